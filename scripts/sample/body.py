@@ -120,7 +120,7 @@ def _arm(body: Surface, trunk: list[Ring]) -> None:
     base = SHOULDER + ARM_AXIS * 0.322 - Y * 0.025 - up * 0.004
     aim = (ARM_AXIS * 0.6 - Y - up * 0.3).normalized()
     path = [base + aim * d for d in (0, 0.03, 0.05, 0.062, 0.067)]
-    body.loft(tube(path, [0.023, 0.022, 0.02, 0.012, 0], up, 8), "paw", rigid("hand.L"))
+    body.loft(tube(path, [0.023, 0.022, 0.02, 0.012, 0], up, 8), "cream", rigid("hand.L"))
 
 
 def _leg(body: Surface, waist: Ring, crotch: Ring) -> None:

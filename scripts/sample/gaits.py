@@ -22,24 +22,24 @@ def walk(phase: float) -> Controls:
     stance = 0.6
     c = Controls(
         left=0.016 * sine(phase - 0.04),
-        up=-0.021 - 0.013 * cosine(2 * (phase - 0.06)),
+        up=-0.0168 - 0.009 * cosine(2 * (phase - 0.04)),
         hips=Tilt(3, -8 * cosine(phase), -3.5 * sine(phase + 0.06)),
         torso=Tilt(
             1 + 1.5 * cosine(2 * (phase - 0.12)), 16 * cosine(phase - 0.02), 5 * sine(phase + 0.04)
         ),
         gaze=Tilt(-1 + 1.5 * cosine(2 * (phase - 0.18)), 2 * cosine(phase), 2 * sine(phase - 0.1)),
         tail=Tilt(-1, 5 * cosine(phase - 0.15)),
-        scarf=7,
+        scarf=3,
     )
     for side, shift in LEG_PHASES.items():
         p = (phase + shift) % 1
         c.feet[side] = Foot(
             out=0.088,
-            ahead=_stride(p, stance, 0.155, -0.215, 1),
-            lift=keyed(p, {stance: 0, 0.74: 0.036, 0.9: 0.022, 1: 0}),
-            pitch=keyed(p, {0: -24, 0.13: 0, 0.34: 0, 0.5: 20, 0.66: 52, 0.84: 6, 1: -24}),
+            ahead=_stride(p, stance, 0.17, -0.214, 1),
+            lift=keyed(p, {stance: 0, 0.72: 0.034, 0.88: 0.017, 1: 0}),
+            pitch=keyed(p, {0: -21, 0.13: 0, 0.31: 0, 0.5: 19, 0.66: 48, 0.84: 6, 1: -21}),
             splay=5,
-            toe_flat=ease(0.76, stance, p),
+            toe_flat=ease(0.84, 0.63, p),
         )
         c.arms[side] = Arm(
             swing=-27 * cosine(p - 0.03),
@@ -62,8 +62,8 @@ def run(phase: float) -> Controls:
         ),
         gaze=Tilt(2 + 2.5 * cosine(2 * (phase - 0.26)), 3 * cosine(phase), 1.5 * sine(phase)),
         tail=Tilt(-7, 4 * cosine(phase - 0.1)),
-        scarf=20,
-        smile=0.6,
+        scarf=13,
+        smile=0.8,
     )
     for side, shift in LEG_PHASES.items():
         p = (phase + shift) % 1

@@ -17,7 +17,7 @@ def build_scarf() -> Surface:
     rows = []
     for i in range(18):
         out = Vector((sine(i / 18), -cosine(i / 18), 0))
-        centre = Vector((out.x * 0.094, out.y * 0.088 - 0.004, 0.874 + 0.012 * out.y))
+        centre = Vector((out.x * 0.094, out.y * 0.088 - 0.004, 0.878 + 0.01 * out.y))
         ring = ellipse(centre, out * -0.032, Vector((0, 0, -0.036)), 8)
         rows.append(scarf.add(ring, lambda p: handover(p.z, {"chest": 1}, ("neck", 0.85, 0.95))))
     scarf.grid([*rows, rows[0]][::-1], "scarf")

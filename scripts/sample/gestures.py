@@ -9,7 +9,7 @@ GRAVITY = 9.81
 
 
 def _blink(f: float, *starts: int) -> float:
-    return sum(keyed(f - start, {0: 0, 2: 1, 3: 1, 7: 0}) for start in starts)
+    return sum(keyed(f - start, {0: 0, 2: 1, 4: 1, 7: 0}) for start in starts)
 
 
 def _twitch(f: float, start: int) -> Tilt:
@@ -21,7 +21,7 @@ def idle(f: float) -> Controls:
     t = f / IDLE_FRAMES
     breath, sway = (1 - cosine(2 * t)) / 2, sine(t)
     c = Controls(
-        left=0.018 * sway,
+        left=0.016 * sway,
         hips=Tilt(0, 2 * sway, -2 * sway),
         torso=Tilt(-3 * breath, keyed(f, {12: 0, 36: 4, 56: 4, 82: -4, 98: -4, 120: 0}), 3 * sway),
         gaze=Tilt(
@@ -33,7 +33,7 @@ def idle(f: float) -> Controls:
         scarf=2 * breath,
         blink=_blink(f, 55, 98),
     )
-    c.up -= 0.007 * (1 - cosine(2 * t)) / 2
+    c.up -= 0.004 * breath + 0.003 * sway**2
     c.ears["L"] = _twitch(f, 38)
     for side, sign in SIDES.items():
         arm = c.arms[side]
@@ -53,7 +53,7 @@ def wave(f: float) -> Controls:
         hips=Tilt(0, -3 * lean, -1.5 * lean),
         torso=Tilt(-3 * lean, -3 * lean, 9 * lean + 1.5 * waving * sine(beat + 0.3)),
         gaze=Tilt(-4 * lean, -3 * lean, 11 * ease(4, 20, f) * ease(78, 58, f)),
-        tail=Tilt(3 * lean, 11 * waving * sine(beat)),
+        tail=Tilt(3 * lean, 7 * waving * sine(beat)),
         smile=keyed(f, {4: 0, 14: 1, 60: 1, 74: 0}),
         blink=_blink(f, 3, 64),
     )
@@ -62,14 +62,14 @@ def wave(f: float) -> Controls:
     c.feet["R"].pitch = 12 * max(lean, 0)
     rest = Arm()
     c.arms["R"] = Arm(
-        swing=mix(rest.swing, 26, raised),
-        spread=mix(rest.spread, 88, raised) + 6 * waving * sine(beat + 0.08),
-        twist=52 * raised,
-        elbow=keyed(f, {0: rest.elbow, 10: 68, 18: 46, 56: 46, 64: 54, 78: rest.elbow})
-        + 21 * waving * sine(beat),
+        swing=mix(rest.swing, 14, raised),
+        spread=mix(rest.spread, 97, raised) + 6 * waving * sine(beat + 0.08),
+        twist=48 * raised,
+        elbow=keyed(f, {0: rest.elbow, 10: 62, 18: 36, 56: 36, 64: 48, 78: rest.elbow})
+        + 19 * waving * sine(beat),
         wrist=mix(rest.wrist, -8, raised),
-        flick=20 * waving * sine(beat - 0.14),
-        palm=14 * raised,
+        flick=17 * waving * sine(beat - 0.14),
+        palm=28 * raised,
         shrug=mix(rest.shrug, 12, raised),
     )
     c.arms["L"].spread += 12 * lean
@@ -84,10 +84,10 @@ def jump(f: float) -> Controls:
     c = Controls(
         ahead=keyed(f, {0: 0, crouch: -0.04, takeoff: 0, landing: 0, squash: -0.035, 47: 0}),
         smile=keyed(f, {11: 0, 17: 1, 34: 1, 48: 0}),
-        blink=_blink(f, 8, 31),
-        scarf=keyed(f, {0: 0, crouch: 18, 16: 6, 28: 40, 36: 18, 50: 0}),
+        blink=_blink(f, 30),
+        scarf=keyed(f, {0: 0, crouch: 18, 16: 6, 28: 26, 36: 16, 50: 0}),
     )
-    standing, tiptoe, air_time = c.up, 0.026, (landing - takeoff) / FPS
+    standing, tiptoe, air_time = c.up, 0.02, (landing - takeoff) / FPS
     launch = GRAVITY * air_time / 2
     flight = 0.0
     if f <= crouch:
@@ -107,19 +107,19 @@ def jump(f: float) -> Controls:
     c.torso.pitch = keyed(f, {0: 0, 11: 14, 18: -9, 28: -2, 36: 13, 45: -2, 50: 0})
     c.gaze.pitch = keyed(f, {0: 0, 10: 12, 18: -12, 29: 3, 37: 15, 46: -2, 50: 0})
     c.tail.pitch = keyed(f, {0: 0, 10: -2, 18: -8, 29: 5, 37: -8, 50: 0})
-    tuck = keyed(f, {takeoff: 0, 23: 1, landing: 0})
+    tuck = keyed(f, {takeoff: 0, 23: 1, 28: 0.3, landing: 0})
     for side, sign in SIDES.items():
         foot, rest = c.feet[side], Arm()
         foot.lift = flight + (0.085 + 0.025 * sign) * tuck
         foot.ahead = 0.045 * sign * tuck
         foot.out += 0.02 * tuck
-        foot.pitch = keyed(f, {12: 0, 16: 48, 24: 26, landing: 36, 32: 0})
+        foot.pitch = keyed(f, {12: 0, 16: 52, 24: 30, 29: 50, 33: 0})
         foot.toe_flat = 1 - ease(takeoff, 18, f) * ease(landing, 26, f)
         c.arms[side] = Arm(
             swing=keyed(f, {0: rest.swing, 9: -48, 17: 34, 26: 18, 35: 26, 45: -4, 50: rest.swing}),
-            spread=keyed(f, {0: rest.spread, 12: 28, 20: 98, 27: 92, 36: 34, 50: rest.spread}),
+            spread=keyed(f, {0: rest.spread, 12: 28, 20: 114, 27: 104, 37: 34, 50: rest.spread}),
             twist=keyed(f, {12: 0, 20: 45, 27: 45, 37: 0}),
-            elbow=keyed(f, {0: rest.elbow, 10: 14, 16: 48, 23: 20, 37: 40, 50: rest.elbow}),
+            elbow=keyed(f, {0: rest.elbow, 10: 14, 16: 44, 22: 14, 37: 40, 50: rest.elbow}),
             wrist=keyed(f, {10: rest.wrist, 16: 22, 23: -10, 32: -16, 39: 14, 50: rest.wrist}),
             shrug=keyed(f, {10: rest.shrug, 20: 12, 28: 12, 37: -6, 50: rest.shrug}),
         )
@@ -132,24 +132,24 @@ def sit(f: float) -> Controls:
     content = keyed(f, {48: 0, 62: 1, 92: 1, 108: 0})
     c = Controls(
         ahead=-0.17,
-        up=-0.408,
+        up=-0.4145,
         hips=Tilt(pitch=-12),
         torso=Tilt(17 - 3 * breath, 0, 2.5 * sway),
         gaze=Tilt(-3 - 2 * breath - 4 * content, 8 * sway * breath, 6 * sway),
-        tail=Tilt(6, 10 * sine(2 * t)),
+        tail=Tilt(8, 10 * sine(2 * t)),
         scarf=10,
         smile=content,
         blink=_blink(f, 24) + keyed(f, {64: 0, 68: 1, 84: 1, 89: 0}),
     )
     c.ears["R"] = _twitch(f, 30)
     for side, sign in SIDES.items():
-        c.feet[side] = Foot(out=0.185, ahead=0.285, pitch=-66 + 9 * sign * sine(3 * t), splay=18)
+        c.feet[side] = Foot(0.2, 0.312, lift=0.002, pitch=-66 + 9 * sign * sine(3 * t), splay=18)
         c.arms[side] = Arm(
-            swing=27 + 1.5 * breath,
-            spread=17 + 2 * sign * sway,
+            swing=23 + 1.5 * breath,
+            spread=28 + sign * sway,
             twist=-12,
-            elbow=32,
-            wrist=-8,
+            elbow=30,
+            wrist=-16,
             palm=-60,
             shrug=-3 + 2 * breath,
         )
@@ -166,13 +166,13 @@ def sit_down(f: float) -> Controls:
         ahead=between(0, {6: -0.005, 18: -0.085, bump: end.ahead}, end.ahead),
         up=between(
             start.up,
-            {4: -0.006, 17: -0.19, 23: -0.29, bump: end.up, 30: -0.394, 34: end.up},
+            {4: -0.005, 17: -0.19, 23: -0.29, bump: end.up, 30: -0.404, 34: end.up},
             end.up,
         ),
-        hips=Tilt(between(0, {3: -1, 17: 22, 23: 14, 32: -20, 44: -10}, end.hips.pitch)),
+        hips=Tilt(between(0, {3: -1, 17: 22, 23: 14, 32: -17, 44: -10}, end.hips.pitch)),
         torso=Tilt(between(0, {4: -3, 19: 18, 28: 19, 35: 8, 46: 20}, end.torso.pitch)),
         gaze=Tilt(between(0, {15: 18, 24: 10, 29: 12, 37: -12, 47: 1}, end.gaze.pitch)),
-        tail=Tilt(between(0, {16: -3, bump: 7, 34: 11}, end.tail.pitch)),
+        tail=Tilt(between(0, {14: -3, bump: 10, 31: 14, 35: 10.6, 40: 11}, end.tail.pitch)),
         scarf=between(0, {19: 24, 34: 14}, end.scarf),
         smile=keyed(f, {28: 0, 34: 0.8, 42: 0.8, 54: 0}),
         blink=_blink(f, bump - 1),
@@ -184,7 +184,7 @@ def sit_down(f: float) -> Controls:
         c.feet[side] = Foot(
             out=mix(first.out, last.out, kick),
             ahead=mix(first.ahead, last.ahead, kick),
-            lift=keyed(g, {24: 0, 33: 0.07, 41: 0}),
+            lift=keyed(g, {24: 0, 33: 0.06, 41: last.lift}),
             pitch=keyed(g, {24: 0, 37: last.pitch - 8, 46: last.pitch}),
             splay=mix(first.splay, last.splay, kick),
         )

@@ -49,9 +49,9 @@ def _skin_along(inside: Vector, direction: Vector, height: float = 0) -> Vector:
 
 
 def _tuft(head: Surface, controls: list[Vector], radius: float, swatch: str) -> None:
-    path = [bezier(controls, t) for t in (0, 0.4, 0.75, 1)]
-    radii = [radius, radius * 0.85, radius * 0.45, 0]
-    head.loft(tube(path, radii, Vector((0, 1, 0)), 6), swatch, ON_HEAD)
+    path = [bezier(controls, t) for t in (0, 0.3, 0.58, 0.82, 1)]
+    radii = [radius * 0.7 * taper for taper in (1, 0.92, 0.68, 0.36, 0)]
+    head.loft(tube(path, radii, Vector((0, 1, 0)), 8, depth=1.45), swatch, ON_HEAD)
 
 
 def _ear(head: Surface) -> None:
@@ -67,7 +67,7 @@ def _ear(head: Surface) -> None:
     # A crescent, hollow at the front, that starts at the middle of the back.
     half = [(0.65, -0.42), (1, -0.02), (0.93, 0.24), (0.7, 0.22), (0.42, -0.04)]
     section = [(0, -0.58), *((-a, b) for a, b in half), (0, -0.14), *half[::-1]]
-    profile = [(-0.12, 0.07), (0.1, 0.086), (0.3, 0.088), (0.5, 0.076), (0.7, 0.055), (0.9, 0.025)]
+    profile = [(-0.2, 0.05), (0.08, 0.082), (0.3, 0.088), (0.5, 0.076), (0.7, 0.055), (0.9, 0.025)]
     rings = [
         [
             EAR[0] + axis * t + (front * b - across * a) * width
@@ -81,7 +81,7 @@ def _ear(head: Surface) -> None:
 def build_head() -> Surface:
     head = Surface("Head")
     # Rings circle the nose, so that the muzzle and the face get most of the vertices.
-    degrees = [160, 142, 126, 112, 99, 87, 76, 66, 57, 49, 42, 35, 29, 24, 19, 14, 9, 4.5]
+    degrees = [168, 156, 144, 132, 120, 108, 97, 86, 76, 66, 57, 49, 42, 35, 29, 24, 19, 14, 9, 4.5]
     rings = [[_skin_along(CENTRE, Vector((0, 1, 0)))]]
     for angle in degrees:
         out, ahead = sine(angle / 360), cosine(angle / 360)
@@ -92,8 +92,8 @@ def build_head() -> Surface:
     paired = len(head.triangles)
     _ear(head)
     for cheek, radius in (
-        ([(0.19, -0.03, 1.02), (0.26, -0.025, 1.0), (0.305, -0.01, 1.025)], 0.044),
-        ([(0.17, -0.035, 0.985), (0.23, -0.03, 0.962), (0.278, -0.015, 0.958)], 0.038),
+        ([(0.17, -0.05, 1.02), (0.25, -0.035, 0.995), (0.298, -0.01, 1.025)], 0.048),
+        ([(0.15, -0.05, 0.99), (0.22, -0.04, 0.965), (0.272, -0.015, 0.962)], 0.044),
     ):
         _tuft(head, [Vector(point) for point in cheek], radius, "cream")
     head.mirror(paired)

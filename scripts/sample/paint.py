@@ -14,14 +14,14 @@ FUR = (240, 128, 48)
 RUSSET = (208, 92, 38)
 CREAM = (255, 241, 218)
 PINK = (250, 164, 150)
-COCOA = (116, 66, 48)
+COCOA = (128, 72, 50)
 INK = (48, 27, 28)
 WHITE = (255, 255, 255)
 TEAL = (36, 178, 170)
 DEEP_TEAL = (22, 138, 140)
 DENIM = (66, 108, 176)
 PALE_DENIM = (128, 168, 220)
-LEATHER = (150, 92, 54)
+LEATHER = (164, 102, 58)
 MUSTARD = (244, 190, 66)
 OCHRE = (214, 148, 44)
 
@@ -117,8 +117,9 @@ def _trunk(t: Texels) -> np.ndarray:
     pocket = np.abs(_oval(x - 0.14, t.z - 0.55, 0.06, 0.06) - 1) < 0.04
     return t.layers(
         FUR,
-        (CREAM, front & (_oval(x, t.z - 0.66, 0.088, 0.25) < 1)),
-        (LEATHER, strap),
+        (CREAM, front & (_oval(x, t.z - 0.69, 0.09, 0.125) < 1)),
+        (CREAM, front & (t.z > 0.87)),
+        (COCOA, strap),
         (DENIM, t.z < 0.588),
         (PALE_DENIM, front & pocket & (t.z < 0.56)),
         (COCOA, np.abs(t.z - 0.57) < 0.018),
@@ -130,15 +131,17 @@ def _arm(t: Texels) -> np.ndarray:
     x, z = t.x - SHOULDER.x, t.z - SHOULDER.z
     along = x * ARM_AXIS.x + z * ARM_AXIS.z
     palm = z * ARM_AXIS.x - x * ARM_AXIS.z < -0.012
+    cuff = along - 0.022 * _zigzag(t.u * 6)
     beans = sum(
         _oval(along - at, t.y - y, 0.009, 0.009) < 1
         for at, y in ((0.384, -0.026), (0.393, 0), (0.384, 0.026))
     )
     return t.layers(
         FUR,
-        (COCOA, along > 0.235 + 0.022 * _zigzag(t.u * 6)),
+        (RUSSET, cuff > 0.24),
+        (CREAM, cuff > 0.256),
         (PINK, palm * (beans + (_oval(along - 0.352, t.y, 0.019, 0.024) < 1))),
-        (INK, ~palm & (along > 0.385) & (np.abs(np.abs(t.y) - 0.016) < 0.0016)),
+        (LEATHER, ~palm & (along > 0.385) & (np.abs(np.abs(t.y) - 0.016) < 0.0016)),
     )
 
 
@@ -215,7 +218,6 @@ SWATCHES: dict[str, tuple[int, int, Painter]] = {
     "sole": (128, 96, _sole),
     "fur": (64, 96, _flat(FUR)),
     "cream": (64, 96, _flat(CREAM)),
-    "paw": (64, 96, _flat(COCOA)),
     "ink": (64, 96, _flat(INK)),
     "knot": (64, 96, _flat(DEEP_TEAL)),
 }

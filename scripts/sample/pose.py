@@ -65,7 +65,7 @@ class Controls:
 
     left: float = 0
     ahead: float = 0
-    up: float = -0.008
+    up: float = -0.004
     hips: Tilt = field(default_factory=Tilt)
     torso: Tilt = field(default_factory=Tilt)
     """Shared between the spine and the chest, relative to the hips."""

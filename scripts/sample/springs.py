@@ -1,6 +1,7 @@
 """Follow-through: the ears, tail and scarf trail behind the body on damped springs."""
 
 import math
+from itertools import pairwise
 
 from mathutils import Quaternion, Vector
 
@@ -33,7 +34,7 @@ def _trail(targets: list[Vector], frequency: float, loops: int) -> list[Vector]:
     trail = []
     for _ in range(loops):
         trail = [position.copy()]
-        for start, end in zip(targets, targets[1:], strict=False):
+        for start, end in pairwise(targets):
             for i in range(SUBSTEPS):
                 pull = start.lerp(end, (i + 1) / SUBSTEPS) - position
                 slip = (end - start) * FPS * 0.7 - velocity
