@@ -1,0 +1,89 @@
+//! Which markers playback passes between two times.
+
+use super::source::{Kind, Mark, Tree, phase_of};
+use super::timeline::{Lane, Span};
+
+/// The most passes of one marker that one call reports, so that no step can hang it.
+const MAX_PASSES: f64 = 65_536.0;
+
+/// One pass of a marker.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Crossing {
+    /// An index into the setup's markers.
+    pub marker: usize,
+    /// An index into the setup's layers.
+    pub layer: usize,
+    /// When it was passed, on the timeline.
+    pub time_s: f64,
+    /// Its source's share of the layer then, from 0 to 1: below 1 during a fade.
+    pub weight: f32,
+}
+
+/// Crossings in `(earlier_s, later_s]`, so that adjacent ranges never share one, in order of time. A marker on the very
+/// frame where a cue starts counts as passed just after that start.
+pub(super) fn crossings(lanes: &[Lane], earlier_s: f64, later_s: f64) -> Vec<Crossing> {
+    let mut found = Vec::new();
+    for (layer, lane) in lanes.iter().enumerate().filter(|(_, lane)| lane.weight > 0.0) {
+        let mut gone_s = f64::INFINITY;
+        for (index, span) in lane.spans.iter().enumerate().rev() {
+            let (from_s, to_s) = (earlier_s.max(span.start_s), later_s.min(gone_s));
+            if from_s < to_s && span.speed != 0.0 {
+                let range =
+                    Range { ends_s: [span.time_at(from_s), span.time_at(to_s)], closed: from_s == span.start_s };
+                visit(&span.tree, range, span.speed > 0.0, &[], &mut |mark, source_s| {
+                    let time_s = (from_s + (source_s - range.ends_s[0]) / span.speed).clamp(from_s, to_s);
+                    let started = lane.spans[index + 1..].iter().take_while(|later| later.start_s < time_s);
+                    let fade_out = |weight: f32, later: &Span| weight * (1.0 - later.weight_at(time_s));
+                    let weight = started.fold(span.weight_at(time_s), fade_out);
+                    found.push(Crossing { marker: mark.marker, layer, time_s, weight });
+                });
+            }
+            gone_s = gone_s.min(span.start_s + span.fade_s);
+        }
+    }
+    found.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+    found
+}
+
+/// A stretch of a source's unwrapped time, in the order of play. It includes its second end, and its first if `closed`.
+#[derive(Clone, Copy)]
+struct Range {
+    ends_s: [f64; 2],
+    closed: bool,
+}
+
+/// Calls `pass` with each marker passed and the tree's time then, except for markers of the `silenced` names.
+fn visit(tree: &Tree, range: Range, forwards: bool, silenced: &[&str], pass: &mut dyn FnMut(&Mark, f64)) {
+    if let Kind::Clip(_) = tree.kind {
+        let sign = if forwards { 1.0 } else { -1.0 };
+        for mark in tree.marks.iter().filter(|mark| !silenced.contains(&mark.name.as_str())) {
+            // Counted in whole passes, by the same sum at both ends, so that no rounding can lose or repeat one.
+            let [from, to] = range.ends_s.map(|time_s| sign * (phase_of(time_s, tree.duration_s) - mark.phase));
+            let first = if range.closed { from.ceil() } else { from.floor() + 1.0 };
+            let (first, last) = if tree.looping { (first, to.floor()) } else { (first.max(0.0), to.floor().min(0.0)) };
+            for cycle in 0..(last - first + 1.0).min(MAX_PASSES) as u32 {
+                pass(mark, (mark.phase + sign * (first + f64::from(cycle))) * tree.duration_s);
+            }
+        }
+        return;
+    }
+    // Markers of one name in a synced blend are one event, which the heaviest member reports.
+    let mut silenced = silenced.to_vec();
+    for branch in tree.by_weight() {
+        let below = Range { ends_s: range.ends_s.map(|time_s| tree.time_below(branch, time_s)), ..range };
+        visit(&branch.tree, below, forwards, &silenced, &mut |mark, time_s| {
+            pass(mark, tree.time_above(branch, time_s))
+        });
+        if !tree.is_unsynced() {
+            playing_names(&branch.tree, &mut silenced);
+        }
+    }
+}
+
+fn playing_names<'a>(tree: &'a Tree, names: &mut Vec<&'a str>) {
+    match tree.kind {
+        Kind::Clip(_) => names.extend(tree.marks.iter().map(|mark| mark.name.as_str())),
+        Kind::Blend { .. } => tree.by_weight().into_iter().for_each(|branch| playing_names(&branch.tree, names)),
+    }
+}

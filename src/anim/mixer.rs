@@ -1,0 +1,170 @@
+//! A resolved setup, from which the pose at any time follows.
+
+use glam::Affine3A;
+
+use super::kernel::Scratch;
+use super::plan::{Step, plan};
+use super::root::{Root, Stride, root_node};
+use super::timeline::{Lane, Span, keep_moment};
+use super::travel::{self, Travel};
+use super::validate::validate;
+use super::{Crossing, Cue, Error, Playing, RootMotion, Setup, ik, markers};
+use crate::model::{Model, Pose};
+
+/// Gives the pose of a [`Setup`] at any time on its timeline.
+///
+/// It keeps buffers but no history: the same time gives the same bits, whatever was asked before. Methods that take a
+/// model need the one that the mixer was made for, and may panic with another.
+#[derive(Clone, Debug)]
+pub struct Mixer {
+    setup: Setup,
+    lanes: Vec<Lane>,
+    /// Found on first use, since that reads every clip.
+    root: Option<Option<Root>>,
+    travel: Travel,
+    steps: Vec<Step>,
+    scratch: Scratch,
+    solver: ik::Solver,
+}
+
+impl Mixer {
+    /// Resolves a setup's waits and transitions. Fails if it refers to something that the model lacks, or holds a number
+    /// that is not finite or is wrongly negative.
+    pub fn new(model: &Model, setup: Setup) -> Result<Self, Error> {
+        let mut mixer = Self {
+            setup: Setup::default(),
+            lanes: Vec::new(),
+            root: None,
+            travel: Travel::new(0.0, Stride::default()),
+            steps: Vec::new(),
+            scratch: Scratch::default(),
+            solver: ik::Solver::default(),
+        };
+        mixer.set_setup(model, setup)?;
+        Ok(mixer)
+    }
+
+    /// The setup that it plays.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// Plays another setup. If that fails, as [`Self::new`] can, the old one stays.
+    pub fn set_setup(&mut self, model: &Model, setup: Setup) -> Result<(), Error> {
+        validate(model, &setup)?;
+        self.lanes = setup.layers.iter().map(|layer| Lane::new(model, &setup, layer)).collect();
+        if setup.root != self.setup.root {
+            self.root = None;
+        }
+        self.travel = Travel::new(0.0, Stride::default());
+        self.setup = setup;
+        Ok(())
+    }
+
+    /// Sets `pose` to the pose at a time. A time that is not finite counts as 0.
+    pub fn pose(&mut self, model: &Model, time_s: f64, pose: &mut Pose) {
+        let time_s = finite(time_s);
+        let mode = self.setup.root_motion;
+        let root = if mode == RootMotion::Authored { None } else { find_root(&mut self.root, model, &self.setup) };
+        plan(&self.lanes, time_s, &mut self.steps);
+        self.scratch.run(model, &self.lanes, &self.steps, root, pose);
+        for chain in self.setup.ik.iter().filter(|chain| chain.weight > 0.0) {
+            self.solver.solve(model, chain, pose);
+        }
+        if let Some(root) = root.filter(|_| mode == RootMotion::Accumulate) {
+            root.carry(self.travel.at(root, &self.lanes, time_s), pose);
+        }
+    }
+
+    /// The clips that make the pose at a time, with their own times and their weights.
+    pub fn plan(&self, time_s: f64) -> Vec<Playing> {
+        let mut steps = Vec::new();
+        plan(&self.lanes, finite(time_s), &mut steps);
+        steps
+            .into_iter()
+            .filter_map(|step| if let Step::Sample(playing) = step { Some(playing) } else { None })
+            .collect()
+    }
+
+    /// When the last cue has faded in and played through once.
+    pub fn duration_s(&self) -> f64 {
+        let ends = self.lanes.iter().filter_map(|lane| lane.spans.last()).map(|span| {
+            let pass_s = if span.speed == 0.0 { 0.0 } else { span.duration_s() / span.speed.abs() };
+            let end_s = if span.tree.looping { None } else { span.end_after(span.start_s) };
+            end_s.unwrap_or(span.start_s + pass_s).max(span.start_s + span.fade_s)
+        });
+        ends.fold(0.0, f64::max)
+    }
+
+    /// The markers passed on the way from one time to another, in the order passed; `to_s` may be the earlier.
+    ///
+    /// A range includes its later end only, so however a stretch of time is cut into steps, each pass is reported exactly
+    /// once, through loops and reverse play. In a synced blend, only the heaviest member with a name reports it. One call
+    /// reports at most 65,536 passes of a marker.
+    pub fn markers_crossed(&self, from_s: f64, to_s: f64) -> Vec<Crossing> {
+        let (from_s, to_s) = (finite(from_s), finite(to_s));
+        let mut found = markers::crossings(&self.lanes, from_s.min(to_s), from_s.max(to_s));
+        if to_s < from_s {
+            found.reverse();
+        }
+        found
+    }
+
+    /// How root motion has moved the character since time 0, whatever the setup's [`RootMotion`]. With
+    /// [`RootMotion::InPlace`], this is the transform for a game to apply to the instance.
+    pub fn travel(&mut self, model: &Model, time_s: f64) -> Affine3A {
+        self.stride_so_far(model, time_s).to_affine()
+    }
+
+    /// How fast root motion carries the character over the ground at a time, in units a second.
+    pub fn speed(&mut self, model: &Model, time_s: f64) -> f32 {
+        let Some(root) = find_root(&mut self.root, model, &self.setup) else { return 0.0 };
+        let stride = travel::stride(root, &self.lanes, finite(time_s), finite(time_s) + travel::STEP_S);
+        (stride.shift.length() / travel::STEP_S) as f32
+    }
+
+    /// Makes a live edit of a cue's speed, looping or blend weights smooth: returns `edited` with its phase rewritten so
+    /// that the pose at `now_s` stays at the same moment of the source. Put the result in the setup in place of the cue.
+    pub fn keep_moment(&self, model: &Model, layer: usize, cue: usize, edited: Cue, now_s: f64) -> Result<Cue, Error> {
+        validate(model, &Setup::from_cues([edited.clone()]))?;
+        Ok(match self.span_of(layer, cue) {
+            Some(span) => keep_moment(model, &self.setup.markers, span, edited, finite(now_s)),
+            None => edited,
+        })
+    }
+
+    /// A layer's spans in order of their starts.
+    pub(crate) fn spans(&self, layer: usize) -> &[Span] {
+        self.lanes.get(layer).map_or(&[], |lane| &lane.spans)
+    }
+
+    /// Where a cue's own source plays; `None` if a later cue replaced it while it waited.
+    pub(crate) fn span_of(&self, layer: usize, cue: usize) -> Option<&Span> {
+        self.spans(layer).iter().rfind(|span| span.cue == cue && span.via.is_none())
+    }
+
+    pub(super) fn stride_so_far(&mut self, model: &Model, time_s: f64) -> Stride {
+        let root = find_root(&mut self.root, model, &self.setup);
+        root.map_or(Stride::default(), |root| self.travel.at(root, &self.lanes, finite(time_s)))
+    }
+
+    /// How far a layer's last source has travelled at a time within its first pass.
+    pub(super) fn stride_within(&mut self, model: &Model, layer: usize, position_s: f64) -> Stride {
+        let parts = find_root(&mut self.root, model, &self.setup).zip(self.lanes[layer].spans.last());
+        let still = Stride::default();
+        parts.map_or(still, |(root, span)| travel::tree_stride(root, &span.tree, [0.0, position_s], still).0)
+    }
+
+    /// Sums travel from here on, for a timeline whose past has been forgotten.
+    pub(super) fn resume_travel(&mut self, since_s: f64, so_far: Stride) {
+        self.travel = Travel::new(since_s, so_far);
+    }
+}
+
+fn find_root<'a>(found: &'a mut Option<Option<Root>>, model: &Model, setup: &Setup) -> Option<&'a Root> {
+    found.get_or_insert_with(|| Root::new(model, setup.root.or_else(|| root_node(model))?)).as_ref()
+}
+
+fn finite(time_s: f64) -> f64 {
+    if time_s.is_finite() { time_s.clamp(-1e12, 1e12) } else { 0.0 }
+}

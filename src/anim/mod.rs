@@ -1,0 +1,35 @@
+//! The animation core: sampling, mixing and CPU skinning.
+//!
+//! A pose is a function of time. A [`Setup`] says what plays when; a [`Mixer`] resolves it once and then gives the pose
+//! at any time, in any order, with the same bits. [`Player`] is a thin layer over both for code that just wants to play
+//! and crossfade.
+
+mod ik;
+mod kernel;
+mod markers;
+mod mixer;
+mod plan;
+mod player;
+mod root;
+mod setup;
+mod skin;
+mod source;
+#[cfg(test)]
+mod tests;
+mod timeline;
+mod travel;
+mod validate;
+
+pub use ik::{Ik, IkGoal};
+pub use kernel::sample;
+pub use markers::Crossing;
+pub use mixer::Mixer;
+pub use plan::Playing;
+pub use player::Player;
+#[cfg(feature = "app")]
+pub(crate) use root::root_node;
+pub use setup::{Cue, Ease, Layer, LayerMode, Marker, Member, RootMotion, Setup, Source, Stop, Transition, Wait};
+pub use skin::{Deformed, deform};
+#[cfg(feature = "app")]
+pub(crate) use timeline::Span;
+pub use validate::Error;

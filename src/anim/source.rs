@@ -1,0 +1,220 @@
+//! A source with its durations, weights and markers worked out, and the way its time reaches its clips.
+//!
+//! Time passes down the tree unwrapped, so that it only ever grows with the time above. Each clip wraps or clamps its own.
+
+use super::{Marker, Source};
+use crate::model::{ClipId, Model};
+
+#[derive(Clone, Debug)]
+pub(super) struct Tree {
+    pub duration_s: f64,
+    pub looping: bool,
+    /// A clip's own, or those of the member that a synced blend is aligned to. In order of time.
+    pub marks: Vec<Mark>,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind {
+    Clip(ClipId),
+    Blend { branches: Vec<Branch>, synced: bool },
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Mark {
+    /// An index into the setup's markers.
+    pub marker: usize,
+    pub name: String,
+    /// From 0 to 1.
+    pub phase: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Branch {
+    pub tree: Tree,
+    /// The shares of a blend's branches add up to 1, or are all 0.
+    pub share: f32,
+    offset_s: f64,
+    /// `[the blend's phase, the branch's phase]` at each shared marker, rising, over exactly one cycle. Empty if the
+    /// phases are simply equal.
+    knots: Vec<[f64; 2]>,
+}
+
+impl Tree {
+    pub fn new(model: &Model, markers: &[Marker], source: &Source, looping: bool) -> Self {
+        let (weights, offsets, synced): (Vec<f32>, Vec<f64>, bool) = match source {
+            Source::Clip(clip) => return Self::clip(model, markers, *clip, looping),
+            Source::Blend { members, synced } => {
+                let (weights, offsets) = members.iter().map(|member| (member.weight, member.offset_s)).unzip();
+                (weights, offsets, *synced)
+            }
+            Source::Space { stops, value } => {
+                let positions: Vec<f32> = stops.iter().map(|stop| stop.position).collect();
+                (space_weights(&positions, *value), vec![0.0; stops.len()], true)
+            }
+        };
+        let total: f32 = weights.iter().sum();
+        let branch = |(index, child): (usize, &Source)| Branch {
+            tree: Self::new(model, markers, child, looping),
+            share: if total > 0.0 { weights[index] / total } else { 0.0 },
+            offset_s: offsets[index],
+            knots: Vec::new(),
+        };
+        let mut branches: Vec<Branch> = source.children().into_iter().enumerate().map(branch).collect();
+
+        let longest_s = branches.iter().map(|branch| branch.tree.duration_s).fold(0.0, f64::max);
+        if !synced {
+            return Self { duration_s: longest_s, looping, marks: Vec::new(), kind: Kind::Blend { branches, synced } };
+        }
+        // A single pose has no pace of its own. Counting it would make the others race as its weight grew.
+        let paced = branches.iter().filter(|branch| branch.tree.duration_s > 0.0);
+        let (sum_s, shares) = paced.fold((0.0, 0.0), |(sum_s, shares), branch| {
+            (sum_s + f64::from(branch.share) * branch.tree.duration_s, shares + f64::from(branch.share))
+        });
+        // The leader does not depend on the weights, so moving them never shifts a member's phase.
+        let leader = branches.iter().map(|branch| &branch.tree.marks).find(|marks| !marks.is_empty());
+        let marks = leader.cloned().unwrap_or_default();
+        for branch in &mut branches {
+            branch.knots = align(&marks, &branch.tree.marks, looping);
+        }
+        let duration_s = if shares > 0.0 { sum_s / shares } else { longest_s };
+        Self { duration_s, looping, marks, kind: Kind::Blend { branches, synced } }
+    }
+
+    fn clip(model: &Model, markers: &[Marker], clip: ClipId, looping: bool) -> Self {
+        let duration_s = f64::from(model.clips[clip.0].duration_s);
+        let own = markers.iter().enumerate().filter(|(_, marker)| marker.clip == clip);
+        let mark = |(marker, it): (usize, &Marker)| Mark {
+            marker,
+            name: it.name.clone(),
+            phase: phase_of(it.time_s, duration_s).clamp(0.0, 1.0),
+        };
+        let mut marks: Vec<Mark> = own.map(mark).collect();
+        marks.sort_by(|a, b| a.phase.total_cmp(&b.phase));
+        Self { duration_s, looping, marks, kind: Kind::Clip(clip) }
+    }
+
+    /// None for a clip.
+    pub fn branches(&self) -> &[Branch] {
+        match &self.kind {
+            Kind::Clip(_) => &[],
+            Kind::Blend { branches, .. } => branches,
+        }
+    }
+
+    pub fn is_unsynced(&self) -> bool {
+        matches!(self.kind, Kind::Blend { synced: false, .. })
+    }
+
+    /// Whether a time and the time one duration later give the same pose.
+    pub fn is_periodic(&self) -> bool {
+        self.looping && !self.is_unsynced() && self.branches().iter().all(|branch| branch.tree.is_periodic())
+    }
+
+    /// The branches that play, heaviest first.
+    pub fn by_weight(&self) -> Vec<&Branch> {
+        let mut branches: Vec<&Branch> = self.branches().iter().filter(|branch| branch.share > 0.0).collect();
+        branches.sort_by(|a, b| b.share.total_cmp(&a.share));
+        branches
+    }
+
+    /// A branch's time when the blend's is `time_s`.
+    pub fn time_below(&self, branch: &Branch, time_s: f64) -> f64 {
+        if self.is_unsynced() {
+            return time_s + branch.offset_s;
+        }
+        warp(&branch.knots, phase_of(time_s, self.duration_s), false) * branch.tree.duration_s
+    }
+
+    /// The reverse of [`Self::time_below`].
+    pub fn time_above(&self, branch: &Branch, time_s: f64) -> f64 {
+        if self.is_unsynced() {
+            return time_s - branch.offset_s;
+        }
+        warp(&branch.knots, phase_of(time_s, branch.tree.duration_s), true) * self.duration_s
+    }
+
+    /// Unwrapped time to a time from 0 to the duration. `keep_end` leaves the very end as it is, where a loop would
+    /// show its first frame.
+    pub fn wrap(&self, time_s: f64, keep_end: bool) -> f64 {
+        if self.looping && self.duration_s > 0.0 && !(keep_end && time_s == self.duration_s) {
+            time_s.rem_euclid(self.duration_s)
+        } else {
+            time_s.clamp(0.0, self.duration_s)
+        }
+    }
+
+    /// The nearest time at or beyond `time_s`, in the direction of play, that has this phase.
+    pub fn next_phase(&self, phase: f64, time_s: f64, forwards: bool) -> Option<f64> {
+        // Rounding must not cost a whole loop when the moment is now.
+        const SLACK_S: f64 = 1e-7;
+        let ahead_s = (phase * self.duration_s - time_s) * if forwards { 1.0 } else { -1.0 } + SLACK_S;
+        let ahead_s = if self.looping && self.duration_s > 0.0 { ahead_s.rem_euclid(self.duration_s) } else { ahead_s };
+        (ahead_s >= 0.0).then(|| time_s + (ahead_s - SLACK_S).max(0.0) * if forwards { 1.0 } else { -1.0 })
+    }
+
+    /// Likewise for a marker of this name. In a blend, it is that of the heaviest member that has one ahead.
+    pub fn next_mark(&self, name: &str, time_s: f64, forwards: bool) -> Option<f64> {
+        if let Kind::Clip(_) = self.kind {
+            let named = self.marks.iter().filter(|mark| mark.name == name);
+            let times = named.filter_map(|mark| self.next_phase(mark.phase, time_s, forwards));
+            return times.min_by(|a, b| (a - time_s).abs().total_cmp(&(b - time_s).abs()));
+        }
+        self.by_weight().into_iter().find_map(|branch| {
+            let found_s = branch.tree.next_mark(name, self.time_below(branch, time_s), forwards)?;
+            Some(self.time_above(branch, found_s))
+        })
+    }
+}
+
+pub(super) fn phase_of(time_s: f64, duration_s: f64) -> f64 {
+    if duration_s > 0.0 { time_s / duration_s } else { 0.0 }
+}
+
+/// The weight of each stop of a blend space: shared between the nearest on either side of `value`.
+fn space_weights(positions: &[f32], value: f32) -> Vec<f32> {
+    let by_position = |a: &usize, b: &usize| positions[*a].total_cmp(&positions[*b]);
+    let below = (0..positions.len()).filter(|&stop| positions[stop] <= value).max_by(by_position);
+    let above = (0..positions.len()).filter(|&stop| positions[stop] > value).min_by(by_position);
+    let mut weights = vec![0.0; positions.len()];
+    match (below, above) {
+        (Some(below), Some(above)) => {
+            weights[above] = (value - positions[below]) / (positions[above] - positions[below]);
+            weights[below] = 1.0 - weights[above];
+        }
+        (Some(only), None) | (None, Some(only)) => weights[only] = 1.0,
+        (None, None) => {}
+    }
+    weights
+}
+
+/// Pairs each of the leader's markers with the next of that name in a member, skipping any that would turn time back.
+fn align(leader: &[Mark], member: &[Mark], looping: bool) -> Vec<[f64; 2]> {
+    let mut knots: Vec<[f64; 2]> = if looping { Vec::new() } else { vec![[0.0; 2]] };
+    for lead in leader {
+        let mut phases = member.iter().filter(|mark| mark.name == lead.name).map(|mark| mark.phase);
+        let (Some(first), Some(last)) = (knots.first(), knots.last()) else {
+            knots.extend(phases.next().map(|phase| [lead.phase, phase]));
+            continue;
+        };
+        let cycles = phases.flat_map(|phase| [phase, phase + 1.0]);
+        let next = cycles.filter(|&phase| phase > last[1] && phase < first[1] + 1.0).min_by(f64::total_cmp);
+        let in_order = lead.phase > last[0] && lead.phase < first[0] + 1.0;
+        knots.extend(next.filter(|_| in_order).map(|phase| [lead.phase, phase]));
+    }
+    if knots.iter().all(|[blend, own]| blend == own) {
+        return Vec::new();
+    }
+    knots.push(knots[0].map(|phase| phase + 1.0));
+    knots
+}
+
+/// Maps an unwrapped phase through knots that repeat every cycle.
+fn warp(knots: &[[f64; 2]], phase: f64, backwards: bool) -> f64 {
+    let Some(first) = knots.first() else { return phase };
+    let (from, to) = (usize::from(backwards), usize::from(!backwards));
+    let cycle = (phase - first[from]).floor();
+    let next = knots.partition_point(|knot| knot[from] <= phase - cycle).clamp(1, knots.len() - 1);
+    let (a, b) = (knots[next - 1], knots[next]);
+    cycle + a[to] + (phase - cycle - a[from]) / (b[from] - a[from]) * (b[to] - a[to])
+}

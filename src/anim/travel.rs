@@ -1,0 +1,89 @@
+//! Adds up root motion along a timeline.
+//!
+//! Travel is the one thing that depends on the past. It is summed over a fixed grid of times from a fixed start, so the
+//! answer for a time never depends on which times were asked for before.
+
+use std::f64::consts::{PI, TAU};
+
+use super::LayerMode;
+use super::kernel::layer_share;
+use super::root::{Root, Stride};
+use super::source::{Kind, Tree, phase_of};
+use super::timeline::Lane;
+use crate::model::Value;
+
+pub(super) const STEP_S: f64 = 1.0 / 60.0;
+const STEPS_PER_CHECKPOINT: usize = 8;
+const LONGEST_S: f64 = 86_400.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Travel {
+    pub since_s: f64,
+    /// The travel at `since_s` and at every so many steps after it, as far as has been asked for.
+    checkpoints: Vec<Stride>,
+}
+
+impl Travel {
+    pub fn new(since_s: f64, so_far: Stride) -> Self {
+        Self { since_s, checkpoints: vec![so_far] }
+    }
+
+    pub fn at(&mut self, root: &Root, lanes: &[Lane], now_s: f64) -> Stride {
+        let now_s = now_s.max(self.since_s).min(self.since_s + LONGEST_S);
+        let steps = ((now_s - self.since_s) / STEP_S) as usize;
+        let time_of = |step: usize| self.since_s + step as f64 * STEP_S;
+        let known = (steps / STEPS_PER_CHECKPOINT).min(self.checkpoints.len() - 1);
+        let mut total = self.checkpoints[known];
+        for step in known * STEPS_PER_CHECKPOINT..steps {
+            total = total.then(stride(root, lanes, time_of(step), time_of(step + 1)));
+            if step + 1 == self.checkpoints.len() * STEPS_PER_CHECKPOINT {
+                self.checkpoints.push(total);
+            }
+        }
+        total.then(stride(root, lanes, time_of(steps), now_s))
+    }
+}
+
+/// The mixed travel over a short time, by the same rules as the root's translation.
+pub(super) fn stride(root: &Root, lanes: &[Lane], from_s: f64, to_s: f64) -> Stride {
+    let lerp = |a: Stride, b: Stride, share: f32| a.plus(b, share).plus(a, -share);
+    let middle_s = 0.5 * (from_s + to_s);
+    let (mut total, mut claimed) = (Stride::default(), 0.0);
+    // Additive layers leave their own displacement in the pose.
+    let carriers = lanes.iter().filter(|lane| lane.weight > 0.0 && lane.mode != LayerMode::Additive);
+    for lane in carriers.filter(|lane| lane.nodes[root.node.0]) {
+        let (mut own, mut keyed) = (total, 0.0f32);
+        for span in lane.spans_at(middle_s) {
+            let (side, side_keyed) = tree_stride(root, &span.tree, [span.time_at(from_s), span.time_at(to_s)], total);
+            own = lerp(own, side, span.weight_at(middle_s));
+            keyed = keyed.mix(side_keyed, span.weight_at(middle_s));
+        }
+        if keyed > 0.0 {
+            total = lerp(total, own, layer_share(lane, keyed, &mut claimed));
+        }
+    }
+    total
+}
+
+/// A source's travel between two of its unwrapped times, and how much of the source keys the root. A clip that does not
+/// key it gives `below`.
+pub(super) fn tree_stride(root: &Root, tree: &Tree, times_s: [f64; 2], below: Stride) -> (Stride, f32) {
+    let Kind::Clip(clip) = tree.kind else {
+        return tree.branches().iter().filter(|branch| branch.share > 0.0).fold(
+            (below, 0.0),
+            |(sum, keyed), branch| {
+                let (own, own_keyed) =
+                    tree_stride(root, &branch.tree, times_s.map(|t| tree.time_below(branch, t)), below);
+                (sum.plus(own, branch.share).plus(below, -branch.share), keyed + own_keyed * branch.share)
+            },
+        );
+    };
+    if !root.is_keyed_in(clip) {
+        return (below, 0.0);
+    }
+    let cycles = times_s.map(|time_s| if tree.looping { phase_of(time_s, tree.duration_s).floor() } else { 0.0 });
+    let within = |end: usize| (times_s[end] - cycles[end] * tree.duration_s).clamp(0.0, tree.duration_s) as f32;
+    let loops = root.travel(clip, tree.duration_s as f32).repeated((cycles[1] - cycles[0]) as i64);
+    let stride = root.travel(clip, within(0)).inverse().then(loops).then(root.travel(clip, within(1)));
+    (Stride { turn_rad: (stride.turn_rad + PI).rem_euclid(TAU) - PI, ..stride }, 1.0)
+}

@@ -1,0 +1,249 @@
+//! The one way to make a [`Model`]: it checks every index and puts parents before children.
+
+use std::cmp::Reverse;
+
+use glam::Vec3;
+
+use super::error::{Error, item, place};
+use super::{frame_rate, repair};
+use crate::model::{
+    Channel, Clip, Finding, Image, Material, Mesh, MeshId, Model, Node, NodeId, Part, Skin, SkinId, Transform,
+    bind_pose,
+};
+
+/// Parts times their skins' joints and morphs, which sizes each pose and palette.
+const MAX_SLOTS: usize = 1 << 24;
+
+/// A model under construction, by an importer or by hand. Ids are indices into its lists.
+///
+/// Nothing is checked until [`Self::build`]. To edit a model, start from `Builder::from(model)`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Builder {
+    /// In any order. If parents already precede their children, the built model keeps these ids.
+    pub nodes: Vec<Node>,
+    /// See [`Model::skins`].
+    pub skins: Vec<Skin>,
+    /// See [`Model::meshes`].
+    pub meshes: Vec<Mesh>,
+    /// See [`Model::parts`].
+    pub parts: Vec<Part>,
+    /// See [`Model::materials`].
+    pub materials: Vec<Material>,
+    /// See [`Model::images`].
+    pub images: Vec<Image>,
+    /// See [`Model::clips`].
+    pub clips: Vec<Clip>,
+    pub(crate) findings: Vec<Finding>,
+    /// The way the character faces, if not +Z.
+    pub(crate) front: Option<Vec3>,
+}
+
+impl From<Model> for Builder {
+    fn from(model: Model) -> Self {
+        let Model { nodes, skins, meshes, parts, materials, images, clips, findings, front, .. } = model;
+        Self { nodes, skins, meshes, parts, materials, images, clips, findings, front: Some(front) }
+    }
+}
+
+impl Builder {
+    /// Adds a joint or other node.
+    pub fn add_node(&mut self, name: impl Into<String>, parent: Option<NodeId>, rest: Transform) -> NodeId {
+        self.nodes.push(Node::new(name, parent, rest));
+        NodeId(self.nodes.len() - 1)
+    }
+
+    /// Adds a mesh, and a part of the same name that places it at `node`.
+    pub fn add_part(&mut self, mesh: Mesh, node: NodeId, skin: Option<Skin>) {
+        let skin = skin.map(|skin| {
+            self.skins.push(skin);
+            SkinId(self.skins.len() - 1)
+        });
+        self.parts.push(Part::new(mesh.name.clone(), node, MeshId(self.meshes.len()), skin));
+        self.meshes.push(mesh);
+    }
+
+    /// Validates and repairs. An index out of range or a cycle is an error. What can be mended is, and becomes a
+    /// [`Finding`]: weights are sorted and normalised, and numbers that are not finite are dropped. Unused vertices are
+    /// removed, and clips get names of their own.
+    pub fn build(mut self) -> Result<Model, Error> {
+        self.check_references()?;
+        self.sort_nodes()?;
+        let morph_starts = starts(self.parts.iter().map(|part| self.meshes[part.mesh.0].morphs.len()));
+        let skin_starts = starts(self.skins.iter().map(|skin| skin.joints.len()));
+        let slots = morph_starts[self.parts.len()] + skin_starts[self.skins.len()];
+        if slots > MAX_SLOTS {
+            return Err(Error::new(format!("it needs {slots} joints and morph weights, and the limit is {MAX_SLOTS}")));
+        }
+        repair::all(&mut self);
+        frame_rate::infer(&mut self.clips);
+        self.findings.sort_by_key(|finding| Reverse(finding.severity));
+
+        let bind = bind_pose(&self.nodes, &self.skins, &self.parts);
+        let Self { nodes, skins, meshes, parts, materials, images, clips, findings, front } = self;
+        let front = front.unwrap_or(Vec3::Z);
+        Ok(Model {
+            nodes,
+            skins,
+            meshes,
+            parts,
+            materials,
+            images,
+            clips,
+            findings,
+            front,
+            bind,
+            morph_starts,
+            skin_starts,
+        })
+    }
+
+    fn check_references(&self) -> Result<(), Error> {
+        let node = |id: NodeId| item(&self.nodes, id.0, "node").map(drop);
+        each(&self.nodes, "node", |it| &it.name, |it| it.parent.map_or(Ok(()), node))?;
+        each(
+            &self.skins,
+            "skin",
+            |_| "",
+            |skin| {
+                let (joints, matrices) = (skin.joints.len(), skin.joint_from_mesh.len());
+                ensure(joints <= 1 << 16, || format!("it has {joints} joints, and the limit is 65536"))?;
+                ensure(joints == matrices, || format!("it has {joints} joints but {matrices} inverse bind matrices"))?;
+                skin.joints.iter().copied().try_for_each(node)
+            },
+        )?;
+        each(&self.meshes, "mesh", |it| &it.name, |mesh| self.check_mesh(mesh))?;
+        each(
+            &self.parts,
+            "part",
+            |it| &it.name,
+            |part| {
+                node(part.node)?;
+                item(&self.meshes, part.mesh.0, "mesh")?;
+                part.skin.map_or(Ok(()), |skin| item(&self.skins, skin.0, "skin").map(drop))
+            },
+        )?;
+        each(
+            &self.materials,
+            "material",
+            |it| &it.name,
+            |material| {
+                material
+                    .base_texture
+                    .iter()
+                    .try_for_each(|texture| item(&self.images, texture.image.0, "image").map(drop))
+            },
+        )?;
+        each(
+            &self.images,
+            "image",
+            |_| "",
+            |Image { width, height, rgba }| {
+                let fits = !rgba.is_empty() && 4 * u128::from(*width) * u128::from(*height) == rgba.len() as u128;
+                ensure(fits, || format!("{} bytes are not {width} by {height} RGBA pixels", rgba.len()))
+            },
+        )?;
+        each(
+            &self.clips,
+            "clip",
+            |it| &it.name,
+            |clip| {
+                clip.channels.iter().try_for_each(|channel| match channel {
+                    Channel::Morph(morph, _) => {
+                        let part = item(&self.parts, morph.part.0, "part")?;
+                        item(&self.meshes[part.mesh.0].morphs, morph.target, "morph target").map(drop)
+                    }
+                    _ => channel.node().map_or(Ok(()), node),
+                })
+            },
+        )
+    }
+
+    fn check_mesh(&self, mesh: &Mesh) -> Result<(), Error> {
+        let count = mesh.positions.len();
+        let attributes = [
+            ("normals", mesh.normals.len()),
+            ("texture coordinates", mesh.uvs.len()),
+            ("colours", mesh.colors.len()),
+            ("sets of weights", mesh.influences.vertex_count()),
+        ];
+        for (what, found) in attributes {
+            ensure(found == 0 || found == count, || format!("it has {count} vertices but {found} {what}"))?;
+        }
+        let indices = mesh.indices.len();
+        ensure(indices.is_multiple_of(3), || format!("{indices} indices do not make whole triangles"))?;
+        let morphed = mesh.morphs.iter().flat_map(|morph| &morph.deltas).map(|delta| &delta.vertex);
+        for &vertex in mesh.indices.iter().chain(morphed) {
+            item(&mesh.positions, vertex as usize, "vertex")?;
+        }
+        each(
+            &mesh.surfaces,
+            "surface",
+            |_| "",
+            |surface| {
+                let run = &surface.indices;
+                let whole = run.start.is_multiple_of(3) && run.end.is_multiple_of(3);
+                ensure(whole && mesh.indices.get(run.clone()).is_some(), || {
+                    format!("{run:?} is not a run of whole triangles within {indices} indices")
+                })?;
+                surface.material.map_or(Ok(()), |material| item(&self.materials, material.0, "material").map(drop))
+            },
+        )
+    }
+
+    /// Moves each node's ancestors in front of it, and otherwise keeps the order.
+    fn sort_nodes(&mut self) -> Result<(), Error> {
+        let mut new_ids: Vec<Option<NodeId>> = vec![None; self.nodes.len()];
+        let mut sorted = Vec::with_capacity(self.nodes.len());
+        let mut unplaced = Vec::new();
+        for index in 0..self.nodes.len() {
+            let mut next = Some(index);
+            while let Some(node) = next.filter(|&node| new_ids[node].is_none()) {
+                if unplaced.len() > self.nodes.len() {
+                    return Err(Error::new("it is its own ancestor").at(place("node", node, &self.nodes[node].name)));
+                }
+                unplaced.push(node);
+                next = self.nodes[node].parent.map(|parent| parent.0);
+            }
+            for node in unplaced.drain(..).rev() {
+                new_ids[node] = Some(NodeId(sorted.len()));
+                sorted.push(self.nodes[node].clone());
+            }
+        }
+        self.nodes = sorted;
+        let new_ids: Vec<NodeId> = new_ids.into_iter().flatten().collect();
+        self.node_references().for_each(|node| *node = new_ids[node.0]);
+        Ok(())
+    }
+
+    fn node_references(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        let parents = self.nodes.iter_mut().filter_map(|node| node.parent.as_mut());
+        let joints = self.skins.iter_mut().flat_map(|skin| &mut skin.joints);
+        let carriers = self.parts.iter_mut().map(|part| &mut part.node);
+        let keyed = self.clips.iter_mut().flat_map(|clip| &mut clip.channels).filter_map(Channel::node_mut);
+        parents.chain(joints).chain(carriers).chain(keyed)
+    }
+}
+
+/// Running totals from 0, one more than there are counts.
+fn starts(counts: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut total = 0;
+    let ends = counts.map(|count| {
+        total += count;
+        total
+    });
+    std::iter::once(0).chain(ends).collect()
+}
+
+fn ensure(sound: bool, cause: impl FnOnce() -> String) -> Result<(), Error> {
+    if sound { Ok(()) } else { Err(Error::new(cause())) }
+}
+
+fn each<T>(
+    items: &[T],
+    noun: &str,
+    name: fn(&T) -> &str,
+    check: impl Fn(&T) -> Result<(), Error>,
+) -> Result<(), Error> {
+    items.iter().enumerate().try_for_each(|(index, it)| check(it).map_err(|e| e.at(place(noun, index, name(it)))))
+}

@@ -1,0 +1,56 @@
+//! Why a model could not be read or built.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::model::plain;
+
+/// A failed import. It displays as one line of plain text: the file, the place in it, and the cause.
+#[derive(Clone, Debug)]
+pub struct Error {
+    file: Option<PathBuf>,
+    /// Innermost first.
+    places: Vec<String>,
+    cause: String,
+}
+
+impl Error {
+    pub(crate) fn new(cause: impl fmt::Display) -> Self {
+        Self { file: None, places: Vec::new(), cause: cause.to_string() }
+    }
+
+    /// Names what was being read, outside any place named so far.
+    pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
+        self.places.push(place.to_string());
+        self
+    }
+
+    pub(crate) fn in_file(self, file: &Path) -> Self {
+        Self { file: Some(file.to_owned()), ..self }
+    }
+
+    /// The file that was being opened, unless the model came from memory.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = self.file.iter().map(|file| file.display().to_string());
+        let pieces: Vec<String> = file.chain(self.places.iter().rev().cloned()).chain([self.cause.clone()]).collect();
+        f.write_str(&plain(&pieces.join(": ")))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// `items[index]`, or an error that says how many there are.
+pub(super) fn item<'a, T>(items: &'a [T], index: usize, noun: &str) -> Result<&'a T, Error> {
+    items.get(index).ok_or_else(|| Error::new(format!("there is no {noun} {index}, only {} in all", items.len())))
+}
+
+/// A place for [`Error::at`], such as `mesh 3 "Body"`.
+pub(super) fn place(noun: &str, index: usize, name: &str) -> String {
+    if name.is_empty() { format!("{noun} {index}") } else { format!("{noun} {index} \"{name}\"") }
+}

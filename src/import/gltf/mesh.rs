@@ -1,0 +1,188 @@
+//! Joins a glTF mesh's primitives into one [`Mesh`].
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::accessor::Reader;
+use super::schema::{self, Attributes, Int, Primitive};
+use crate::import::error::Error;
+use crate::model::{Finding, Influence, MaterialId, Mesh, MorphDelta, MorphTarget, Severity, Surface, counted};
+
+const TRIANGLES: usize = 4;
+const STRIP: usize = 5;
+const FAN: usize = 6;
+
+pub(super) fn convert(
+    reader: &Reader<'_>,
+    source: &schema::Mesh,
+    index: usize,
+    findings: &mut Vec<Finding>,
+) -> Result<Mesh, Error> {
+    let name = if source.name.is_empty() { format!("Mesh {index}") } else { source.name.clone() };
+    let mut mesh = Mesh { name, morphs: named_morphs(source), ..Mesh::default() };
+    // Primitives often share one set of vertices and differ only in their indices and material.
+    let mut read: HashMap<(&Attributes, &[Attributes], usize), Range<usize>> = HashMap::new();
+    let mut faceless = 0;
+    for (number, primitive) in source.primitives.iter().enumerate() {
+        let mode = primitive.mode.map_or(TRIANGLES, |mode| mode.0);
+        let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| mode >= TRIANGLES) else {
+            faceless += 1;
+            continue;
+        };
+        let mut append = || {
+            let uv_set = uv_set(reader, primitive);
+            let key = (&primitive.attributes, &primitive.targets[..], uv_set);
+            let vertices = match read.get(&key) {
+                Some(vertices) => vertices.clone(),
+                None => append_vertices(reader, primitive, positions, uv_set, &mut mesh)?,
+            };
+            read.insert(key, vertices.clone());
+            append_triangles(reader, primitive, mode, vertices, &mut mesh)
+        };
+        append().map_err(|error| error.at(format!("primitive {number}")))?;
+    }
+    if faceless > 0 {
+        let what = counted(faceless, "primitive");
+        let message = format!("\"{}\" has {what} without triangles. Points and lines are not drawn.", mesh.name);
+        findings.push(Finding::new("not-shown", Severity::Note, message));
+    }
+
+    let count = mesh.positions.len();
+    pad(&mut mesh.normals, count, Vec3::ZERO);
+    pad(&mut mesh.uvs, count, Vec2::ZERO);
+    pad(&mut mesh.colors, count, Vec4::ONE);
+    if mesh.influences.vertex_count() > 0 {
+        (mesh.influences.vertex_count()..count).for_each(|_| mesh.influences.push([]));
+    }
+    Ok(mesh)
+}
+
+/// Fills in an attribute that only some primitives have.
+fn pad<T: Clone>(values: &mut Vec<T>, count: usize, neutral: T) {
+    if !values.is_empty() {
+        values.resize(count, neutral);
+    }
+}
+
+/// `targetNames` is a convention, not part of glTF: most exporters put it on the mesh, some VRM ones on a primitive.
+fn named_morphs(source: &schema::Mesh) -> Vec<MorphTarget> {
+    let mut extras = std::iter::once(&source.extras).chain(source.primitives.iter().map(|primitive| &primitive.extras));
+    let names = extras.find_map(|extras| extras.get("targetNames"));
+    let count = source.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+    let name = |index: usize| names.and_then(|names| names[index].as_str()).unwrap_or_default();
+    (0..count).map(|index| MorphTarget::new(name(index), Vec::new())).collect()
+}
+
+/// The `TEXCOORD_n` that the base colour texture uses.
+fn uv_set(reader: &Reader<'_>, primitive: &Primitive) -> usize {
+    let material = primitive.material.and_then(|material| reader.file.json.materials.get(material.0));
+    let texture = material.and_then(|material| material.base_color().texture.as_ref());
+    texture.map_or(0, |texture| texture.extensions.transform.tex_coord.unwrap_or(texture.tex_coord).0)
+}
+
+/// Reads attributes that must have one element for each of `count` vertices.
+struct Columns<'a> {
+    reader: &'a Reader<'a>,
+    attributes: &'a Attributes,
+    count: usize,
+}
+
+impl Columns<'_> {
+    fn read<T>(&self, name: &str, read: impl Fn(Int) -> Result<Vec<T>, Error>) -> Result<Option<Vec<T>>, Error> {
+        let Some(&accessor) = self.attributes.get(name) else { return Ok(None) };
+        let values = read(accessor).map_err(|error| error.at(name))?;
+        if values.len() != self.count {
+            return Err(Error::new(format!("it has {} elements for {} vertices", values.len(), self.count)).at(name));
+        }
+        Ok(Some(values))
+    }
+
+    fn floats<const N: usize>(&self, name: &str) -> Result<Option<Vec<[f32; N]>>, Error> {
+        self.read(name, |accessor| self.reader.floats(accessor))
+    }
+}
+
+fn append_vertices(
+    reader: &Reader<'_>,
+    primitive: &Primitive,
+    positions: Int,
+    uv_set: usize,
+    mesh: &mut Mesh,
+) -> Result<Range<usize>, Error> {
+    fn append<T: Clone + From<U>, U>(values: &mut Vec<T>, start: usize, neutral: T, more: Option<Vec<U>>) {
+        if let Some(more) = more {
+            values.resize(start, neutral);
+            values.extend(more.into_iter().map(T::from));
+        }
+    }
+    let (start, Int(count)) = (mesh.positions.len(), reader.accessor(positions)?.count);
+    let columns = Columns { reader, attributes: &primitive.attributes, count };
+    append(&mut mesh.positions, start, Vec3::ZERO, columns.floats::<3>("POSITION")?);
+    append(&mut mesh.normals, start, Vec3::ZERO, columns.floats::<3>("NORMAL")?);
+    append(&mut mesh.uvs, start, Vec2::ZERO, columns.floats::<2>(&format!("TEXCOORD_{uv_set}"))?);
+    let colors = columns.read("COLOR_0", |accessor| match reader.accessor(accessor)?.shape.as_str() {
+        "VEC3" => Ok(reader.floats(accessor)?.into_iter().map(|[r, g, b]| [r, g, b, 1.0]).collect()),
+        _ => reader.floats(accessor),
+    })?;
+    append(&mut mesh.colors, start, Vec4::ONE, colors);
+
+    let mut sets: Vec<(Vec<[u32; 4]>, Vec<[f32; 4]>)> = Vec::new();
+    for set in primitive.attributes.keys().filter_map(|name| name.strip_prefix("JOINTS_")) {
+        let joints = columns.read(&format!("JOINTS_{set}"), |accessor| reader.integers(accessor))?;
+        let lone = || Error::new(format!("it has JOINTS_{set} but no WEIGHTS_{set}"));
+        sets.push(joints.zip(columns.floats(&format!("WEIGHTS_{set}"))?).ok_or_else(lone)?);
+    }
+    if !sets.is_empty() {
+        (mesh.influences.vertex_count()..start).for_each(|_| mesh.influences.push([]));
+        for vertex in 0..count {
+            let pairs = sets.iter().flat_map(|(joints, weights)| joints[vertex].into_iter().zip(weights[vertex]));
+            let influence = |(joint, weight)| Influence { joint: u16::try_from(joint).unwrap_or(u16::MAX), weight };
+            mesh.influences.push(pairs.filter(|(_, weight)| *weight != 0.0).map(influence));
+        }
+    }
+
+    let has_normals = primitive.attributes.contains_key("NORMAL");
+    for (index, (attributes, morph)) in primitive.targets.iter().zip(&mut mesh.morphs).enumerate() {
+        let target = Columns { attributes, ..columns };
+        let read = |name: &str| target.floats::<3>(name).map_err(|error| error.at(format!("morph target {index}")));
+        let positions = read("POSITION")?.unwrap_or_default();
+        let normals = if has_normals { read("NORMAL")?.unwrap_or_default() } else { Vec::new() };
+        let at = |values: &[[f32; 3]], vertex: usize| values.get(vertex).copied().map_or(Vec3::ZERO, Vec3::from);
+        let deltas = (0..positions.len().max(normals.len()))
+            .map(|vertex| MorphDelta::new((start + vertex) as u32, at(&positions, vertex), at(&normals, vertex)));
+        morph.deltas.extend(deltas.filter(|delta| delta.position != Vec3::ZERO || delta.normal != Vec3::ZERO));
+    }
+    Ok(start..start + count)
+}
+
+fn append_triangles(
+    reader: &Reader<'_>,
+    primitive: &Primitive,
+    mode: usize,
+    vertices: Range<usize>,
+    mesh: &mut Mesh,
+) -> Result<(), Error> {
+    let corners: Vec<u32> = match primitive.indices {
+        Some(accessor) => reader.integers::<1>(accessor).map_err(|error| error.at("indices"))?.into_flattened(),
+        None => reader.spend(vertices.len()).map(|()| (0..vertices.len() as u32).collect())?,
+    };
+    if let Some(wild) = corners.iter().find(|&&corner| corner as usize >= vertices.len()) {
+        return Err(Error::new(format!("an index refers to vertex {wild}, but there are only {}", vertices.len())));
+    }
+    let first = mesh.indices.len();
+    let mut push = |triangle: [u32; 3]| mesh.indices.extend(triangle.map(|corner| corner + vertices.start as u32));
+    match mode {
+        TRIANGLES => corners.as_chunks().0.iter().copied().for_each(push),
+        STRIP => {
+            for (index, run) in corners.windows(3).enumerate() {
+                push(if index % 2 == 0 { [run[0], run[1], run[2]] } else { [run[0], run[2], run[1]] });
+            }
+        }
+        FAN => corners.windows(2).skip(1).for_each(|run| push([run[0], run[1], corners[0]])),
+        _ => return Err(Error::new(format!("{mode} is not a primitive mode"))),
+    }
+    mesh.surfaces.push(Surface::new(first..mesh.indices.len(), primitive.material.map(|index| MaterialId(index.0))));
+    Ok(())
+}

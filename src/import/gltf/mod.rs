@@ -1,0 +1,43 @@
+//! glTF 2.0, as .gltf, .glb or .vrm. Its axes and units are already rigscope's.
+
+mod accessor;
+mod animation;
+mod container;
+mod material;
+mod mesh;
+mod scene;
+mod schema;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+pub(super) use container::recognises;
+use glam::Vec3;
+
+use super::error::{Error, place};
+use super::{Builder, Progress};
+
+pub(super) fn read(bytes: &[u8], folder: Option<&Path>, progress: &Progress) -> Result<Builder, Error> {
+    progress.report("Parsing", 0.1)?;
+    let file = container::Container::parse(bytes, folder)?;
+    let (json, reader) = (&file.json, accessor::Reader::new(&file));
+    // VRM 0 characters face away from glTF's front.
+    let mut builder =
+        Builder { front: json.extensions.contains_key("VRM").then_some(Vec3::NEG_Z), ..Builder::default() };
+
+    for (index, source) in json.meshes.iter().enumerate() {
+        progress.report("Reading meshes", 0.2 + 0.2 * index as f32 / json.meshes.len() as f32)?;
+        let mesh = mesh::convert(&reader, source, index, &mut builder.findings);
+        builder.meshes.push(mesh.map_err(|error| error.at(place("mesh", index, &source.name)))?);
+    }
+    let parts = scene::convert(&reader, &mut builder)?;
+    let mut clips = animation::Converter::new(&reader, &parts);
+    for (index, source) in json.animations.iter().enumerate() {
+        progress.report("Reading clips", 0.4 + 0.2 * index as f32 / json.animations.len() as f32)?;
+        clips.convert(source, &mut builder).map_err(|error| error.at(place("animation", index, &source.name)))?;
+    }
+    progress.report("Decoding textures", 0.6)?;
+    material::convert(&file, &mut builder)?;
+    Ok(builder)
+}

@@ -1,0 +1,93 @@
+//! glTF nodes and skins, and the parts that the default scene shows.
+
+use glam::{Affine3A, Mat4, Quat, Vec3};
+
+use super::accessor::Reader;
+use super::schema::{self, Int, Root};
+use crate::import::Builder;
+use crate::import::error::{Error, item, place};
+use crate::model::{Finding, MeshId, NodeId, Part, PartId, Severity, Skin, SkinId, Transform, counted};
+
+/// Needs the meshes to be in `builder`. Returns the part that each node carries.
+pub(super) fn convert(reader: &Reader<'_>, builder: &mut Builder) -> Result<Vec<Option<PartId>>, Error> {
+    let json = &reader.file.json;
+    for node in &json.nodes {
+        builder.add_node(&node.name, None, rest(node));
+    }
+    for (index, node) in json.nodes.iter().enumerate() {
+        for &Int(child) in &node.children {
+            let name = &item(&json.nodes, child, "node").map_err(|e| e.at(place("node", index, &node.name)))?.name;
+            if let Some(NodeId(other)) = builder.nodes[child].parent.replace(NodeId(index)).filter(|it| it.0 != index) {
+                let cause = format!("it is a child of both node {other} and node {index}");
+                return Err(Error::new(cause).at(place("node", child, name)));
+            }
+        }
+    }
+    for (index, source) in json.skins.iter().enumerate() {
+        builder.skins.push(skin(reader, source).map_err(|error| error.at(place("skin", index, &source.name)))?);
+    }
+
+    let shown = in_default_scene(json)?;
+    let mut parts = vec![None; json.nodes.len()];
+    let mut elsewhere = 0;
+    for (index, node) in json.nodes.iter().enumerate() {
+        let Some(Int(mesh)) = node.mesh else { continue };
+        let source = item(&json.meshes, mesh, "mesh").map_err(|error| error.at(place("node", index, &node.name)))?;
+        let geometry = &builder.meshes[mesh];
+        if !shown[index] {
+            elsewhere += 1;
+        } else if !geometry.indices.is_empty() {
+            let name = if node.name.is_empty() { &geometry.name } else { &node.name };
+            // A mesh with no weights at all is rigid, whatever skin its node names.
+            let skin = node.skin.filter(|_| geometry.influences.vertex_count() > 0).map(|skin| SkinId(skin.0));
+            let mut part = Part::new(name, NodeId(index), MeshId(mesh), skin);
+            let weights = node.weights.as_ref().unwrap_or(&source.weights);
+            reader.spend(geometry.morphs.len())?;
+            part.morph_weights = weights.iter().copied().take(geometry.morphs.len()).collect();
+            parts[index] = Some(PartId(builder.parts.len()));
+            builder.parts.push(part);
+        }
+    }
+    if elsewhere > 0 {
+        let message = format!("Only the default scene is shown, which leaves out {}.", counted(elsewhere, "mesh"));
+        builder.findings.push(Finding::new("not-shown", Severity::Note, message));
+    }
+    Ok(parts)
+}
+
+fn rest(node: &schema::Node) -> Transform {
+    let matrix = node.matrix.map(|matrix| Transform::from_affine(affine(matrix))).unwrap_or_default();
+    Transform {
+        translation: node.translation.map_or(matrix.translation, Vec3::from),
+        rotation: node.rotation.map_or(matrix.rotation, Quat::from_array),
+        scale: node.scale.map_or(matrix.scale, Vec3::from),
+    }
+}
+
+fn affine(columns: [f32; 16]) -> Affine3A {
+    Affine3A::from_mat4(Mat4::from_cols_array(&columns))
+}
+
+fn skin(reader: &Reader<'_>, source: &schema::Skin) -> Result<Skin, Error> {
+    let joints: Vec<NodeId> = source.joints.iter().map(|joint| NodeId(joint.0)).collect();
+    let joint_from_mesh = match source.inverse_bind_matrices {
+        Some(accessor) => reader.floats(accessor)?.into_iter().take(joints.len()).map(affine).collect(),
+        None => vec![Affine3A::IDENTITY; joints.len()],
+    };
+    Ok(Skin { joints, joint_from_mesh })
+}
+
+/// For each node, whether the default scene holds it. A file with no scene to show shows everything.
+fn in_default_scene(json: &Root) -> Result<Vec<bool>, Error> {
+    let index = json.scene.unwrap_or_default().0;
+    let roots = if json.scenes.is_empty() { &[][..] } else { &item(&json.scenes, index, "scene")?.nodes };
+    let mut shown = vec![roots.is_empty(); json.nodes.len()];
+    let mut pending = roots.to_vec();
+    while let Some(Int(node)) = pending.pop() {
+        let children = &item(&json.nodes, node, "node").map_err(|error| error.at(format!("scene {index}")))?.children;
+        if !std::mem::replace(&mut shown[node], true) {
+            pending.extend(children);
+        }
+    }
+    Ok(shown)
+}

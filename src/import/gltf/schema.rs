@@ -1,0 +1,271 @@
+//! The parts of glTF 2.0's JSON that rigscope reads. Unknown keys are ignored, and no index is trusted yet.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
+
+/// An index, count or enum code. glTF lets integers be written as `2.0` or `2e3`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Int(pub usize);
+
+impl<'de> Deserialize<'de> for Int {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = f64::deserialize(deserializer)?;
+        if number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number) {
+            Ok(Self(number as usize))
+        } else {
+            Err(de::Error::custom(format!("expected a whole number from 0 to {}, found {number}", u32::MAX)))
+        }
+    }
+}
+
+/// Some exporters write `"name": null`.
+fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Ok(Option::<String>::deserialize(deserializer)?.unwrap_or_default())
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Root {
+    pub extensions_required: Vec<String>,
+    pub extensions: BTreeMap<String, de::IgnoredAny>,
+    pub scene: Option<Int>,
+    pub scenes: Vec<Scene>,
+    pub nodes: Vec<Node>,
+    pub skins: Vec<Skin>,
+    pub meshes: Vec<Mesh>,
+    pub animations: Vec<Animation>,
+    pub materials: Vec<Material>,
+    pub textures: Vec<Texture>,
+    pub samplers: Vec<Sampler>,
+    pub images: Vec<Image>,
+    pub accessors: Vec<Accessor>,
+    pub buffer_views: Vec<BufferView>,
+    pub buffers: Vec<Buffer>,
+    pub asset: Option<Asset>,
+}
+
+/// Just the version, which is all that glTF 1 shares with glTF 2.
+#[derive(Deserialize)]
+pub(super) struct Header {
+    pub asset: Option<Asset>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Asset {
+    pub version: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Scene {
+    pub nodes: Vec<Int>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Node {
+    #[serde(deserialize_with = "name")]
+    pub name: String,
+    pub children: Vec<Int>,
+    pub matrix: Option<[f32; 16]>,
+    pub translation: Option<[f32; 3]>,
+    pub rotation: Option<[f32; 4]>,
+    pub scale: Option<[f32; 3]>,
+    pub mesh: Option<Int>,
+    pub skin: Option<Int>,
+    pub weights: Option<Vec<f32>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Skin {
+    #[serde(deserialize_with = "name")]
+    pub name: String,
+    pub joints: Vec<Int>,
+    pub inverse_bind_matrices: Option<Int>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Mesh {
+    #[serde(deserialize_with = "name")]
+    pub name: String,
+    pub primitives: Vec<Primitive>,
+    pub weights: Vec<f32>,
+    pub extras: Value,
+}
+
+pub(super) type Attributes = BTreeMap<String, Int>;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Primitive {
+    pub attributes: Attributes,
+    pub indices: Option<Int>,
+    pub material: Option<Int>,
+    pub mode: Option<Int>,
+    pub targets: Vec<Attributes>,
+    pub extras: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Animation {
+    #[serde(deserialize_with = "name")]
+    pub name: String,
+    pub channels: Vec<Channel>,
+    pub samplers: Vec<AnimationSampler>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Channel {
+    pub sampler: Int,
+    pub target: Target,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Target {
+    pub node: Option<Int>,
+    pub path: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct AnimationSampler {
+    pub input: Int,
+    pub output: Int,
+    pub interpolation: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Material {
+    #[serde(deserialize_with = "name")]
+    pub name: String,
+    pub pbr_metallic_roughness: BaseColor,
+    pub alpha_mode: Option<String>,
+    pub alpha_cutoff: Option<f32>,
+    pub double_sided: bool,
+    pub extensions: MaterialExtensions,
+}
+
+impl Material {
+    pub fn base_color(&self) -> &BaseColor {
+        self.extensions.specular_glossiness.as_ref().unwrap_or(&self.pbr_metallic_roughness)
+    }
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct BaseColor {
+    #[serde(rename = "baseColorFactor", alias = "diffuseFactor")]
+    pub factor: Option<[f32; 4]>,
+    #[serde(rename = "baseColorTexture", alias = "diffuseTexture")]
+    pub texture: Option<TextureInfo>,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct MaterialExtensions {
+    #[serde(rename = "KHR_materials_unlit")]
+    pub unlit: Option<de::IgnoredAny>,
+    #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+    pub specular_glossiness: Option<BaseColor>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct TextureInfo {
+    pub index: Int,
+    #[serde(default)]
+    pub tex_coord: Int,
+    #[serde(default)]
+    pub extensions: TextureInfoExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct TextureInfoExtensions {
+    #[serde(rename = "KHR_texture_transform", default)]
+    pub transform: TextureTransform,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct TextureTransform {
+    pub offset: [f32; 2],
+    pub rotation: f32,
+    pub scale: Option<[f32; 2]>,
+    pub tex_coord: Option<Int>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Texture {
+    pub source: Option<Int>,
+    pub sampler: Option<Int>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Sampler {
+    pub mag_filter: Int,
+    pub wrap_s: Int,
+    pub wrap_t: Int,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Image {
+    #[serde(deserialize_with = "name")]
+    pub name: String,
+    pub uri: Option<String>,
+    pub buffer_view: Option<Int>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Accessor {
+    pub buffer_view: Option<Int>,
+    #[serde(default)]
+    pub byte_offset: Int,
+    pub component_type: Int,
+    #[serde(default)]
+    pub normalized: bool,
+    pub count: Int,
+    #[serde(rename = "type")]
+    pub shape: String,
+    pub sparse: Option<Sparse>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Sparse {
+    pub count: Int,
+    pub indices: SparseData,
+    pub values: SparseData,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct SparseData {
+    pub buffer_view: Int,
+    #[serde(default)]
+    pub byte_offset: Int,
+    /// Only for indices.
+    #[serde(default)]
+    pub component_type: Int,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct BufferView {
+    pub buffer: Int,
+    #[serde(default)]
+    pub byte_offset: Int,
+    pub byte_length: Int,
+    #[serde(default)]
+    pub byte_stride: Int,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Buffer {
+    pub uri: Option<String>,
+}

@@ -1,0 +1,99 @@
+//! Clips and their channels.
+
+use glam::{Quat, Vec3};
+
+use super::{MorphId, NodeId, Track};
+
+/// A track and the property that it drives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Channel {
+    /// A node's local translation.
+    Translation(NodeId, Track<Vec3>),
+    /// A node's local rotation.
+    Rotation(NodeId, Track<Quat>),
+    /// A node's local scale.
+    Scale(NodeId, Track<Vec3>),
+    /// The weight of a morph target.
+    Morph(MorphId, Track<f32>),
+}
+
+impl Channel {
+    /// The node that it moves; `None` for a morph weight.
+    pub fn node(&self) -> Option<NodeId> {
+        match self {
+            Self::Translation(node, _) | Self::Rotation(node, _) | Self::Scale(node, _) => Some(*node),
+            Self::Morph(..) => None,
+        }
+    }
+
+    /// The time of each key, in seconds.
+    pub fn times(&self) -> &[f32] {
+        match self {
+            Self::Translation(_, track) | Self::Scale(_, track) => track.times(),
+            Self::Rotation(_, track) => track.times(),
+            Self::Morph(_, track) => track.times(),
+        }
+    }
+
+    pub(crate) fn node_mut(&mut self) -> Option<&mut NodeId> {
+        match self {
+            Self::Translation(node, _) | Self::Rotation(node, _) | Self::Scale(node, _) => Some(node),
+            Self::Morph(..) => None,
+        }
+    }
+
+    /// Whether the value changes by more than an exporter's rounding.
+    pub(crate) fn moves(&self) -> bool {
+        match self {
+            Self::Translation(_, track) | Self::Scale(_, track) => {
+                track.varies(|a, b| a.distance(b) > 1e-4 * b.length().max(0.01))
+            }
+            Self::Rotation(_, track) => track.varies(|a, b| (a - b).length().min((a + b).length()) > 1e-4),
+            Self::Morph(_, track) => track.varies(|a, b| (a - b).abs() > 1e-4),
+        }
+    }
+}
+
+/// One named animation. It runs from time 0 to its duration.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Clip {
+    /// Unique within a model.
+    pub name: String,
+    /// In seconds; 0 for a single pose or an empty clip.
+    pub duration_s: f32,
+    /// The frames a second that its keys were made at. Leave it 0 to have the builder work it out from their times.
+    pub frame_rate: f32,
+    /// Where two drive one property, the later wins.
+    pub channels: Vec<Channel>,
+}
+
+impl Clip {
+    /// A clip that lasts until the last of its keys.
+    pub fn new(name: impl Into<String>, channels: Vec<Channel>) -> Self {
+        let times = channels.iter().flat_map(Channel::times).copied();
+        let duration_s = times.filter(|time| time.is_finite()).fold(0.0, f32::max);
+        Self { name: name.into(), duration_s, frame_rate: 0.0, channels }
+    }
+
+    /// Whether anything changes while it plays.
+    pub(crate) fn moves(&self) -> bool {
+        self.duration_s > 0.0 && self.channels.iter().any(Channel::moves)
+    }
+
+    /// The distinct times of the keys within the clip, in order: those of one node, or of all channels.
+    pub(crate) fn key_times(&self, node: Option<NodeId>) -> Vec<f32> {
+        let mut times: Vec<f32> = Vec::new();
+        let mut previous: &[f32] = &[];
+        for channel in self.channels.iter().filter(|channel| node.is_none() || channel.node() == node) {
+            if channel.times() != previous {
+                previous = channel.times();
+                times.extend(previous.iter().filter(|time| (0.0..=self.duration_s).contains(time)));
+            }
+        }
+        times.sort_unstable_by(f32::total_cmp);
+        times.dedup_by(|later, earlier| *later - *earlier < 1e-6);
+        times
+    }
+}

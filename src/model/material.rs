@@ -1,0 +1,108 @@
+//! How surfaces look.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec4};
+
+use super::ImageId;
+
+/// The look of a surface.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Material {
+    /// As in the file.
+    pub name: String,
+    /// Linear RGBA, multiplied by the texture and the vertex colours.
+    pub base_color: Vec4,
+    /// An sRGB image.
+    pub base_texture: Option<Texture>,
+    /// What the base colour's alpha does.
+    pub alpha: AlphaMode,
+    /// Whether the backs of triangles are drawn.
+    pub double_sided: bool,
+    /// Whether the base colour is shown as it is, with no lighting.
+    pub unlit: bool,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            base_color: Vec4::new(0.7, 0.7, 0.7, 1.0),
+            base_texture: None,
+            alpha: AlphaMode::Opaque,
+            double_sided: false,
+            unlit: false,
+        }
+    }
+}
+
+/// What a material's alpha does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing.
+    Opaque,
+    /// The surface has a hole where alpha is below this cutoff.
+    Mask(f32),
+    /// The surface is blended over what is behind it.
+    Blend,
+}
+
+/// An image and the way it is laid on a surface.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Texture {
+    /// The pixels.
+    pub image: ImageId,
+    /// Across, then down.
+    pub wrap: [Wrap; 2],
+    /// Whether enlarged pixels stay square.
+    pub pixelated: bool,
+    /// Applied to the mesh's coordinates before the look-up.
+    pub image_from_uv: Affine2,
+}
+
+impl Texture {
+    /// A smooth, repeating texture.
+    pub fn new(image: ImageId) -> Self {
+        Self { image, wrap: [Wrap::Repeat; 2], pixelated: false, image_from_uv: Affine2::IDENTITY }
+    }
+}
+
+/// What a texture shows outside 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The image again.
+    Repeat,
+    /// The image again, flipped each time.
+    Mirror,
+    /// Its edge.
+    Clamp,
+}
+
+/// Decoded pixels.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Image {
+    /// In pixels, at least 1.
+    pub width: u32,
+    /// In pixels, at least 1.
+    pub height: u32,
+    /// Rows from the top, four bytes a pixel, not premultiplied.
+    pub rgba: Arc<[u8]>,
+}
+
+impl Image {
+    /// `rgba` must hold `4 * width * height` bytes by the time the model is built.
+    pub fn new(width: u32, height: u32, rgba: impl Into<Arc<[u8]>>) -> Self {
+        Self { width, height, rgba: rgba.into() }
+    }
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Image({}x{})", self.width, self.height)
+    }
+}

@@ -1,0 +1,227 @@
+//! Plain, validated data: what a file holds once it is imported.
+//!
+//! Coordinates are right-handed with Y up, vectors are columns, and times are seconds. A transform named `a_from_b`
+//! takes points in space `b` to space `a`. There are three spaces: **local** (to the parent node), **model**, and
+//! **bind** (relative to the bind pose).
+//!
+//! A [`Model`] comes from [`crate::import`] and never changes, so any number of instances can share one. Each
+//! instance is a [`Pose`] and a [`Palette`].
+
+mod bind;
+mod bounds;
+mod clip;
+mod dual;
+mod finding;
+mod material;
+mod mesh;
+mod palette;
+mod pose;
+mod track;
+mod transform;
+
+use glam::{Affine3A, Vec3};
+
+pub(crate) use bind::bind_pose;
+pub(crate) use bounds::Bounds;
+pub use clip::{Channel, Clip};
+pub(crate) use dual::DualTransform;
+#[cfg(feature = "app")]
+pub(crate) use finding::steers_terminal;
+pub use finding::{Finding, Severity};
+pub(crate) use finding::{counted, plain};
+pub use material::{AlphaMode, Image, Material, Texture, Wrap};
+pub use mesh::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Surface};
+pub use palette::{Palette, Skinning};
+pub use pose::Pose;
+pub(crate) use track::unit_or_identity;
+pub use track::{Interpolation, Track, Value};
+pub use transform::Transform;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub usize);
+    )*};
+}
+
+ids! {
+    /// An index into [`Model::nodes`].
+    NodeId;
+    /// An index into [`Model::skins`].
+    SkinId;
+    /// An index into [`Model::meshes`].
+    MeshId;
+    /// An index into [`Model::parts`].
+    PartId;
+    /// An index into [`Model::materials`].
+    MaterialId;
+    /// An index into [`Model::images`].
+    ImageId;
+    /// An index into [`Model::clips`].
+    ClipId;
+}
+
+/// One morph target of one part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MorphId {
+    /// The part that it reshapes.
+    pub part: PartId,
+    /// An index into [`Mesh::morphs`] of that part's mesh.
+    pub target: usize,
+}
+
+/// A joint, or any other named transform in the hierarchy.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Node {
+    /// As in the file; may be empty or shared with other nodes.
+    pub name: String,
+    /// In a [`Model`], always an earlier node.
+    pub parent: Option<NodeId>,
+    /// The local transform when no clip keys the node.
+    pub rest: Transform,
+}
+
+impl Node {
+    /// A node that rests at `rest` under `parent`.
+    pub fn new(name: impl Into<String>, parent: Option<NodeId>, rest: Transform) -> Self {
+        Self { name: name.into(), parent, rest }
+    }
+}
+
+/// The joints that a mesh's [`Influence`]s count through.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Skin {
+    /// At most 65,536.
+    pub joints: Vec<NodeId>,
+    /// The inverse bind matrix of each joint.
+    pub joint_from_mesh: Vec<Affine3A>,
+}
+
+impl Skin {
+    /// A skin from joints and their inverse bind matrices.
+    pub fn new(joints: impl IntoIterator<Item = (NodeId, Affine3A)>) -> Self {
+        let (joints, joint_from_mesh) = joints.into_iter().unzip();
+        Self { joints, joint_from_mesh }
+    }
+}
+
+/// A mesh placed in the model: the unit that is shown or hidden. Several parts can share a mesh.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Part {
+    /// For display; may be shared with other parts.
+    pub name: String,
+    /// Carries the whole mesh if there is no skin, else only its unweighted vertices.
+    pub node: NodeId,
+    /// The geometry.
+    pub mesh: MeshId,
+    /// The joints that deform it, if any.
+    pub skin: Option<SkinId>,
+    /// The weight of each of the mesh's morph targets when no clip keys it. Missing ones are 0.
+    pub morph_weights: Vec<f32>,
+}
+
+impl Part {
+    /// A part with all its morph weights at 0.
+    pub fn new(name: impl Into<String>, node: NodeId, mesh: MeshId, skin: Option<SkinId>) -> Self {
+        Self { name: name.into(), node, mesh, skin, morph_weights: Vec::new() }
+    }
+}
+
+/// Nodes, meshes and clips in which every index is in range, every number is finite and parents precede children.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) skins: Vec<Skin>,
+    pub(crate) meshes: Vec<Mesh>,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) images: Vec<Image>,
+    pub(crate) clips: Vec<Clip>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) front: Vec3,
+    /// Each node's local transform in the bind pose.
+    pub(crate) bind: Vec<Transform>,
+    /// Where each part's morph weights start in a pose, and then their total.
+    pub(crate) morph_starts: Vec<usize>,
+    /// Where each skin's matrices start in a palette, and then their total.
+    pub(crate) skin_starts: Vec<usize>,
+}
+
+impl Model {
+    /// Every node, parents first.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// Every skin.
+    pub fn skins(&self) -> &[Skin] {
+        &self.skins
+    }
+
+    /// Every mesh.
+    pub fn meshes(&self) -> &[Mesh] {
+        &self.meshes
+    }
+
+    /// Every placed mesh.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// Every material.
+    pub fn materials(&self) -> &[Material] {
+        &self.materials
+    }
+
+    /// Every image that a material uses.
+    pub fn images(&self) -> &[Image] {
+        &self.images
+    }
+
+    /// Every clip, in the file's order, each with a name of its own.
+    pub fn clips(&self) -> &[Clip] {
+        &self.clips
+    }
+
+    /// What import had to repair or leave out, worst first.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The first node of this exact name.
+    pub fn find_node(&self, name: &str) -> Option<NodeId> {
+        self.nodes.iter().position(|node| node.name == name).map(NodeId)
+    }
+
+    /// The clip of this exact name.
+    pub fn find_clip(&self, name: &str) -> Option<ClipId> {
+        self.clips.iter().position(|clip| clip.name == name).map(ClipId)
+    }
+
+    /// The parent of `node`, its parent, and so on up.
+    pub(crate) fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(self.nodes[node.0].parent, |above| self.nodes[above.0].parent)
+    }
+
+    /// Where a morph's weight is in [`Pose::morph_weights`].
+    pub(crate) fn morph_slot(&self, morph: MorphId) -> usize {
+        self.morph_starts[morph.part.0] + morph.target
+    }
+
+    /// Where the matrix of the part's own node is in a palette.
+    pub(crate) fn part_slot(&self, part: PartId) -> usize {
+        self.skin_starts[self.skins.len()] + part.0
+    }
+
+    pub(crate) fn mesh_of(&self, part: PartId) -> &Mesh {
+        &self.meshes[self.parts[part.0].mesh.0]
+    }
+
+    pub(crate) fn part_ids(&self) -> impl Iterator<Item = PartId> + use<> {
+        (0..self.parts.len()).map(PartId)
+    }
+}
