@@ -1,0 +1,187 @@
+//! The commands' arguments, and the poses that they ask for.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use super::{Failure, tell};
+use crate::anim::{self, Mixer};
+use crate::document::{Document, Origin, find_clip};
+use crate::import::Progress;
+use crate::model::{ClipId, Palette, Pose, Severity, Skinning, counted};
+
+/// A viewer for skinned, animated 3D models. With no command it opens the window.
+#[derive(Parser)]
+#[command(name = "rigscope", version, args_conflicts_with_subcommands = true)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// A .glb, .gltf or .vrm model; with none, the sample character
+    #[arg(value_name = "FILE")]
+    pub files: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// List a model's clips, parts and findings
+    Info(InfoArgs),
+    /// Print nodes, and vertices if asked, in model space at given times
+    Pose(PoseArgs),
+    /// Draw a pose into a PNG file, with no display needed
+    Render(RenderArgs),
+}
+
+#[derive(clap::Args)]
+pub(super) struct InfoArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct PoseArgs {
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub posing: Posing,
+    /// A time in seconds, held within the clip; repeat it for several poses
+    #[arg(long, value_name = "S", default_value = "0", value_parser = seconds, allow_negative_numbers = true)]
+    pub time: Vec<f64>,
+    /// Also print the deformed vertices, skinned by the shader or on the CPU
+    #[arg(long, value_name = "WHERE")]
+    pub vertices: Option<Device>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct RenderArgs {
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub posing: Posing,
+    /// The time in seconds, held within the clip
+    #[arg(long, value_name = "S", default_value = "0", value_parser = seconds, allow_negative_numbers = true)]
+    pub time: f64,
+    /// The picture's width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// Draw the bones over the model
+    #[arg(long)]
+    pub bones: bool,
+    /// Where to look from
+    #[arg(long, value_name = "SIDE", default_value = "three-quarter")]
+    pub view: Side,
+    /// Leave out the ground grid
+    #[arg(long)]
+    pub no_grid: bool,
+    /// The PNG file to write
+    #[arg(short, long, value_name = "OUT.png")]
+    pub output: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Device {
+    Gpu,
+    Cpu,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Side {
+    ThreeQuarter,
+    Front,
+    Side,
+    Top,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SkinningArg {
+    Linear,
+    /// Dual quaternions
+    Dq,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Input {
+    /// A .glb, .gltf or .vrm model
+    #[arg(value_name = "FILE", required_unless_present = "sample")]
+    file: Option<PathBuf>,
+    /// Use the sample character
+    #[arg(long, conflicts_with = "file")]
+    sample: bool,
+}
+
+impl Input {
+    pub fn open(&self) -> Result<Document, Failure> {
+        Ok(Document::open(self.file.clone().map_or(Origin::Sample, Origin::File), &Progress::default())?)
+    }
+
+    /// Also tells of what had to be repaired, for commands whose result has no place for it.
+    pub fn open_and_warn(&self) -> Result<Document, Failure> {
+        let document = self.open()?;
+        for finding in document.model.findings.iter().filter(|finding| finding.severity > Severity::Note) {
+            tell(format_args!("{}: {}: {}", document.origin.title(), finding.severity, finding.message));
+        }
+        Ok(document)
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Posing {
+    /// The clip to play; with none, a model is at rest
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+    /// The clip to play, by its place in `info`'s list, from 0
+    #[arg(long, value_name = "N", conflicts_with = "clip")]
+    clip_index: Option<usize>,
+    /// How joints that share a vertex are blended
+    #[arg(long, value_name = "MODE")]
+    skinning: Option<SkinningArg>,
+}
+
+impl Posing {
+    /// A function from a time to its palette.
+    pub fn poser<'a>(&self, document: &'a Document) -> Result<impl FnMut(f64) -> Palette + use<'a>, Failure> {
+        let (model, clip) = (&*document.model, self.clip(document)?);
+        let mut mixer = Mixer::new(model, document.setup.clone())?;
+        let skinning = match self.skinning {
+            None | Some(SkinningArg::Linear) => Skinning::Linear,
+            Some(SkinningArg::Dq) => Skinning::DualQuaternion,
+        };
+        Ok(move |time_s: f64| {
+            let (mut pose, mut palette) = (Pose::default(), Palette { skinning, ..Palette::default() });
+            match clip {
+                Some(clip) => anim::sample(model, clip, time_s as f32, &mut pose),
+                None => mixer.pose(model, time_s, &mut pose),
+            }
+            palette.update(model, &pose);
+            palette
+        })
+    }
+
+    fn clip(&self, document: &Document) -> Result<Option<ClipId>, Failure> {
+        let count = document.model.clips.len();
+        let found = match (&self.clip, self.clip_index) {
+            (Some(name), _) => find_clip(&document.model, name),
+            (None, Some(index)) if index < count => Ok(ClipId(index)),
+            (None, Some(index)) => {
+                Err(format!("there is no clip {index}; it has {}, numbered from 0", counted(count, "clip")))
+            }
+            (None, None) => return Ok(None),
+        };
+        found.map(Some).map_err(|cause| Failure::Usage(format!("{}: {cause}", document.origin.title())))
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|time: &f64| time.is_finite()).ok_or_else(|| "expected seconds, such as 0.25".to_owned())
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.parse().ok().filter(|&pixels: &u32| pixels > 0);
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| "expected a width and a height in pixels, such as 1280x720".to_owned())
+}

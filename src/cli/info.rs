@@ -1,0 +1,92 @@
+//! `rigscope info`.
+
+use serde_json::{Value, json};
+
+use super::Failure;
+use super::args::InfoArgs;
+use super::output::{print, print_json, table};
+use crate::document::Document;
+use crate::model::{Model, PartId, counted, plain};
+
+pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
+    let document = args.input.open()?;
+    if args.json { print_json(&as_json(&document)) } else { print(&as_text(&document)) }
+}
+
+fn joint_count(model: &Model) -> usize {
+    model.skins.iter().flat_map(|skin| &skin.joints).collect::<std::collections::HashSet<_>>().len()
+}
+
+/// An `f32` as the shortest decimal that means it, which widening to JSON's `f64` would spoil.
+fn short(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or_default()
+}
+
+fn as_json(document: &Document) -> Value {
+    let model = &*document.model;
+    let clips = model.clips.iter().map(|clip| {
+        json!({
+            "name": clip.name,
+            "duration": short(clip.duration_s),
+            "frame_rate": short(clip.frame_rate),
+            "channels": clip.channels.len(),
+        })
+    });
+    let parts = model.part_ids().map(|id| {
+        let (part, mesh) = (&model.parts[id.0], model.mesh_of(id));
+        json!({
+            "name": part.name,
+            "vertices": mesh.positions.len(),
+            "triangles": mesh.indices.len() / 3,
+            "skinned": part.skin.is_some(),
+            "max_influences": part.skin.map_or(0, |_| mesh.influences.most()),
+            "morphs": mesh.morphs.iter().map(|morph| &morph.name).collect::<Vec<_>>(),
+        })
+    });
+    let findings = model.findings.iter();
+    let findings =
+        findings.map(|it| json!({"code": it.code, "severity": it.severity.to_string(), "message": it.message}));
+    json!({
+        "clips": clips.collect::<Value>(),
+        "parts": parts.collect::<Value>(),
+        "findings": findings.collect::<Value>(),
+        "node_count": model.nodes.len(),
+        "joint_count": joint_count(model),
+    })
+}
+
+fn as_text(document: &Document) -> String {
+    let model = &*document.model;
+    let section = |title: &str, rows: String| if rows.is_empty() { rows } else { format!("\n{title}\n{rows}") };
+    let counts = [
+        (model.nodes.len(), "node"),
+        (joint_count(model), "joint"),
+        (model.parts.len(), "part"),
+        (model.clips.len(), "clip"),
+    ];
+    let clips = model.clips.iter().enumerate().map(|(index, clip)| {
+        let length = format!("{:.3} s at {} fps", clip.duration_s, clip.frame_rate);
+        [index.to_string(), plain(&clip.name), length, counted(clip.channels.len(), "channel")]
+    });
+    let part = |id: PartId| {
+        let (part, mesh) = (&model.parts[id.0], model.mesh_of(id));
+        let skin =
+            part.skin.map_or("rigid".to_owned(), |_| format!("up to {}", counted(mesh.influences.most(), "influence")));
+        let morphs = if mesh.morphs.is_empty() { String::new() } else { counted(mesh.morphs.len(), "morph") };
+        [
+            plain(&part.name),
+            counted(mesh.positions.len(), "vertex"),
+            counted(mesh.indices.len() / 3, "triangle"),
+            skin,
+            morphs,
+        ]
+    };
+    let findings = model.findings.iter().map(|it| [it.severity.to_string(), it.code.to_owned(), it.message.clone()]);
+    [
+        format!("{}: {}\n", document.origin.title(), counts.map(|(count, noun)| counted(count, noun)).join(", ")),
+        section("Clips", table(clips)),
+        section("Parts", table(model.part_ids().map(part))),
+        section("Findings", table(findings)),
+    ]
+    .concat()
+}

@@ -1,0 +1,53 @@
+//! The command line. Results go to standard output, and messages to standard error.
+
+mod args;
+mod info;
+mod output;
+mod pose;
+mod render;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use args::{Args, Command};
+use clap::Parser;
+
+/// Why a command did not finish.
+#[derive(Debug)]
+enum Failure {
+    /// A file could not be read or written, or there is no adapter or display.
+    Failed(String),
+    /// The command asks for something that makes no sense.
+    Usage(String),
+}
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+/// Runs the `rigscope` program with this process's arguments: a command, or else the window.
+pub fn run() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("RIGSCOPE_LOG", "off")).init();
+    let args = Args::parse();
+    let result = match args.command {
+        None => crate::window::run(args.files).map_err(Failure::from),
+        Some(Command::Info(args)) => info::run(&args),
+        Some(Command::Pose(args)) => pose::run(&args),
+        Some(Command::Render(args)) => render::run(&args),
+    };
+    let (message, status) = match result {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Failed(message)) => (message, 1),
+        Err(Failure::Usage(message)) => (message, 2),
+    };
+    tell(format_args!("error: {message}"));
+    ExitCode::from(status)
+}
+
+/// Prints a line of plain text on standard error, if anyone is listening.
+fn tell(message: impl Display) {
+    _ = writeln!(std::io::stderr(), "{}", crate::model::plain(&message.to_string()));
+}

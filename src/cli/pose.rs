@@ -1,0 +1,96 @@
+//! `rigscope pose`.
+
+use serde::Serialize;
+
+use super::Failure;
+use super::args::{Device, PoseArgs};
+use super::output::{print, print_json, table};
+use crate::anim::{self, Deformed};
+use crate::model::{Bounds, Model, Palette, Transform, counted, plain};
+use crate::render::{Gpu, GpuModel, VertexReader};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    poses: Vec<Moment<'a>>,
+}
+
+#[derive(Serialize)]
+struct Moment<'a> {
+    time: f64,
+    nodes: Vec<Node<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    meshes: Option<Vec<Vertices<'a>>>,
+}
+
+#[derive(Serialize)]
+struct Node<'a> {
+    name: &'a str,
+    parent: Option<usize>,
+    position: [f32; 3],
+    rotation: [f32; 4],
+    scale: [f32; 3],
+}
+
+#[derive(Serialize)]
+struct Vertices<'a> {
+    name: &'a str,
+    positions: Vec<[f32; 3]>,
+}
+
+pub(super) fn run(args: &PoseArgs) -> Result<(), Failure> {
+    let document = args.input.open_and_warn()?;
+    let model = &*document.model;
+    let mut poser = args.posing.poser(&document)?;
+    let mut on_gpu = None;
+    if let Some(Device::Gpu) = args.vertices {
+        let gpu = Gpu::headless()?;
+        on_gpu = Some((VertexReader::new(&gpu), GpuModel::new(&gpu, model)?));
+    }
+    let mut report = Report { poses: Vec::new() };
+    for &time in &args.time {
+        let palette = poser(time);
+        let deformed = match (&mut on_gpu, args.vertices) {
+            (Some((reader, on_gpu)), _) => Some(reader.read(on_gpu, &palette)?),
+            (None, Some(_)) => Some(model.part_ids().map(|part| anim::deform(model, &palette, part)).collect()),
+            (None, None) => None,
+        };
+        report.poses.push(Moment {
+            time,
+            nodes: nodes(model, &palette),
+            meshes: deformed.map(|parts| meshes(model, parts)),
+        });
+    }
+    if args.json {
+        print_json(&report)
+    } else {
+        print(&report.poses.iter().map(as_text).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+fn nodes<'a>(model: &'a Model, palette: &Palette) -> Vec<Node<'a>> {
+    let posed = model.nodes.iter().zip(palette.model_from_nodes()).map(|(node, matrix)| {
+        let Transform { translation, rotation, scale } = Transform::from_affine(*matrix);
+        let parent = node.parent.map(|parent| parent.0);
+        Node { name: &node.name, parent, position: translation.into(), rotation: rotation.into(), scale: scale.into() }
+    });
+    posed.collect()
+}
+
+fn meshes(model: &Model, parts: Vec<Deformed>) -> Vec<Vertices<'_>> {
+    let named = model.parts.iter().zip(parts);
+    named
+        .map(|(part, it)| Vertices { name: &part.name, positions: it.positions.into_iter().map(Into::into).collect() })
+        .collect()
+}
+
+fn as_text(moment: &Moment<'_>) -> String {
+    let numbers = |values: &[f32]| values.iter().map(|value| format!("{value:9.4}")).collect::<Vec<_>>().join(" ");
+    let heading = ["node", "position", "rotation (x y z w)"].map(str::to_owned);
+    let nodes = moment.nodes.iter().map(|node| [plain(node.name), numbers(&node.position), numbers(&node.rotation)]);
+    let meshes = moment.meshes.iter().flatten().map(|mesh| {
+        let Bounds { min, max } = mesh.positions.iter().map(|&position| position.into()).collect();
+        let extent = format!("from {} to {}", numbers(&min.to_array()), numbers(&max.to_array()));
+        [plain(mesh.name), counted(mesh.positions.len(), "vertex"), extent]
+    });
+    format!("At {} s, in model space\n{}{}", moment.time, table(std::iter::once(heading).chain(nodes)), table(meshes))
+}

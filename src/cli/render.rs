@@ -1,0 +1,31 @@
+//! `rigscope render`.
+
+use super::Failure;
+use super::args::{RenderArgs, Side};
+use crate::render::Gpu;
+use crate::view::{Rig, View, Viewpoint};
+use crate::{capture, document};
+
+pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
+    if !args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        return Err(Failure::Usage(format!("{}: the picture's name must end in .png", args.output.display())));
+    }
+    // The driver starts while the file is read.
+    let (document, gpu) = rayon::join(|| args.input.open_and_warn(), Gpu::headless);
+    let document = document?;
+    let model = &*document.model;
+    let palette = args.posing.poser(&document)?(args.time);
+
+    let (rig, mut view) = (Rig::new(model), View::new(model));
+    view.bones.visible |= args.bones;
+    view.grid = !args.no_grid;
+    view.camera.look_from(match args.view {
+        Side::ThreeQuarter => Viewpoint::ThreeQuarter,
+        Side::Front => Viewpoint::Front,
+        Side::Side => Viewpoint::Side,
+        Side::Top => Viewpoint::Top,
+    });
+    view.camera.frame(&view.points(model, &rig, &palette), args.size[0] as f32 / args.size[1] as f32);
+    let picture = capture::picture(&gpu?, model, &rig, &palette, &view, args.size)?;
+    Ok(capture::save_png(&picture, &args.output).map_err(|cause| document::Error::new(&args.output, cause))?)
+}

@@ -1,0 +1,23 @@
+//! Looks things up by the names that people type, and says what they may have meant.
+
+use crate::model::{ClipId, Model, NodeId, plain};
+
+/// Such as `there is no clip "wlak"; the nearest is "walk"`.
+pub(super) fn not_found<'a>(noun: &str, wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let likeness = |name: &&str| strsim::jaro_winkler(&name.to_lowercase(), &wanted.to_lowercase());
+    let hint = match known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) => format!("the nearest is \"{nearest}\""),
+        None => "there are none".to_owned(),
+    };
+    plain(&format!("there is no {noun} \"{wanted}\"; {hint}"))
+}
+
+pub(crate) fn find_clip(model: &Model, name: &str) -> Result<ClipId, String> {
+    model.find_clip(name).ok_or_else(|| not_found("clip", name, model.clips.iter().map(|clip| clip.name.as_str())))
+}
+
+/// A node's name as plain text, or its number if it has none.
+pub(crate) fn node_label(model: &Model, node: NodeId) -> String {
+    let name = &model.nodes[node.0].name;
+    if name.is_empty() { format!("Node {}", node.0) } else { plain(name) }
+}

@@ -1,0 +1,214 @@
+//! The device, and the bind group layouts that everything on it shares.
+
+use std::fmt;
+
+use wgpu::util::DeviceExt;
+
+const ADVICE: &str = if cfg!(target_os = "linux") {
+    "Install a Vulkan driver; Mesa's also works without a graphics card \
+     (on Debian or Ubuntu: sudo apt-get install libvulkan1 mesa-vulkan-drivers)."
+} else {
+    "Update your graphics driver."
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct GpuError(pub String);
+
+impl fmt::Display for GpuError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for GpuError {}
+
+impl GpuError {
+    pub fn no_adapter(cause: impl fmt::Display) -> Self {
+        log::info!("no adapter: {cause}");
+        Self(format!(
+            "no usable graphics adapter was found. {ADVICE} \
+             `rigscope info` and `rigscope pose --vertices cpu` work without one."
+        ))
+    }
+}
+
+/// Cheap to clone, and usable from any thread.
+#[derive(Clone)]
+pub(crate) struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub(super) deform_layout: wgpu::BindGroupLayout,
+    pub(super) camera_layout: wgpu::BindGroupLayout,
+    pub(super) material_layout: wgpu::BindGroupLayout,
+}
+
+impl Gpu {
+    /// For pictures and read-back, with no display.
+    pub fn headless() -> Result<Self, GpuError> {
+        let descriptor = || wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        Self::connect(descriptor, |_| Ok(None)).map(|(gpu, _)| gpu)
+    }
+
+    /// Finds an adapter that can draw to the surface, if `surface` makes one. GL is only started when nothing better
+    /// works, since just looking for it is slow.
+    pub fn connect(
+        descriptor: impl Fn() -> wgpu::InstanceDescriptor,
+        surface: impl Fn(&wgpu::Instance) -> Result<Option<wgpu::Surface<'static>>, wgpu::CreateSurfaceError>,
+    ) -> Result<(Self, Option<wgpu::Surface<'static>>), GpuError> {
+        let attempt = |backends: wgpu::Backends| {
+            let wanted = descriptor();
+            let instance =
+                wgpu::Instance::new(wgpu::InstanceDescriptor { backends: wanted.backends & backends, ..wanted });
+            let surface = surface(&instance).map_err(GpuError::no_adapter)?;
+            let options = wgpu::RequestAdapterOptions {
+                power_preference: wgpu::PowerPreference::from_env().unwrap_or_default(),
+                compatible_surface: surface.as_ref(),
+                ..Default::default()
+            };
+            let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(GpuError::no_adapter)?;
+            Ok((Self::new(adapter)?, surface))
+        };
+        attempt(wgpu::Backends::PRIMARY).or_else(|_: GpuError| attempt(wgpu::Backends::GL))
+    }
+
+    fn new(adapter: wgpu::Adapter) -> Result<Self, GpuError> {
+        let needed = wgpu::DownlevelFlags::VERTEX_STORAGE | wgpu::DownlevelFlags::COMPUTE_SHADERS;
+        if !adapter.get_downlevel_capabilities().flags.contains(needed) {
+            return Err(GpuError::no_adapter("the adapter has no storage buffers in vertex shaders"));
+        }
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(GpuError::no_adapter)?;
+        log::info!("adapter: {} ({:?})", adapter.get_info().name, adapter.get_info().backend);
+
+        let (uniform, storage) = (buffer(wgpu::BufferBindingType::Uniform), storage(true));
+        let texture = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let deforming = wgpu::ShaderStages::VERTEX | wgpu::ShaderStages::COMPUTE;
+        Ok(Self {
+            deform_layout: layout(&device, deforming, &[uniform, uniform, storage, storage, storage, storage]),
+            camera_layout: layout(&device, wgpu::ShaderStages::VERTEX, &[uniform]),
+            material_layout: layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform, texture, sampler]),
+            adapter,
+            device,
+            queue,
+        })
+    }
+
+    /// Whether it draws on the CPU, where every pixel is dear.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Runs GPU work on this thread, turning what wgpu would panic about into an error.
+    pub fn checked<T>(&self, work: impl FnOnce() -> Result<T, GpuError>) -> Result<T, GpuError> {
+        let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let validation = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let result = work();
+        match (pollster::block_on(validation.pop()), pollster::block_on(memory.pop())) {
+            (_, Some(_)) => Err(GpuError("the graphics adapter ran out of memory".to_owned())),
+            (Some(error), _) => Err(GpuError(format!("the graphics adapter refused the work: {error}"))),
+            (None, None) => result,
+        }
+    }
+
+    /// A buffer that holds `items`, or one zeroed item if there is none, since no binding may be empty.
+    pub(super) fn buffer<T: bytemuck::Pod>(
+        &self,
+        what: &str,
+        items: &[T],
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer, GpuError> {
+        let filler = [T::zeroed()];
+        let contents: &[u8] = bytemuck::cast_slice(if items.is_empty() { &filler } else { items });
+        let limits = self.device.limits();
+        let bound_whole = usage.contains(wgpu::BufferUsages::STORAGE) && !usage.contains(wgpu::BufferUsages::VERTEX);
+        let limit = if bound_whole { limits.max_storage_buffer_binding_size } else { limits.max_buffer_size };
+        if contents.len() as u64 > limit {
+            return Err(GpuError(format!(
+                "{what} take {} bytes, and the graphics adapter allows {limit}",
+                contents.len()
+            )));
+        }
+        Ok(self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(what), contents, usage }))
+    }
+
+    /// A zeroed buffer, for sizes that are known to be within the limits.
+    pub(super) fn blank_buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    }
+
+    /// Binds the resources in order from 0.
+    pub(super) fn bind<const N: usize>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: [wgpu::BindingResource<'_>; N],
+    ) -> wgpu::BindGroup {
+        let entries: Vec<wgpu::BindGroupEntry<'_>> = resources
+            .into_iter()
+            .zip(0..)
+            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    pub(super) fn pipeline_layout(&self, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
+        let groups: Vec<Option<&wgpu::BindGroupLayout>> = groups.iter().copied().map(Some).collect();
+        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &groups,
+            ..Default::default()
+        })
+    }
+
+    /// WGSL has no imports, so a module is its files joined in order.
+    pub(super) fn shader(&self, files: &[&str]) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(files.concat().into());
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    }
+
+    pub fn texture(
+        &self,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        samples: u32,
+        levels: u32,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: levels,
+            sample_count: samples,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        })
+    }
+}
+
+fn buffer(ty: wgpu::BufferBindingType) -> wgpu::BindingType {
+    wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+pub(super) fn storage(read_only: bool) -> wgpu::BindingType {
+    buffer(wgpu::BufferBindingType::Storage { read_only })
+}
+
+pub(super) fn layout(
+    device: &wgpu::Device,
+    visibility: wgpu::ShaderStages,
+    types: &[wgpu::BindingType],
+) -> wgpu::BindGroupLayout {
+    let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<wgpu::BindGroupLayoutEntry> = types.iter().zip(0..).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}

@@ -1,0 +1,132 @@
+//! Materials and their mipmapped textures on the GPU.
+
+use std::sync::LazyLock;
+
+use glam::{Affine2, Vec4};
+use rayon::prelude::*;
+
+use super::{Gpu, GpuError};
+use crate::model::{AlphaMode, Image, Material, Model, Wrap};
+
+/// A blended surface is drawn solid, with depth, wherever its alpha reaches this. Exporters often mark a whole character
+/// as blended, which would otherwise show its far side through its near one.
+const SOLID_ALPHA: f32 = 0.99;
+
+pub(super) struct GpuMaterial {
+    pub bind_group: wgpu::BindGroup,
+    pub source: Material,
+}
+
+/// The model's materials, and then the one for surfaces that have none.
+pub(super) fn upload(gpu: &Gpu, model: &Model) -> Result<Vec<GpuMaterial>, GpuError> {
+    let white = Image::new(1, 1, [255; 4]);
+    let chains: Vec<Vec<Image>> = model.images.par_iter().chain([&white]).map(mip_chain).collect();
+    let views: Vec<wgpu::TextureView> = chains.iter().map(|chain| upload_image(gpu, chain)).collect();
+    let materials = model.materials.iter().cloned().chain([Material::default()]);
+    materials.map(|material| bind(gpu, material, &views)).collect()
+}
+
+/// The last of `views` is plain white.
+fn bind(gpu: &Gpu, source: Material, views: &[wgpu::TextureView]) -> Result<GpuMaterial, GpuError> {
+    let texture = source.base_texture.as_ref();
+    let [x, y, offset] = texture.map_or(Affine2::IDENTITY, |texture| texture.image_from_uv).to_cols_array_2d();
+    let row = |at: usize| Vec4::new(x[at], y[at], offset[at], 0.0);
+    let cutoff = if let AlphaMode::Mask(cutoff) = source.alpha { cutoff } else { SOLID_ALPHA };
+    let uniform = [source.base_color, row(0), row(1), Vec4::splat(cutoff)];
+    let uniform = gpu.buffer("a material's values", &uniform, wgpu::BufferUsages::UNIFORM)?;
+
+    let [address_mode_u, address_mode_v] = texture.map_or([Wrap::Repeat; 2], |it| it.wrap).map(|wrap| match wrap {
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+    });
+    let pixelated = texture.is_some_and(|texture| texture.pixelated);
+    let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u,
+        address_mode_v,
+        mag_filter: if pixelated { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        anisotropy_clamp: if pixelated || gpu.is_software() { 1 } else { 8 },
+        ..Default::default()
+    });
+    let view = wgpu::BindingResource::TextureView(&views[texture.map_or(views.len() - 1, |texture| texture.image.0)]);
+    let resources = [uniform.as_entire_binding(), view, wgpu::BindingResource::Sampler(&sampler)];
+    Ok(GpuMaterial { bind_group: gpu.bind(&gpu.material_layout, resources), source })
+}
+
+/// Leaves out the levels that are too large for the adapter.
+fn upload_image(gpu: &Gpu, chain: &[Image]) -> wgpu::TextureView {
+    let limit = gpu.device.limits().max_texture_dimension_2d;
+    let chain = &chain[chain.partition_point(|level| level.width.max(level.height) > limit)..];
+    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+    let format = wgpu::TextureFormat::Rgba8UnormSrgb;
+    let texture = gpu.texture([chain[0].width, chain[0].height], format, 1, chain.len() as u32, usage);
+    for (Image { width, height, rgba }, mip_level) in chain.iter().zip(0..) {
+        gpu.queue.write_texture(
+            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
+            rgba,
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None },
+            wgpu::Extent3d { width: *width, height: *height, depth_or_array_layers: 1 },
+        );
+    }
+    texture.create_view(&Default::default())
+}
+
+/// The image and its halvings down to one pixel.
+fn mip_chain(image: &Image) -> Vec<Image> {
+    std::iter::successors(Some(image.clone()), |level| (level.width.max(level.height) > 1).then(|| halve(level)))
+        .collect()
+}
+
+const LINEAR_STEPS: u32 = 8191;
+
+static LINEAR_FROM_SRGB: LazyLock<[u32; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|byte| {
+        let srgb = byte as f32 / 255.0;
+        let linear = if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) };
+        (linear * LINEAR_STEPS as f32).round() as u32
+    })
+});
+
+static SRGB_FROM_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let nearest = |linear: u32| LINEAR_FROM_SRGB.array_windows().take_while(|[a, b]| a + b < 2 * linear).count() as u8;
+    (0..=LINEAR_STEPS).map(nearest).collect()
+});
+
+/// Averages light, not sRGB bytes, which would darken fine detail with distance.
+fn halve(image: &Image) -> Image {
+    let (width, height) = (image.width as usize, image.height as usize);
+    let (new_width, new_height) = ((width / 2).max(1), (height / 2).max(1));
+    let (pixels, linear, srgb) = (image.rgba.as_chunks::<4>().0, &*LINEAR_FROM_SRGB, &SRGB_FROM_LINEAR[..]);
+    let mut rgba: Vec<u8> = Vec::with_capacity(4 * new_width * new_height);
+    for y in 0..new_height {
+        let (upper, lower) = (&pixels[2 * y * width..], &pixels[(2 * y + 1).min(height - 1) * width..]);
+        for x in 0..new_width {
+            let right = (2 * x + 1).min(width - 1);
+            let [a, b, c, d] = [upper[2 * x], upper[right], lower[2 * x], lower[right]];
+            for at in 0..3 {
+                let sum =
+                    linear[a[at] as usize] + linear[b[at] as usize] + linear[c[at] as usize] + linear[d[at] as usize];
+                rgba.push(srgb[(sum as usize + 2) / 4]);
+            }
+            rgba.push(((u32::from(a[3]) + u32::from(b[3]) + u32::from(c[3]) + u32::from(d[3]) + 2) / 4) as u8);
+        }
+    }
+    Image::new(new_width as u32, new_height as u32, rgba)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mipmaps_average_in_linear_light_and_keep_flat_colours() {
+        let stripes = Image::new(2, 1, [0, 0, 0, 0, 255, 255, 255, 255]);
+        assert_eq!(*halve(&stripes).rgba, [188, 188, 188, 128]);
+        for byte in 0..=255 {
+            let chain = mip_chain(&Image::new(5, 3, [byte; 60]));
+            assert_eq!((chain.len(), &*chain[2].rgba), (3, &[byte; 4][..]));
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The variants of the surface shader, each compiled when it is first needed.
+
+use std::collections::HashMap;
+
+use super::Gpu;
+use super::mesh::Vertex;
+use crate::model::Skinning;
+
+pub(super) const CAMERA_WGSL: &str = include_str!("../../shaders/camera.wgsl");
+pub(super) const DEFORM_WGSL: &str = include_str!("../../shaders/deform.wgsl");
+const SURFACE_WGSL: &str = include_str!("../../shaders/surface.wgsl");
+pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+/// The values of the overrides in `deform.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct DeformKey([u8; 3]);
+
+impl DeformKey {
+    /// With no skinning, the part is rigid.
+    pub fn new(skinning: Option<Skinning>, has_morphs: bool, has_more_influences: bool) -> Self {
+        let skinning = match skinning {
+            None => 0,
+            Some(Skinning::Linear) => 1,
+            Some(Skinning::DualQuaternion) => 2,
+        };
+        Self([skinning, has_morphs.into(), has_more_influences.into()])
+    }
+
+    pub fn constants(self) -> Vec<(&'static str, f64)> {
+        ["SKINNING", "HAS_MORPHS", "HAS_MORE_INFLUENCES"].into_iter().zip(self.0.map(f64::from)).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Coverage {
+    Opaque,
+    Masked,
+    Blended,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct SurfaceKey {
+    pub deform: DeformKey,
+    pub coverage: Coverage,
+    pub cull: Option<wgpu::Face>,
+    pub textured: bool,
+    pub unlit: bool,
+}
+
+/// What every pipeline of one renderer draws into.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Output {
+    pub format: wgpu::TextureFormat,
+    pub samples: u32,
+}
+
+/// What differs between the render pipelines.
+pub(super) struct Recipe<'a> {
+    pub layout: &'a wgpu::PipelineLayout,
+    pub shader: &'a wgpu::ShaderModule,
+    pub vertex_entry: &'a str,
+    pub vertices: wgpu::VertexBufferLayout<'a>,
+    pub constants: &'a [(&'a str, f64)],
+    pub primitive: wgpu::PrimitiveState,
+    /// Blended drawing leaves depth as it is.
+    pub blended: bool,
+    pub depth_compare: wgpu::CompareFunction,
+}
+
+impl Recipe<'_> {
+    pub fn compile(self, gpu: &Gpu, output: Output) -> wgpu::RenderPipeline {
+        let options = wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(self.vertex_entry),
+            layout: Some(self.layout),
+            vertex: wgpu::VertexState {
+                module: self.shader,
+                entry_point: Some(self.vertex_entry),
+                compilation_options: options.clone(),
+                buffers: &[Some(self.vertices)],
+            },
+            primitive: self.primitive,
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(!self.blended),
+                depth_compare: Some(self.depth_compare),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState { count: output.samples, ..Default::default() },
+            fragment: Some(wgpu::FragmentState {
+                module: self.shader,
+                entry_point: Some("fragment"),
+                compilation_options: options,
+                targets: &[Some(wgpu::ColorTargetState {
+                    format: output.format,
+                    blend: self.blended.then_some(wgpu::BlendState::ALPHA_BLENDING),
+                    write_mask: wgpu::ColorWrites::ALL,
+                })],
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+pub(super) struct SurfacePipelines {
+    shader: wgpu::ShaderModule,
+    layout: wgpu::PipelineLayout,
+    compiled: HashMap<SurfaceKey, wgpu::RenderPipeline>,
+}
+
+impl SurfacePipelines {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            shader: gpu.shader(&[CAMERA_WGSL, DEFORM_WGSL, SURFACE_WGSL]),
+            layout: gpu.pipeline_layout(&[&gpu.deform_layout, &gpu.camera_layout, &gpu.material_layout]),
+            compiled: HashMap::new(),
+        }
+    }
+
+    pub fn get(&mut self, gpu: &Gpu, output: Output, key: SurfaceKey) -> &wgpu::RenderPipeline {
+        self.compiled.entry(key).or_insert_with(|| {
+            let (masked, blended) = (key.coverage == Coverage::Masked, key.coverage == Coverage::Blended);
+            let flags = [("TEXTURED", key.textured), ("UNLIT", key.unlit), ("MASKED", masked), ("BLENDED", blended)];
+            let mut constants = key.deform.constants();
+            constants.extend(flags.map(|(name, on)| (name, f64::from(on))));
+            let recipe = Recipe {
+                layout: &self.layout,
+                shader: &self.shader,
+                vertex_entry: "vertex",
+                vertices: Vertex::LAYOUT,
+                constants: &constants,
+                primitive: wgpu::PrimitiveState { cull_mode: key.cull, ..Default::default() },
+                blended,
+                depth_compare: wgpu::CompareFunction::GreaterEqual,
+            };
+            recipe.compile(gpu, output)
+        })
+    }
+}

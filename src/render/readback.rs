@@ -1,0 +1,121 @@
+//! Brings deformed vertices and finished pictures back to the CPU.
+
+use std::collections::HashMap;
+
+use glam::{Vec3, Vec4};
+use wgpu::BufferUsages;
+
+use super::gpu::{layout, storage};
+use super::mesh::Vertex;
+use super::pipelines::{DEFORM_WGSL, DeformKey};
+use super::{Gpu, GpuError, GpuModel};
+use crate::anim::Deformed;
+use crate::model::{Palette, PartId};
+
+const READBACK_WGSL: &str = include_str!("../../shaders/readback.wgsl");
+const WORKGROUP_SIZE: usize = 64;
+/// Vertices in one dispatch: within every adapter's limits, and a multiple of any offset alignment.
+const BATCH: usize = 1 << 18;
+
+/// Runs the shader function that draws vertices, and reads its results.
+pub(crate) struct VertexReader {
+    gpu: Gpu,
+    shader: wgpu::ShaderModule,
+    layout: wgpu::BindGroupLayout,
+    pipelines: HashMap<DeformKey, wgpu::ComputePipeline>,
+}
+
+impl VertexReader {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            shader: gpu.shader(&[DEFORM_WGSL, READBACK_WGSL]),
+            layout: layout(&gpu.device, wgpu::ShaderStages::COMPUTE, &[storage(true), storage(false)]),
+            pipelines: HashMap::new(),
+            gpu: gpu.clone(),
+        }
+    }
+
+    /// Every part, in order.
+    pub fn read(&mut self, model: &GpuModel, palette: &Palette) -> Result<Vec<Deformed>, GpuError> {
+        self.gpu.clone().checked(|| {
+            model.upload(&self.gpu, palette);
+            (0..model.parts.len()).map(|part| self.read_part(model, palette, PartId(part))).collect()
+        })
+    }
+
+    fn read_part(&mut self, model: &GpuModel, palette: &Palette, part: PartId) -> Result<Deformed, GpuError> {
+        let (gpu, part) = (&self.gpu, &model.parts[part.0]);
+        let key = model.deform_key(part, palette);
+        let pipeline = self.pipelines.entry(key).or_insert_with(|| {
+            gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some("read_back"),
+                layout: Some(&gpu.pipeline_layout(&[&gpu.deform_layout, &self.layout])),
+                module: &self.shader,
+                entry_point: Some("read_back"),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &key.constants(),
+                    ..Default::default()
+                },
+                cache: None,
+            })
+        });
+        let mut deformed = Deformed::default();
+        for first in (0..part.vertex_count).step_by(BATCH) {
+            let count = BATCH.min(part.vertex_count - first);
+            let input = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: &model.meshes[part.mesh].vertices,
+                offset: (first * size_of::<Vertex>()) as u64,
+                size: wgpu::BufferSize::new((count * size_of::<Vertex>()) as u64),
+            });
+            let size = (count * size_of::<[Vec4; 2]>()) as u64;
+            let output = gpu.blank_buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+            let bytes = fetch(gpu, size, |encoder, staging| {
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(0, &part.bind_group, &[]);
+                pass.set_bind_group(1, &gpu.bind(&self.layout, [input, output.as_entire_binding()]), &[]);
+                pass.dispatch_workgroups(count.div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
+                drop(pass);
+                encoder.copy_buffer_to_buffer(&output, 0, staging, 0, size);
+            })?;
+            for vertex in bytes.chunks_exact(size_of::<[Vec4; 2]>()) {
+                deformed.positions.push(bytemuck::pod_read_unaligned::<Vec3>(&vertex[..12]));
+                deformed.normals.push(bytemuck::pod_read_unaligned::<Vec3>(&vertex[16..28]));
+            }
+        }
+        Ok(deformed)
+    }
+}
+
+/// The pixels of a texture with four bytes to each, in rows from the top.
+pub(crate) fn read_texture(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, GpuError> {
+    let row = 4 * texture.width();
+    let padded_row = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let bytes = fetch(gpu, u64::from(padded_row) * u64::from(texture.height()), |encoder, buffer| {
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(padded_row), rows_per_image: None };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            texture.size(),
+        );
+    })?;
+    Ok(bytes.chunks_exact(padded_row as usize).map(|padded| &padded[..row as usize]).collect::<Vec<_>>().concat())
+}
+
+/// Submits what `fill` records, and waits for what it copied into the buffer that it was given.
+fn fetch(
+    gpu: &Gpu,
+    size: u64,
+    fill: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+) -> Result<Vec<u8>, GpuError> {
+    let failed =
+        |cause: &dyn std::fmt::Display| GpuError(format!("reading back from the graphics adapter failed: {cause}"));
+    let staging = gpu.blank_buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    fill(&mut encoder, &staging);
+    gpu.queue.submit([encoder.finish()]);
+    // A failure to map shows when the range is asked for.
+    staging.map_async(wgpu::MapMode::Read, .., |_| {});
+    gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|cause| failed(&cause))?;
+    Ok(staging.get_mapped_range(..).map_err(|cause| failed(&cause))?.to_vec())
+}

@@ -1,0 +1,175 @@
+//! One frame: the palette goes up, then surfaces and overlays are drawn in a single pass.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec2};
+
+use super::overlay::{Batch, OverlayPass};
+use super::pipelines::{Coverage, DEPTH_FORMAT, Output, SurfaceKey, SurfacePipelines};
+use super::{Gpu, GpuModel};
+use crate::model::{AlphaMode, Palette};
+use crate::view::{BACKGROUND, Scene};
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct CameraUniform {
+    clip_from_model: Mat4,
+    view_from_model: Mat4,
+    viewport_px: Vec2,
+    pixels_per_point: f32,
+    padding: f32,
+}
+
+/// Where to draw. The whole texture is cleared to the background.
+pub(crate) struct Target<'a> {
+    /// Of the renderer's format.
+    pub texture: &'a wgpu::Texture,
+    /// Left, top, width and height in pixels; whatever lies outside the texture is cut off.
+    pub viewport: [u32; 4],
+    pub pixels_per_point: f32,
+}
+
+struct Attachments {
+    size: [u32; 2],
+    depth: wgpu::TextureView,
+    multisampled: Option<wgpu::TextureView>,
+}
+
+pub(crate) struct Renderer {
+    gpu: Gpu,
+    output: Output,
+    surfaces: SurfacePipelines,
+    overlay: OverlayPass,
+    camera: wgpu::Buffer,
+    camera_group: wgpu::BindGroup,
+    attachments: Option<Attachments>,
+}
+
+impl Renderer {
+    /// The shaders encode sRGB themselves, so `format` should not. That way egui can share the texture on every back end.
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, antialias: bool) -> Self {
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let camera = gpu.blank_buffer(size_of::<CameraUniform>() as u64, usage);
+        let supported = |format| gpu.adapter.get_texture_format_features(format).flags.sample_count_supported(4);
+        Self {
+            output: Output {
+                format,
+                samples: if antialias && supported(format) && supported(DEPTH_FORMAT) { 4 } else { 1 },
+            },
+            surfaces: SurfacePipelines::new(gpu),
+            overlay: OverlayPass::new(gpu),
+            camera_group: gpu.bind(&gpu.camera_layout, [camera.as_entire_binding()]),
+            camera,
+            attachments: None,
+            gpu: gpu.clone(),
+        }
+    }
+
+    /// Records one frame. Submit it before drawing the next, since they share their buffers.
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &Target<'_>,
+        model: &GpuModel,
+        palette: &Palette,
+        scene: &Scene,
+    ) {
+        let [left, top, width, height] = target.viewport;
+        let width = width.min(target.texture.width().saturating_sub(left));
+        let height = height.min(target.texture.height().saturating_sub(top));
+        let camera = CameraUniform {
+            clip_from_model: scene.projection.clip_from_model,
+            view_from_model: scene.projection.view_from_model,
+            viewport_px: Vec2::new(width as f32, height as f32),
+            pixels_per_point: target.pixels_per_point,
+            padding: 0.0,
+        };
+        self.gpu.queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&camera));
+        model.upload(&self.gpu, palette);
+        self.overlay.upload(&self.gpu, &scene.overlay);
+
+        let mut pass = self.begin(encoder, target.texture);
+        if width == 0 || height == 0 {
+            return;
+        }
+        let [left, top, width, height] = [left, top, width, height].map(|pixels| pixels as f32);
+        // The model gets the far half of the depth range and the bones the near half, so they show through it.
+        pass.set_viewport(left, top, width, height, 0.0, 0.5);
+        self.draw_surfaces(&mut pass, model, palette, scene, false);
+        self.overlay.draw(&self.gpu, self.output, &self.camera_group, Batch::Ground, &mut pass);
+        self.draw_surfaces(&mut pass, model, palette, scene, true);
+        pass.set_viewport(left, top, width, height, 0.5, 1.0);
+        for batch in [Batch::Triangles, Batch::Lines] {
+            self.overlay.draw(&self.gpu, self.output, &self.camera_group, batch, &mut pass);
+        }
+    }
+
+    fn begin<'a>(&mut self, encoder: &'a mut wgpu::CommandEncoder, texture: &wgpu::Texture) -> wgpu::RenderPass<'a> {
+        let (size, Output { format, samples }) = ([texture.width(), texture.height()], self.output);
+        self.attachments.take_if(|attachments| attachments.size != size);
+        let attachments = self.attachments.get_or_insert_with(|| {
+            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+            let view = |format| self.gpu.texture(size, format, samples, 1, usage).create_view(&Default::default());
+            Attachments { size, depth: view(DEPTH_FORMAT), multisampled: (samples > 1).then(|| view(format)) }
+        });
+        let view = texture.create_view(&Default::default());
+        let [r, g, b] = BACKGROUND.map(|channel| f64::from(channel) / 255.0);
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: attachments.multisampled.as_ref().unwrap_or(&view),
+                depth_slice: None,
+                resolve_target: attachments.multisampled.as_ref().and(Some(&view)),
+                ops: wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
+                    store: wgpu::StoreOp::Store,
+                },
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &attachments.depth,
+                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard }),
+                stencil_ops: None,
+            }),
+            ..Default::default()
+        })
+    }
+
+    /// Draws everything solid, nearest first so that depth rejects what is hidden; or everything translucent, furthest first.
+    fn draw_surfaces(
+        &mut self,
+        pass: &mut wgpu::RenderPass<'_>,
+        model: &GpuModel,
+        palette: &Palette,
+        scene: &Scene,
+        translucent: bool,
+    ) {
+        pass.set_bind_group(1, &self.camera_group, &[]);
+        for order in 0..scene.parts.len() {
+            let drawn = &scene.parts[if translucent { order } else { scene.parts.len() - 1 - order }];
+            let part = &model.parts[drawn.part.0];
+            let mesh = &model.meshes[part.mesh];
+            for (indices, material) in &part.surfaces {
+                let material = &model.materials[*material];
+                let coverage = match (material.source.alpha, translucent) {
+                    (AlphaMode::Blend, true) => Coverage::Blended,
+                    (_, true) => continue,
+                    (AlphaMode::Opaque, false) => Coverage::Opaque,
+                    (_, false) => Coverage::Masked,
+                };
+                let hidden_side =
+                    drawn.mirrored.map(|mirrored| if mirrored { wgpu::Face::Front } else { wgpu::Face::Back });
+                let key = SurfaceKey {
+                    deform: model.deform_key(part, palette),
+                    coverage,
+                    cull: hidden_side.filter(|_| !material.source.double_sided),
+                    textured: material.source.base_texture.is_some(),
+                    unlit: material.source.unlit,
+                };
+                pass.set_pipeline(self.surfaces.get(&self.gpu, self.output, key));
+                pass.set_bind_group(0, &part.bind_group, &[]);
+                pass.set_bind_group(2, &material.bind_group, &[]);
+                pass.set_vertex_buffer(0, mesh.vertices.slice(..));
+                pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+                pass.draw_indexed(indices.clone(), 0, 0..1);
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! How a pose is shown, with no GPU: the camera, what is visible, overlay geometry and picking.
+
+mod bones;
+mod camera;
+mod grid;
+mod overlay;
+mod rig;
+
+pub(crate) use bones::{BoneStyle, pick_joint};
+pub(crate) use camera::{Camera, Projection, Viewpoint};
+use glam::{Vec2, Vec3};
+pub(crate) use overlay::{Line, Overlay, Point};
+pub(crate) use rig::Rig;
+
+use crate::anim;
+use crate::model::{Bounds, Model, NodeId, Palette, PartId};
+
+/// sRGB.
+pub(crate) const BACKGROUND: [u8; 3] = [58, 62, 70];
+
+/// The user's choices about how the model is shown.
+#[derive(Clone, Debug)]
+pub(crate) struct View {
+    pub camera: Camera,
+    pub grid: bool,
+    pub bones: BoneStyle,
+    /// Whether each part is drawn.
+    pub shown: Vec<bool>,
+    pub selected: Option<NodeId>,
+}
+
+/// Everything about one picture besides the model and its palette.
+pub(crate) struct Scene {
+    pub projection: Projection,
+    /// The parts to draw, furthest first.
+    pub parts: Vec<DrawnPart>,
+    pub overlay: Overlay,
+}
+
+pub(crate) struct DrawnPart {
+    pub part: PartId,
+    /// Whether the pose mirrors the part, which reverses its winding; `None` if it mirrors only some of it.
+    pub mirrored: Option<bool>,
+}
+
+impl View {
+    /// Shows every part, or the bones if there is none. The camera still has to be framed.
+    pub fn new(model: &Model) -> Self {
+        Self {
+            camera: Camera::new(model.front),
+            grid: true,
+            bones: BoneStyle { visible: model.parts.is_empty(), ..BoneStyle::default() },
+            shown: vec![true; model.parts.len()],
+            selected: None,
+        }
+    }
+
+    pub fn shown_parts(&self) -> impl Iterator<Item = PartId> {
+        (0..self.shown.len()).filter(|&part| self.shown[part]).map(PartId)
+    }
+
+    /// The points that a picture of this pose has to hold: the visible vertices, or with none the joints.
+    pub fn points(&self, model: &Model, rig: &Rig, palette: &Palette) -> Vec<Vec3> {
+        let parts = self.shown_parts();
+        let mut points: Vec<Vec3> = parts.flat_map(|part| anim::deform(model, palette, part).positions).collect();
+        if points.is_empty() {
+            points.extend(rig.joint_positions(palette));
+        }
+        points
+    }
+
+    /// `size` is the viewport's, in any unit. `extras` is further overlay geometry, which this adds to.
+    pub fn scene(&self, rig: &Rig, palette: &Palette, size: Vec2, extras: Overlay) -> Scene {
+        let mut overlay = extras;
+        if self.grid {
+            grid::draw(rig, self.camera.target, &mut overlay);
+        }
+        if self.bones.visible {
+            bones::draw(rig, palette, self, &mut overlay);
+        }
+        let mut posed: Vec<(PartId, Bounds)> =
+            self.shown_parts().map(|it| (it, rig.posed_bounds(palette, it))).collect();
+        let all = posed.iter().fold(overlay.bounds(), |all, (_, bounds)| all.union(*bounds));
+        let towards_eye = self.camera.rotation() * Vec3::Z;
+        posed.sort_by(|a, b| a.1.center().dot(towards_eye).total_cmp(&b.1.center().dot(towards_eye)));
+        let parts = posed.iter().map(|&(part, _)| DrawnPart { part, mirrored: rig.mirrored(palette, part) }).collect();
+        Scene { projection: self.camera.projection(size, all), parts, overlay }
+    }
+}

@@ -1,0 +1,44 @@
+//! Lines and triangles that are drawn with the model.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use crate::model::Bounds;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct Point {
+    pub position: Vec3,
+    /// sRGB and alpha.
+    pub color: [u8; 4],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct Line {
+    pub ends: [Point; 2],
+    pub width_pt: f32,
+}
+
+impl Line {
+    pub fn new(start: Vec3, end: Vec3, color: [u8; 4], width_pt: f32) -> Self {
+        Self { ends: [start, end].map(|position| Point { position, color }), width_pt }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Overlay {
+    /// Hidden by the model.
+    pub ground: Vec<Line>,
+    /// Seen through the model, but hiding each other. Three points each, counter-clockwise from outside.
+    pub triangles: Vec<Point>,
+    /// Over everything.
+    pub lines: Vec<Line>,
+}
+
+impl Overlay {
+    pub fn bounds(&self) -> Bounds {
+        let ends = self.ground.iter().chain(&self.lines).flat_map(|line| &line.ends);
+        ends.chain(&self.triangles).map(|point| point.position).collect()
+    }
+}
