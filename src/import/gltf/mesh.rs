@@ -128,11 +128,11 @@ fn append_vertices(
     })?;
     append(&mut mesh.colors, start, Vec4::ONE, colors);
 
-    let mut sets: Vec<(Vec<[u32; 4]>, Vec<[f32; 4]>)> = Vec::new();
+    let mut sets = Vec::new();
     for set in primitive.attributes.keys().filter_map(|name| name.strip_prefix("JOINTS_")) {
-        let joints = columns.read(&format!("JOINTS_{set}"), |accessor| reader.integers(accessor))?;
+        let joints = columns.read(&format!("JOINTS_{set}"), |accessor| reader.integers::<4>(accessor))?;
         let lone = || Error::new(format!("it has JOINTS_{set} but no WEIGHTS_{set}"));
-        sets.push(joints.zip(columns.floats(&format!("WEIGHTS_{set}"))?).ok_or_else(lone)?);
+        sets.push(joints.zip(columns.floats::<4>(&format!("WEIGHTS_{set}"))?).ok_or_else(lone)?);
     }
     if !sets.is_empty() {
         (mesh.influences.vertex_count()..start).for_each(|_| mesh.influences.push([]));
