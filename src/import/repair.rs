@@ -173,11 +173,11 @@ fn repair_weights(mesh: &mut Mesh, joint_count: usize, findings: &mut Vec<Findin
 /// The first clip of a name keeps it, and no made-up name takes one that the file uses.
 fn name_clips(clips: &mut [Clip], findings: &mut Vec<Finding>) {
     let mut taken: HashSet<String> = clips.iter().map(|clip| clip.name.clone()).collect();
-    let mut last_numbers: HashMap<String, usize> = HashMap::new();
+    let mut last_numbers: HashMap<(String, bool), usize> = HashMap::new();
     for (index, clip) in clips.iter_mut().enumerate() {
         let unnamed = clip.name.trim().is_empty();
         let stem = if unnamed { format!("Clip {index}") } else { clip.name.clone() };
-        let number = last_numbers.entry(stem.clone()).or_insert(0);
+        let number = last_numbers.entry((stem.clone(), unnamed)).or_insert(0);
         *number += 1;
         if *number == 1 && !unnamed {
             continue;
