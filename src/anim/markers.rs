@@ -5,6 +5,9 @@ use super::timeline::{Lane, Span};
 
 /// The most passes of one marker that one call reports, so that no step can hang it.
 const MAX_PASSES: f64 = 65_536.0;
+/// A marker counts as reached this share of a pass early. Steps often end exactly on one, where the rounding of a live
+/// edit would otherwise put it ahead again, or behind.
+const SLACK: f64 = 1e-9;
 
 /// One pass of a marker.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,8 +63,9 @@ fn visit(tree: &Tree, range: Range, forwards: bool, silenced: &[&str], pass: &mu
         for mark in tree.marks.iter().filter(|mark| !silenced.contains(&mark.name.as_str())) {
             // Counted in whole passes, by the same sum at both ends, so that no rounding can lose or repeat one.
             let [from, to] = range.ends_s.map(|time_s| sign * (phase_of(time_s, tree.duration_s) - mark.phase));
-            let first = if range.closed { from.ceil() } else { from.floor() + 1.0 };
-            let (first, last) = if tree.looping { (first, to.floor()) } else { (first.max(0.0), to.floor().min(0.0)) };
+            let first = if range.closed { (from - SLACK).ceil() } else { (from + SLACK).floor() + 1.0 };
+            let last = (to + SLACK).floor();
+            let (first, last) = if tree.looping { (first, last) } else { (first.max(0.0), last.min(0.0)) };
             for cycle in 0..(last - first + 1.0).min(MAX_PASSES) as u32 {
                 pass(mark, (mark.phase + sign * (first + f64::from(cycle))) * tree.duration_s);
             }

@@ -3,9 +3,10 @@
 use glam::Affine3A;
 
 use super::kernel::Scratch;
+use super::moment::keep_moment;
 use super::plan::{Step, plan};
 use super::root::{Root, Stride, root_node};
-use super::timeline::{Lane, Span, keep_moment};
+use super::timeline::{Lane, Span};
 use super::travel::{self, Travel};
 use super::validate::validate;
 use super::{Crossing, Cue, Error, Playing, RootMotion, Setup, ik, markers};
@@ -90,8 +91,8 @@ impl Mixer {
     pub fn duration_s(&self) -> f64 {
         let ends = self.lanes.iter().filter_map(|lane| lane.spans.last()).map(|span| {
             let pass_s = if span.speed == 0.0 { 0.0 } else { span.duration_s() / span.speed.abs() };
-            let end_s = if span.tree.looping { None } else { span.end_after(span.start_s) };
-            end_s.unwrap_or(span.start_s + pass_s).max(span.start_s + span.fade_s)
+            let end_s = if span.tree.looping { span.start_s + pass_s } else { span.still_from_s() };
+            end_s.max(span.start_s + span.fade_s)
         });
         ends.fold(0.0, f64::max)
     }
@@ -125,6 +126,9 @@ impl Mixer {
 
     /// Makes a live edit of a cue's speed, looping or blend weights smooth: returns `edited` with its phase rewritten so
     /// that the pose at `now_s` stays at the same moment of the source. Put the result in the setup in place of the cue.
+    ///
+    /// Markers line a synced blend up differently when it loops, so across that edit only its heaviest member is sure
+    /// to keep its moment.
     pub fn keep_moment(&self, model: &Model, layer: usize, cue: usize, edited: Cue, now_s: f64) -> Result<Cue, Error> {
         validate(model, &Setup::from_cues([edited.clone()]))?;
         Ok(match self.span_of(layer, cue) {

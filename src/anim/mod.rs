@@ -8,6 +8,7 @@ mod ik;
 mod kernel;
 mod markers;
 mod mixer;
+mod moment;
 mod plan;
 mod player;
 mod root;

@@ -131,8 +131,7 @@ impl Player {
     pub fn is_active(&self) -> bool {
         self.mixer.spans(0).last().is_some_and(|span| {
             let runs = span.tree.looping && span.duration_s() > 0.0;
-            let end_s = span.end_after(span.start_s).unwrap_or(span.start_s);
-            runs || self.clock_s < end_s.max(span.start_s + span.fade_s)
+            runs || self.clock_s < span.still_from_s().max(span.start_s + span.fade_s)
         })
     }
 
@@ -197,10 +196,13 @@ impl Player {
             if edited != *cue {
                 *cue = self.mixer.keep_moment(&self.model, 0, index, edited, self.clock_s)?;
             }
-            // Once a cue has started, an edit of the one before it must not move what it waited for.
-            let start = self.mixer.spans(0).iter().find(|span| span.cue == index && span.start_s <= self.clock_s);
-            if let Some(span) = start {
-                (cue.at_s, cue.wait) = (span.start_s, Some(Wait::Now));
+            // An edit rewrites the past. A cue that has started must stay put, and one that waits must wait from now.
+            let spans = self.mixer.spans(0);
+            match spans.iter().position(|span| span.cue == index && span.start_s <= self.clock_s) {
+                // No edit moves a transition, and a later time could bring back the source that this cue replaced.
+                Some(first) if first > 0 && spans[first - 1].via.is_some() => {}
+                Some(first) => (cue.at_s, cue.wait) = (spans[first].start_s, Some(Wait::Now)),
+                None => cue.at_s = self.clock_s,
             }
         }
         self.set_cues(cues)

@@ -111,6 +111,12 @@ impl Tree {
         self.looping && !self.is_unsynced() && self.branches().iter().all(|branch| branch.tree.is_periodic())
     }
 
+    /// The times before and after which nothing changes, unless it loops. Offsets can take them beyond the duration.
+    pub fn extent_s(&self) -> [f64; 2] {
+        let ends = self.branches().iter().flat_map(|it| it.tree.extent_s().map(|end_s| self.time_above(it, end_s)));
+        ends.fold([0.0, self.duration_s], |[first_s, last_s], end_s| [first_s.min(end_s), last_s.max(end_s)])
+    }
+
     /// The branches that play, heaviest first.
     pub fn by_weight(&self) -> Vec<&Branch> {
         let mut branches: Vec<&Branch> = self.branches().iter().filter(|branch| branch.share > 0.0).collect();
@@ -138,7 +144,9 @@ impl Tree {
     /// show its first frame.
     pub fn wrap(&self, time_s: f64, keep_end: bool) -> f64 {
         if self.looping && self.duration_s > 0.0 && !(keep_end && time_s == self.duration_s) {
-            time_s.rem_euclid(self.duration_s)
+            // Rounding must not turn a time on the seam, which is the first frame, into the last.
+            let within_s = time_s.rem_euclid(self.duration_s);
+            if within_s > (1.0 - 2e-11) * self.duration_s { 0.0 } else { within_s }
         } else {
             time_s.clamp(0.0, self.duration_s)
         }

@@ -67,6 +67,12 @@ impl Span {
         self.when(from_s, |time_s, forwards| self.tree.next_phase(end, time_s, forwards))
     }
 
+    /// When a source that does not loop stops changing.
+    pub(super) fn still_from_s(&self) -> f64 {
+        let end_s = self.tree.extent_s()[usize::from(self.speed > 0.0)];
+        self.when(self.start_s, |_, _| Some(end_s)).unwrap_or(self.start_s)
+    }
+
     fn mark_after(&self, name: &str, from_s: f64) -> Option<f64> {
         self.when(from_s.max(self.start_s), |time_s, forwards| self.tree.next_mark(name, time_s, forwards))
     }
@@ -170,51 +176,4 @@ fn transition<'a>(table: &'a [Transition], from: &Source, to: &Source) -> Option
         })
     };
     table.iter().filter(matches).min_by_key(|row| u8::from(row.from.is_none()) + u8::from(row.to.is_none()))
-}
-
-/// `edited`, with its phase and offsets rewritten so that at `now_s` it shows the moment that `span` shows.
-pub(super) fn keep_moment(model: &Model, markers: &[Marker], span: &Span, mut edited: Cue, now_s: f64) -> Cue {
-    if now_s < span.start_s {
-        return edited;
-    }
-    let old = &span.tree;
-    let new = Tree::new(model, markers, &edited.source, edited.looping);
-    let free_running = old.looping && new.looping && !(old.is_periodic() && new.is_periodic());
-    let old_s = if free_running { span.time_at(now_s) } else { span.position_at(now_s) };
-    let new_s = same_moment(old, old_s, &new);
-    let phase = phase_of(new_s - (now_s - span.start_s) * edited.speed, new.duration_s);
-    edited.phase = Some(if new.is_periodic() && !(0.0..=1.0).contains(&phase) { phase.rem_euclid(1.0) } else { phase });
-    keep_offsets(old, old_s, &new, new_s, &mut edited.source);
-    edited
-}
-
-/// Synced sources keep their phase as their duration changes, and others their time.
-fn same_moment(old: &Tree, old_s: f64, new: &Tree) -> f64 {
-    if new.is_unsynced() {
-        return old_s;
-    }
-    // A blend that becomes synced falls in with its heaviest member.
-    let heaviest = old.branches().iter().zip(new.branches()).max_by(|a, b| a.0.share.total_cmp(&b.0.share));
-    match heaviest.filter(|_| old.is_unsynced()) {
-        Some((was, is)) => new.time_above(is, same_moment(&was.tree, old.time_below(was, old_s), &is.tree)),
-        None => phase_of(old_s, old.duration_s) * new.duration_s,
-    }
-}
-
-fn keep_offsets(old: &Tree, old_s: f64, new: &Tree, new_s: f64, source: &mut Source) {
-    for (index, (was, is)) in old.branches().iter().zip(new.branches()).enumerate() {
-        let was_s = old.time_below(was, old_s);
-        let (child, is_s) = match source {
-            Source::Blend { members, synced: false } => {
-                let wanted_s = same_moment(&was.tree, was_s, &is.tree);
-                let member = &mut members[index];
-                member.offset_s = wanted_s - new_s;
-                (&mut member.source, wanted_s)
-            }
-            Source::Blend { members, .. } => (&mut members[index].source, new.time_below(is, new_s)),
-            Source::Space { stops, .. } => (&mut stops[index].source, new.time_below(is, new_s)),
-            Source::Clip(_) => return,
-        };
-        keep_offsets(&was.tree, was_s, &is.tree, is_s, child);
-    }
 }

@@ -46,6 +46,18 @@ impl Travel {
 
 /// The mixed travel over a short time, by the same rules as the root's translation.
 pub(super) fn stride(root: &Root, lanes: &[Lane], from_s: f64, to_s: f64) -> Stride {
+    // A step is split where a span starts, so that each side of a cut travels only for its own share of it.
+    let (mut total, mut from_s) = (Stride::default(), from_s);
+    while from_s < to_s {
+        let next = |lane: &Lane| Some(lane.spans.get(lane.spans.partition_point(|it| it.start_s <= from_s))?.start_s);
+        let until_s = lanes.iter().filter_map(next).fold(to_s, f64::min);
+        total = total.then(unbroken_stride(root, lanes, from_s, until_s));
+        from_s = until_s;
+    }
+    total
+}
+
+fn unbroken_stride(root: &Root, lanes: &[Lane], from_s: f64, to_s: f64) -> Stride {
     let lerp = |a: Stride, b: Stride, share: f32| a.plus(b, share).plus(a, -share);
     let middle_s = 0.5 * (from_s + to_s);
     let (mut total, mut claimed) = (Stride::default(), 0.0);
