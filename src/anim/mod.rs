@@ -4,6 +4,7 @@
 //! at any time, in any order, with the same bits. [`Player`] is a thin layer over both for code that just wants to play
 //! and crossfade.
 
+mod bind;
 mod ik;
 mod kernel;
 mod markers;
@@ -21,6 +22,9 @@ mod timeline;
 mod travel;
 mod validate;
 
+#[cfg(any(test, feature = "app"))]
+pub(crate) use bind::match_nodes;
+pub use bind::{BoundClip, bind_clips};
 pub use ik::{Ik, IkGoal};
 pub use kernel::sample;
 pub use markers::Crossing;

@@ -98,7 +98,7 @@ impl Builder {
         })
     }
 
-    fn check_references(&self) -> Result<(), Error> {
+    pub(super) fn check_references(&self) -> Result<(), Error> {
         let node = |id: NodeId| item(&self.nodes, id.0, "node").map(drop);
         each(&self.nodes, "node", |it| &it.name, |it| it.parent.map_or(Ok(()), node))?;
         each(
@@ -216,7 +216,7 @@ impl Builder {
         Ok(())
     }
 
-    fn node_references(&mut self) -> impl Iterator<Item = &mut NodeId> {
+    pub(super) fn node_references(&mut self) -> impl Iterator<Item = &mut NodeId> {
         let parents = self.nodes.iter_mut().filter_map(|node| node.parent.as_mut());
         let joints = self.skins.iter_mut().flat_map(|skin| &mut skin.joints);
         let carriers = self.parts.iter_mut().map(|part| &mut part.node);

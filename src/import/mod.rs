@@ -1,12 +1,17 @@
 //! Files to [`Model`]s. Each format is parsed, then converted into a [`Builder`], which validates and repairs.
 
+#[cfg(any(test, feature = "app"))]
+mod attach;
 mod builder;
 mod error;
 mod files;
 mod frame_rate;
 mod gltf;
 mod progress;
+mod remove;
 mod repair;
+#[cfg(test)]
+mod tests;
 mod texture;
 
 use std::path::Path;

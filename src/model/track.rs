@@ -201,6 +201,12 @@ impl<T: Value> Track<T> {
         repairs
     }
 
+    /// Makes the whole curve `linear(curve) + shift`.
+    pub(crate) fn map_affine(&mut self, linear: impl Fn(T) -> T, shift: T) {
+        self.values.iter_mut().for_each(|value| *value = linear(*value) + shift);
+        self.tangents.iter_mut().flatten().for_each(|slope| *slope = linear(*slope));
+    }
+
     /// Whether the value ever changes by more than `apart` calls the same.
     pub(crate) fn varies(&self, apart: impl Fn(T, T) -> bool) -> bool {
         self.values.iter().any(|&value| apart(value, self.values[0]))

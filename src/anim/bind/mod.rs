@@ -1,0 +1,98 @@
+//! Binds the clips of another file to a model.
+
+mod matching;
+mod names;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{HashMap, HashSet};
+
+pub(crate) use matching::match_nodes;
+
+use crate::model::{Channel, Clip, Fit, Model, MorphId, NodeId};
+
+/// A clip from another model, and how it came to suit this one.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BoundClip {
+    /// The channels that found a target, with the model's ids, units and axes. Its name and length are the source's.
+    pub clip: Clip,
+    /// Each animated node's name in the source, and the joint that it now drives.
+    pub bound: Vec<(String, NodeId)>,
+    /// The animated nodes and morph targets that found nothing. Their channels are left out.
+    pub unbound: Vec<String>,
+    /// The factor between the files' units of bone length, which the joints' translations were multiplied by.
+    pub scale: f32,
+    /// Whether any channel had to be turned to other axes.
+    pub turned: bool,
+}
+
+/// Restates each of `source`'s clips for `model`. Add the results to it through [`crate::import::Builder::clips`].
+///
+/// Nodes bind by name: exactly first, then ignoring case, separators, namespaces (`rig:`, `Armature|`) and a prefix that
+/// most of a rig shares. Left never binds to right, the hierarchy decides between nodes of one name, and no joint gets
+/// two sources. Morphs bind by their target's name: in the part of the same name, or else in every part that has one.
+///
+/// Units and axes are reconciled, but bodies are not: a skeleton up to three times as large or small counts as being in
+/// the same unit. A clip on an identical skeleton keeps its keys bit for bit.
+pub fn bind_clips(model: &Model, source: &Model) -> Vec<BoundClip> {
+    let matches = match_nodes(model, source);
+    let fit = Fit::new(&model.nodes, &model.skins, source, &matches);
+    let bind = |clip: &Clip| {
+        let empty = Clip { name: clip.name.clone(), channels: Vec::new(), ..*clip };
+        let mut out =
+            BoundClip { clip: empty, bound: Vec::new(), unbound: Vec::new(), scale: fit.scale, turned: false };
+        let keyed = clip.channels.iter().filter_map(|it| if let Channel::Morph(id, _) = it { Some(*id) } else { None });
+        let morphs: HashMap<_, _> = keyed.map(|from| (from, match_morph(model, source, from))).collect();
+        // A channel from the part of the same name outranks those that only share the target's name.
+        let claimed: HashSet<&MorphId> = morphs.values().filter(|it| it.1).flat_map(|it| &it.0).collect();
+        let mut seen = HashSet::new();
+        for channel in &clip.channels {
+            if let Channel::Morph(from, track) = channel {
+                let (targets, same_part) = &morphs[from];
+                let name = &source.mesh_of(from.part).morphs[from.target].name;
+                if targets.is_empty() && !out.unbound.contains(name) {
+                    out.unbound.push(name.clone());
+                }
+                let kept = targets.iter().filter(|to| *same_part || !claimed.contains(to));
+                out.clip.channels.extend(kept.map(|&to| Channel::Morph(to, track.clone())));
+            }
+            let Some(from) = channel.node() else { continue };
+            if let Some(to) = matches[from.0] {
+                out.clip.channels.push(fit.reframes[from.0].channel(channel, to));
+                out.turned |= fit.reframes[from.0].turns();
+            }
+            if seen.insert(from) {
+                let name = &source.nodes[from.0].name;
+                let name = if name.is_empty() { format!("Node {}", from.0) } else { name.clone() };
+                match matches[from.0] {
+                    Some(to) => out.bound.push((name, to)),
+                    None => out.unbound.push(name),
+                }
+            }
+        }
+        out
+    };
+    source.clips.iter().map(bind).collect()
+}
+
+/// The morphs that a source's drives, and whether they are in a part of the same name.
+fn match_morph(model: &Model, source: &Model, from: MorphId) -> (Vec<MorphId>, bool) {
+    let (part_name, name) = (&source.parts[from.part.0].name, &source.mesh_of(from.part).morphs[from.target].name);
+    let loose = names::loose(name);
+    let in_part = |part| {
+        let morphs = &model.mesh_of(part).morphs;
+        // Trying the same index first keeps repeated names apart.
+        let exact = std::iter::once(from.target).chain(0..morphs.len());
+        let mut exact = exact.filter(|&target| morphs.get(target).is_some_and(|it| it.name == *name));
+        let alike = || morphs.iter().position(|it| names::loose(&it.name) == loose && !names::opposed(&it.name, name));
+        exact.next().or_else(alike).map(|target| MorphId { part, target })
+    };
+    let all: Vec<MorphId> = model.part_ids().filter_map(in_part).collect();
+    let owner = |morph: &MorphId| &model.parts[morph.part.0].name;
+    let namesakes = all.iter().filter(|it| names::loose(owner(it)) == names::loose(part_name));
+    match namesakes.min_by_key(|it| (owner(it) != part_name, it.part != from.part)) {
+        Some(&best) => (vec![best], true),
+        None => (all, false),
+    }
+}
