@@ -40,7 +40,11 @@ mod document;
 #[cfg(feature = "app")]
 mod render;
 #[cfg(feature = "app")]
+mod ui;
+#[cfg(feature = "app")]
 mod view;
+#[cfg(feature = "app")]
+mod viewer;
 #[cfg(feature = "app")]
 mod window;
 

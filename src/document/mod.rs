@@ -43,6 +43,8 @@ impl std::error::Error for Error {}
 /// Where a model comes from.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Origin {
+    /// Nothing is open yet.
+    Nothing,
     /// The character that is built in.
     Sample,
     File(PathBuf),
@@ -52,6 +54,7 @@ impl Origin {
     /// A short name to show.
     pub fn title(&self) -> String {
         match self {
+            Self::Nothing => String::new(),
             Self::Sample => "Sample fox".to_owned(),
             Self::File(path) => plain(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()),
         }
@@ -66,8 +69,13 @@ pub(crate) struct Document {
 }
 
 impl Document {
+    pub fn empty() -> Self {
+        Self::open(Origin::Nothing, &Progress::default()).expect("an empty model is sound")
+    }
+
     pub fn open(origin: Origin, progress: &Progress) -> Result<Self, Error> {
         let model = match &origin {
+            Origin::Nothing => import::Builder::default().build()?,
             Origin::Sample => import::from_bytes(SAMPLE)?,
             Origin::File(path) => import::open_with_progress(path, progress)?,
         };

@@ -26,7 +26,8 @@ pub(crate) struct BoneStyle {
 impl View {
     /// Whether the overlay includes a node. The selected one always shows.
     pub fn draws_joint(&self, rig: &Rig, node: NodeId) -> bool {
-        self.selected == Some(node) || (rig.is_joint[node.0] && (rig.deforms[node.0] || !self.bones.deforming_only))
+        let wanted = rig.is_joint[node.0] && (rig.deforms[node.0] || !self.bones.deforming_only);
+        self.selected == Some(node) || (self.bones.visible && wanted)
     }
 
     pub fn drawn_joints(&self, rig: &Rig) -> impl Iterator<Item = NodeId> {
@@ -34,7 +35,8 @@ impl View {
     }
 
     fn drawn_bones(&self, rig: &Rig) -> impl Iterator<Item = (NodeId, NodeId)> {
-        rig.bones().filter(|&(head, tail)| self.draws_joint(rig, head) && self.draws_joint(rig, tail))
+        let both = |head: NodeId, tail: NodeId| self.draws_joint(rig, head) && self.draws_joint(rig, tail);
+        rig.bones().filter(move |&(head, tail)| self.selected == Some(head) || both(head, tail))
     }
 }
 

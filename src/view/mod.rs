@@ -75,9 +75,7 @@ impl View {
         if self.grid {
             grid::draw(rig, self.camera.target, &mut overlay);
         }
-        if self.bones.visible {
-            bones::draw(rig, palette, self, &mut overlay);
-        }
+        bones::draw(rig, palette, self, &mut overlay);
         let mut posed: Vec<(PartId, Bounds)> =
             self.shown_parts().map(|it| (it, rig.posed_bounds(palette, it))).collect();
         let all = posed.iter().fold(overlay.bounds(), |all, (_, bounds)| all.union(*bounds));

@@ -1,0 +1,132 @@
+//! The clip list: search, crossfade, and blend by sliders.
+
+use egui::{Align, Align2, Key, Layout, Sense, Slider, Ui, vec2};
+
+use super::widgets::{self, clip_label};
+use super::{Cx, theme};
+use crate::anim::Source;
+use crate::model::{ClipId, Model};
+use crate::viewer::{Mode, Playback};
+
+const SLIDER_WIDTH: f32 = 84.0;
+
+#[derive(Default)]
+pub struct State {
+    /// Whether the search field has the keyboard.
+    pub searching: bool,
+    pub wants_focus: bool,
+    search: String,
+    blending: bool,
+    /// The clip that was last scrolled into view.
+    revealed: Option<ClipId>,
+}
+
+impl State {
+    fn listed(&self, model: &Model) -> Vec<ClipId> {
+        (0..model.clips.len())
+            .filter(|&clip| widgets::matches(&self.search, &model.clips[clip].name))
+            .map(ClipId)
+            .collect()
+    }
+}
+
+/// Crossfades to the next or previous clip of those that the search lists, going round at the ends.
+pub fn step(state: &State, by: isize, cx: &mut Cx<'_>) {
+    let listed = state.listed(cx.viewer.model());
+    let current = listed.iter().position(|&clip| Some(clip) == cx.viewer.transport.main_clip());
+    let next = current.map_or(by.min(0), |index| index as isize + by);
+    if !listed.is_empty() {
+        cx.act(Playback::Crossfade(listed[next.rem_euclid(listed.len() as isize) as usize]));
+    }
+}
+
+pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
+    let (model, transport) = (cx.viewer.model(), &cx.viewer.transport);
+    ui.take_available_space();
+    ui.horizontal(|ui| {
+        ui.label("Clips");
+        ui.weak(model.clips.len().to_string());
+        if model.clips.len() > 1 {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| blend_switches_ui(ui, state, cx));
+        }
+    });
+    if model.clips.is_empty() {
+        return widgets::hint(ui, "There are no clips in this file.");
+    }
+
+    let search = widgets::search_field(ui, &mut state.search, "Find a clip");
+    if std::mem::take(&mut state.wants_focus) {
+        state.search.clear();
+        search.request_focus();
+    }
+    state.searching = search.has_focus();
+    let (listed, current) = (state.listed(model), transport.main_clip().filter(|_| transport.mode == Mode::Clip));
+    if search.lost_focus()
+        && ui.input(|input| input.key_pressed(Key::Enter))
+        && !current.is_some_and(|it| listed.contains(&it))
+    {
+        step(state, 1, cx);
+    }
+    if listed.is_empty() {
+        return widgets::hint(ui, "No clip has that in its name.");
+    }
+
+    let changed = std::mem::replace(&mut state.revealed, current) != current && !state.blending;
+    let reveal = listed.iter().position(|&clip| Some(clip) == current).filter(|_| changed || search.changed());
+    let weights = cx.viewer.clip_weights();
+    widgets::list(ui, "clips", listed.len(), reveal, |ui, index| {
+        let clip = listed[index];
+        let weight = weights.iter().filter(|(playing, _)| *playing == clip).map(|(_, weight)| weight).sum();
+        ui.horizontal(|ui| row_ui(ui, clip, weight, current == Some(clip), state.blending, cx));
+    });
+}
+
+fn blend_switches_ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
+    ui.toggle_value(&mut state.blending, "Blend").on_hover_text("Mix several clips by weight");
+    if let Some(Source::Blend { members, synced }) = cx.viewer.transport.player.source().filter(|_| state.blending) {
+        let mut synced = *synced;
+        if ui
+            .checkbox(&mut synced, "Sync")
+            .on_hover_text("Keep the clips in phase, so that their steps line up")
+            .changed()
+        {
+            cx.act(Playback::SetSource(Source::Blend { members: members.clone(), synced }));
+        }
+    }
+}
+
+/// The row fills from the left with the clip's share of the pose, so that a crossfade can be watched.
+fn row_ui(ui: &mut Ui, clip: ClipId, weight: f32, current: bool, blending: bool, cx: &mut Cx<'_>) {
+    let model = cx.viewer.model();
+    let name = clip_label(model, clip);
+    let width = ui.available_width() - if blending { SLIDER_WIDTH + 10.0 } else { 0.0 };
+    let row = widgets::row(ui, width, &name, current, Sense::click());
+    let (rect, painter) = (row.rect, ui.painter());
+    if weight > 0.0 {
+        painter.rect_filled(rect.with_max_x(rect.left() + rect.width() * weight.min(1.0)), 4.0, theme::ACCENT);
+    }
+    let mut text = rect.shrink2(vec2(6.0, 0.0));
+    if !blending {
+        let duration_s = model.clips[clip.0].duration_s;
+        let length = if duration_s > 0.0 { format!("{duration_s:.2} s") } else { "pose".to_owned() };
+        let color = if weight > 0.9 { theme::TEXT } else { theme::WEAK };
+        text.max.x =
+            painter.text(text.right_center(), Align2::RIGHT_CENTER, length, theme::small(), color).left() - 6.0;
+    }
+    let fits = widgets::fitted_text(painter, text, &name, theme::body(), theme::TEXT);
+    if if fits { row } else { row.on_hover_text(&name) }.clicked() {
+        cx.act(Playback::Crossfade(clip));
+    }
+    if blending {
+        let mut weight = cx.viewer.transport.weight_of(clip);
+        ui.spacing_mut().slider_width = SLIDER_WIDTH;
+        let slider = Slider::new(&mut weight, 0.0..=1.0)
+            .clamping(egui::SliderClamping::Edits)
+            .smart_aim(false)
+            .show_value(false);
+        let slider = ui.add(slider).accessible_name(format!("Weight of {name}"));
+        if slider.on_hover_text(format!("Weight {weight:.2}")).changed() {
+            cx.act(Playback::SetWeight(clip, weight));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The selected joint's transform in each space.
+
+use egui::{Align, Color32, Grid, Label, Layout, RichText, Ui, vec2};
+use glam::{EulerRot, Vec3};
+
+use crate::document::node_label;
+use crate::model::{NodeId, Transform};
+use crate::ui::{Cx, theme, widgets};
+use crate::viewer::Action;
+
+const AXIS_COLORS: [Color32; 3] =
+    [Color32::from_rgb(255, 140, 135), Color32::from_rgb(150, 225, 140), Color32::from_rgb(135, 180, 255)];
+const NAME_WIDTH: f32 = 58.0;
+
+pub fn ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
+    let (viewer, model) = (cx.viewer, cx.viewer.model());
+    let kind = match (viewer.rig.is_joint[node.0], viewer.rig.deforms[node.0]) {
+        (false, _) => "Node",
+        (true, false) => "Joint, moves no vertex",
+        (true, true) => "Joint",
+    };
+    widgets::title(ui, kind, &node_label(model, node));
+    if let Some(parent) = model.nodes[node.0].parent {
+        ui.horizontal(|ui| {
+            ui.weak("Parent");
+            let button = egui::Button::new(node_label(model, parent)).truncate();
+            if ui.add(button).accessible_name("Select the parent").clicked() {
+                cx.act(Action::Select(Some(parent)));
+            }
+        });
+    }
+    let spaces = [
+        ("Local", "Relative to the parent", viewer.pose.local(node)),
+        ("Model", "Relative to the model's origin", Transform::from_affine(viewer.palette.model_from_node[node.0])),
+        (
+            "Bind-relative",
+            "The change from the bind pose, along the joint's own axes",
+            viewer.pose.bind_relative(model, node),
+        ),
+    ];
+    for (space, meaning, transform) in spaces {
+        ui.separator();
+        transform_ui(ui, space, meaning, transform);
+    }
+}
+
+fn transform_ui(ui: &mut Ui, space: &str, meaning: &str, transform: Transform) {
+    let (z, y, x) = transform.rotation.to_euler(EulerRot::ZYX);
+    let [qx, qy, qz, qw] = transform.rotation.to_array();
+    let turn =
+        format!("Degrees about the fixed X, then Y, then Z axis.\nQuaternion x y z w: {qx:.5} {qy:.5} {qz:.5} {qw:.5}");
+    let rows = [
+        ("Position", transform.translation, 3, format!("{}", transform.translation)),
+        ("Rotation", Vec3::new(x, y, z).map(f32::to_degrees), 1, turn),
+        ("Scale", transform.scale, 3, format!("{}", transform.scale)),
+    ];
+    ui.label(space).on_hover_text(meaning);
+    let cell = vec2((ui.available_width() - NAME_WIDTH - 16.0) / 3.0, 15.0);
+    Grid::new(space).min_col_width(0.0).min_row_height(cell.y).spacing(vec2(4.0, 3.0)).show(ui, |ui| {
+        for (name, values, decimals, exact) in rows {
+            ui.allocate_ui_with_layout(vec2(NAME_WIDTH, cell.y), Layout::left_to_right(Align::Center), |ui| {
+                ui.set_min_width(NAME_WIDTH);
+                ui.label(RichText::new(name).color(theme::WEAK));
+            });
+            for (value, color) in values.to_array().into_iter().zip(AXIS_COLORS) {
+                let text = fixed(value, decimals) + if name == "Rotation" { "°" } else { "" };
+                ui.allocate_ui_with_layout(cell, Layout::right_to_left(Align::Center), |ui| {
+                    ui.set_min_width(cell.x);
+                    ui.add(Label::new(RichText::new(text).monospace().color(color)).extend()).on_hover_text(&exact);
+                });
+            }
+            ui.end_row();
+        }
+    });
+}
+
+/// At most eight characters, with no minus on a zero.
+fn fixed(value: f32, decimals: usize) -> String {
+    let decimals = if value.abs() < 1000.0 { decimals } else { 0 };
+    let text = if value.abs() < 1e7 { format!("{value:.decimals$}") } else { format!("{value:.1e}") };
+    if text.chars().all(|c| matches!(c, '-' | '0' | '.')) { text.replace('-', "") } else { text }
+}

@@ -1,0 +1,81 @@
+//! Facts about the model, its current clip and its parts.
+
+use egui::{Label, RichText, Ui};
+
+use crate::document::node_label;
+use crate::model::{Mesh, PartId, plain};
+use crate::ui::{Cx, theme, widgets};
+use crate::viewer::Mode;
+
+/// More findings than this are only counted.
+const MOST_FINDINGS: usize = 100;
+
+pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let (viewer, model) = (cx.viewer, cx.viewer.model());
+    if model.nodes.is_empty() {
+        return;
+    }
+    widgets::title(ui, "Model", &viewer.document.origin.title());
+    let total =
+        |count: fn(&Mesh) -> usize| model.part_ids().map(|part| count(model.mesh_of(part))).sum::<usize>().to_string();
+    let facts = [
+        ("Joints", viewer.rig.joints().count().to_string()),
+        ("Vertices", total(|mesh| mesh.positions.len())),
+        ("Triangles", total(|mesh| mesh.indices.len() / 3)),
+        ("Morphs", total(|mesh| mesh.morphs.len())),
+    ];
+    widgets::facts(ui, "model", &facts);
+
+    if let Some(id) = viewer.transport.main_clip().filter(|_| viewer.transport.mode == Mode::Clip) {
+        let clip = &model.clips[id.0];
+        ui.separator();
+        widgets::title(ui, "Clip", &widgets::clip_label(model, id));
+        let facts = [
+            ("Length", format!("{:.3} s", clip.duration_s)),
+            (
+                "Frames",
+                format!("{:.0} at {:.5} a second", clip.duration_s * clip.frame_rate, clip.frame_rate.to_string()),
+            ),
+            ("Channels", clip.channels.len().to_string()),
+        ];
+        widgets::facts(ui, "clip", &facts);
+    }
+
+    if !model.findings.is_empty() {
+        ui.separator();
+        widgets::section(ui, "Findings");
+    }
+    for finding in model.findings.iter().take(MOST_FINDINGS) {
+        ui.label(
+            RichText::new(format!("{}: {}", finding.severity, finding.code)).color(theme::severity(finding.severity)),
+        );
+        ui.add(Label::new(&finding.message).wrap());
+        ui.add_space(2.0);
+    }
+    if model.findings.len() > MOST_FINDINGS {
+        widgets::hint(ui, &format!("`rigscope info` lists all {}.", model.findings.len()));
+    }
+    ui.separator();
+    widgets::hint(ui, "Click a bone, or a joint in the skeleton tree, to read its transform.");
+}
+
+pub fn part_ui(ui: &mut Ui, id: PartId, cx: &mut Cx<'_>) {
+    let model = cx.viewer.model();
+    let (part, mesh) = (&model.parts[id.0], model.mesh_of(id));
+    widgets::title(ui, "Part", &plain(&part.name));
+    let mut materials: Vec<&str> =
+        mesh.surfaces.iter().filter_map(|it| Some(&*model.materials[it.material?.0].name)).collect();
+    materials.dedup();
+    let skin = match part.skin {
+        Some(skin) => format!("{} joints, up to {} a vertex", model.skins[skin.0].joints.len(), mesh.influences.most()),
+        None => format!("Rigid, on {}", node_label(model, cx.viewer.rig.joint_above[part.node.0].unwrap_or(part.node))),
+    };
+    let facts = [
+        ("Vertices", mesh.positions.len().to_string()),
+        ("Triangles", (mesh.indices.len() / 3).to_string()),
+        ("Skin", skin),
+        ("Morphs", mesh.morphs.len().to_string()),
+        ("Materials", plain(&materials.join(", "))),
+    ];
+    widgets::facts(ui, "part", &facts);
+}

@@ -1,0 +1,104 @@
+//! The menu bar.
+
+use egui::{Align, Button, Label, Layout, MenuBar, RichText, Ui};
+
+use super::shortcuts::{self, Command};
+use super::{Cx, Dialog, Panels, Status, theme};
+use crate::document::Origin;
+use crate::model::{Severity, counted, plain};
+use crate::view::Viewpoint;
+use crate::viewer::{Action, Request, ShownPose, Toggle};
+
+pub fn ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>) {
+    MenuBar::new().ui(ui, |ui| {
+        ui.spacing_mut().button_padding.x = 6.0;
+        ui.menu_button("File", |ui| file_ui(ui, panels, status, cx));
+        ui.menu_button("Edit", |ui| {
+            let history = &cx.viewer.history;
+            for (command, enabled) in [(Command::Undo, history.can_undo()), (Command::Redo, history.can_redo())] {
+                ui.add_enabled_ui(enabled, |ui| items(ui, &[command], panels, cx));
+            }
+        });
+        ui.menu_button("View", |ui| view_ui(ui, panels, status, cx));
+        ui.menu_button("Help", |ui| {
+            items(ui, &[Command::Help], panels, cx);
+            if ui.button("Open the sample character").clicked() {
+                cx.act(Request::OpenSample);
+            }
+            if ui.button("About rigscope").clicked() {
+                panels.dialog = Some(Dialog::About);
+            }
+        });
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            findings_badge(ui, cx);
+            ui.add(Label::new(RichText::new(cx.viewer.document.origin.title()).weak()).truncate());
+        });
+    });
+}
+
+fn file_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>) {
+    items(ui, &[Command::Open, Command::OpenPath], panels, cx);
+    ui.add_enabled_ui(!status.recent.is_empty(), |ui| {
+        ui.menu_button("Open recent", |ui| {
+            for path in status.recent {
+                let item = ui.button(Origin::File(path.clone()).title());
+                if item.on_hover_text(plain(&path.to_string_lossy())).clicked() {
+                    cx.act(Request::Open(path.clone()));
+                }
+            }
+            ui.separator();
+            if ui.button("Clear the list").clicked() {
+                cx.act(Request::ClearRecent);
+            }
+        });
+    });
+    ui.separator();
+    items(ui, &[Command::Quit], panels, cx);
+}
+
+fn view_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>) {
+    items(ui, &[Command::FrameAll], panels, cx);
+    items(
+        ui,
+        &[Viewpoint::Front, Viewpoint::Side, Viewpoint::Top, Viewpoint::ThreeQuarter].map(Command::Look),
+        panels,
+        cx,
+    );
+    items(ui, &[Toggle::Orthographic, Toggle::FollowRoot].map(Command::Toggle), panels, cx);
+    ui.separator();
+    items(ui, &[Toggle::Bones, Toggle::Names, Toggle::Axes, Toggle::DeformingOnly].map(Command::Toggle), panels, cx);
+    ui.separator();
+    items(ui, &[ShownPose::Rest, ShownPose::Bind].map(Command::Pose), panels, cx);
+    ui.separator();
+    items(ui, &[Command::Toggle(Toggle::Grid)], panels, cx);
+    if ui.add(Button::new("Anti-aliasing").selected(status.antialiasing)).clicked() {
+        cx.act(Request::ToggleAntialiasing);
+    }
+}
+
+fn items(ui: &mut Ui, commands: &[Command], panels: &mut Panels, cx: &mut Cx<'_>) {
+    for &command in commands {
+        let on = match command {
+            Command::Toggle(toggle) => cx.viewer.is_on(toggle),
+            Command::Pose(pose) => cx.viewer.shown_pose == pose,
+            _ => false,
+        };
+        let shortcut = shortcuts::of(command);
+        let item = Button::new(shortcut.name).selected(on).shortcut_text(ui.ctx().format_shortcut(&shortcut.keys));
+        if ui.add(item).clicked() {
+            shortcuts::run(command, panels, cx);
+        }
+    }
+}
+
+/// Counts the worst findings, and leads to the list of all.
+fn findings_badge(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let findings = &cx.viewer.model().findings;
+    let Some(worst) = findings.first().map(|finding| finding.severity).filter(|&worst| worst > Severity::Note) else {
+        return;
+    };
+    let count = findings.iter().filter(|finding| finding.severity == worst).count();
+    if ui.button(RichText::new(counted(count, &worst.to_string())).color(theme::severity(worst))).clicked() {
+        cx.act(Action::Select(None));
+    }
+}

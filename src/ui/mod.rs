@@ -1,0 +1,179 @@
+//! The egui panels. They read the viewer and return [`Action`]s; what they keep is only how they look.
+
+mod clips;
+mod dialogs;
+mod icons;
+mod inspector;
+mod lanes;
+mod menu;
+mod parts;
+mod ruler;
+mod shortcuts;
+mod skeleton;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod timeline;
+mod transport;
+mod viewport;
+mod widgets;
+
+use std::path::PathBuf;
+
+pub(crate) use dialogs::Dialog;
+use egui::{Frame, Margin, Panel, Rect, Ui};
+use serde::{Deserialize, Serialize};
+pub(crate) use theme::install as install_theme;
+pub(crate) use viewport::labels_ui;
+
+use crate::anim::Setup;
+use crate::viewer::{Action, Mode, Viewer};
+
+/// What the window is doing, for the panels to show.
+#[derive(Default)]
+pub(crate) struct Status<'a> {
+    pub recent: &'a [PathBuf],
+    pub loading: Option<Loading>,
+    pub antialiasing: bool,
+}
+
+pub(crate) struct Loading {
+    pub title: String,
+    pub stage: &'static str,
+    pub share: f32,
+}
+
+/// The sizes and choices that are remembered between runs. Sizes are in points.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Layout {
+    left_width: f32,
+    right_width: f32,
+    clips_height: f32,
+    mix_height: f32,
+    ruler_in_seconds: bool,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self { left_width: 250.0, right_width: 280.0, clips_height: 270.0, mix_height: 220.0, ruler_in_seconds: false }
+    }
+}
+
+impl Layout {
+    pub fn sizes(&self) -> [f32; 4] {
+        [self.left_width, self.right_width, self.clips_height, self.mix_height]
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Skeleton,
+    Parts,
+}
+
+#[derive(Default)]
+pub(crate) struct Panels {
+    pub layout: Layout,
+    pub dialog: Option<Dialog>,
+    /// A message that stays over the viewport until it is dismissed.
+    pub notice: Option<String>,
+    /// Whether a text field had the keyboard at the end of the last frame.
+    was_typing: bool,
+    tab: Tab,
+    clips: clips::State,
+    skeleton: skeleton::State,
+    timeline: timeline::State,
+}
+
+/// What every panel works with: the viewer to read, and the actions asked for so far.
+struct Cx<'a> {
+    viewer: &'a Viewer,
+    actions: Vec<Action>,
+}
+
+impl Cx<'_> {
+    fn act(&mut self, action: impl Into<Action>) {
+        self.actions.push(action.into());
+    }
+
+    fn edit(&mut self, change: impl FnOnce(&mut Setup)) {
+        let mut setup = self.viewer.setup().clone();
+        change(&mut setup);
+        self.act(setup);
+    }
+}
+
+impl Panels {
+    /// Forgets what belonged to the last model.
+    pub fn reset(&mut self) {
+        (self.clips, self.skeleton, self.timeline) = Default::default();
+    }
+
+    /// Lays out the whole window. Returns what the user asked for, and the space that is left for the model.
+    pub fn ui(&mut self, ui: &mut Ui, viewer: &Viewer, status: &Status<'_>) -> (Vec<Action>, Rect) {
+        let cx = &mut Cx { viewer, actions: Vec::new() };
+        let (pressed, down) = ui.input(|input| (input.pointer.any_pressed(), input.pointer.any_down()));
+        if viewer.history.in_gesture() && (pressed || !(down || ui.ctx().text_edit_focused())) {
+            cx.act(Action::EndGesture);
+        }
+        if self.dialog.is_none() {
+            shortcuts::handle(ui, self, cx);
+        }
+
+        let frame = Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(8, 6));
+        let size = ui.available_size();
+        Panel::top("menu")
+            .frame(frame.inner_margin(Margin::symmetric(6, 3)))
+            .show(ui, |ui| menu::ui(ui, self, status, cx));
+        let mixing = viewer.transport.mode == Mode::Mix;
+        let bottom = if mixing {
+            Panel::bottom("mix")
+                .resizable(true)
+                .default_size(self.layout.mix_height)
+                .size_range(140.0..=(0.7 * size.y).max(140.0))
+        } else {
+            Panel::bottom("clip").resizable(false).exact_size(104.0)
+        };
+        let bottom = bottom.frame(frame).show(ui, |ui| {
+            transport::ui(ui, &mut self.layout, &mut self.timeline, cx);
+            timeline::ui(ui, &mut self.timeline, &self.layout, cx);
+        });
+        if mixing {
+            self.layout.mix_height = bottom.response.rect.height();
+        }
+
+        let side = |panel: Panel, width: f32, least: f32| {
+            panel.resizable(true).default_size(width).size_range(least..=(0.4 * size.x).max(least))
+        };
+        let left = side(Panel::left("left"), self.layout.left_width, 190.0).frame(frame.inner_margin(0));
+        self.layout.left_width = left.show(ui, |ui| self.left_ui(ui, frame, cx)).response.rect.width();
+        let right = side(Panel::right("right"), self.layout.right_width, 260.0).frame(frame);
+        self.layout.right_width = right.show(ui, |ui| inspector::ui(ui, cx)).response.rect.width();
+
+        Panel::top("toolbar")
+            .frame(frame.inner_margin(Margin::symmetric(6, 4)))
+            .show(ui, |ui| viewport::toolbar_ui(ui, cx));
+        let viewport = egui::CentralPanel::no_frame().show(ui, |ui| viewport::ui(ui, cx)).inner;
+        dialogs::ui(ui, viewport, self, status, cx);
+        self.was_typing = ui.ctx().text_edit_focused();
+        (std::mem::take(&mut cx.actions), viewport)
+    }
+
+    fn left_ui(&mut self, ui: &mut Ui, frame: Frame, cx: &mut Cx<'_>) {
+        let most = (ui.available_height() - 150.0).max(90.0);
+        let clips = Panel::top("clips").resizable(true).default_size(self.layout.clips_height).size_range(90.0..=most);
+        let height = clips.frame(frame).show(ui, |ui| clips::ui(ui, &mut self.clips, cx)).response.rect.height();
+        if height < most - 1.0 {
+            self.layout.clips_height = height;
+        }
+        egui::CentralPanel::no_frame().frame(frame).show(ui, |ui| {
+            widgets::tabs(ui, &mut self.tab, &[(Tab::Skeleton, "Skeleton"), (Tab::Parts, "Parts and morphs")]);
+            match self.tab {
+                Tab::Skeleton => skeleton::ui(ui, &mut self.skeleton, cx),
+                Tab::Parts => parts::ui(ui, cx),
+            }
+        });
+    }
+}

@@ -1,0 +1,169 @@
+//! The keyboard shortcuts. One table serves the keys, the menus and the Help page, so that they cannot disagree.
+
+use egui::{Key, KeyboardShortcut, Modifiers, Ui};
+
+use super::{Cx, Dialog, Panels, clips};
+use crate::view::Viewpoint;
+use crate::viewer::{Action, CameraMove, Mode, Playback, Request, ShownPose, Toggle};
+
+/// Something that a key or a menu item does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Command {
+    Open,
+    OpenPath,
+    Quit,
+    Undo,
+    Redo,
+    PlayPause,
+    Stop,
+    GoToEnd,
+    Frame(i32),
+    Key { forwards: bool },
+    Clip(isize),
+    FindClip,
+    Loop,
+    Reverse,
+    SwitchView,
+    FrameAll,
+    Look(Viewpoint),
+    Toggle(Toggle),
+    Pose(ShownPose),
+    Deselect,
+    Help,
+}
+
+pub struct Shortcut {
+    pub command: Command,
+    pub keys: KeyboardShortcut,
+    pub name: &'static str,
+}
+
+const fn on(modifiers: Modifiers, key: Key, command: Command, name: &'static str) -> Shortcut {
+    Shortcut { command, keys: KeyboardShortcut::new(modifiers, key), name }
+}
+
+const BARE: Modifiers = Modifiers::NONE;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const COMMAND: Modifiers = Modifiers::COMMAND;
+
+pub const GROUPS: &[(&str, &[Shortcut])] = &[
+    (
+        "Playback",
+        &[
+            on(BARE, Key::Space, Command::PlayPause, "Play or pause"),
+            on(BARE, Key::Home, Command::Stop, "Stop"),
+            on(BARE, Key::End, Command::GoToEnd, "Go to the end"),
+            on(BARE, Key::ArrowLeft, Command::Frame(-1), "Previous frame"),
+            on(BARE, Key::ArrowRight, Command::Frame(1), "Next frame"),
+            on(SHIFT, Key::ArrowLeft, Command::Key { forwards: false }, "Previous key"),
+            on(SHIFT, Key::ArrowRight, Command::Key { forwards: true }, "Next key"),
+            on(BARE, Key::ArrowUp, Command::Clip(-1), "Previous clip"),
+            on(BARE, Key::ArrowDown, Command::Clip(1), "Next clip"),
+            on(COMMAND, Key::F, Command::FindClip, "Find a clip"),
+            on(BARE, Key::L, Command::Loop, "Loop or play once"),
+            on(BARE, Key::R, Command::Reverse, "Reverse"),
+            on(BARE, Key::M, Command::SwitchView, "Clip or Mix view"),
+        ],
+    ),
+    (
+        "View",
+        &[
+            on(BARE, Key::F, Command::FrameAll, "Frame all"),
+            on(BARE, Key::Num1, Command::Look(Viewpoint::Front), "Front"),
+            on(BARE, Key::Num3, Command::Look(Viewpoint::Side), "Side"),
+            on(BARE, Key::Num7, Command::Look(Viewpoint::Top), "Top"),
+            on(BARE, Key::Num0, Command::Look(Viewpoint::ThreeQuarter), "Three-quarter"),
+            on(BARE, Key::Num5, Command::Toggle(Toggle::Orthographic), "Orthographic"),
+            on(BARE, Key::C, Command::Toggle(Toggle::FollowRoot), "Follow the root"),
+            on(BARE, Key::G, Command::Toggle(Toggle::Grid), "Grid"),
+            on(BARE, Key::B, Command::Toggle(Toggle::Bones), "Bones"),
+            on(BARE, Key::N, Command::Toggle(Toggle::Names), "Joint names"),
+            on(BARE, Key::X, Command::Toggle(Toggle::Axes), "Joint axes"),
+            on(BARE, Key::D, Command::Toggle(Toggle::DeformingOnly), "Deforming joints only"),
+            on(BARE, Key::T, Command::Pose(ShownPose::Rest), "Rest pose"),
+            on(SHIFT, Key::T, Command::Pose(ShownPose::Bind), "Bind pose"),
+        ],
+    ),
+    (
+        "General",
+        &[
+            on(COMMAND, Key::O, Command::Open, "Open…"),
+            on(COMMAND, Key::L, Command::OpenPath, "Open by path…"),
+            on(COMMAND, Key::Z, Command::Undo, "Undo"),
+            on(COMMAND.plus(SHIFT), Key::Z, Command::Redo, "Redo"),
+            on(BARE, Key::Escape, Command::Deselect, "Deselect"),
+            on(BARE, Key::F1, Command::Help, "Shortcuts"),
+            on(COMMAND, Key::Q, Command::Quit, "Quit"),
+        ],
+    ),
+];
+
+fn all() -> impl Iterator<Item = &'static Shortcut> {
+    GROUPS.iter().flat_map(|(_, shortcuts)| *shortcuts)
+}
+
+pub fn of(command: Command) -> &'static Shortcut {
+    all().find(|shortcut| shortcut.command == command).expect("every command is in the table")
+}
+
+/// Such as "Next frame (Right)".
+pub fn tooltip(ui: &Ui, command: Command) -> String {
+    format!("{} ({})", of(command).name, ui.ctx().format_shortcut(&of(command).keys))
+}
+
+pub fn handle(ui: &Ui, panels: &mut Panels, cx: &mut Cx<'_>) {
+    let typing = ui.ctx().text_edit_focused();
+    let usable = |shortcut: &&Shortcut| match shortcut.command {
+        Command::Clip(_) => !typing || panels.clips.searching,
+        Command::Undo | Command::Redo => !typing,
+        // Escape has already taken the focus from a text field, or is about to close a menu.
+        Command::Deselect => !typing && !panels.was_typing && !ui.ctx().any_popup_open(),
+        Command::Help => true,
+        _ => !typing || shortcut.keys.modifiers.command,
+    };
+    let mut commands: Vec<Command> = Vec::new();
+    ui.input_mut(|input| {
+        input.events.retain(|event| {
+            let egui::Event::Key { key, physical_key, modifiers, pressed: true, .. } = event else { return true };
+            // Some keyboard layouts have other symbols on the unshifted number row.
+            let digit = physical_key.filter(|key| (Key::Num0..=Key::Num9).contains(key));
+            let mut pressed = all().filter(|it| it.keys.logical_key == digit.unwrap_or(*key));
+            let found = pressed.find(|it| modifiers.matches_exact(it.keys.modifiers)).filter(usable);
+            commands.extend(found.map(|shortcut| shortcut.command));
+            found.is_none()
+        });
+    });
+    for command in commands {
+        run(command, panels, cx);
+    }
+}
+
+pub fn run(command: Command, panels: &mut Panels, cx: &mut Cx<'_>) {
+    let transport = &cx.viewer.transport;
+    match command {
+        Command::Open => cx.act(Request::ChooseFile),
+        Command::OpenPath => panels.dialog = Some(Dialog::path()),
+        Command::Quit => cx.act(Request::Quit),
+        Command::Undo => cx.act(Action::Undo),
+        Command::Redo => cx.act(Action::Redo),
+        Command::PlayPause => cx.act(Playback::TogglePlay),
+        Command::Stop => cx.act(Playback::Stop),
+        Command::GoToEnd => cx.act(Playback::Seek(transport.duration_s())),
+        Command::Frame(count) => cx.act(Playback::StepFrames(count)),
+        Command::Key { forwards } => cx.act(Playback::StepKey { forwards }),
+        Command::Clip(by) => clips::step(&panels.clips, by, cx),
+        Command::FindClip => panels.clips.wants_focus = true,
+        Command::Loop => cx.act(Playback::SetLooping(!transport.looping)),
+        Command::Reverse => cx.act(Playback::SetSpeed(-transport.speed)),
+        Command::SwitchView => {
+            cx.act(Playback::SetMode(if transport.mode == Mode::Mix { Mode::Clip } else { Mode::Mix }))
+        }
+        Command::FrameAll => cx.act(CameraMove::FrameAll),
+        Command::Look(viewpoint) => cx.act(CameraMove::LookFrom(viewpoint)),
+        Command::Toggle(toggle) => cx.act(toggle),
+        Command::Pose(pose) => cx.act(if cx.viewer.shown_pose == pose { ShownPose::Animated } else { pose }),
+        Command::Deselect if panels.notice.is_some() => panels.notice = None,
+        Command::Deselect => cx.act(Action::Select(None)),
+        Command::Help => panels.dialog = Some(Dialog::Shortcuts),
+    }
+}

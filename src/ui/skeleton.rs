@@ -1,0 +1,102 @@
+//! The searchable tree of nodes.
+
+use std::collections::HashSet;
+
+use egui::{Rect, Sense, Ui, pos2, vec2};
+
+use super::icons::{self, Icon};
+use super::{Cx, theme, widgets};
+use crate::document::node_label;
+use crate::model::{Model, NodeId};
+use crate::viewer::Action;
+
+const INDENT: f32 = 10.0;
+
+#[derive(Default)]
+pub struct State {
+    search: String,
+    folded: HashSet<NodeId>,
+    /// The selection that was last scrolled into view.
+    revealed: Option<NodeId>,
+}
+
+struct Row {
+    node: NodeId,
+    depth: usize,
+    has_children: bool,
+}
+
+/// The rows in view, depth first; or while searching, a flat list of the matches.
+fn rows(model: &Model, state: &State) -> Vec<Row> {
+    let ids = (0..model.nodes.len()).map(NodeId);
+    if !state.search.trim().is_empty() {
+        let found = ids.filter(|&node| widgets::matches(&state.search, &node_label(model, node)));
+        return found.map(|node| Row { node, depth: 0, has_children: false }).collect();
+    }
+    // Each node's first child and next sibling; the last entry's children are the roots.
+    let top = model.nodes.len();
+    let (mut first, mut next) = (vec![None; top + 1], vec![None; top]);
+    for node in ids.rev() {
+        next[node.0] = first[model.nodes[node.0].parent.map_or(top, |parent| parent.0)].replace(node);
+    }
+    let mut rows = Vec::new();
+    let mut pending = vec![(first[top], 0)];
+    while let Some((node, depth)) = pending.pop() {
+        let Some(node) = node else { continue };
+        rows.push(Row { node, depth, has_children: first[node.0].is_some() });
+        pending.push((next[node.0], depth));
+        pending.push((first[node.0].filter(|_| !state.folded.contains(&node)), depth + 1));
+    }
+    rows
+}
+
+pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
+    let (model, selected) = (cx.viewer.model(), cx.viewer.view.selected);
+    let search = widgets::search_field(ui, &mut state.search, "Find a joint");
+    let newly_selected = selected.filter(|_| std::mem::replace(&mut state.revealed, selected) != selected);
+    if let Some(node) = newly_selected {
+        model.ancestors(node).for_each(|above| _ = state.folded.remove(&above));
+        if !widgets::matches(&state.search, &node_label(model, node)) {
+            state.search.clear();
+        }
+    }
+    let rows = rows(model, state);
+    if search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+        cx.act(Action::Select(rows.first().map(|row| row.node)));
+    }
+    if rows.is_empty() && !model.nodes.is_empty() {
+        return widgets::hint(ui, "No joint has that in its name.");
+    }
+    // A deep rig is indented less, so that its fingers' names still fit.
+    let deepest = rows.iter().map(|row| row.depth).max().unwrap_or(0);
+    let indent = (0.45 * ui.available_width() / deepest.max(1) as f32).min(INDENT);
+    let reveal = newly_selected.and_then(|node| rows.iter().position(|row| row.node == node));
+    widgets::list(ui, "skeleton", rows.len(), reveal, |ui, index| row_ui(ui, &rows[index], indent, state, cx));
+}
+
+fn row_ui(ui: &mut Ui, &Row { node, depth, has_children }: &Row, indent: f32, state: &mut State, cx: &mut Cx<'_>) {
+    let viewer = cx.viewer;
+    let (name, selected) = (node_label(viewer.model(), node), viewer.view.selected == Some(node));
+    let row = widgets::row(ui, ui.available_width(), &name, selected, Sense::click());
+    let arrow = Rect::from_min_size(
+        pos2(row.rect.left() + indent * depth as f32, row.rect.top()),
+        vec2(16.0, row.rect.height()),
+    );
+    let folded = state.folded.contains(&node);
+    if has_children {
+        icons::paint(ui.painter(), if folded { Icon::Folded } else { Icon::Open }, arrow.center(), theme::WEAK);
+    }
+    let plain = if viewer.rig.is_joint[node.0] { theme::TEXT } else { theme::WEAK };
+    let text = row.rect.with_min_x(arrow.right());
+    let fits =
+        widgets::fitted_text(ui.painter(), text, &name, theme::body(), if selected { theme::JOINT } else { plain });
+    let row = if fits { row } else { row.on_hover_text(name) };
+    if !row.clicked() {
+        return;
+    }
+    if !(has_children && row.interact_pointer_pos().is_some_and(|pointer| arrow.contains(pointer))) {
+        cx.act(Action::Select(Some(node)));
+    } else if !state.folded.remove(&node) {
+        state.folded.insert(node);
+    }
+}

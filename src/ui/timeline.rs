@@ -1,0 +1,123 @@
+//! The timeline: zooming, scrubbing and the playhead, around the ruler and the Mix view's lanes.
+
+use egui::{CursorIcon, PointerButton, Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
+
+use super::ruler::{self, Scale};
+use super::{Cx, Layout, lanes, theme};
+use crate::model::ClipId;
+use crate::viewer::{Mode, Playback};
+
+const RULER_HEIGHT: f32 = 24.0;
+const KEYS_HEIGHT: f32 = 16.0;
+/// Room at each end, so that the first and last key can be grabbed.
+const MARGIN: f32 = 14.0;
+
+#[derive(Default)]
+pub struct State {
+    /// The stretch of time in view; `None` is all of it.
+    zoom: Option<[f64; 2]>,
+    /// What that zoom was chosen for.
+    subject: Option<(Mode, Option<ClipId>)>,
+    /// The length that the ruler last spanned.
+    span_s: f64,
+    lanes: lanes::State,
+}
+
+impl State {
+    pub fn is_zoomed(&self) -> bool {
+        self.zoom.is_some()
+    }
+
+    pub fn fit(&mut self) {
+        self.zoom = None;
+    }
+}
+
+pub fn ui(ui: &mut Ui, state: &mut State, layout: &Layout, cx: &mut Cx<'_>) {
+    let (viewer, transport) = (cx.viewer, &cx.viewer.transport);
+    let mixing = transport.mode == Mode::Mix;
+    let subject = Some((transport.mode, transport.main_clip().filter(|_| !mixing)));
+    if std::mem::replace(&mut state.subject, subject) != subject {
+        state.fit();
+    }
+    // Dragging a cue changes the mix's length, and the ruler must not slide under the pointer meanwhile.
+    if !state.lanes.is_dragging() {
+        let duration_s = transport.duration_s();
+        state.span_s = if mixing {
+            (1.15 * duration_s).max(2.0)
+        } else if duration_s > 0.0 {
+            duration_s
+        } else {
+            1.0
+        };
+    }
+
+    let (whole, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
+    let track = whole.with_min_x(whole.left() + if mixing { lanes::HEADER_WIDTH } else { 0.0 });
+    let response = ui.interact(track, ui.scope_id().with("timeline"), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Timeline"));
+    let scale_of = |state: &State| {
+        let [from_s, to_s] = state.zoom.unwrap_or([0.0, state.span_s]);
+        Scale { x: track.x_range().shrink(MARGIN), from_s, to_s }
+    };
+    let (ruler, below) = track.split_top_bottom_at_y(track.top() + RULER_HEIGHT);
+    let (keys, rest) = below.split_top_bottom_at_y(below.top() + if mixing { KEYS_HEIGHT } else { below.height() });
+    zoom(ui, &response, scale_of(state), state);
+    let scale = scale_of(state);
+
+    let painter = ui.painter().with_clip_rect(track.intersect(ui.clip_rect()));
+    painter.rect_filled(track, 4.0, theme::WELL);
+    ruler::paint(&painter, ruler, &scale, (!layout.ruler_in_seconds).then_some(transport.frame_rate()));
+    for (times_s, color) in viewer.keys.iter().zip([theme::WEAK.gamma_multiply(0.75), theme::JOINT]) {
+        ruler::paint_keys(&painter, keys, &scale, times_s, color);
+    }
+    if mixing {
+        lanes::ui(ui, rest.with_min_x(whole.left()), &scale, &mut state.lanes, cx);
+    }
+    let beyond = track.with_min_x(scale.x_of(transport.duration_s()).max(track.left()) + 5.0);
+    painter.rect_filled(beyond, 0.0, theme::PANEL.gamma_multiply(0.55));
+    playhead(&painter, track, scale.x_of(transport.position_s()));
+
+    let held = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.primary_down());
+    if let Some(pointer) = response.interact_pointer_pos().filter(|_| held || response.clicked()) {
+        let (time_s, rate) = (scale.time_of(pointer.x), transport.frame_rate());
+        let time_s = if ui.input(|input| input.modifiers.shift) { (time_s * rate).round() / rate } else { time_s };
+        let time_s = time_s.clamp(0.0, transport.duration_s());
+        if transport.playing
+            || (time_s - transport.position_s()).abs() > 1e-9
+            || ui.input(|input| input.pointer.any_pressed())
+        {
+            cx.act(Playback::Seek(time_s));
+        }
+        ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal);
+    }
+}
+
+/// The wheel zooms about the pointer; a sideways scroll, or a drag with another button, pans.
+fn zoom(ui: &Ui, response: &Response, scale: Scale, state: &mut State) {
+    let Some(pointer) = ui.ctx().pointer_latest_pos() else { return };
+    let (mut factor, mut shift) = (1.0, 0.0);
+    if ui.rect_contains_pointer(response.rect) {
+        let scroll = ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta));
+        (factor, shift) = (ui.input(|input| input.zoom_delta()) * (0.005 * scroll.y).exp(), scroll.x);
+    }
+    if response.dragged() && !response.dragged_by(PointerButton::Primary) {
+        shift += response.drag_delta().x;
+    }
+    if factor == 1.0 && shift == 0.0 {
+        return;
+    }
+    let (width_s, anchor_s) = (scale.to_s - scale.from_s, scale.time_of(pointer.x));
+    let new_width_s = (width_s / f64::from(factor)).max(1e-4 * state.span_s.min(100.0));
+    let from_s =
+        anchor_s - (anchor_s - scale.from_s) * new_width_s / width_s - f64::from(shift) / scale.points_per_second();
+    let from_s = from_s.min(state.span_s - new_width_s).max(0.0);
+    state.zoom = (new_width_s < state.span_s).then_some([from_s, from_s + new_width_s]);
+}
+
+fn playhead(painter: &egui::Painter, track: Rect, x: f32) {
+    painter.vline(x, track.y_range(), (1.5, theme::PLAYHEAD));
+    let tip = pos2(x, track.top());
+    let corners = [vec2(-5.5, 0.0), vec2(5.5, 0.0), vec2(5.5, 5.0), vec2(0.0, 10.0), vec2(-5.5, 5.0)];
+    painter.add(Shape::convex_polygon(corners.map(|corner| tip + corner).to_vec(), theme::PLAYHEAD, Stroke::NONE));
+}

@@ -1,0 +1,109 @@
+//! The row of playback controls above the timeline.
+
+use egui::{Align, Button, Layout, RichText, Ui};
+
+use super::icons::{self, Icon};
+use super::shortcuts::{self, Command};
+use super::{Cx, timeline, widgets};
+use crate::viewer::{Action, Mode, Playback};
+
+pub fn ui(ui: &mut Ui, layout: &mut super::Layout, timeline: &mut timeline::State, cx: &mut Cx<'_>) {
+    ui.horizontal(|ui| {
+        ui.add_enabled_ui(!cx.viewer.model().clips.is_empty(), |ui| {
+            buttons_ui(ui, cx);
+            ui.separator();
+            settings_ui(ui, cx);
+            ui.separator();
+            position_ui(ui, layout, cx);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| views_ui(ui, timeline, cx));
+        });
+    });
+}
+
+fn buttons_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let play = if cx.viewer.transport.playing { Icon::Pause } else { Icon::Play };
+    let buttons = [
+        (Icon::KeyBack, Command::Key { forwards: false }, Playback::StepKey { forwards: false }),
+        (Icon::FrameBack, Command::Frame(-1), Playback::StepFrames(-1)),
+        (play, Command::PlayPause, Playback::TogglePlay),
+        (Icon::FrameOn, Command::Frame(1), Playback::StepFrames(1)),
+        (Icon::KeyOn, Command::Key { forwards: true }, Playback::StepKey { forwards: true }),
+        (Icon::Stop, Command::Stop, Playback::Stop),
+    ];
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for (icon, command, playback) in buttons {
+            if icons::button(ui, icon, &shortcuts::tooltip(ui, command)).clicked() {
+                cx.act(playback);
+            }
+        }
+    });
+}
+
+fn settings_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let transport = &cx.viewer.transport;
+    let switches = [
+        ("Loop", transport.looping, Command::Loop, Playback::SetLooping(!transport.looping)),
+        ("Reverse", transport.speed < 0.0, Command::Reverse, Playback::SetSpeed(-transport.speed)),
+    ];
+    for (name, on, command, playback) in switches {
+        if ui.add(Button::selectable(on, name)).on_hover_text(shortcuts::tooltip(ui, command)).clicked() {
+            cx.act(playback);
+        }
+    }
+    let (mut speed, mut fade_s) = (transport.speed, transport.fade_s);
+    let label = ui.weak("Speed");
+    let field =
+        ui.add(widgets::number(&mut speed, -100.0..=100.0, 0.01).suffix("×").min_decimals(2)).labelled_by(label.id);
+    if field.on_hover_text("Drag or type. A negative speed plays backwards.").changed() {
+        cx.act(Playback::SetSpeed(speed));
+    }
+    if transport.mode == Mode::Clip {
+        let label = ui.weak("Fade");
+        let field = ui.add(widgets::seconds(&mut fade_s)).labelled_by(label.id);
+        if field.on_hover_text("How long a crossfade to the next clip takes").changed() {
+            cx.act(Playback::SetFade(fade_s));
+        }
+    }
+}
+
+fn position_ui(ui: &mut Ui, layout: &mut super::Layout, cx: &mut Cx<'_>) {
+    let transport = &cx.viewer.transport;
+    let (now_s, end_s, rate) = (transport.position_s(), transport.duration_s(), transport.frame_rate());
+    let (unit, text) = if layout.ruler_in_seconds {
+        ("Seconds", format!("{now_s:.3} / {end_s:.3}"))
+    } else {
+        let end = format!("{:.1}", end_s * rate);
+        ("Frame", format!("{:>1$.1} / {2}", now_s * rate, end.len(), end.trim_end_matches(".0")))
+    };
+    if ui.button(unit).accessible_name("Ruler unit").on_hover_text("Count in frames or in seconds").clicked() {
+        layout.ruler_in_seconds = !layout.ruler_in_seconds;
+    }
+    ui.label(RichText::new(text).monospace().size(12.5));
+}
+
+/// Laid out from the right.
+fn views_ui(ui: &mut Ui, timeline: &mut timeline::State, cx: &mut Cx<'_>) {
+    let transport = &cx.viewer.transport;
+    let views = [
+        (Mode::Mix, "Mix", "The whole timeline, with cues and fades to drag (M)"),
+        (Mode::Clip, "Clip", "One clip at a time (M)"),
+    ];
+    for (mode, name, meaning) in views {
+        if ui.add(Button::selectable(transport.mode == mode, name)).on_hover_text(meaning).clicked() {
+            cx.act(Playback::SetMode(mode));
+        }
+    }
+    ui.separator();
+    if timeline.is_zoomed() && ui.button("Fit").on_hover_text("Show the whole timeline").clicked() {
+        timeline.fit();
+    }
+    if transport.mode == Mode::Clip && transport.has_crossfade() && ui.available_width() > 150.0 {
+        let button = ui
+            .button("Lay out the crossfade")
+            .on_hover_text("Put the last crossfade on the Mix timeline, to scrub through it");
+        if button.clicked() {
+            cx.act(Action::LayOutCrossfade);
+        }
+    }
+}
