@@ -7,13 +7,14 @@ use egui::{
 use super::ruler::Scale;
 use super::widgets::{self, clip_label, source_label};
 use super::{Cx, theme};
-use crate::anim::{Cue, Source, Span};
+use crate::anim::{Setup, Source, Span};
 use crate::viewer::Focus;
 
 pub const HEADER_WIDTH: f32 = 190.0;
 const LANE_HEIGHT: f32 = 34.0;
 const HANDLE_WIDTH: f32 = 10.0;
 
+const VIA_COLOR: Color32 = Color32::from_rgb(84, 90, 104);
 const BAR_COLORS: [Color32; 6] = [
     Color32::from_rgb(58, 108, 170),
     Color32::from_rgb(52, 132, 116),
@@ -78,7 +79,7 @@ fn track_ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, state: &mut State
             span.via.map_or_else(|| source_label(model, &cue.source), |via| format!("via {}", clip_label(model, via)));
         let own = bar.with_max_x(next.map_or(end_x, |next| scale.x_of(next.start_s)).max(bar.left() + 6.0));
         let fade_x = scale.x_of(span.start_s + span.fade_s).min(end_x);
-        paint_bar(ui.painter(), bar, fade_x, color(span, cue), viewer.focus == focus);
+        paint_bar(ui.painter(), bar, fade_x, color(viewer.setup(), span, &cue.source), viewer.focus == focus);
         let text = own.with_min_x(fade_x.min(own.right() - 50.0).max(own.left()).max(track.left()) + 9.0);
         widgets::fitted_text(ui.painter(), text, &name, theme::body(), Color32::WHITE);
 
@@ -113,12 +114,10 @@ fn track_ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, state: &mut State
     }
 }
 
-/// The same clip has the same colour wherever it plays.
-fn color(span: &Span, cue: &Cue) -> Color32 {
-    fn seed(source: &Source) -> usize {
-        source.as_clip().map_or_else(|| source.children().into_iter().map(seed).sum(), |clip| clip.0)
-    }
-    if span.via.is_some() { Color32::from_rgb(84, 90, 104) } else { BAR_COLORS[seed(&cue.source) % BAR_COLORS.len()] }
+/// Colours go to sources in order of first use, so that neighbours differ and a repeated clip matches itself.
+fn color(setup: &Setup, span: &Span, source: &Source) -> Color32 {
+    let first_use = setup.layers.iter().flat_map(|layer| &layer.cues).position(|cue| cue.source == *source);
+    first_use.filter(|_| span.via.is_none()).map_or(VIA_COLOR, |index| BAR_COLORS[index % BAR_COLORS.len()])
 }
 
 /// The bar rises over its fade, so that what it replaces still shows above the slope.

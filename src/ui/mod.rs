@@ -134,7 +134,7 @@ impl Panels {
                 .default_size(self.layout.mix_height)
                 .size_range(140.0..=(0.7 * size.y).max(140.0))
         } else {
-            Panel::bottom("clip").resizable(false).exact_size(104.0)
+            Panel::bottom("clip").resizable(false).exact_size(96.0)
         };
         let bottom = bottom.frame(frame).show(ui, |ui| {
             transport::ui(ui, &mut self.layout, &mut self.timeline, cx);
@@ -147,7 +147,7 @@ impl Panels {
         let side = |panel: Panel, width: f32, least: f32| {
             panel.resizable(true).default_size(width).size_range(least..=(0.4 * size.x).max(least))
         };
-        let left = side(Panel::left("left"), self.layout.left_width, 190.0).frame(frame.inner_margin(0));
+        let left = side(Panel::left("left"), self.layout.left_width, 190.0).frame(Frame::NONE);
         self.layout.left_width = left.show(ui, |ui| self.left_ui(ui, frame, cx)).response.rect.width();
         let right = side(Panel::right("right"), self.layout.right_width, 260.0).frame(frame);
         self.layout.right_width = right.show(ui, |ui| inspector::ui(ui, cx)).response.rect.width();

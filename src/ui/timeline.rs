@@ -66,7 +66,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, layout: &Layout, cx: &mut Cx<'_>) {
     let scale = scale_of(state);
 
     let painter = ui.painter().with_clip_rect(track.intersect(ui.clip_rect()));
-    painter.rect_filled(track, 4.0, theme::WELL);
+    painter.rect_filled(track, 0.0, theme::WELL);
     ruler::paint(&painter, ruler, &scale, (!layout.ruler_in_seconds).then_some(transport.frame_rate()));
     for (times_s, color) in viewer.keys.iter().zip([theme::WEAK.gamma_multiply(0.75), theme::JOINT]) {
         ruler::paint_keys(&painter, keys, &scale, times_s, color);

@@ -212,7 +212,7 @@ impl App {
             palette: &self.viewer.palette,
             scene: &self.viewer.scene(),
             viewport,
-            panels: &ctx.tessellate(output.shapes, output.pixels_per_point),
+            panels: &self.screen.tessellate(&ctx, output.shapes, output.pixels_per_point),
             pixels_per_point: output.pixels_per_point,
         };
         let shown = self.screen.draw(&frame, output.textures_delta)?;

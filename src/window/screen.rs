@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use egui::epaint::ClippedPrimitive;
+use egui::epaint::{ClippedPrimitive, ClippedShape};
 use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use super::fills::Fills;
 use crate::model::Palette;
 use crate::render::{Gpu, GpuError, GpuModel, Renderer, Target};
 use crate::view::Scene;
@@ -28,6 +29,7 @@ pub(super) struct Screen {
     stale: bool,
     renderer: Renderer,
     painter: egui_wgpu::Renderer,
+    fills: Fills,
     /// The first error that the device reported outside [`Gpu::checked`].
     fault: Arc<Mutex<Option<String>>>,
     pub antialiasing: bool,
@@ -70,6 +72,7 @@ impl Screen {
                 format,
                 egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
             ),
+            fills: Fills::new(&gpu.device, format),
             fault,
             antialiasing,
             gpu,
@@ -79,6 +82,16 @@ impl Screen {
 
     pub fn set_antialiasing(&mut self, on: bool) {
         (self.antialiasing, self.renderer) = (on, Renderer::new(&self.gpu, self.config.format, on));
+    }
+
+    pub fn tessellate(
+        &self,
+        ctx: &egui::Context,
+        mut shapes: Vec<ClippedShape>,
+        pixels_per_point: f32,
+    ) -> Vec<ClippedPrimitive> {
+        self.fills.substitute(&self.gpu.device, &mut shapes);
+        ctx.tessellate(shapes, pixels_per_point)
     }
 
     /// Returns whether the frame was shown. It is not while the window is covered or changing size.
