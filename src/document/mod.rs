@@ -73,6 +73,11 @@ impl Document {
         Self::open(Origin::Nothing, &Progress::default()).expect("an empty model is sound")
     }
 
+    #[cfg(test)]
+    pub fn sample() -> Self {
+        Self::open(Origin::Sample, &Progress::default()).unwrap()
+    }
+
     pub fn open(origin: Origin, progress: &Progress) -> Result<Self, Error> {
         let model = match &origin {
             Origin::Nothing => import::Builder::default().build()?,

@@ -112,12 +112,12 @@ pub fn tooltip(ui: &Ui, command: Command) -> String {
 }
 
 pub fn handle(ui: &Ui, panels: &mut Panels, cx: &mut Cx<'_>) {
-    let typing = ui.ctx().text_edit_focused();
+    let (typing, in_menu) = (ui.ctx().text_edit_focused(), ui.ctx().any_popup_open());
     let usable = |shortcut: &&Shortcut| match shortcut.command {
         Command::Clip(_) => !typing || panels.clips.searching,
         Command::Undo | Command::Redo => !typing,
         // Escape has already taken the focus from a text field, or is about to close a menu.
-        Command::Deselect => !typing && !panels.was_typing && !ui.ctx().any_popup_open(),
+        Command::Deselect => !typing && !panels.was_typing && !in_menu,
         Command::Help => true,
         _ => !typing || shortcut.keys.modifiers.command,
     };

@@ -1,1 +1,301 @@
+//! Drives the real panels with a pointer and keys, and checks the viewer.
 
+use egui::{Event, Key, Modifiers, Pos2, Rect, pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use glam::Vec3;
+
+use super::*;
+use crate::document::Document;
+use crate::model::{Bounds, ClipId};
+use crate::viewer::{Playback, Request, ShownPose, Toggle};
+
+struct App {
+    viewer: Viewer,
+    panels: Panels,
+    requests: Vec<Request>,
+    viewport: Rect,
+}
+
+/// The harness also panics on a missing glyph and on a control with no name.
+struct Window(Harness<'static, App>);
+
+impl Window {
+    fn new() -> Self {
+        Self::on(Document::sample())
+    }
+
+    fn on(document: Document) -> Self {
+        let app = App {
+            viewer: Viewer::new(document),
+            panels: Panels::default(),
+            requests: Vec::new(),
+            viewport: Rect::ZERO,
+        };
+        let frame = |ui: &mut Ui, app: &mut App| {
+            let recent = [PathBuf::from("/models/hero.glb")];
+            let (actions, viewport) = app.panels.ui(ui, &app.viewer, &Status { recent: &recent, ..Status::default() });
+            app.requests.extend(actions.into_iter().filter_map(|action| app.viewer.apply(action)));
+            labels_ui(ui, viewport, &app.viewer);
+            app.viewport = viewport;
+        };
+        let builder = Harness::builder().with_size(vec2(1280.0, 900.0)).with_context_setup(install_theme);
+        let mut window = Self(builder.build_ui_state(frame, app));
+        window.settle();
+        window
+    }
+
+    fn viewer(&self) -> &Viewer {
+        &self.0.state().viewer
+    }
+
+    fn settle(&mut self) {
+        self.0.run_steps(3);
+    }
+
+    fn shows(&self, label: &str) -> bool {
+        self.0.query_all_by_label(label).next().is_some()
+    }
+
+    /// The first widget of this name.
+    fn rect(&self, label: &str) -> Rect {
+        self.0.get_all_by_label(label).next().unwrap().rect()
+    }
+
+    fn click(&mut self, label: &str) {
+        self.click_at(self.rect(label).center());
+    }
+
+    fn click_at(&mut self, at: Pos2) {
+        self.drag(at, at);
+    }
+
+    fn drag(&mut self, from: Pos2, to: Pos2) {
+        self.0.hover_at(from);
+        self.0.drag_at(from);
+        self.0.hover_at(from.lerp(to, 0.5));
+        self.0.hover_at(to);
+        self.0.drop_at(to);
+        self.settle();
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    fn key(&mut self, key: Key) {
+        self.press(Modifiers::NONE, key);
+    }
+
+    fn write(&mut self, text: &str) {
+        self.0.event(Event::Text(text.to_owned()));
+        self.settle();
+    }
+
+    fn clip_name(&self) -> &str {
+        &self.viewer().model().clips[self.viewer().transport.main_clip().unwrap().0].name
+    }
+
+    fn on_screen(&self, point: Vec3) -> Pos2 {
+        let at = self.viewer().view.camera.projection(self.viewer().viewport(), Bounds::EMPTY).project(point).unwrap();
+        self.0.state().viewport.min + vec2(at.x, at.y)
+    }
+
+    /// Where a share of the ruler is, on the Clip view's timeline.
+    fn on_timeline(&self, share: f32) -> Pos2 {
+        let track = self.rect("Timeline").shrink2(vec2(timeline::MARGIN, 0.0));
+        pos2(track.left() + share * track.width(), track.top() + 10.0)
+    }
+}
+
+#[test]
+fn typing_filters_the_clips_and_the_arrows_step_through_what_is_left() {
+    let mut window = Window::new();
+    window.press(Modifiers::COMMAND, Key::F);
+    window.write("SIT");
+    assert!(window.shows("sit-down") && !window.shows("walk"));
+    let steps = [Key::ArrowDown, Key::ArrowDown, Key::ArrowDown, Key::ArrowUp].map(|key| {
+        window.key(key);
+        window.clip_name().to_owned()
+    });
+    assert_eq!(steps, ["sit-down", "sit", "sit-down", "sit"]);
+    window.key(Key::B);
+    assert!(!window.viewer().is_on(Toggle::Bones), "letters belong to the search field");
+    window.key(Key::Escape);
+    window.key(Key::B);
+    assert!(window.shows("walk") && window.viewer().is_on(Toggle::Bones));
+}
+
+#[test]
+fn clicking_a_clip_crossfades_over_the_chosen_time() {
+    let mut window = Window::new();
+    window.0.get_by_role_and_label(egui::Role::SpinButton, "Fade").click();
+    window.settle();
+    window.write("2");
+    window.key(Key::Enter);
+    window.click("run");
+    window.0.state_mut().viewer.tick(0.5);
+    assert_eq!(window.viewer().clip_weights(), [(ClipId(0), 0.75), (ClipId(2), 0.25)]);
+}
+
+#[test]
+fn the_pose_follows_a_drag_on_the_timeline_and_the_wheel_zooms_about_the_pointer() {
+    let mut window = Window::new();
+    let before = window.viewer().pose.clone();
+    window.drag(window.on_timeline(0.9), window.on_timeline(0.25));
+    let position_s = |window: &Window| window.viewer().transport.position_s();
+    assert!(
+        (position_s(&window) - 1.0).abs() < 0.01
+            && !window.viewer().transport.playing
+            && window.viewer().pose != before
+    );
+    assert!(window.shows(" 30.0 / 120"));
+    window.click("Ruler unit");
+    assert!(window.shows("1.000 / 4.000"));
+
+    window.0.hover_at(window.on_timeline(0.25));
+    window.0.event(Event::Zoom(4.0));
+    window.settle();
+    window.click_at(window.on_timeline(0.75));
+    assert!((position_s(&window) - 1.5).abs() < 0.01);
+    window.click("Fit");
+    window.click_at(window.on_timeline(0.75));
+    assert!((position_s(&window) - 3.0).abs() < 0.01);
+}
+
+#[test]
+fn the_transport_buttons_play_step_and_stop() {
+    let mut window = Window::new();
+    let state =
+        |window: &Window| (window.viewer().transport.playing, (window.viewer().transport.position_s() * 30.0).round());
+    window.click("Next frame (Right)");
+    window.key(Key::ArrowRight);
+    assert_eq!(state(&window), (false, 2.0));
+    window.key(Key::Space);
+    assert_eq!(state(&window), (true, 2.0));
+    window.click("Stop (Home)");
+    assert_eq!(state(&window), (false, 0.0));
+    window.click("Reverse");
+    window.click("Loop");
+    assert!(window.viewer().transport.speed == -1.0 && !window.viewer().transport.looping);
+}
+
+#[test]
+fn sliders_blend_clips_in_sync_unless_told_otherwise() {
+    let mut window = Window::new();
+    window.click("Blend");
+    window.click("Weight of run");
+    window.0.state_mut().viewer.tick(0.4);
+    let phases = |window: &Window| {
+        let plan = window.viewer().transport.plan();
+        plan.iter().map(|it| it.time_s / window.viewer().model().clips[it.clip.0].duration_s).collect::<Vec<f32>>()
+    };
+    assert!((window.viewer().transport.weight_of(ClipId(2)) - 0.5).abs() < 0.02);
+    assert!((phases(&window)[0] - phases(&window)[1]).abs() < 1e-5);
+    window.click("Sync");
+    window.0.state_mut().viewer.tick(0.2);
+    assert!((phases(&window)[1] - phases(&window)[0] - 0.25).abs() < 1e-4);
+}
+
+#[test]
+fn a_laid_out_crossfade_has_a_bar_and_a_fade_to_drag() {
+    let mut window = Window::new();
+    window.click("walk");
+    window.click("Lay out the crossfade");
+    let cue = |window: &Window| window.viewer().setup().layers[0].cues[1].clone();
+    let second = vec2(window.rect("Cue idle").width(), 0.0);
+    let (bar, edge) = (window.rect("Cue walk").center(), window.rect("Fade into walk").center());
+    window.drag(edge, edge + second * 0.2);
+    window.drag(bar, bar - second * 0.5);
+    assert_eq!((cue(&window).at_s, cue(&window).fade_s), (0.5, 0.5));
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!((cue(&window).at_s, cue(&window).fade_s), (1.0, 0.5));
+}
+
+#[test]
+fn a_joint_is_selected_in_the_tree_or_in_the_viewport_and_shows_in_both() {
+    let mut window = Window::new();
+    let [chest, shin] = ["chest", "shin.L"].map(|name| window.viewer().model().find_node(name).unwrap());
+    window.click("chest");
+    assert!(window.viewer().view.selected == Some(chest) && window.shows("Bind-relative"));
+    assert!(!window.shows("shin.L"), "it starts scrolled out of view");
+
+    window.click("Bones");
+    let position = Vec3::from(window.viewer().palette.model_from_node[shin.0].translation);
+    window.click_at(window.on_screen(position));
+    assert_eq!(window.viewer().view.selected, Some(shin));
+    assert!(window.0.query_by_role_and_label(egui::Role::Button, "shin.L").is_some());
+    assert!(window.shows(&format!("{:.3}", position.y)));
+
+    window.click("Find a joint");
+    window.write("ear r");
+    assert!(window.shows("ear_tip.R") && !window.shows("hips"));
+}
+
+#[test]
+fn parts_hide_and_solo_and_poses_switch() {
+    let mut window = Window::new();
+    window.click("Parts and morphs");
+    let shown = |window: &Window| window.viewer().view.shown_parts().count();
+    window.click("Hide Scarf");
+    assert_eq!(shown(&window), 5);
+    window.click("Solo Head");
+    assert_eq!(shown(&window), 1);
+    window.click("Show all");
+    window.click("Bind pose");
+    assert_eq!((shown(&window), window.viewer().shown_pose), (6, ShownPose::Bind));
+}
+
+#[test]
+fn dragging_orbits_and_f_frames_again() {
+    let mut window = Window::new();
+    window.key(Key::Num1);
+    let (front, middle) = (window.viewer().view.camera, window.0.state().viewport.center());
+    window.0.hover_at(middle);
+    window.0.event(Event::Zoom(2.0));
+    window.settle();
+    assert_eq!(window.viewer().view.camera.distance, front.distance / 2.0);
+    window.key(Key::F);
+    assert_eq!(window.viewer().view.camera, front);
+    window.drag(middle, middle + vec2(100.0, 0.0));
+    assert!((window.viewer().view.camera.rotation() * Vec3::Z).x < -0.3);
+}
+
+#[test]
+fn help_lists_every_shortcut_and_no_two_share_their_keys() {
+    let mut window = Window::new();
+    window.click("Help");
+    window.0.get_by_label_contains("Shortcuts").click();
+    window.settle();
+    let all: Vec<_> = shortcuts::GROUPS.iter().flat_map(|(_, group)| *group).collect();
+    for shortcut in &all {
+        assert!(window.shows(shortcut.name.trim_end_matches('…')), "{}", shortcut.name);
+        assert_eq!(all.iter().filter(|other| other.keys == shortcut.keys).count(), 1, "{}", shortcut.name);
+    }
+}
+
+#[test]
+fn files_open_from_the_recent_list_and_from_a_pasted_path() {
+    let mut window = Window::new();
+    window.click("File");
+    window.0.get_by_label_contains("Open recent").click();
+    window.settle();
+    window.click("hero.glb");
+    window.press(Modifiers::COMMAND, Key::L);
+    window.write(" 'file:///my%20models/a.glb' ");
+    window.key(Key::Enter);
+    assert_eq!(window.0.state().requests, ["/models/hero.glb", "/my models/a.glb"].map(|it| Request::Open(it.into())));
+}
+
+#[test]
+fn no_shortcut_troubles_an_empty_window() {
+    let mut window = Window::on(Document::empty());
+    for shortcut in shortcuts::GROUPS.iter().flat_map(|(_, group)| *group) {
+        window.press(shortcut.keys.modifiers, shortcut.keys.logical_key);
+        window.0.state_mut().panels.dialog = None;
+        window.0.state_mut().viewer.apply(Playback::TogglePlay.into());
+        window.0.state_mut().viewer.tick(0.1);
+        assert!(window.viewer().scene().projection.clip_from_model.is_finite(), "{}", shortcut.name);
+    }
+}

@@ -10,7 +10,7 @@ use crate::viewer::{Mode, Playback};
 const RULER_HEIGHT: f32 = 24.0;
 const KEYS_HEIGHT: f32 = 16.0;
 /// Room at each end, so that the first and last key can be grabbed.
-const MARGIN: f32 = 14.0;
+pub const MARGIN: f32 = 14.0;
 
 #[derive(Default)]
 pub struct State {
