@@ -1,1 +1,13 @@
+//! Tests that run the shaders, on one shared device.
 
+mod pictures;
+mod vertices;
+
+use std::sync::LazyLock;
+
+use super::{Gpu, GpuError};
+
+fn gpu() -> &'static Gpu {
+    static GPU: LazyLock<Result<Gpu, GpuError>> = LazyLock::new(Gpu::headless);
+    GPU.as_ref().unwrap_or_else(|error| panic!("this test draws, but {error} `scripts/test` installs a driver."))
+}
