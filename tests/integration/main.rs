@@ -1,1 +1,10 @@
+//! The built program, used as scripts and people use it.
 
+mod commands;
+#[cfg(target_os = "linux")]
+mod desktop;
+mod failures;
+mod fixture;
+mod program;
+#[cfg(target_os = "linux")]
+mod window;
