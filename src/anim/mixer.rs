@@ -142,6 +142,12 @@ impl Mixer {
         self.lanes.get(layer).map_or(&[], |lane| &lane.spans)
     }
 
+    /// Whether a cue has a share in the pose at a time.
+    #[cfg(feature = "app")]
+    pub(crate) fn shows(&self, layer: usize, cue: usize, time_s: f64) -> bool {
+        self.lanes[layer].spans_at(time_s).iter().any(|span| span.cue == cue && span.via.is_none())
+    }
+
     /// Where a cue's own source plays; `None` if a later cue replaced it while it waited.
     pub(crate) fn span_of(&self, layer: usize, cue: usize) -> Option<&Span> {
         self.spans(layer).iter().rfind(|span| span.cue == cue && span.via.is_none())

@@ -17,7 +17,7 @@ mod setup;
 mod skin;
 mod source;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod timeline;
 mod travel;
 mod validate;
@@ -35,6 +35,7 @@ pub use player::Player;
 pub(crate) use root::root_node;
 pub use setup::{Cue, Ease, Layer, LayerMode, Marker, Member, RootMotion, Setup, Source, Stop, Transition, Wait};
 pub use skin::{Deformed, deform};
-#[cfg(feature = "app")]
-pub(crate) use timeline::Span;
+
 pub use validate::Error;
+#[cfg(feature = "app")]
+pub(crate) use validate::{MAX_DEPTH, MAX_MAGNITUDE};

@@ -28,6 +28,17 @@ impl Setup {
     }
 }
 
+#[cfg(feature = "app")]
+impl Setup {
+    /// Makes cues stop waiting for markers that are gone, or that a setup file could not tell from its own words.
+    pub(crate) fn forget_lost_markers(&mut self) {
+        let lost = |name: &str| [Wait::NOW, Wait::END].contains(&name) || self.markers.iter().all(|it| it.name != name);
+        for cue in self.layers.iter_mut().flat_map(|layer| &mut layer.cues) {
+            cue.wait.take_if(|wait| matches!(wait, Wait::Marker(name) if lost(name)));
+        }
+    }
+}
+
 /// A sequence of cues. It touches only the properties that its clips key, within its mask.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -124,6 +135,12 @@ pub enum Wait {
     End,
     /// When the playing source reaches a marker of this name.
     Marker(String),
+}
+
+#[cfg(feature = "app")]
+impl Wait {
+    pub(crate) const NOW: &str = "now";
+    pub(crate) const END: &str = "end";
 }
 
 /// A clip, or a tree of blended clips.

@@ -46,7 +46,7 @@ impl Span {
         self.tree.wrap(self.time_at(now_s.max(self.start_s)), now_s <= self.start_s)
     }
 
-    pub(super) fn phase(&self) -> f64 {
+    pub fn phase(&self) -> f64 {
         phase_of(self.origin_s, self.tree.duration_s)
     }
 

@@ -1,12 +1,13 @@
 //! The commands' arguments, and the poses that they ask for.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
 use super::{Failure, tell};
 use crate::anim::{self, Mixer};
-use crate::document::{Document, Origin, find_clip};
+use crate::document::{Document, File, Origin, find_clip};
 use crate::import::Progress;
 use crate::model::{ClipId, Palette, Pose, Severity, Skinning, counted};
 
@@ -16,9 +17,9 @@ use crate::model::{ClipId, Palette, Pose, Severity, Skinning, counted};
 pub(super) struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// A .glb, .gltf or .vrm model; with none, the sample character
+    /// A model or a setup (.toml), then files whose clips to add; with none, the sample character
     #[arg(value_name = "FILE")]
-    pub files: Option<PathBuf>,
+    pub files: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -46,7 +47,7 @@ pub(super) struct PoseArgs {
     pub input: Input,
     #[command(flatten)]
     pub posing: Posing,
-    /// A time in seconds, held within the clip; repeat it for several poses
+    /// A time in seconds, within the clip or on the setup's timeline; repeat it for several poses
     #[arg(long, value_name = "S", default_value = "0", value_parser = seconds, allow_negative_numbers = true)]
     pub time: Vec<f64>,
     /// Also print the deformed vertices, skinned by the shader or on the CPU
@@ -63,7 +64,7 @@ pub(super) struct RenderArgs {
     pub input: Input,
     #[command(flatten)]
     pub posing: Posing,
-    /// The time in seconds, held within the clip
+    /// The time in seconds, within the clip or on the setup's timeline
     #[arg(long, value_name = "S", default_value = "0", value_parser = seconds, allow_negative_numbers = true)]
     pub time: f64,
     /// The picture's width and height in pixels
@@ -74,7 +75,7 @@ pub(super) struct RenderArgs {
     pub bones: bool,
     /// Where to look from
     #[arg(long, value_name = "SIDE", default_value = "three-quarter")]
-    pub view: Side,
+    pub view: ViewArg,
     /// Leave out the ground grid
     #[arg(long)]
     pub no_grid: bool,
@@ -90,7 +91,7 @@ pub(super) enum Device {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Side {
+pub(super) enum ViewArg {
     ThreeQuarter,
     Front,
     Side,
@@ -106,24 +107,36 @@ enum SkinningArg {
 
 #[derive(clap::Args)]
 pub(super) struct Input {
-    /// A .glb, .gltf or .vrm model
+    /// A model or a setup (.toml), then files whose clips to add
     #[arg(value_name = "FILE", required_unless_present = "sample")]
-    file: Option<PathBuf>,
-    /// Use the sample character
-    #[arg(long, conflicts_with = "file")]
+    files: Vec<PathBuf>,
+    /// Start from the sample character, so that every FILE adds clips
+    #[arg(long)]
     sample: bool,
+    /// Add this file's meshes as well as its clips; repeat it for several
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
 }
 
 impl Input {
     pub fn open(&self) -> Result<Document, Failure> {
-        Ok(Document::open(self.file.clone().map_or(Origin::Sample, Origin::File), &Progress::default())?)
+        let origins = |paths: &[PathBuf]| paths.iter().cloned().map(Origin::File).collect::<Vec<Origin>>();
+        let progress = Progress::default();
+        let first = Vec::from_iter(self.sample.then_some(Origin::Sample));
+        let document = Document::open(&[first, origins(&self.files)].concat(), &progress)?;
+        if self.attach.is_empty() {
+            return Ok(document);
+        }
+        let attached =
+            File::load_all(&origins(&self.attach), &progress)?.into_iter().map(|file| File { attach: true, ..file });
+        Ok(document.with_files(document.files.iter().cloned().chain(attached).collect())?)
     }
 
     /// Also tells of what had to be repaired, for commands whose result has no place for it.
     pub fn open_and_warn(&self) -> Result<Document, Failure> {
         let document = self.open()?;
         for finding in document.model.findings.iter().filter(|finding| finding.severity > Severity::Note) {
-            tell(format_args!("{}: {}: {}", document.origin.title(), finding.severity, finding.message));
+            tell(format_args!("{}: {}: {}", document.title(), finding.severity, finding.message));
         }
         Ok(document)
     }
@@ -131,15 +144,18 @@ impl Input {
 
 #[derive(clap::Args)]
 pub(super) struct Posing {
-    /// The clip to play; with none, a model is at rest
+    /// The clip to play; with none, a model is at rest and a setup plays its timeline
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
     /// The clip to play, by its place in `info`'s list, from 0
     #[arg(long, value_name = "N", conflicts_with = "clip")]
     clip_index: Option<usize>,
-    /// How joints that share a vertex are blended
+    /// How joints that share a vertex are blended; by default as the setup says, else linear
     #[arg(long, value_name = "MODE")]
     skinning: Option<SkinningArg>,
+    /// Follow only the N heaviest joints of each vertex, as an engine with that limit would
+    #[arg(long, value_name = "N")]
+    max_influences: Option<NonZeroUsize>,
 }
 
 impl Posing {
@@ -148,11 +164,13 @@ impl Posing {
         let (model, clip) = (&*document.model, self.clip(document)?);
         let mut mixer = Mixer::new(model, document.setup.clone())?;
         let skinning = match self.skinning {
-            None | Some(SkinningArg::Linear) => Skinning::Linear,
+            None => document.settings.skinning,
+            Some(SkinningArg::Linear) => Skinning::Linear,
             Some(SkinningArg::Dq) => Skinning::DualQuaternion,
         };
+        let max_influences = self.max_influences.or(document.settings.max_influences);
         Ok(move |time_s: f64| {
-            let (mut pose, mut palette) = (Pose::default(), Palette { skinning, ..Palette::default() });
+            let (mut pose, mut palette) = (Pose::default(), Palette { skinning, max_influences, ..Palette::default() });
             match clip {
                 Some(clip) => anim::sample(model, clip, time_s as f32, &mut pose),
                 None => mixer.pose(model, time_s, &mut pose),
@@ -172,7 +190,7 @@ impl Posing {
             }
             (None, None) => return Ok(None),
         };
-        found.map(Some).map_err(|cause| Failure::Usage(format!("{}: {cause}", document.origin.title())))
+        found.map(Some).map_err(|cause| Failure::Usage(format!("{}: {cause}", document.title())))
     }
 }
 

@@ -5,12 +5,16 @@ use serde_json::{Value, json};
 use super::Failure;
 use super::args::InfoArgs;
 use super::output::{print, print_json, table};
-use crate::document::Document;
+use crate::document::{Document, File, Report};
 use crate::model::{Model, PartId, counted, plain};
 
 pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     let document = args.input.open()?;
     if args.json { print_json(&as_json(&document)) } else { print(&as_text(&document)) }
+}
+
+fn added_files(document: &Document) -> impl Iterator<Item = (&File, &Report)> {
+    document.files.iter().zip(document.reports.iter()).skip(1)
 }
 
 fn joint_count(model: &Model) -> usize {
@@ -46,7 +50,20 @@ fn as_json(document: &Document) -> Value {
     let findings = model.findings.iter();
     let findings =
         findings.map(|it| json!({"code": it.code, "severity": it.severity.to_string(), "message": it.message}));
+    let added = added_files(document).map(|(file, report)| {
+        let bound = report.bound.iter().map(|(name, joint)| json!({"name": name, "joint": model.nodes[joint.0].name}));
+        json!({
+            "file": file.origin.path().map(|path| path.to_string_lossy()),
+            "clips": model.clips[report.clips.clone()].iter().map(|clip| &clip.name).collect::<Vec<_>>(),
+            "attached_parts": report.parts.len(),
+            "bound": bound.collect::<Value>(),
+            "unbound": report.unbound,
+            "scale": short(report.scale.unwrap_or(1.0)),
+            "turned": report.turned,
+        })
+    });
     json!({
+        "added_files": added.collect::<Value>(),
         "clips": clips.collect::<Value>(),
         "parts": parts.collect::<Value>(),
         "findings": findings.collect::<Value>(),
@@ -83,9 +100,13 @@ fn as_text(document: &Document) -> String {
     };
     let findings = model.findings.iter().map(|it| [it.severity.to_string(), it.code.to_owned(), it.message.clone()]);
     [
-        format!("{}: {}\n", document.origin.title(), counts.map(|(count, noun)| counted(count, noun)).join(", ")),
+        format!("{}: {}\n", document.title(), counts.map(|(count, noun)| counted(count, noun)).join(", ")),
         section("Clips", table(clips)),
         section("Parts", table(model.part_ids().map(part))),
+        section(
+            "Added files",
+            table(added_files(document).map(|(file, report)| [file.origin.title(), report.summary()])),
+        ),
         section("Findings", table(findings)),
     ]
     .concat()

@@ -1,7 +1,7 @@
 //! `rigscope render`.
 
 use super::Failure;
-use super::args::{RenderArgs, Side};
+use super::args::{RenderArgs, ViewArg};
 use crate::render::Gpu;
 use crate::view::{Rig, View, Viewpoint};
 use crate::{capture, document};
@@ -20,10 +20,10 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     view.bones.visible |= args.bones;
     view.grid = !args.no_grid;
     view.camera.look_from(match args.view {
-        Side::ThreeQuarter => Viewpoint::ThreeQuarter,
-        Side::Front => Viewpoint::Front,
-        Side::Side => Viewpoint::Side,
-        Side::Top => Viewpoint::Top,
+        ViewArg::ThreeQuarter => Viewpoint::ThreeQuarter,
+        ViewArg::Front => Viewpoint::Front,
+        ViewArg::Side => Viewpoint::Side,
+        ViewArg::Top => Viewpoint::Top,
     });
     view.camera.frame(&view.points(model, &rig, &palette), args.size[0] as f32 / args.size[1] as f32);
     let picture = capture::picture(&gpu?, model, &rig, &palette, &view, args.size)?;

@@ -1,20 +1,30 @@
-//! What is open: the files, their model and the setup. The window and the commands both start here.
+//! What is open: the files, their merged model and the setup. The window and the commands both start here.
 
 mod atomic;
+mod files;
+mod merge;
 mod names;
+mod remap;
+mod setup_file;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use atomic::write_atomically;
+pub(crate) use files::{File, Origin};
+pub(crate) use merge::Report;
 pub(crate) use names::{find_clip, node_label};
+pub(crate) use setup_file::is_setup;
 
 use crate::anim::Setup;
 use crate::import::{self, Progress};
-use crate::model::{Model, plain};
+use crate::model::{Model, Palette, Skinning, plain};
 
-const SAMPLE: &[u8] = include_bytes!("../../assets/sample.glb");
+const SAMPLE_SETUP: &str = include_str!("../../assets/sample.toml");
 
 /// Why something could not be opened or saved, as one line of plain text.
 #[derive(Clone, Debug)]
@@ -40,50 +50,96 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Where a model comes from.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Origin {
-    /// Nothing is open yet.
-    Nothing,
-    /// The character that is built in.
-    Sample,
-    File(PathBuf),
+/// What a setup file holds besides the files and the mixer's [`Setup`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Settings {
+    pub skinning: Skinning,
+    pub max_influences: Option<NonZeroUsize>,
+    /// The part of the timeline that the Mix view plays; the start is before the end.
+    pub loop_range_s: Option<[f64; 2]>,
 }
 
-impl Origin {
-    /// A short name to show.
-    pub fn title(&self) -> String {
-        match self {
-            Self::Nothing => String::new(),
-            Self::Sample => "Sample fox".to_owned(),
-            Self::File(path) => plain(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()),
-        }
+impl Settings {
+    pub fn configure(&self, palette: &mut Palette) {
+        (palette.skinning, palette.max_influences) = (self.skinning, self.max_influences);
     }
 }
 
+/// Cheap to clone, since the models are shared.
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
-    pub origin: Origin,
+    /// The model, then those that add clips to it; none if nothing is open.
+    pub files: Vec<File>,
+    /// What each file gave to the model.
+    pub reports: Arc<[Report]>,
     pub model: Arc<Model>,
     pub setup: Setup,
+    pub settings: Settings,
+    /// The setup file that it came from or was saved to.
+    pub path: Option<PathBuf>,
 }
 
 impl Document {
     pub fn empty() -> Self {
-        Self::open(Origin::Nothing, &Progress::default()).expect("an empty model is sound")
+        Self::from_files(Vec::new()).expect("an empty model is sound")
     }
 
     #[cfg(test)]
     pub fn sample() -> Self {
-        Self::open(Origin::Sample, &Progress::default()).unwrap()
+        Self::open(&[Origin::Sample], &Progress::default()).unwrap()
     }
 
-    pub fn open(origin: Origin, progress: &Progress) -> Result<Self, Error> {
-        let model = match &origin {
-            Origin::Nothing => import::Builder::default().build()?,
-            Origin::Sample => import::from_bytes(SAMPLE)?,
-            Origin::File(path) => import::open_with_progress(path, progress)?,
-        };
-        Ok(Self { origin, model: Arc::new(model), setup: Setup::default() })
+    /// The sample character with a setup that shows off the mixer.
+    pub fn sample_setup(progress: &Progress) -> Result<Self, Error> {
+        setup_file::read(SAMPLE_SETUP, Path::new("sample.toml"), progress)
+    }
+
+    /// The first is a model or a setup, and the rest add their clips.
+    pub fn open(origins: &[Origin], progress: &Progress) -> Result<Self, Error> {
+        match origins {
+            [Origin::File(path), added @ ..] if is_setup(path) => {
+                let own = Self { path: Some(path.clone()), ..setup_file::open(path, progress)? };
+                if added.is_empty() {
+                    Ok(own)
+                } else {
+                    own.with_files([own.files.clone(), File::load_all(added, progress)?].concat())
+                }
+            }
+            _ => Self::from_files(File::load_all(origins, progress)?),
+        }
+    }
+
+    fn from_files(files: Vec<File>) -> Result<Self, Error> {
+        let (model, reports) = merge::merge(&files)?;
+        Ok(Self {
+            files,
+            reports: reports.into(),
+            model,
+            setup: Setup::default(),
+            settings: Settings::default(),
+            path: None,
+        })
+    }
+
+    /// The same setup over another list of files. Whatever in it refers to something that is gone is dropped.
+    pub fn with_files(&self, files: Vec<File>) -> Result<Self, Error> {
+        let new = Self::from_files(files)?;
+        Ok(Self { setup: remap::setup(self, &new), settings: self.settings, path: self.path.clone(), ..new })
+    }
+
+    /// Writes the setup file.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        setup_file::save(self, path)
+    }
+
+    /// The file that opens this again.
+    pub fn main_path(&self) -> Option<&Path> {
+        self.path.as_deref().or(self.files.first()?.origin.path())
+    }
+
+    /// A short name to show.
+    pub fn title(&self) -> String {
+        let origin = self.path.clone().map(Origin::File).or(self.files.first().map(|file| file.origin.clone()));
+        origin.map(|origin| origin.title()).unwrap_or_default()
     }
 }

@@ -77,6 +77,9 @@ impl Builder {
         }
         repair::all(&mut self);
         frame_rate::infer(&mut self.clips);
+        // A model that is built again is repaired again, and would say the same things twice.
+        let mut said = std::collections::HashSet::new();
+        self.findings.retain(|finding| said.insert(finding.message.clone()));
         self.findings.sort_by_key(|finding| Reverse(finding.severity));
 
         let bind = bind_pose(&self.nodes, &self.skins, &self.parts);

@@ -18,6 +18,8 @@ use std::path::Path;
 
 pub use builder::Builder;
 pub use error::Error;
+#[cfg(feature = "app")]
+pub(crate) use files::read as read_file;
 pub use progress::Progress;
 
 use crate::model::Model;

@@ -100,7 +100,13 @@ fn row_ui(ui: &mut Ui, clip: ClipId, weight: f32, current: bool, blending: bool,
     let model = cx.viewer.model();
     let name = clip_label(model, clip);
     let width = ui.available_width() - if blending { SLIDER_WIDTH + 10.0 } else { 0.0 };
-    let row = widgets::row(ui, width, &name, current, Sense::click());
+    let mixing = cx.viewer.transport.mode == Mode::Mix;
+    let row = widgets::row(ui, width, &name, current, if mixing { Sense::click_and_drag() } else { Sense::click() });
+    row.dnd_set_drag_payload(clip);
+    if let Some(pointer) = row.interact_pointer_pos().filter(|_| row.dragged()) {
+        let above = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, row.id));
+        above.text(pointer + vec2(12.0, -10.0), Align2::LEFT_BOTTOM, &name, theme::body(), theme::TEXT);
+    }
     let (rect, painter) = (row.rect, ui.painter());
     if weight > 0.0 {
         painter.rect_filled(rect.with_max_x(rect.left() + rect.width() * weight.min(1.0)), 4.0, theme::ACCENT);

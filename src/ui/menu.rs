@@ -14,10 +14,9 @@ pub fn ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>
         ui.spacing_mut().button_padding.x = 6.0;
         ui.menu_button("File", |ui| file_ui(ui, panels, status, cx));
         ui.menu_button("Edit", |ui| {
-            let history = &cx.viewer.history;
-            for (command, enabled) in [(Command::Undo, history.can_undo()), (Command::Redo, history.can_redo())] {
-                ui.add_enabled_ui(enabled, |ui| items(ui, &[command], panels, cx));
-            }
+            items(ui, &[Command::Undo, Command::Redo], panels, cx);
+            ui.separator();
+            items(ui, &[Command::AddMarker, Command::LoopEnd(0), Command::LoopEnd(1), Command::Delete], panels, cx);
         });
         ui.menu_button("View", |ui| view_ui(ui, panels, status, cx));
         ui.menu_button("Help", |ui| {
@@ -25,13 +24,17 @@ pub fn ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>
             if ui.button("Open the sample character").clicked() {
                 cx.act(Request::OpenSample);
             }
+            if ui.button("Open the sample setup").on_hover_text("A transition, a masked layer and IK").clicked() {
+                cx.act(Request::OpenSampleSetup);
+            }
             if ui.button("About rigscope").clicked() {
                 panels.dialog = Some(Dialog::About);
             }
         });
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             findings_badge(ui, cx);
-            ui.add(Label::new(RichText::new(cx.viewer.document.origin.title()).weak()).truncate());
+            let title = cx.viewer.document.title() + if cx.viewer.has_unsaved_edits() { " (edited)" } else { "" };
+            ui.add(Label::new(RichText::new(title).weak()).truncate());
         });
     });
 }
@@ -43,7 +46,7 @@ fn file_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
             for path in status.recent {
                 let item = ui.button(Origin::File(path.clone()).title());
                 if item.on_hover_text(plain(&path.to_string_lossy())).clicked() {
-                    cx.act(Request::Open(path.clone()));
+                    cx.act(Request::Open(vec![path.clone()]));
                 }
             }
             ui.separator();
@@ -52,6 +55,9 @@ fn file_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
             }
         });
     });
+    items(ui, &[Command::AddClips], panels, cx);
+    ui.separator();
+    items(ui, &[Command::Save, Command::SaveAs], panels, cx);
     ui.separator();
     items(ui, &[Command::Quit], panels, cx);
 }
@@ -70,7 +76,7 @@ fn view_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
     ui.separator();
     items(ui, &[ShownPose::Rest, ShownPose::Bind].map(Command::Pose), panels, cx);
     ui.separator();
-    items(ui, &[Command::Toggle(Toggle::Grid)], panels, cx);
+    items(ui, &[Toggle::RootPath, Toggle::Grid].map(Command::Toggle), panels, cx);
     if ui.add(Button::new("Anti-aliasing").selected(status.antialiasing)).clicked() {
         cx.act(Request::ToggleAntialiasing);
     }
@@ -85,7 +91,7 @@ fn items(ui: &mut Ui, commands: &[Command], panels: &mut Panels, cx: &mut Cx<'_>
         };
         let shortcut = shortcuts::of(command);
         let item = Button::new(shortcut.name).selected(on).shortcut_text(ui.ctx().format_shortcut(&shortcut.keys));
-        if ui.add(item).clicked() {
+        if ui.add_enabled(shortcuts::is_possible(command, cx.viewer), item).clicked() {
             shortcuts::run(command, panels, cx);
         }
     }

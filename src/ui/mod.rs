@@ -1,10 +1,15 @@
 //! The egui panels. They read the viewer and return [`Action`]s; what they keep is only how they look.
 
+mod banners;
+mod bars;
 mod clips;
 mod dialogs;
+mod handles;
+mod help;
 mod icons;
 mod inspector;
 mod lanes;
+mod markers;
 mod menu;
 mod parts;
 mod ruler;
@@ -134,7 +139,7 @@ impl Panels {
                 .default_size(self.layout.mix_height)
                 .size_range(140.0..=(0.7 * size.y).max(140.0))
         } else {
-            Panel::bottom("clip").resizable(false).exact_size(96.0)
+            Panel::bottom("clip").resizable(false).exact_size(100.0)
         };
         let bottom = bottom.frame(frame).show(ui, |ui| {
             transport::ui(ui, &mut self.layout, &mut self.timeline, cx);
@@ -156,13 +161,14 @@ impl Panels {
             .frame(frame.inner_margin(Margin::symmetric(6, 4)))
             .show(ui, |ui| viewport::toolbar_ui(ui, cx));
         let viewport = egui::CentralPanel::no_frame().show(ui, |ui| viewport::ui(ui, cx)).inner;
-        dialogs::ui(ui, viewport, self, status, cx);
+        banners::ui(ui, viewport, &mut self.notice, status, cx);
+        dialogs::ui(ui, &mut self.dialog, cx);
         self.was_typing = ui.ctx().text_edit_focused();
         (std::mem::take(&mut cx.actions), viewport)
     }
 
     fn left_ui(&mut self, ui: &mut Ui, frame: Frame, cx: &mut Cx<'_>) {
-        let most = (ui.available_height() - 150.0).max(90.0);
+        let most = (ui.available_height() - 150.0).min(0.55 * ui.available_height()).max(90.0);
         let clips = Panel::top("clips").resizable(true).default_size(self.layout.clips_height).size_range(90.0..=most);
         let height = clips.frame(frame).show(ui, |ui| clips::ui(ui, &mut self.clips, cx)).response.rect.height();
         if height < most - 1.0 {

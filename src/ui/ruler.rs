@@ -1,6 +1,6 @@
 //! The mapping between time and the screen, and the ruler that shows it.
 
-use egui::{Align2, Painter, Rangef, Rect, pos2};
+use egui::{Align2, Painter, PointerButton, Rangef, Rect, Response, pos2};
 
 use super::theme;
 
@@ -27,6 +27,22 @@ impl Scale {
 
     pub fn time_of(&self, x: f32) -> f64 {
         self.from_s + f64::from(x - self.x.min) / self.points_per_second()
+    }
+
+    /// While `grip` is dragged, where that has brought a time that it started at. `value_s` is read only at the start.
+    pub fn drag(&self, grip: &Response, value_s: f64) -> Option<f64> {
+        if grip.drag_started() {
+            grip.ctx.data_mut(|data| data.insert_temp(grip.id, value_s));
+        }
+        let moved =
+            grip.total_drag_delta().filter(|moved| moved.x != 0.0 && grip.dragged_by(PointerButton::Primary))?;
+        Some(grip.ctx.data(|data| data.get_temp::<f64>(grip.id))? + f64::from(moved.x) / self.points_per_second())
+    }
+
+    /// The nearest time that is not negative and is about as round as the pointer is precise.
+    pub fn tidy(&self, time_s: f64) -> f64 {
+        let steps = (1.0 / round_step(4.0 / self.points_per_second())).round().max(1.0);
+        ((time_s * steps).round() / steps).max(0.0)
     }
 }
 

@@ -2,15 +2,21 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::{Cx, Dialog, Panels, clips};
+use super::{Cx, Dialog, Panels, clips, markers, timeline};
 use crate::view::Viewpoint;
-use crate::viewer::{Action, CameraMove, Mode, Playback, Request, ShownPose, Toggle};
+use crate::viewer::{Action, CameraMove, Edit, Focus, Mode, Playback, Purpose, Request, ShownPose, Toggle, Viewer};
 
 /// Something that a key or a menu item does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
     Open,
     OpenPath,
+    AddClips,
+    Save,
+    SaveAs,
+    Delete,
+    AddMarker,
+    LoopEnd(usize),
     Quit,
     Undo,
     Redo,
@@ -75,6 +81,7 @@ pub const GROUPS: &[(&str, &[Shortcut])] = &[
             on(BARE, Key::Num0, Command::Look(Viewpoint::ThreeQuarter), "Three-quarter"),
             on(BARE, Key::Num5, Command::Toggle(Toggle::Orthographic), "Orthographic"),
             on(BARE, Key::C, Command::Toggle(Toggle::FollowRoot), "Follow the root"),
+            on(BARE, Key::P, Command::Toggle(Toggle::RootPath), "Root path"),
             on(BARE, Key::G, Command::Toggle(Toggle::Grid), "Grid"),
             on(BARE, Key::B, Command::Toggle(Toggle::Bones), "Bones"),
             on(BARE, Key::N, Command::Toggle(Toggle::Names), "Joint names"),
@@ -89,6 +96,13 @@ pub const GROUPS: &[(&str, &[Shortcut])] = &[
         &[
             on(COMMAND, Key::O, Command::Open, "Open…"),
             on(COMMAND, Key::L, Command::OpenPath, "Open by path…"),
+            on(COMMAND, Key::I, Command::AddClips, "Add clips…"),
+            on(COMMAND, Key::S, Command::Save, "Save the setup"),
+            on(COMMAND.plus(SHIFT), Key::S, Command::SaveAs, "Save the setup as…"),
+            on(BARE, Key::K, Command::AddMarker, "Add a marker"),
+            on(BARE, Key::I, Command::LoopEnd(0), "Start the loop here"),
+            on(BARE, Key::O, Command::LoopEnd(1), "End the loop here"),
+            on(BARE, Key::Delete, Command::Delete, "Delete"),
             on(COMMAND, Key::Z, Command::Undo, "Undo"),
             on(COMMAND.plus(SHIFT), Key::Z, Command::Redo, "Redo"),
             on(BARE, Key::Escape, Command::Deselect, "Deselect"),
@@ -138,11 +152,32 @@ pub fn handle(ui: &Ui, panels: &mut Panels, cx: &mut Cx<'_>) {
     }
 }
 
+pub fn is_possible(command: Command, viewer: &Viewer) -> bool {
+    let transport = &viewer.transport;
+    match command {
+        Command::AddClips | Command::Save | Command::SaveAs => !viewer.document.files.is_empty(),
+        Command::Undo => viewer.history.can_undo(),
+        Command::Redo => viewer.history.can_redo(),
+        Command::Delete => !matches!(viewer.focus, Focus::Joint | Focus::Part(_) | Focus::Setup),
+        Command::AddMarker => transport.mode == Mode::Clip && transport.main_clip().is_some(),
+        Command::LoopEnd(_) => transport.mode == Mode::Mix,
+        Command::SwitchView => !viewer.model().clips.is_empty(),
+        _ => true,
+    }
+}
+
 pub fn run(command: Command, panels: &mut Panels, cx: &mut Cx<'_>) {
     let transport = &cx.viewer.transport;
     match command {
-        Command::Open => cx.act(Request::ChooseFile),
-        Command::OpenPath => panels.dialog = Some(Dialog::path()),
+        _ if !is_possible(command, cx.viewer) => {}
+        Command::Open => cx.act(Request::Choose(Purpose::Open)),
+        Command::OpenPath => panels.dialog = Some(Dialog::path(Purpose::Open, false)),
+        Command::AddClips => cx.act(Request::Choose(Purpose::Add)),
+        Command::Save => cx.act(Request::Save),
+        Command::SaveAs => cx.act(Request::Choose(Purpose::Save)),
+        Command::Delete => cx.act(Edit::DeleteFocused),
+        Command::AddMarker => markers::add(transport.position_s(), cx),
+        Command::LoopEnd(end) => timeline::move_loop_end(end, transport.position_s(), cx),
         Command::Quit => cx.act(Request::Quit),
         Command::Undo => cx.act(Action::Undo),
         Command::Redo => cx.act(Action::Redo),

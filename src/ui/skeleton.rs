@@ -8,7 +8,7 @@ use super::icons::{self, Icon};
 use super::{Cx, theme, widgets};
 use crate::document::node_label;
 use crate::model::{Model, NodeId};
-use crate::viewer::Action;
+use crate::viewer::{Action, Focus};
 
 const INDENT: f32 = 10.0;
 
@@ -71,7 +71,29 @@ pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
     let deepest = rows.iter().map(|row| row.depth).max().unwrap_or(0);
     let indent = (0.45 * ui.available_width() / deepest.max(1) as f32).min(INDENT);
     let reveal = newly_selected.and_then(|node| rows.iter().position(|row| row.node == node));
-    widgets::list(ui, "skeleton", rows.len(), reveal, |ui, index| row_ui(ui, &rows[index], indent, state, cx));
+    widgets::list(ui, "skeleton", rows.len(), reveal, |ui, index| {
+        ui.horizontal(|ui| {
+            if let Focus::Layer(layer) = cx.viewer.focus {
+                mask_box_ui(ui, layer, rows[index].node, cx);
+            }
+            row_ui(ui, &rows[index], indent, state, cx);
+        });
+    });
+}
+
+/// Puts a joint and all below it into the mask of the layer being edited, or takes them out.
+fn mask_box_ui(ui: &mut Ui, layer: usize, node: NodeId, cx: &mut Cx<'_>) {
+    let (model, covered) = (cx.viewer.model(), &cx.viewer.view.bones.marked);
+    let mask = cx.viewer.setup().layers[layer].mask.as_deref().unwrap_or_default();
+    let mut ticked = covered.get(node.0) == Some(&true);
+    ui.spacing_mut().item_spacing.x = 0.0;
+    let tick = ui.add_enabled(!ticked || mask.contains(&node), egui::Checkbox::without_text(&mut ticked));
+    if tick.accessible_name(format!("Mask {}", node_label(model, node))).changed() {
+        let others =
+            mask.iter().copied().filter(|&joint| joint != node && !model.ancestors(joint).any(|above| above == node));
+        let mask: Vec<NodeId> = others.chain(ticked.then_some(node)).collect();
+        cx.edit(|setup| setup.layers[layer].mask = (!mask.is_empty()).then_some(mask));
+    }
 }
 
 fn row_ui(ui: &mut Ui, &Row { node, depth, has_children }: &Row, indent: f32, state: &mut State, cx: &mut Cx<'_>) {

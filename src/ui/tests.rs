@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::*;
 use crate::document::Document;
-use crate::model::{Bounds, ClipId};
+use crate::model::ClipId;
 use crate::viewer::{Playback, Request, ShownPose, Toggle};
 
 struct App {
@@ -98,8 +98,7 @@ impl Window {
     }
 
     fn on_screen(&self, point: Vec3) -> Pos2 {
-        let at = self.viewer().view.camera.projection(self.viewer().viewport(), Bounds::EMPTY).project(point).unwrap();
-        self.0.state().viewport.min + vec2(at.x, at.y)
+        viewport::on_screen(self.viewer(), self.0.state().viewport, point).unwrap()
     }
 
     /// Where a share of the ruler is, on the Clip view's timeline.
@@ -285,7 +284,10 @@ fn files_open_from_the_recent_list_and_from_a_pasted_path() {
     window.press(Modifiers::COMMAND, Key::L);
     window.write(" 'file:///my%20models/a.glb' ");
     window.key(Key::Enter);
-    assert_eq!(window.0.state().requests, ["/models/hero.glb", "/my models/a.glb"].map(|it| Request::Open(it.into())));
+    assert_eq!(
+        window.0.state().requests,
+        ["/models/hero.glb", "/my models/a.glb"].map(|it| Request::Open(vec![it.into()]))
+    );
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use egui::{CursorIcon, PointerButton, Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
 use super::ruler::{self, Scale};
-use super::{Cx, Layout, lanes, theme};
+use super::{Cx, Layout, lanes, markers, theme};
+use crate::document::Settings;
 use crate::model::ClipId;
-use crate::viewer::{Mode, Playback};
+use crate::viewer::{Edit, Mode, Playback};
 
 const RULER_HEIGHT: f32 = 24.0;
 const KEYS_HEIGHT: f32 = 16.0;
@@ -20,7 +21,6 @@ pub struct State {
     subject: Option<(Mode, Option<ClipId>)>,
     /// The length that the ruler last spanned.
     span_s: f64,
-    lanes: lanes::State,
 }
 
 impl State {
@@ -41,10 +41,10 @@ pub fn ui(ui: &mut Ui, state: &mut State, layout: &Layout, cx: &mut Cx<'_>) {
         state.fit();
     }
     // Dragging a cue changes the mix's length, and the ruler must not slide under the pointer meanwhile.
-    if !state.lanes.is_dragging() {
+    if ui.ctx().dragged_id().is_none() || !mixing || state.span_s == 0.0 {
         let duration_s = transport.duration_s();
         state.span_s = if mixing {
-            (1.15 * duration_s).max(2.0)
+            (1.25 * duration_s).max(4.0)
         } else if duration_s > 0.0 {
             duration_s
         } else {
@@ -61,7 +61,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, layout: &Layout, cx: &mut Cx<'_>) {
         Scale { x: track.x_range().shrink(MARGIN), from_s, to_s }
     };
     let (ruler, below) = track.split_top_bottom_at_y(track.top() + RULER_HEIGHT);
-    let (keys, rest) = below.split_top_bottom_at_y(below.top() + if mixing { KEYS_HEIGHT } else { below.height() });
+    let (keys, rest) = below.split_top_bottom_at_y(below.top() + KEYS_HEIGHT);
     zoom(ui, &response, scale_of(state), state);
     let scale = scale_of(state);
 
@@ -72,12 +72,21 @@ pub fn ui(ui: &mut Ui, state: &mut State, layout: &Layout, cx: &mut Cx<'_>) {
         ruler::paint_keys(&painter, keys, &scale, times_s, color);
     }
     if mixing {
-        lanes::ui(ui, rest.with_min_x(whole.left()), &scale, &mut state.lanes, cx);
+        lanes::ui(ui, rest.with_min_x(whole.left()), &scale, cx);
+        loop_range_ui(ui, ruler, &scale, cx);
+        loop_header_ui(ui, Rect::from_x_y_ranges(whole.left()..=track.left() - 6.0, ruler.top()..=keys.bottom()), cx);
+    } else {
+        markers::flags_ui(ui, below, &scale, cx);
     }
     let beyond = track.with_min_x(scale.x_of(transport.duration_s()).max(track.left()) + 5.0);
     painter.rect_filled(beyond, 0.0, theme::PANEL.gamma_multiply(0.55));
     playhead(&painter, track, scale.x_of(transport.position_s()));
 
+    if let Some(pointer) =
+        response.interact_pointer_pos().filter(|pointer| response.double_clicked() && below.contains(*pointer))
+    {
+        markers::add(scale.time_of(pointer.x), cx);
+    }
     let held = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.primary_down());
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| held || response.clicked()) {
         let (time_s, rate) = (scale.time_of(pointer.x), transport.frame_rate());
@@ -90,6 +99,50 @@ pub fn ui(ui: &mut Ui, state: &mut State, layout: &Layout, cx: &mut Cx<'_>) {
             cx.act(Playback::Seek(time_s));
         }
         ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal);
+    }
+}
+
+fn set_loop_range(loop_range_s: Option<[f64; 2]>, cx: &mut Cx<'_>) {
+    cx.act(Edit::Settings(Settings { loop_range_s, ..cx.viewer.document.settings }));
+}
+
+/// Moves the start (0) or the end (1) of the loop range, unless that would leave nothing between them.
+pub fn move_loop_end(end: usize, time_s: f64, cx: &mut Cx<'_>) {
+    let mut range_s = cx.viewer.transport.range_s();
+    if std::mem::replace(&mut range_s[end], time_s) != time_s && range_s[0] < range_s[1] {
+        set_loop_range(Some(range_s), cx);
+    }
+}
+
+/// A band along the top of the ruler, with a grip at each end.
+fn loop_range_ui(ui: &Ui, ruler: Rect, scale: &Scale, cx: &mut Cx<'_>) {
+    let Some(range_s) = cx.viewer.document.settings.loop_range_s else { return };
+    let (painter, [from, to]) = (ui.painter().with_clip_rect(ruler), range_s.map(|end_s| scale.x_of(end_s)));
+    painter.rect_filled(ruler.with_min_x(from).with_max_x(to), 0.0, theme::WARNING.gamma_multiply(0.16));
+    for (end, (name, x)) in [("Loop start", from - 3.0), ("Loop end", to + 3.0)].into_iter().enumerate() {
+        let rect = Rect::from_center_size(pos2(x, ruler.center().y), vec2(6.0, ruler.height()));
+        painter.rect_filled(rect, 2.0, theme::WARNING);
+        let grip = ui.interact(rect.expand2(vec2(3.0, 0.0)).intersect(ruler), ui.scope_id().with(name), Sense::DRAG);
+        grip.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
+        if let Some(time_s) = scale.drag(&grip.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal), range_s[end]) {
+            move_loop_end(end, scale.tidy(time_s), cx);
+        }
+    }
+}
+
+fn loop_header_ui(ui: &mut Ui, rect: Rect, cx: &mut Cx<'_>) {
+    let (range_s, whole_s) = (cx.viewer.document.settings.loop_range_s, cx.viewer.transport.range_s());
+    let mut ui = ui.new_child(
+        egui::UiBuilder::new().id_salt("range").max_rect(rect).layout(egui::Layout::left_to_right(egui::Align::Center)),
+    );
+    let switch = ui
+        .checkbox(&mut range_s.is_some(), "Loop range")
+        .on_hover_text("Play only between two grips on the ruler (I, O)");
+    if switch.changed() {
+        set_loop_range(range_s.is_none().then_some([0.0, whole_s[1].max(1.0)]), cx);
+    }
+    if let Some([from_s, to_s]) = range_s {
+        ui.weak(format!("{from_s:.2} to {to_s:.2} s"));
     }
 }
 

@@ -4,7 +4,7 @@ use egui::{Align, Button, Layout, RichText, Ui};
 
 use super::icons::{self, Icon};
 use super::shortcuts::{self, Command};
-use super::{Cx, timeline, widgets};
+use super::{Cx, inspector, timeline, widgets};
 use crate::viewer::{Action, Mode, Playback};
 
 pub fn ui(ui: &mut Ui, layout: &mut super::Layout, timeline: &mut timeline::State, cx: &mut Cx<'_>) {
@@ -63,6 +63,15 @@ fn settings_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         let field = ui.add(widgets::seconds(&mut fade_s)).labelled_by(label.id);
         if field.on_hover_text("How long a crossfade to the next clip takes").changed() {
             cx.act(Playback::SetFade(fade_s));
+        }
+        if ui.available_width() > 480.0 {
+            let mut wait = transport.wait.clone();
+            ui.weak("Switch");
+            inspector::wait_choice(ui, 104.0, cx.viewer.setup(), &mut wait)
+                .on_hover_text("When a crossfade to the next clip starts");
+            if wait != transport.wait {
+                cx.act(Playback::SetWait(wait));
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use egui::{
 };
 
 use super::theme;
-use crate::anim::Source;
+use crate::anim::{Layer, LayerMode, Source};
 use crate::model::{ClipId, Model, plain};
 
 pub fn clip_label(model: &Model, clip: ClipId) -> String {
@@ -20,6 +20,18 @@ pub fn clip_label(model: &Model, clip: ClipId) -> String {
 pub fn source_label(model: &Model, source: &Source) -> String {
     let children = || source.children().into_iter().map(|child| source_label(model, child)).collect::<Vec<String>>();
     source.as_clip().map_or_else(|| children().join(" + "), |clip| clip_label(model, clip))
+}
+
+pub fn layer_label(index: usize, layer: &Layer) -> String {
+    if layer.name.is_empty() { format!("Layer {}", index + 1) } else { plain(&layer.name) }
+}
+
+pub fn mode_label(mode: LayerMode) -> &'static str {
+    match mode {
+        LayerMode::Blend => "blend",
+        LayerMode::Override => "override",
+        LayerMode::Additive => "additive",
+    }
 }
 
 /// Whether a name holds every word of a search, in any case and order.
@@ -64,12 +76,16 @@ pub fn fitted_text(painter: &Painter, rect: Rect, text: &str, font: FontId, colo
 
 /// One row of a list, with its background painted and nothing on it yet.
 pub fn row(ui: &mut Ui, width: f32, name: &str, selected: bool, sense: Sense) -> Response {
-    let (rect, response) = ui.allocate_exact_size(vec2(width, theme::ROW_HEIGHT), sense);
-    response.widget_info(|| WidgetInfo::selected(Role::Button, true, selected, name));
-    if selected || response.hovered() {
-        ui.painter().rect_filled(rect, 4.0, if selected { theme::RAISED } else { theme::HOVER });
-    }
+    let (_, response) = ui.allocate_exact_size(vec2(width, theme::ROW_HEIGHT), sense);
+    paint_row(ui, &response, name, selected);
     response
+}
+
+pub fn paint_row(ui: &Ui, row: &Response, name: &str, selected: bool) {
+    row.widget_info(|| WidgetInfo::selected(Role::Button, true, selected, name));
+    if selected || row.hovered() {
+        ui.painter().rect_filled(row.rect, 4.0, if selected { theme::RAISED } else { theme::HOVER });
+    }
 }
 
 /// A long list that lays out only the rows in view, and scrolls just enough to show row `reveal`.

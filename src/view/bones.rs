@@ -19,7 +19,7 @@ pub(crate) struct BoneStyle {
     pub names: bool,
     pub axes: bool,
     pub deforming_only: bool,
-    /// For each node, whether it is in the mask being shown; empty if none is.
+    /// For each node, whether it is in the mask or chain being edited, which shows even with bones off; or empty.
     pub marked: Vec<bool>,
 }
 
@@ -27,7 +27,8 @@ impl View {
     /// Whether the overlay includes a node. The selected one always shows.
     pub fn draws_joint(&self, rig: &Rig, node: NodeId) -> bool {
         let wanted = rig.is_joint[node.0] && (rig.deforms[node.0] || !self.bones.deforming_only);
-        self.selected == Some(node) || (self.bones.visible && wanted)
+        let marked = self.bones.marked.get(node.0) == Some(&true);
+        self.selected == Some(node) || (wanted && (self.bones.visible || marked))
     }
 
     pub fn drawn_joints(&self, rig: &Rig) -> impl Iterator<Item = NodeId> {

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use glam::Vec2;
 
-use super::Playback;
+use super::{Edit, Playback};
 use crate::anim::Setup;
+use crate::document::is_setup;
 use crate::model::{NodeId, PartId};
 use crate::view::Viewpoint;
 
@@ -15,8 +16,8 @@ pub(crate) enum Action {
     Playback(Playback),
     /// Puts the last crossfade on the Mix view's first layer, and plays it.
     LayOutCrossfade,
-    /// Replaces the setup. Edits up to the next [`Action::EndGesture`] are undone as one.
-    Edit(Box<Setup>),
+    /// Edits up to the next [`Action::EndGesture`] are undone as one.
+    Edit(Edit),
     EndGesture,
     Undo,
     Redo,
@@ -33,16 +34,56 @@ pub(crate) enum Action {
 /// What only the window can do.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Request {
-    ChooseFile,
-    Open(PathBuf),
+    /// Asks the user for the files, and then goes on as [`Purpose::request`] says.
+    Choose(Purpose),
+    /// A model or setup, and files that add clips to it.
+    Open(Vec<PathBuf>),
     OpenSample,
+    OpenSampleSetup,
+    Add(Vec<PathBuf>),
+    Save,
+    SaveTo(PathBuf),
+    /// The user's answer about unsaved edits: whether to save them before going on.
+    Proceed {
+        save: bool,
+    },
+    /// Tells the user why something was not done.
+    Notify(String),
     CancelLoad,
     ClearRecent,
     ToggleAntialiasing,
     Quit,
 }
 
-/// What the inspector shows.
+/// What files are being chosen for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Purpose {
+    Open,
+    Add,
+    Save,
+}
+
+impl Purpose {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Open => "Open a model or setup",
+            Self::Add => "Add clips",
+            Self::Save => "Save the setup",
+        }
+    }
+
+    /// `paths` must not be empty.
+    pub fn request(self, mut paths: Vec<PathBuf>) -> Request {
+        match self {
+            Self::Open => Request::Open(paths),
+            Self::Add => Request::Add(paths),
+            Self::Save if is_setup(&paths[0]) => Request::SaveTo(paths.swap_remove(0)),
+            Self::Save => Request::SaveTo(paths[0].with_added_extension("toml")),
+        }
+    }
+}
+
+/// What the inspector shows. Each index is into the setup.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Focus {
     /// The selected joint, or with none the model.
@@ -52,6 +93,11 @@ pub(crate) enum Focus {
         layer: usize,
         cue: usize,
     },
+    Layer(usize),
+    Marker(usize),
+    Ik(usize),
+    /// The files, transitions and other rules.
+    Setup,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +116,7 @@ pub(crate) enum Toggle {
     Grid,
     Orthographic,
     FollowRoot,
+    RootPath,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,7 +136,7 @@ macro_rules! wrap {
     ($($variant:ident($inner:ty)),*) => {$(
         impl From<$inner> for Action {
             fn from(inner: $inner) -> Self {
-                Self::$variant(inner.into())
+                Self::$variant(inner)
             }
         }
     )*};
@@ -98,9 +145,15 @@ macro_rules! wrap {
 wrap!(
     Request(Request),
     Playback(Playback),
-    Edit(Setup),
+    Edit(Edit),
     Focus(Focus),
     ShowPose(ShownPose),
     Toggle(Toggle),
     Camera(CameraMove)
 );
+
+impl From<Setup> for Action {
+    fn from(setup: Setup) -> Self {
+        Edit::Setup(Box::new(setup)).into()
+    }
+}

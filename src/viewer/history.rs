@@ -1,23 +1,26 @@
-//! Undo and redo, by whole copies of the setup, which is small.
+//! Undo and redo, by whole copies of the document, which share its models.
 
-use crate::anim::Setup;
+use std::sync::Arc;
+
+use crate::document::Document;
+use crate::model::Model;
 
 const MOST_STEPS: usize = 500;
 
 pub(crate) struct History {
-    past: Vec<Setup>,
-    future: Vec<Setup>,
-    saved: Setup,
+    past: Vec<Document>,
+    future: Vec<Document>,
+    saved: Document,
     /// Whether further edits belong to the last step, as during one drag.
     in_gesture: bool,
 }
 
 impl History {
-    pub(super) fn new(saved: &Setup) -> Self {
+    pub(super) fn new(saved: &Document) -> Self {
         Self { past: Vec::new(), future: Vec::new(), saved: saved.clone(), in_gesture: false }
     }
 
-    pub(super) fn record(&mut self, before: Setup) {
+    pub(super) fn record(&mut self, before: Document) {
         if !std::mem::replace(&mut self.in_gesture, true) {
             self.past.drain(..self.past.len().saturating_sub(MOST_STEPS - 1));
             self.past.push(before);
@@ -29,11 +32,18 @@ impl History {
         self.in_gesture = false;
     }
 
-    /// The setup one step back or forward from `current`, if there is one.
-    pub(super) fn step(&mut self, back: bool, current: &Setup) -> Option<Setup> {
+    /// The document one step back or forward from `current`, if there is one. Where it is saved is no edit.
+    pub(super) fn step(&mut self, back: bool, current: &Document) -> Option<Document> {
         self.in_gesture = false;
         let (from, to) = if back { (&mut self.past, &mut self.future) } else { (&mut self.future, &mut self.past) };
-        from.pop().inspect(|_| to.push(current.clone()))
+        let other = from.pop()?;
+        to.push(current.clone());
+        Some(Document { path: current.path.clone(), ..other })
+    }
+
+    /// Whether one step back has this model.
+    pub(super) fn was_on(&self, model: &Arc<Model>) -> bool {
+        self.past.last().is_some_and(|before| Arc::ptr_eq(&before.model, model))
     }
 
     pub fn in_gesture(&self) -> bool {
@@ -48,11 +58,13 @@ impl History {
         !self.future.is_empty()
     }
 
-    pub(super) fn mark_saved(&mut self, current: &Setup) {
+    pub(super) fn mark_saved(&mut self, current: &Document) {
         self.saved = current.clone();
     }
 
-    pub(super) fn is_dirty(&self, current: &Setup) -> bool {
-        self.saved != *current
+    /// Until there is a setup file, adding clips or trying a skinning mode is only looking, with nothing to lose.
+    pub(super) fn is_dirty(&self, current: &Document) -> bool {
+        let rest_differs = self.saved.files != current.files || self.saved.settings != current.settings;
+        self.saved.setup != current.setup || (current.path.is_some() && rest_differs)
     }
 }

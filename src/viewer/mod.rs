@@ -1,17 +1,21 @@
 //! The application's state, and the [`Action`]s that change it. It needs no window and no GPU.
 
 mod action;
+mod editing;
 mod history;
+mod root_path;
 #[cfg(test)]
 mod tests;
 mod transport;
 
-pub(crate) use action::{Action, CameraMove, Focus, Request, ShownPose, Toggle};
-use glam::{Vec2, Vec3};
+pub(crate) use action::{Action, CameraMove, Focus, Purpose, Request, ShownPose, Toggle};
+pub(crate) use editing::Edit;
+use glam::{Affine3A, Vec2, Vec3};
 pub(crate) use history::History;
+use root_path::RootPath;
 pub(crate) use transport::{Mode, Playback, Transport};
 
-use crate::anim::{self, Layer, LayerMode, Setup};
+use crate::anim::{self, Crossing, Layer, Setup};
 use crate::document::Document;
 use crate::model::{Bounds, ClipId, Model, NodeId, Palette, Pose};
 use crate::view::{Overlay, Rig, Scene, View};
@@ -28,6 +32,13 @@ pub(crate) struct Viewer {
     pub palette: Palette,
     /// Where the keys are on the ruler: all of them, and the selected joint's.
     pub keys: [Vec<f64>; 2],
+    /// Where markers are passed on the Mix view's timeline.
+    pub crossings: Vec<Crossing>,
+    pub root_path: Option<RootPath>,
+    /// How far accumulated root motion has carried the character, and its IK targets with it.
+    pub carried: Affine3A,
+    /// Whether the root's path is drawn with root motion as authored too.
+    shows_root_path: bool,
     /// While the camera follows the root, where on the ground the root was last.
     pub followed: Option<Vec3>,
     /// The joint that carries the character, unless the setup names another.
@@ -46,20 +57,23 @@ impl Viewer {
             rig: Rig::new(model),
             view: View::new(model),
             transport: Transport::new(&document),
-            history: History::new(&document.setup),
+            history: History::new(&document),
             focus: Focus::Joint,
             shown_pose: ShownPose::Animated,
             pose: Pose::rest(model),
             palette: Palette::default(),
             keys: Default::default(),
+            crossings: Vec::new(),
+            root_path: None,
+            carried: Affine3A::IDENTITY,
+            shows_root_path: false,
             followed: None,
             root: anim::root_node(model),
             viewport: Vec2::ZERO,
             offered: None,
             document,
         };
-        viewer.find_keys();
-        viewer.update_pose();
+        viewer.refresh(true);
         viewer
     }
 
@@ -83,18 +97,27 @@ impl Viewer {
     pub fn tick(&mut self, step_s: f64) {
         if self.transport.playing {
             self.transport.tick(step_s);
-            self.update_pose();
+            self.refresh(false);
         }
     }
 
-    /// Carries out an action, or hands it back if it is for the window.
+    /// Carries out an action, or returns what the window has to do about it.
     pub fn apply(&mut self, action: Action) -> Option<Request> {
-        let moves_keys = !matches!(action, Action::Camera(_) | Action::Playback(Playback::Seek(_)));
+        if let Action::Request(request) = action {
+            return Some(request);
+        }
+        let moved = !matches!(action, Action::Camera(_) | Action::Playback(Playback::Seek(_)));
+        let result = self.change(action);
+        self.refresh(moved);
+        result.err().map(Request::Notify)
+    }
+
+    fn change(&mut self, action: Action) -> Result<(), String> {
         match action {
-            Action::Request(request) => return Some(request),
+            Action::Request(_) => {}
             Action::Playback(command) => {
                 if command == Playback::SetMode(Mode::Mix) {
-                    self.offer_mix();
+                    self.offer_mix()?;
                 }
                 if command.shows_animation() {
                     self.shown_pose = ShownPose::Animated;
@@ -103,16 +126,16 @@ impl Viewer {
                 self.transport.apply(command, keys);
             }
             Action::LayOutCrossfade => {
-                self.lay_out_crossfade();
-                self.apply(Playback::SetMode(Mode::Mix).into());
-                self.apply(Playback::Seek(0.0).into());
-                self.apply(Playback::TogglePlay.into());
+                for command in [Playback::SetMode(Mode::Mix), Playback::Stop, Playback::TogglePlay] {
+                    self.change(command.into())?;
+                }
+                self.change(self.with_crossfade().into())?;
             }
-            Action::Edit(setup) => self.edit(*setup),
+            Action::Edit(edit) => self.edit(edit)?,
             Action::EndGesture => self.history.end_gesture(),
             Action::Undo | Action::Redo => {
-                if let Some(setup) = self.history.step(matches!(action, Action::Undo), &self.document.setup) {
-                    self.set_setup(setup);
+                if let Some(document) = self.history.step(action == Action::Undo, &self.document) {
+                    self.set_document(document)?;
                 }
             }
             Action::Focus(focus) => self.focus = focus,
@@ -133,11 +156,7 @@ impl Viewer {
             Action::Toggle(toggle) => self.toggle(toggle),
             Action::Camera(movement) => self.move_camera(movement),
         }
-        if moves_keys {
-            self.find_keys();
-        }
-        self.update_pose();
-        None
+        Ok(())
     }
 
     pub fn is_on(&self, toggle: Toggle) -> bool {
@@ -149,6 +168,7 @@ impl Viewer {
             Toggle::Grid => self.view.grid,
             Toggle::Orthographic => self.view.camera.orthographic,
             Toggle::FollowRoot => self.followed.is_some(),
+            Toggle::RootPath => self.shows_root_path,
         }
     }
 
@@ -160,6 +180,7 @@ impl Viewer {
             Toggle::Axes => (bones.axes, bones.visible) = (on, bones.visible || on),
             Toggle::DeformingOnly => (bones.deforming_only, bones.visible) = (on, bones.visible || on),
             Toggle::Grid => self.view.grid = on,
+            Toggle::RootPath => self.shows_root_path = on,
             Toggle::Orthographic => self.view.camera.orthographic = on,
             // As if the root had been under the camera's target, which brings the camera to it.
             Toggle::FollowRoot => self.followed = on.then_some(self.view.camera.target.with_y(0.0)),
@@ -218,63 +239,54 @@ impl Viewer {
 
     /// What to draw now.
     pub fn scene(&self) -> Scene {
-        self.view.scene(&self.rig, &self.palette, self.viewport, Overlay::default())
+        let mut extras = Overlay::default();
+        self.root_path.iter().for_each(|path| path.draw(&mut extras));
+        self.view.scene(&self.rig, &self.palette, self.viewport, extras)
     }
 
     pub fn root(&self) -> Option<NodeId> {
         self.setup().root.or(self.root)
     }
 
-    fn edit(&mut self, setup: Setup) {
-        let before = self.document.setup.clone();
-        if setup != before && self.set_setup(setup) {
-            self.history.record(before);
+    /// Brings everything that is derived up to date. `moved` if more than the time or the camera has changed.
+    fn refresh(&mut self, moved: bool) {
+        if moved {
+            let own = self.view.selected.map(|node| self.transport.keys(Some(node))).unwrap_or_default();
+            self.keys = [self.transport.keys(None), own];
+            self.crossings = self.transport.mixer.markers_crossed(0.0, self.transport.duration_s());
+            self.check_focus();
         }
+        self.update_pose();
+        self.update_root_path(moved);
     }
 
-    /// Returns whether the setup suits the model; if not, nothing changes.
-    fn set_setup(&mut self, setup: Setup) -> bool {
-        let accepted =
-            self.transport.set_setup(&setup).inspect_err(|error| log::warn!("edit refused: {error}")).is_ok();
-        if accepted {
-            self.document.setup = setup;
+    /// Lets go of a focus that an edit took away, and marks the joints that the focus is about.
+    fn check_focus(&mut self) {
+        let (model, setup) = (&*self.document.model, &self.document.setup);
+        let exists = match self.focus {
+            Focus::Joint | Focus::Setup => true,
+            Focus::Part(part) => part.0 < model.parts.len(),
+            Focus::Cue { layer, cue } => setup.layers.get(layer).is_some_and(|layer| cue < layer.cues.len()),
+            Focus::Layer(layer) => layer < setup.layers.len(),
+            Focus::Marker(marker) => marker < setup.markers.len(),
+            Focus::Ik(chain) => chain < setup.ik.len(),
+        };
+        if !exists {
+            self.focus = Focus::Joint;
         }
-        accepted
-    }
-
-    /// Fills a Mix view that the user has not built anything in. That is no edit of theirs, so there is nothing to undo
-    /// and nothing to save.
-    fn offer_mix(&mut self) {
-        let layers = &self.setup().layers;
-        if layers.iter().all(|layer| layer.cues.is_empty()) || layers.first() == self.offered.as_ref() {
-            let was_saved = !self.history.is_dirty(self.setup());
-            self.set_setup(self.with_crossfade());
-            self.offered = self.setup().layers.first().cloned();
-            if was_saved {
-                self.history.mark_saved(&self.document.setup);
+        self.view.bones.marked = match self.focus {
+            Focus::Layer(layer) if setup.layers[layer].mask.is_some() => setup.layers[layer].covered_nodes(model),
+            Focus::Ik(chain) => {
+                let (chain, mut marked) = (&setup.ik[chain], vec![false; model.nodes.len()]);
+                model
+                    .ancestors(chain.tip)
+                    .take(chain.bones)
+                    .chain([chain.tip])
+                    .for_each(|joint| marked[joint.0] = true);
+                marked
             }
-        }
-    }
-
-    fn lay_out_crossfade(&mut self) {
-        self.offer_mix();
-        self.edit(self.with_crossfade());
-        self.history.end_gesture();
-    }
-
-    /// The setup with the last crossfade, or else the current clip, as its first layer's cues.
-    fn with_crossfade(&self) -> Setup {
-        let mut setup = self.setup().clone();
-        if setup.layers.first().is_none_or(|first| !first.morphs.is_empty()) {
-            setup.layers.insert(0, Layer::new(LayerMode::Blend, []));
-        }
-        setup.layers[0].cues = self.transport.last_crossfade();
-        setup
-    }
-
-    fn find_keys(&mut self) {
-        let own = self.view.selected.map(|node| self.transport.keys(Some(node))).unwrap_or_default();
-        self.keys = [self.transport.keys(None), own];
+            _ => Vec::new(),
+        };
     }
 
     fn update_pose(&mut self) {
@@ -284,6 +296,7 @@ impl Viewer {
             ShownPose::Rest => self.pose.reset(model),
             ShownPose::Bind => self.pose = Pose::bind(model),
         }
+        self.document.settings.configure(&mut self.palette);
         self.palette.update(model, &self.pose);
         if let (Some(before), Some(root)) = (self.followed, self.root()) {
             let now = Vec3::from(self.palette.model_from_node[root.0].translation).with_y(0.0);

@@ -134,7 +134,7 @@ fn a_laid_out_crossfade_scrubs_both_ways_through_the_poses_that_played() {
         act(&mut viewer, Playback::Seek(start_s + (step + 1) as f64 * STEP_S));
         assert!(furthest(&played[step], &joints(&viewer)) < 1e-5, "step {step}");
     }
-    assert!(viewer.transport.mode == Mode::Mix && !viewer.history.is_dirty(viewer.setup()));
+    assert!(viewer.transport.mode == Mode::Mix && !viewer.has_unsaved_edits());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::anim::{self, Cue, Member, Mixer, Player, Playing, Setup, Source, Wait};
+use crate::anim::{self, Crossing, Cue, Member, Mixer, Player, Playing, Setup, Source, Wait};
 use crate::document::Document;
 use crate::model::{ClipId, Model, NodeId, Pose};
 
@@ -10,6 +10,8 @@ use crate::model::{ClipId, Model, NodeId, Pose};
 const LEAD_IN_S: f64 = 1.0;
 /// Moments closer than this are the same key or frame.
 const NEAR_S: f64 = 2e-4;
+/// How long a marker glows after it is passed.
+const FLASH_S: f64 = 0.45;
 const MOST_KEYS: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,13 +43,15 @@ pub(crate) enum Playback {
     SetLooping(bool),
     SetSpeed(f64),
     SetFade(f64),
+    /// What the Clip view's crossfades wait for.
+    SetWait(Option<Wait>),
     SetMode(Mode),
 }
 
 impl Playback {
     /// Whether it makes no sense while the rest or bind pose is shown.
     pub(super) fn shows_animation(&self) -> bool {
-        !matches!(self, Self::SetLooping(_) | Self::SetSpeed(_) | Self::SetFade(_))
+        !matches!(self, Self::SetLooping(_) | Self::SetSpeed(_) | Self::SetFade(_) | Self::SetWait(_))
     }
 }
 
@@ -58,10 +62,14 @@ pub(crate) struct Transport {
     /// Of all time, fades included. Negative plays backwards.
     pub speed: f64,
     pub fade_s: f64,
+    pub wait: Option<Wait>,
     pub player: Player,
     pub mixer: Mixer,
     model: Arc<Model>,
     mix_time_s: f64,
+    loop_range_s: Option<[f64; 2]>,
+    /// The markers that were just passed, and how bright each still is, from 1 down to 0.
+    flashes: Vec<(usize, f32)>,
     /// The two cues of the last crossfade, timed as it happened.
     crossfade: Option<[Cue; 2]>,
 }
@@ -79,29 +87,72 @@ impl Transport {
             player: Player::new(model.clone()),
             mixer: Mixer::new(&model, Setup::default()).expect("an empty setup suits any model"),
             mix_time_s: 0.0,
+            loop_range_s: None,
+            flashes: Vec::new(),
+            wait: None,
             crossfade: None,
             model,
         };
-        transport.set_setup(&document.setup).expect("a document's setup suits its model");
+        transport.set_document(document).expect("a document's setup suits its model");
         // With no clips this fails, which leaves the rest pose.
         _ = transport.player.play(ClipId(transport.model.clips.iter().position(|it| it.moves()).unwrap_or(0)), true);
         transport
     }
 
     /// The Clip view follows all of a setup but its cues.
-    pub(super) fn set_setup(&mut self, setup: &Setup) -> Result<(), anim::Error> {
-        self.mixer.set_setup(&self.model, setup.clone())?;
-        let mut rules = setup.clone();
+    pub(super) fn set_document(&mut self, document: &Document) -> Result<(), anim::Error> {
+        if !Arc::ptr_eq(&self.model, &document.model) {
+            self.change_model(document);
+        }
+        self.mixer.set_setup(&self.model, document.setup.clone())?;
+        self.loop_range_s = document.settings.loop_range_s;
+        if self.mixer.setup().markers.len() != self.player.timeline().0.setup().markers.len() {
+            self.flashes.clear();
+        }
+        self.wait.take_if(
+            |wait| matches!(wait, Wait::Marker(name) if document.setup.markers.iter().all(|it| it.name != *name)),
+        );
+        let mut rules = document.setup.clone();
         rules.layers.retain(|layer| !layer.morphs.is_empty());
         rules.layers.iter_mut().for_each(|layer| (layer.cues, layer.solo) = (Vec::new(), false));
         self.player.set_setup(rules)
+    }
+
+    /// Goes on with the clip of the same name, from the same moment.
+    fn change_model(&mut self, document: &Document) {
+        let playing = self.player.source().and_then(heaviest_clip);
+        let same = playing.and_then(|clip| document.model.find_clip(&self.model.clips[clip.0].name));
+        let Self { mut player, mixer, model, .. } = Self::new(document);
+        player.set_speed(self.speed);
+        player.set_looping(self.looping);
+        if same.is_some_and(|clip| player.play(clip, self.looping).is_ok()) {
+            player.seek(self.player.position_s());
+        }
+        (self.player, self.mixer, self.model, self.crossfade) = (player, mixer, model, None);
+    }
+
+    /// The part of the Mix view's timeline that plays.
+    pub fn range_s(&self) -> [f64; 2] {
+        self.loop_range_s.unwrap_or([0.0, self.mixer.duration_s()])
+    }
+
+    /// How brightly a marker glows, from 0 to 1.
+    pub fn flash(&self, marker: usize) -> f32 {
+        self.flashes.iter().rfind(|(passed, _)| self.playing && *passed == marker).map_or(0.0, |&(_, glow)| glow)
+    }
+
+    pub(super) fn timeline_mut(&mut self) -> (&mut Mixer, f64) {
+        match self.mode {
+            Mode::Clip => self.player.timeline_mut(),
+            Mode::Mix => (&mut self.mixer, self.mix_time_s),
+        }
     }
 
     /// The length of the ruler.
     pub fn duration_s(&self) -> f64 {
         match self.mode {
             Mode::Clip => self.player.duration_s(),
-            Mode::Mix => self.mixer.duration_s(),
+            Mode::Mix => self.mixer.duration_s().max(self.range_s()[1]),
         }
     }
 
@@ -165,22 +216,39 @@ impl Transport {
     }
 
     pub(super) fn tick(&mut self, step_s: f64) {
-        if self.mode == Mode::Clip {
-            self.player.tick(step_s);
-        } else {
-            let (time_s, end_s) = (self.mix_time_s + step_s * self.speed, self.duration_s());
-            self.mix_time_s =
-                if self.looping && end_s > 0.0 { time_s.rem_euclid(end_s) } else { time_s.clamp(0.0, end_s) };
+        self.flashes.retain_mut(|(_, glow)| {
+            *glow -= (step_s / FLASH_S) as f32;
+            *glow > 0.0
+        });
+        let crossed = match self.mode {
+            Mode::Clip => self.player.tick(step_s).to_vec(),
+            Mode::Mix => self.advance_mix(step_s * self.speed),
+        };
+        for crossing in crossed {
+            self.flashes.retain(|(marker, _)| *marker != crossing.marker);
+            self.flashes.push((crossing.marker, 1.0));
         }
         self.playing = self.speed != 0.0 && !self.has_ended();
     }
 
+    fn advance_mix(&mut self, step_s: f64) -> Vec<Crossing> {
+        let [start_s, end_s] = self.range_s();
+        let from_s = self.mix_time_s.clamp(start_s, end_s);
+        self.mix_time_s = (from_s + step_s).clamp(start_s, end_s);
+        let mut crossed = self.mixer.markers_crossed(from_s, self.mix_time_s);
+        if self.looping && end_s > start_s && !(start_s..=end_s).contains(&(from_s + step_s)) {
+            self.mix_time_s = start_s + (from_s + step_s - start_s).rem_euclid(end_s - start_s);
+            crossed.extend(self.mixer.markers_crossed(if step_s > 0.0 { start_s } else { end_s }, self.mix_time_s));
+        }
+        crossed
+    }
+
     fn has_ended(&self) -> bool {
-        let end_s = self.duration_s();
+        let [start_s, end_s] = self.range_s();
         match self.mode {
             Mode::Clip => !self.player.is_active(),
-            Mode::Mix if self.looping => end_s == 0.0,
-            Mode::Mix if self.speed < 0.0 => self.mix_time_s <= 0.0,
+            Mode::Mix if self.looping => end_s == start_s,
+            Mode::Mix if self.speed < 0.0 => self.mix_time_s <= start_s,
             Mode::Mix => self.mix_time_s >= end_s,
         }
     }
@@ -224,6 +292,7 @@ impl Transport {
                 self.player.set_speed(speed);
             }
             Playback::SetFade(fade_s) => self.fade_s = fade_s,
+            Playback::SetWait(wait) => self.wait = wait,
             Playback::SetMode(mode) => self.mode = mode,
         }
     }
@@ -231,7 +300,7 @@ impl Transport {
     fn rewind(&mut self) {
         match self.mode {
             Mode::Clip => self.player.reset(),
-            Mode::Mix => self.mix_time_s = if self.speed < 0.0 { self.duration_s() } else { 0.0 },
+            Mode::Mix => self.mix_time_s = self.range_s()[usize::from(self.speed < 0.0)],
         }
     }
 
@@ -256,10 +325,13 @@ impl Transport {
         self.crossfade = self.player.source().map(|from| {
             let lead_s = if self.looping { LEAD_IN_S } else { LEAD_IN_S.min(position_s) };
             let phase = (duration_s > 0.0).then(|| ((position_s - lead_s) / duration_s).rem_euclid(1.0));
-            [Cue { phase, ..self.cue(from.clone(), 0.0, 0.0) }, self.cue(clip.into(), lead_s, self.fade_s)]
+            [
+                Cue { phase, ..self.cue(from.clone(), 0.0, 0.0) },
+                Cue { wait: self.wait.clone(), ..self.cue(clip.into(), lead_s, self.fade_s) },
+            ]
         });
         // With no time passing, a fade would never show the clip.
-        let (fade_s, wait) = if self.speed == 0.0 { (0.0, Some(Wait::Now)) } else { (self.fade_s, None) };
+        let (fade_s, wait) = if self.speed == 0.0 { (0.0, Some(Wait::Now)) } else { (self.fade_s, self.wait.clone()) };
         if self.player.crossfade_at(clip, fade_s, self.looping, wait).is_ok() {
             (self.mode, self.playing) = (Mode::Clip, true);
         }

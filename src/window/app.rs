@@ -10,12 +10,14 @@ use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::window::Window;
 
 use super::Error;
-use super::jobs::{self, Choice, Done, Load};
+use super::jobs::{self, Done, Job, Load};
 use super::preferences::{Preferences, Store};
+use super::requests::Leaving;
 use super::screen::{Frame, Screen};
 use crate::document::{Document, Origin};
+use crate::model::Model;
 use crate::render::GpuModel;
-use crate::ui::{self, Dialog, Loading, Panels, Status};
+use crate::ui::{self, Loading, Panels, Status};
 use crate::viewer::{Playback, Request, Viewer};
 
 /// After a longer stall, playback goes on from where it was rather than leaping.
@@ -24,16 +26,21 @@ const LONGEST_STEP: Duration = Duration::from_millis(250);
 const POLL: Duration = Duration::from_millis(50);
 
 pub(super) struct App {
-    viewer: Viewer,
-    on_gpu: GpuModel,
-    panels: Panels,
+    pub viewer: Viewer,
+    /// The model that was uploaded, and its buffers.
+    pub on_gpu: (Arc<Model>, GpuModel),
+    pub panels: Panels,
+    pub screen: Screen,
+    pub preferences: Preferences,
+    pub proxy: EventLoopProxy<Done>,
+    pub load: Option<Load>,
+    pub choosing: bool,
+    /// What is waiting for the user to decide about unsaved edits.
+    pub held: Option<Leaving>,
+    /// The files of one drop arrive one by one, and are acted on together.
+    dropped: Vec<PathBuf>,
     input: egui_winit::State,
-    screen: Screen,
-    preferences: Preferences,
     store: Store,
-    proxy: EventLoopProxy<Done>,
-    load: Option<Load>,
-    choosing: bool,
     occluded: bool,
     /// When the last frame began, if it was playing.
     played_at: Option<Instant>,
@@ -43,11 +50,7 @@ pub(super) struct App {
 }
 
 impl App {
-    pub fn new(
-        event_loop: &ActiveEventLoop,
-        proxy: EventLoopProxy<Done>,
-        file: Option<PathBuf>,
-    ) -> Result<Self, Error> {
+    pub fn new(event_loop: &ActiveEventLoop, proxy: EventLoopProxy<Done>, files: Vec<PathBuf>) -> Result<Self, Error> {
         let (store, preferences, notice) = Store::open(Store::default_path());
         let attributes = Window::default_attributes()
             .with_title("rigscope")
@@ -78,9 +81,13 @@ impl App {
         viewer.apply(Playback::SetFade(preferences.fade_s).into());
         let mut panels = Panels::default();
         (panels.layout, panels.notice) = (preferences.layout.clone(), notice.map(|notice| notice.to_string()));
+        let origins =
+            if files.is_empty() { vec![Origin::Sample] } else { files.into_iter().map(Origin::File).collect() };
         Ok(Self {
-            on_gpu: GpuModel::new(&screen.gpu, viewer.model())?,
-            load: Some(jobs::load(file.map_or(Origin::Sample, Origin::File), &screen.gpu, &proxy)),
+            on_gpu: (viewer.document.model.clone(), GpuModel::new(&screen.gpu, viewer.model())?),
+            held: None,
+            dropped: Vec::new(),
+            load: Some(jobs::load(Job::Open(origins), &screen.gpu, &proxy)),
             viewer,
             panels,
             input,
@@ -109,74 +116,15 @@ impl App {
             self.redraw();
         }
         match event {
-            WindowEvent::CloseRequested => self.request(Request::Quit),
-            WindowEvent::DroppedFile(path) => self.request(Request::Open(path)),
+            WindowEvent::CloseRequested => {
+                self.request(Request::Quit);
+                self.redraw();
+            }
+            WindowEvent::DroppedFile(path) => self.dropped.push(path),
             WindowEvent::Occluded(occluded) => self.occluded = occluded,
             _ => {}
         }
         Ok(())
-    }
-
-    pub fn finish(&mut self, done: Done) {
-        match done {
-            Done::Loaded(progress, result) => {
-                if self.load.take_if(|load| Arc::ptr_eq(&load.progress, &progress)).is_some() {
-                    match result {
-                        Ok(loaded) => self.show(loaded.0, loaded.1),
-                        Err(message) => self.panels.notice = Some(format!("Could not open {message}")),
-                    }
-                }
-            }
-            Done::Chose(choice) => {
-                self.choosing = false;
-                match choice {
-                    Choice::File(path) => self.request(Request::Open(path)),
-                    Choice::Cancelled => {}
-                    Choice::NoDialog => {
-                        self.panels.dialog = Some(Dialog::Path { text: String::new(), no_service: true })
-                    }
-                }
-            }
-        }
-        self.redraw();
-    }
-
-    fn show(&mut self, mut viewer: Viewer, on_gpu: GpuModel) {
-        viewer.take_habits_from(&self.viewer);
-        (self.viewer, self.on_gpu, self.played_at) = (viewer, on_gpu, None);
-        self.panels.reset();
-        if let Origin::File(path) = &self.viewer.document.origin {
-            self.preferences.remember(path);
-            self.save_preferences();
-        }
-    }
-
-    fn request(&mut self, request: Request) {
-        match request {
-            Request::ChooseFile if self.choosing => {}
-            Request::ChooseFile => {
-                self.choosing = true;
-                jobs::choose_file(
-                    &self.screen.window,
-                    self.preferences.recent.first().and_then(|it| it.parent()),
-                    &self.proxy,
-                );
-            }
-            Request::Open(path) => self.open(Origin::File(path)),
-            Request::OpenSample => self.open(Origin::Sample),
-            Request::CancelLoad => self.load = None,
-            Request::ClearRecent => self.preferences.recent.clear(),
-            Request::ToggleAntialiasing => {
-                self.screen.set_antialiasing(!self.screen.antialiasing);
-                self.preferences.antialiasing = Some(self.screen.antialiasing);
-            }
-            Request::Quit => self.quitting = true,
-        }
-    }
-
-    fn open(&mut self, origin: Origin) {
-        self.panels.notice = None;
-        self.load = Some(jobs::load(origin, &self.screen.gpu, &self.proxy));
     }
 
     pub fn save_preferences(&mut self) {
@@ -202,13 +150,16 @@ impl App {
             return Ok(());
         }
         self.viewer.tick(step.as_secs_f64());
+        let dropped = std::mem::take(&mut self.dropped);
+        self.take_drop(dropped);
 
         let (ctx, raw_input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(&self.screen.window));
         let mut viewport = egui::Rect::ZERO;
         let output = ctx.run_ui(raw_input, |ui| viewport = self.ui(ui));
         self.input.handle_platform_output(&self.screen.window, output.platform_output);
+        self.upload_model();
         let frame = Frame {
-            model: &self.on_gpu,
+            model: &self.on_gpu.1,
             palette: &self.viewer.palette,
             scene: &self.viewer.scene(),
             viewport,
@@ -252,8 +203,23 @@ impl App {
         viewport
     }
 
+    /// Follows an edit that changed the model. If the adapter cannot take the new one, the edit is undone.
+    fn upload_model(&mut self) {
+        let model = self.viewer.document.model.clone();
+        if Arc::ptr_eq(&model, &self.on_gpu.0) {
+            return;
+        }
+        match GpuModel::new(&self.screen.gpu, &model) {
+            Ok(uploaded) => self.on_gpu = (model, uploaded),
+            Err(error) => {
+                self.panels.notice = Some(format!("Could not show the change: {error}"));
+                self.viewer.revert_to(&self.on_gpu.0);
+            }
+        }
+    }
+
     fn update_title(&mut self) {
-        let name = self.viewer.document.origin.title();
+        let name = self.viewer.document.title() + if self.viewer.has_unsaved_edits() { "*" } else { "" };
         let title = if name.is_empty() { "rigscope".to_owned() } else { format!("{name} - rigscope") };
         if title != self.title {
             self.screen.window.set_title(&title);

@@ -8,22 +8,35 @@ use std::time::{Duration, Instant};
 use winit::event_loop::EventLoopProxy;
 use winit::window::Window;
 
-use crate::document::{Document, Origin};
+use crate::document::{Document, File, Origin};
 use crate::import::{EXTENSIONS, Progress};
 use crate::render::{Gpu, GpuModel};
-use crate::viewer::Viewer;
+use crate::viewer::{Purpose, Viewer};
 
 /// With no dialog service, rfd answers at once just as if the user had cancelled. Nobody cancels this fast.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(600);
 
 pub(super) enum Done {
     /// The progress tells which load this was.
-    Loaded(Arc<Progress>, Result<Box<(Viewer, GpuModel)>, String>),
-    Chose(Choice),
+    Loaded(Arc<Progress>, Result<Loaded, String>),
+    Chose(Purpose, Choice),
+}
+
+/// What to load.
+pub(super) enum Job {
+    Open(Vec<Origin>),
+    SampleSetup,
+    Add(Vec<Origin>),
+}
+
+pub(super) enum Loaded {
+    Opened(Box<(Viewer, GpuModel)>),
+    Added(Vec<File>),
 }
 
 pub(super) enum Choice {
-    File(PathBuf),
+    /// At least one.
+    Files(Vec<PathBuf>),
     Cancelled,
     NoDialog,
 }
@@ -40,37 +53,63 @@ impl Drop for Load {
     }
 }
 
-pub(super) fn load(origin: Origin, gpu: &Gpu, proxy: &EventLoopProxy<Done>) -> Load {
-    let load = Load { title: origin.title(), progress: Arc::default() };
-    let (gpu, proxy, progress, title) = (gpu.clone(), proxy.clone(), load.progress.clone(), load.title.clone());
+pub(super) fn load(job: Job, gpu: &Gpu, proxy: &EventLoopProxy<Done>) -> Load {
+    let title = match &job {
+        Job::Open(origins) | Job::Add(origins) => origins.first().map(Origin::title).unwrap_or_default(),
+        Job::SampleSetup => Origin::Sample.title(),
+    };
+    let load = Load { title: title.clone(), progress: Arc::default() };
+    let (gpu, proxy, progress) = (gpu.clone(), proxy.clone(), load.progress.clone());
     std::thread::spawn(move || {
-        let work = || {
-            let document = Document::open(origin, &progress).map_err(|error| error.to_string())?;
-            progress.report("Preparing to draw", 0.93).map_err(|error| error.to_string())?;
+        let work = || -> Result<Loaded, Box<dyn std::error::Error>> {
+            let document = match job {
+                Job::Add(origins) => return Ok(Loaded::Added(File::load_all(&origins, &progress)?)),
+                Job::Open(origins) => Document::open(&origins, &progress)?,
+                Job::SampleSetup => Document::sample_setup(&progress)?,
+            };
+            progress.report("Preparing to draw", 0.93)?;
             let on_gpu = GpuModel::new(&gpu, &document.model).map_err(|error| format!("{title}: {error}"))?;
-            Ok(Box::new((Viewer::new(document), on_gpu)))
+            Ok(Loaded::Opened(Box::new((Viewer::new(document), on_gpu))))
         };
-        let bug = |_| Err(format!("{title}: reading it ran into a bug in rigscope"));
-        let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(bug);
+        let bug = |_| Err(format!("{title}: reading it ran into a bug in rigscope").into());
+        let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(bug).map_err(|error| error.to_string());
         _ = proxy.send_event(Done::Loaded(progress, result));
     });
     load
 }
 
-pub(super) fn choose_file(window: &Window, folder: Option<&Path>, proxy: &EventLoopProxy<Done>) {
-    let mut dialog = rfd::AsyncFileDialog::new().set_title("Open a model").set_parent(window);
-    dialog = dialog.add_filter("Models", EXTENSIONS).add_filter("All files", &["*"]);
-    if let Some(folder) = folder {
+/// The dialog starts in the folder of `near`, and a setup is offered its name.
+pub(super) fn choose(purpose: Purpose, window: &Window, near: Option<&Path>, proxy: &EventLoopProxy<Done>) {
+    let mut dialog = rfd::AsyncFileDialog::new().set_title(purpose.title()).set_parent(window);
+    if let Some(folder) = near.and_then(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned())) {
         dialog = dialog.set_directory(folder);
     }
-    // Started here because macOS wants the main thread, and awaited elsewhere.
-    let (started, picked, proxy) = (Instant::now(), dialog.pick_file(), proxy.clone());
-    std::thread::spawn(move || {
-        let choice = match pollster::block_on(picked) {
-            Some(file) => Choice::File(file.path().to_owned()),
-            None if started.elapsed() < QUICKEST_CANCEL => Choice::NoDialog,
-            None => Choice::Cancelled,
+    let (started, proxy) = (Instant::now(), proxy.clone());
+    let answer = move |files: Vec<rfd::FileHandle>| {
+        let choice = if !files.is_empty() {
+            Choice::Files(files.iter().map(|file| file.path().to_owned()).collect())
+        } else if started.elapsed() < QUICKEST_CANCEL {
+            Choice::NoDialog
+        } else {
+            Choice::Cancelled
         };
-        _ = proxy.send_event(Done::Chose(choice));
-    });
+        _ = proxy.send_event(Done::Chose(purpose, choice));
+    };
+    // Each is started here because macOS wants the main thread, and awaited elsewhere.
+    match purpose {
+        Purpose::Open => {
+            let known = dialog.add_filter("Models and setups", &[EXTENSIONS, &["toml"]].concat());
+            let picked = known.add_filter("All files", &["*"]).pick_file();
+            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
+        }
+        Purpose::Add => {
+            let picked = dialog.add_filter("Models", EXTENSIONS).add_filter("All files", &["*"]).pick_files();
+            std::thread::spawn(move || answer(pollster::block_on(picked).unwrap_or_default()));
+        }
+        Purpose::Save => {
+            let stem = near.and_then(Path::file_stem).map_or("setup".into(), |stem| stem.to_string_lossy());
+            let picked = dialog.add_filter("Setups", &["toml"]).set_file_name(format!("{stem}.toml")).save_file();
+            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
+        }
+    }
 }

@@ -4,6 +4,7 @@ mod app;
 mod fills;
 mod jobs;
 mod preferences;
+mod requests;
 mod screen;
 
 use std::path::PathBuf;
@@ -54,10 +55,10 @@ impl Error {
     }
 }
 
-/// Opens the window on a file, or on the sample, and returns when it closes.
-pub(crate) fn run(file: Option<PathBuf>) -> Result<(), Error> {
+/// Opens the window on some files, or on the sample, and returns when it closes.
+pub(crate) fn run(files: Vec<PathBuf>) -> Result<(), Error> {
     let event_loop = build_event_loop()?;
-    let mut handler = Handler { file, proxy: event_loop.create_proxy(), app: None, failure: None };
+    let mut handler = Handler { files, proxy: event_loop.create_proxy(), app: None, failure: None };
     event_loop.run_app(&mut handler).map_err(|error| Error(format!("the window failed: {error}")))?;
     handler.failure.map_or(Ok(()), Err)
 }
@@ -72,7 +73,7 @@ fn build_event_loop() -> Result<EventLoop<jobs::Done>, Error> {
 }
 
 struct Handler {
-    file: Option<PathBuf>,
+    files: Vec<PathBuf>,
     proxy: EventLoopProxy<jobs::Done>,
     app: Option<App>,
     failure: Option<Error>,
@@ -88,7 +89,7 @@ impl Handler {
 impl ApplicationHandler<jobs::Done> for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.app.is_none() {
-            match App::new(event_loop, self.proxy.clone(), self.file.take()) {
+            match App::new(event_loop, self.proxy.clone(), std::mem::take(&mut self.files)) {
                 Ok(app) => self.app = Some(app),
                 Err(error) => self.fail(event_loop, error),
             }

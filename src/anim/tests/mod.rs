@@ -4,7 +4,7 @@ mod ik;
 mod layers;
 mod markers;
 mod player;
-mod random;
+pub mod random;
 mod root;
 mod skin;
 mod timeline;
@@ -33,7 +33,7 @@ const KICK: ClipId = ClipId(3);
 /// In 1.5 s, the hip travels 3 along Z, the hand turns from 0.5 to 2 about Z, and the arm's X goes from 30 to 31.5.
 const MARCH: ClipId = ClipId(4);
 
-fn rig() -> Model {
+pub fn rig() -> Model {
     let mut rig = Builder::default();
     rig.add_node("hip", None, shifted(0.0, 1.0, 0.0));
     rig.add_node("arm", Some(HIP), shifted(-4.0, 0.0, 0.0));

@@ -42,6 +42,8 @@ pub fn ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
         ui.separator();
         transform_ui(ui, space, meaning, transform);
     }
+    ui.separator();
+    super::ik::add_buttons_ui(ui, node, cx);
 }
 
 fn transform_ui(ui: &mut Ui, space: &str, meaning: &str, transform: Transform) {

@@ -5,17 +5,15 @@ use egui::{Label, RichText, Ui};
 use crate::document::node_label;
 use crate::model::{Mesh, PartId, plain};
 use crate::ui::{Cx, theme, widgets};
-use crate::viewer::Mode;
+use crate::viewer::{Mode, Playback};
 
 /// More findings than this are only counted.
 const MOST_FINDINGS: usize = 100;
 
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let (viewer, model) = (cx.viewer, cx.viewer.model());
-    if model.nodes.is_empty() {
-        return;
-    }
-    widgets::title(ui, "Model", &viewer.document.origin.title());
+
+    widgets::title(ui, "Model", &viewer.document.files[0].origin.title());
     let total =
         |count: fn(&Mesh) -> usize| model.part_ids().map(|part| count(model.mesh_of(part))).sum::<usize>().to_string();
     let facts = [
@@ -39,6 +37,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
             ("Channels", clip.channels.len().to_string()),
         ];
         widgets::facts(ui, "clip", &facts);
+        ui.collapsing("Blend tree", |ui| tree_ui(ui, cx));
     }
 
     if !model.findings.is_empty() {
@@ -57,6 +56,16 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     }
     ui.separator();
     widgets::hint(ui, "Click a bone, or a joint in the skeleton tree, to read its transform.");
+}
+
+/// Edits what the Clip view is playing, while it plays.
+fn tree_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let Some(before) = cx.viewer.transport.player.source() else { return };
+    let mut source = before.clone();
+    super::source::ui(ui, cx.viewer.model(), &mut source);
+    if source != *before {
+        cx.act(Playback::SetSource(source));
+    }
 }
 
 pub fn part_ui(ui: &mut Ui, id: PartId, cx: &mut Cx<'_>) {

@@ -1,0 +1,150 @@
+//! Makes one model of a document's files: the first one's skeleton, with the clips and meshes of the rest.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Error, File};
+use crate::anim::{BoundClip, bind_clips, match_nodes};
+use crate::import::Builder;
+use crate::model::{Finding, Model, NodeId, Severity, counted};
+
+/// What exporters call a clip that nobody named, in lower case and without a closing number.
+const STOCK_NAMES: &[&str] = &[
+    "action",
+    "anim",
+    "animation",
+    "animationset",
+    "armatureaction",
+    "base layer",
+    "baselayer",
+    "clip",
+    "default",
+    "layer",
+    "mixamo.com",
+    "scene",
+    "take",
+    "unreal take",
+    "untitled",
+];
+/// How many names a finding lists.
+const MOST_NAMED: usize = 8;
+
+/// What one file gave to the merged model.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Report {
+    pub nodes: Range<usize>,
+    pub parts: Range<usize>,
+    pub clips: Range<usize>,
+    /// The animated joints of an added file that found one of the model's: their own name, and that joint.
+    pub bound: BTreeSet<(String, NodeId)>,
+    /// The animated joints and morphs that found nothing.
+    pub unbound: BTreeSet<String>,
+    /// What its lengths were multiplied by, if its unit differs.
+    pub scale: Option<f32>,
+    pub turned: bool,
+}
+
+impl Report {
+    /// Such as "1 clip, 52 joints bound, 3 not, lengths × 0.01".
+    pub fn summary(&self) -> String {
+        let pieces = [
+            Some(counted(self.clips.len(), "clip")),
+            (!self.parts.is_empty()).then(|| counted(self.parts.len(), "part")),
+            (self.bound.len() + self.unbound.len() > 0)
+                .then(|| format!("{} bound", counted(self.bound.len(), "joint"))),
+            (!self.unbound.is_empty()).then(|| format!("{} not", self.unbound.len())),
+            self.scale.map(|scale| format!("lengths × {scale}")),
+            self.turned.then(|| "axes turned".to_owned()),
+        ];
+        pieces.into_iter().flatten().collect::<Vec<String>>().join(", ")
+    }
+}
+
+pub(super) fn merge(files: &[File]) -> Result<(Arc<Model>, Vec<Report>), Error> {
+    let Some((first, added)) = files.split_first() else {
+        return Ok((Arc::new(Builder::default().build()?), Vec::new()));
+    };
+    let mut model = first.model.clone();
+    let mut reports = vec![Report::default(); files.len()];
+    (reports[0].nodes, reports[0].parts, reports[0].clips) =
+        (0..model.nodes.len(), 0..model.parts.len(), 0..model.clips.len());
+
+    // Meshes first, so that every file's clips can drive the joints and morphs that they bring.
+    for (file, report) in added.iter().zip(&mut reports[1..]) {
+        let (nodes, parts) = (model.nodes.len(), model.parts.len());
+        if !file.model.parts.is_empty() && (file.attach || parts == 0) {
+            let matches = match_nodes(&model, &file.model);
+            let mut builder = Builder::from(Arc::unwrap_or_clone(model));
+            builder.attach(&file.model, &matches);
+            if !file.model.skins.is_empty() && matches.iter().all(Option::is_none) {
+                let message =
+                    format!("No joint of {} is in the model, so its meshes do not follow it.", file.origin.title());
+                builder.findings.push(Finding::new("unbound-channel", Severity::Warning, message));
+            }
+            model = Arc::new(builder.build()?);
+        }
+        (report.nodes, report.parts) = (nodes..model.nodes.len(), parts..model.parts.len());
+    }
+    if added.is_empty() {
+        return Ok((model, reports));
+    }
+
+    let bound: Vec<Vec<BoundClip>> = added.iter().map(|file| bind_clips(&model, &file.model)).collect();
+    let mut builder = Builder::from(Arc::unwrap_or_clone(model));
+    for ((file, clips), report) in added.iter().zip(bound).zip(&mut reports[1..]) {
+        report.clips = builder.clips.len()..builder.clips.len() + clips.len();
+        for BoundClip { mut clip, bound, unbound, scale, turned } in clips {
+            clip.name =
+                clip_name(&clip.name, &file.origin.stem(), |name| builder.clips.iter().any(|it| it.name == name));
+            report.bound.extend(bound);
+            report.unbound.extend(unbound);
+            (report.scale, report.turned) = (Some(scale).filter(|&scale| scale != 1.0), report.turned || turned);
+            builder.clips.push(clip);
+        }
+        builder.findings.extend(findings(file, report));
+    }
+    Ok((Arc::new(builder.build()?), reports))
+}
+
+fn clip_name(own: &str, file: &str, taken: impl Fn(&str) -> bool) -> String {
+    let stock = |piece: &str| {
+        STOCK_NAMES
+            .contains(&piece.to_lowercase().trim_end_matches(|c: char| c.is_ascii_digit() || " ._()".contains(c)))
+    };
+    // Blender puts the armature's name in front: "Armature|mixamo.com|Layer0".
+    let unnamed = own.split('|').skip(usize::from(own.contains('|'))).all(stock);
+    let name = if unnamed { file } else { own };
+    let with_file = (!unnamed).then(|| format!("{own} ({file})"));
+    let mut candidates =
+        [name.to_owned()].into_iter().chain(with_file).chain((2..).map(|number| format!("{name} ({number})")));
+    candidates.find(|candidate| !taken(candidate)).expect("there is no end of numbers")
+}
+
+fn findings(file: &File, report: &Report) -> Vec<Finding> {
+    let title = file.origin.title();
+    // An attached file has brought all of its findings already.
+    let about_keys =
+        |it: &&Finding| report.parts.is_empty() && ["key-order", "non-finite", "unbound-channel"].contains(&it.code);
+    let own = file.model.findings.iter().filter(about_keys);
+    let mut findings: Vec<Finding> =
+        own.map(|it| Finding::new(it.code, it.severity, format!("{title}: {}", it.message))).collect();
+    if report.clips.is_empty() && report.parts.is_empty() {
+        let hint = if file.model.parts.is_empty() { "" } else { " Attach it to use its meshes." };
+        findings.push(Finding::new("not-shown", Severity::Warning, format!("{title} has no clip to add.{hint}")));
+    }
+    if !report.unbound.is_empty() {
+        let names: Vec<&str> = report.unbound.iter().take(MOST_NAMED).map(String::as_str).collect();
+        let (what, more) =
+            (counted(report.unbound.len(), "name"), if report.unbound.len() > MOST_NAMED { ", ..." } else { "" });
+        let bound = counted(report.bound.len(), "joint");
+        let message =
+            format!("{title} animates {what} that the model lacks ({}{more}). {bound} bound.", names.join(", "));
+        findings.push(Finding::new(
+            "unbound-channel",
+            if report.bound.is_empty() { Severity::Error } else { Severity::Warning },
+            message,
+        ));
+    }
+    findings
+}

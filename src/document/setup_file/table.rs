@@ -1,0 +1,154 @@
+//! Reads typed values out of parsed TOML, with errors that know where they are.
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::words::Words;
+use crate::anim::MAX_MAGNITUDE;
+use crate::document::names::not_found;
+
+/// What is wrong, and at which byte of the text.
+pub(super) struct Fault {
+    pub offset: usize,
+    pub cause: String,
+}
+
+pub(super) type Result<T> = std::result::Result<T, Fault>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Table<'a> {
+    entries: &'a DeTable<'a>,
+    offset: usize,
+}
+
+/// A value, and the key that it stands under.
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    key: &'a str,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+impl<'a> Table<'a> {
+    pub fn top(entries: &'a DeTable<'a>) -> Self {
+        Self { entries, offset: 0 }
+    }
+
+    pub fn fault(self, cause: impl Into<String>) -> Fault {
+        Fault { offset: self.offset, cause: cause.into() }
+    }
+
+    /// Fails at the first key that is not one of these.
+    pub fn allow(self, keys: &[&str]) -> Result<Self> {
+        let unknown = self
+            .entries
+            .keys()
+            .filter(|key| !keys.contains(&key.get_ref().as_ref()))
+            .min_by_key(|key| key.span().start);
+        unknown.map_or(Ok(self), |key| {
+            Err(Fault { offset: key.span().start, cause: not_found("key", key.get_ref(), keys.iter().copied()) })
+        })
+    }
+
+    pub fn field(self, key: &'a str) -> Option<Field<'a>> {
+        self.entries.get(key).map(|value| Field { key, value })
+    }
+
+    pub fn required(self, key: &'a str) -> Result<Field<'a>> {
+        self.field(key).ok_or_else(|| self.fault(format!("the key \"{key}\" is missing")))
+    }
+
+    pub fn optional<T>(self, key: &'a str, read: impl FnOnce(Field<'a>) -> Result<T>) -> Result<Option<T>> {
+        self.field(key).map(read).transpose()
+    }
+
+    pub fn or<T>(self, key: &'a str, default: T, read: impl FnOnce(Field<'a>) -> Result<T>) -> Result<T> {
+        Ok(self.optional(key, read)?.unwrap_or(default))
+    }
+
+    /// One of a few words, or else the first of them.
+    pub fn word<T: Copy>(self, key: &'a str, words: Words<T>) -> Result<T> {
+        self.or(key, words[0].0, |field| {
+            let text = field.text()?;
+            let known = words.iter().find(|(_, word)| word.eq_ignore_ascii_case(text));
+            known
+                .map(|&(value, _)| value)
+                .ok_or_else(|| field.fault(not_found(key, text, words.iter().map(|(_, word)| *word))))
+        })
+    }
+
+    /// A list of tables that may hold these keys; empty if it is missing.
+    pub fn tables<T>(self, key: &'a str, keys: &[&str], read: impl Fn(Self) -> Result<T>) -> Result<Vec<T>> {
+        self.or(key, Vec::new(), |field| {
+            if field.value.get_ref().is_table() {
+                return Err(field.fault(format!("\"{key}\" is a list, so its heading needs double brackets")));
+            }
+            field.list(|item| {
+                let entries = item.value.get_ref().as_table().ok_or_else(|| item.expected("a list of tables"))?;
+                read(Self { entries, offset: item.value.span().start }.allow(keys)?)
+            })
+        })
+    }
+}
+
+impl<'a> Field<'a> {
+    pub fn fault(self, cause: impl Into<String>) -> Fault {
+        Fault { offset: self.value.span().start, cause: cause.into() }
+    }
+
+    pub fn expected(self, what: &str) -> Fault {
+        self.fault(format!("\"{}\" must be {what}", self.key))
+    }
+
+    pub fn text(self) -> Result<&'a str> {
+        self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
+    }
+
+    pub fn flag(self) -> Result<bool> {
+        self.value.get_ref().as_bool().ok_or_else(|| self.expected("true or false, without quotes"))
+    }
+
+    pub fn number(self) -> Result<f64> {
+        self.within(-MAX_MAGNITUDE)
+    }
+
+    /// A number that is not negative.
+    pub fn amount(self) -> Result<f64> {
+        self.within(0.0)
+    }
+
+    pub fn count(self) -> Result<usize> {
+        self.amount()
+            .ok()
+            .filter(|number| number.fract() == 0.0)
+            .map(|number| number as usize)
+            .ok_or_else(|| self.expected("a whole number"))
+    }
+
+    fn within(self, least: f64) -> Result<f64> {
+        let number = match self.value.get_ref() {
+            DeValue::Integer(integer) => {
+                i64::from_str_radix(integer.as_str(), integer.radix()).ok().map(|integer| integer as f64)
+            }
+            DeValue::Float(float) => float.as_str().parse().ok(),
+            _ => return Err(self.expected("a number, without quotes")),
+        };
+        let sound = number.filter(|number| (least..=MAX_MAGNITUDE).contains(number));
+        sound.ok_or_else(|| self.expected(&format!("a number from {least} to {MAX_MAGNITUDE}")))
+    }
+
+    pub fn numbers<const N: usize>(self) -> Result<[f64; N]> {
+        self.list(Self::number)?.try_into().map_err(|_| self.expected(&format!("a list of {N} numbers")))
+    }
+
+    pub fn list<T>(self, read: impl Fn(Self) -> Result<T>) -> Result<Vec<T>> {
+        let items = self.value.get_ref().as_array().ok_or_else(|| self.expected("a list in square brackets"))?;
+        items.iter().map(|value| read(Self { value, ..self })).collect()
+    }
+
+    /// The place of this text among some names.
+    pub fn index_in(self, noun: &str, names: &[String]) -> Result<usize> {
+        let text = self.text()?;
+        let missing = || self.fault(not_found(noun, text, names.iter().map(String::as_str)));
+        names.iter().position(|name| name == text).ok_or_else(missing)
+    }
+}

@@ -1,0 +1,128 @@
+//! The bars on one lane: a cue each, to move, with the edge of its fade to drag.
+
+use egui::{Color32, CursorIcon, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
+
+use super::ruler::Scale;
+use super::widgets::{self, clip_label, source_label};
+use super::{Cx, theme};
+use crate::anim::{Setup, Source};
+use crate::model::counted;
+use crate::viewer::Focus;
+
+const HANDLE_WIDTH: f32 = 10.0;
+/// The width of the stub that stands for a cue which never plays.
+const STUB_WIDTH: f32 = 10.0;
+
+const VIA_COLOR: Color32 = Color32::from_rgb(84, 90, 104);
+const BAR_COLORS: [Color32; 6] = [
+    Color32::from_rgb(58, 108, 170),
+    Color32::from_rgb(52, 132, 116),
+    Color32::from_rgb(158, 98, 52),
+    Color32::from_rgb(122, 88, 168),
+    Color32::from_rgb(160, 74, 104),
+    Color32::from_rgb(104, 124, 54),
+];
+
+pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
+    let (viewer, model, painter) = (cx.viewer, cx.viewer.model(), ui.painter());
+    let (spans, own) = (viewer.transport.mixer.spans(layer), &viewer.setup().layers[layer]);
+    let heights = track.y_range().shrink(4.0);
+    if own.cues.is_empty() && !own.morphs.is_empty() {
+        let text = format!("holds {}", counted(own.morphs.len(), "morph weight"));
+        widgets::fitted_text(painter, track.with_min_x(track.left() + 22.0), &text, theme::body(), theme::WEAK);
+    }
+    // For each cue, the part of the lane that grabs it, and the edge of its fade.
+    let mut grips: Vec<(Rect, Option<f32>)> = vec![(Rect::NOTHING, None); own.cues.len()];
+    for (index, span) in spans.iter().enumerate() {
+        let (cue, next) = (&own.cues[span.cue], spans.get(index + 1));
+        let end_x = next.map_or(track.right(), |next| scale.x_of(next.start_s + next.fade_s));
+        let bar = Rect::from_x_y_ranges(scale.x_of(span.start_s)..=end_x, heights);
+        let alone = bar.with_max_x(next.map_or(end_x, |next| scale.x_of(next.start_s)).max(bar.left() + 6.0));
+        let fade_x = scale.x_of(span.start_s + span.fade_s).min(end_x);
+        // A transition's fades are set in its table.
+        let (grip, edge) = &mut grips[span.cue];
+        *edge = (span.via.is_none() && !grip.is_positive()).then_some(fade_x.max(bar.left() + 2.0));
+        if !grip.is_positive() && span.start_s > cue.at_s {
+            let waiting = [
+                pos2(scale.x_of(cue.at_s).max(track.left() - 8.0), heights.max),
+                pos2(bar.left().min(track.right()), heights.max),
+            ];
+            painter.extend(Shape::dashed_line(&waiting, Stroke::new(2.0, Color32::WHITE), 3.0, 3.0));
+        }
+        *grip = grip.union(alone);
+        if bar.intersects(track) {
+            let color = if span.via.is_some() { VIA_COLOR } else { color(viewer.setup(), &cue.source) };
+            let color = if own.mute { color.gamma_multiply(0.4) } else { color };
+            paint_bar(painter, bar, fade_x, color, viewer.focus == Focus::Cue { layer, cue: span.cue });
+            let name = span
+                .via
+                .map_or_else(|| source_label(model, &cue.source), |via| format!("via {}", clip_label(model, via)));
+            let text = alone.with_min_x(fade_x.min(alone.right() - 50.0).max(alone.left()).max(track.left()) + 9.0);
+            widgets::fitted_text(painter, text, &name, theme::body(), Color32::WHITE);
+        }
+    }
+
+    for (index, (cue, (mut grip, _))) in own.cues.iter().zip(grips.iter().copied()).enumerate() {
+        let name = source_label(model, &cue.source);
+        let replaced = !grip.is_positive();
+        if replaced {
+            grip = Rect::from_x_y_ranges(scale.x_of(cue.at_s)..=scale.x_of(cue.at_s) + STUB_WIDTH, heights);
+            painter.rect_stroke(grip, 2.0, (1.5, theme::WARNING), StrokeKind::Inside);
+        }
+        let mut body =
+            ui.interact(grip, ui.scope_id().with(index), Sense::CLICK | Sense::DRAG).on_hover_cursor(CursorIcon::Grab);
+        if replaced {
+            body = body.on_hover_text(format!("{name} never plays: a later cue starts while it waits."));
+        }
+        body.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Cue {name}")));
+        if body.clicked() || body.drag_started() {
+            cx.act(Focus::Cue { layer, cue: index });
+        }
+        if let Some(at_s) = scale.drag(&body, cue.at_s).map(|at_s| scale.tidy(at_s)).filter(|&at_s| at_s != cue.at_s) {
+            cx.edit(|setup| setup.layers[layer].cues[index].at_s = at_s);
+        }
+    }
+    // Last, so that they lie over every bar.
+    for (index, x) in grips.iter().enumerate().filter_map(|(index, (_, edge))| Some((index, (*edge)?))) {
+        let cue = &own.cues[index];
+        let edge = Rect::from_center_size(pos2(x, heights.center()), vec2(HANDLE_WIDTH, heights.span()));
+        let handle = ui
+            .interact(edge, ui.scope_id().with(("fade", index)), Sense::DRAG)
+            .on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
+        handle.widget_info(|| {
+            WidgetInfo::labeled(Role::Button, true, format!("Fade into {}", source_label(model, &cue.source)))
+        });
+        let color = if handle.hovered() || handle.dragged() { Color32::WHITE } else { Color32::from_white_alpha(120) };
+        painter.rect_filled(edge.shrink2(vec2(3.5, 5.0)), 1.5, color);
+        if handle.drag_started() {
+            cx.act(Focus::Cue { layer, cue: index });
+        }
+        if let Some(fade_s) =
+            scale.drag(&handle, cue.fade_s).map(|fade_s| scale.tidy(fade_s)).filter(|&fade_s| fade_s != cue.fade_s)
+        {
+            cx.edit(|setup| setup.layers[layer].cues[index].fade_s = fade_s);
+        }
+    }
+}
+
+/// Colours go to sources in order of first use, so that neighbours differ and a repeated clip matches itself.
+fn color(setup: &Setup, source: &Source) -> Color32 {
+    let first_use = setup.layers.iter().flat_map(|layer| &layer.cues).position(|cue| cue.source == *source);
+    BAR_COLORS[first_use.unwrap_or(0) % BAR_COLORS.len()]
+}
+
+/// The bar rises over its fade, so that what it replaces still shows above the slope. Its body is a plain rectangle,
+/// which the window draws fastest.
+fn paint_bar(painter: &Painter, bar: Rect, fade_x: f32, color: Color32, focused: bool) {
+    let top_left = pos2(fade_x, bar.top());
+    if fade_x - bar.left() >= 1.0 {
+        painter.add(Shape::convex_polygon(
+            vec![bar.left_bottom(), top_left, pos2(fade_x + 1.0, bar.top()), pos2(fade_x + 1.0, bar.bottom())],
+            color,
+            Stroke::NONE,
+        ));
+    }
+    painter.rect_filled(bar.with_min_x(fade_x), 0.0, color);
+    let outline = if focused { Stroke::new(1.5, Color32::WHITE) } else { Stroke::new(1.0, theme::WELL) };
+    painter.add(Shape::closed_line(vec![bar.left_bottom(), top_left, bar.right_top(), bar.right_bottom()], outline));
+}

@@ -1,0 +1,145 @@
+//! Opening, adding, saving and quitting, none of which may lose an edit unasked.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::app::App;
+use super::jobs::{self, Choice, Done, Job, Loaded};
+use crate::document::{Origin, is_setup};
+use crate::render::GpuModel;
+use crate::ui::Dialog;
+use crate::viewer::{Purpose, Request, Viewer};
+
+/// Something that ends the open document. A file is loaded first, so nobody is asked about one that will not open, and
+/// edits made while it loads are covered too.
+pub(super) enum Leaving {
+    For(Box<(Viewer, GpuModel)>),
+    Quit,
+}
+
+impl App {
+    pub fn request(&mut self, request: Request) {
+        let origins = |paths: Vec<PathBuf>| paths.into_iter().map(Origin::File).collect();
+        match request {
+            Request::Choose(purpose) => {
+                self.held = None;
+                self.choose(purpose);
+            }
+            Request::Open(paths) => self.start(Job::Open(origins(paths))),
+            Request::OpenSample => self.start(Job::Open(vec![Origin::Sample])),
+            Request::OpenSampleSetup => self.start(Job::SampleSetup),
+            Request::Add(paths) => self.start(Job::Add(origins(paths))),
+            Request::Save => {
+                self.held = None;
+                self.save();
+            }
+            Request::SaveTo(path) => self.save_to(path),
+            Request::Proceed { save: true } => self.save(),
+            Request::Proceed { save: false } => self.proceed(),
+            Request::Notify(message) => self.panels.notice = Some(message),
+            Request::CancelLoad => self.load = None,
+            Request::ClearRecent => self.preferences.recent.clear(),
+            Request::ToggleAntialiasing => {
+                self.screen.set_antialiasing(!self.screen.antialiasing);
+                self.preferences.antialiasing = Some(self.screen.antialiasing);
+            }
+            Request::Quit => self.leave(Leaving::Quit),
+        }
+    }
+
+    /// Files dropped on a model of the user's own may be clips for it, so they get asked.
+    pub fn take_drop(&mut self, mut paths: Vec<PathBuf>) {
+        if paths.is_empty() {
+            return;
+        }
+        paths.sort_by_key(|path| !is_setup(path));
+        let document = &self.viewer.document;
+        let is_own = document.main_path().is_some() || document.files.len() > 1 || self.viewer.has_unsaved_edits();
+        if is_own && !is_setup(&paths[0]) {
+            self.panels.dialog = Some(Dialog::Dropped(paths));
+        } else {
+            self.request(Request::Open(paths));
+        }
+    }
+
+    pub fn finish(&mut self, done: Done) {
+        match done {
+            Done::Loaded(progress, result) => {
+                // A load that was cancelled or overtaken is no longer the current one.
+                if self.load.take_if(|load| Arc::ptr_eq(&load.progress, &progress)).is_some() {
+                    match result {
+                        Ok(Loaded::Opened(opened)) => self.leave(Leaving::For(opened)),
+                        Ok(Loaded::Added(files)) => self.panels.notice = self.viewer.add_files(files).err(),
+                        Err(message) => self.panels.notice = Some(format!("Could not open {message}")),
+                    }
+                }
+            }
+            Done::Chose(purpose, choice) => {
+                self.choosing = false;
+                match choice {
+                    Choice::Files(paths) => self.request(purpose.request(paths)),
+                    Choice::Cancelled => self.held = None,
+                    Choice::NoDialog => self.panels.dialog = Some(Dialog::path(purpose, true)),
+                }
+            }
+        }
+        self.redraw();
+    }
+
+    fn start(&mut self, job: Job) {
+        self.panels.notice = None;
+        self.load = Some(jobs::load(job, &self.screen.gpu, &self.proxy));
+    }
+
+    fn choose(&mut self, purpose: Purpose) {
+        if !std::mem::replace(&mut self.choosing, true) {
+            let recent = self.preferences.recent.first().filter(|_| purpose != Purpose::Save);
+            let near = self.viewer.document.main_path().or(recent.map(PathBuf::as_path));
+            jobs::choose(purpose, &self.screen.window, near, &self.proxy);
+        }
+    }
+
+    fn save(&mut self) {
+        match self.viewer.document.path.clone() {
+            Some(path) => self.save_to(path),
+            None => self.choose(Purpose::Save),
+        }
+    }
+
+    fn save_to(&mut self, path: PathBuf) {
+        self.panels.notice = self.viewer.save(path).err().map(|error| format!("Could not save {error}"));
+        if self.panels.notice.is_some() {
+            self.held = None;
+        } else {
+            self.remember_document();
+            self.proceed();
+        }
+    }
+
+    fn leave(&mut self, leaving: Leaving) {
+        self.held = Some(leaving);
+        if self.viewer.has_unsaved_edits() { self.panels.dialog = Some(Dialog::Unsaved) } else { self.proceed() }
+    }
+
+    fn proceed(&mut self) {
+        match self.held.take() {
+            None => {}
+            Some(Leaving::Quit) => self.quitting = true,
+            Some(Leaving::For(opened)) => {
+                let (mut viewer, uploaded) = *opened;
+                viewer.take_habits_from(&self.viewer);
+                self.on_gpu = (viewer.document.model.clone(), uploaded);
+                self.viewer = viewer;
+                self.panels.reset();
+                self.remember_document();
+            }
+        }
+    }
+
+    fn remember_document(&mut self) {
+        if let Some(path) = self.viewer.document.main_path() {
+            self.preferences.remember(path);
+            self.save_preferences();
+        }
+    }
+}
