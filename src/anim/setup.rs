@@ -151,7 +151,7 @@ pub enum Source {
     Clip(ClipId),
     /// Sources mixed by relative weight.
     Blend {
-        /// If all weigh 0, the blend keys nothing.
+        /// If there are none, or all weigh 0, the blend keys nothing. A cue of such a blend fades its layer out.
         members: Vec<Member>,
         /// Whether the members run at one phase, over their weighted mean duration and aligned by markers of the same
         /// name. Otherwise each keeps its own time, and the blend lasts as long as the longest.
@@ -180,6 +180,12 @@ impl Source {
             Self::Blend { members, .. } => members.iter().map(|member| &member.source).collect(),
             Self::Space { stops, .. } => stops.iter().map(|stop| &stop.source).collect(),
         }
+    }
+
+    /// Whether it is a blend of nothing, which fades a layer out.
+    #[cfg(feature = "app")]
+    pub(crate) fn is_nothing(&self) -> bool {
+        self.as_clip().is_none() && self.children().is_empty()
     }
 
     pub(crate) fn as_clip(&self) -> Option<ClipId> {

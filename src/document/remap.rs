@@ -39,10 +39,11 @@ pub(super) fn setup(old: &Document, new: &Document) -> Setup {
 
 /// Returns whether anything is left of it.
 fn source(tree: &mut Source, clip: &impl Fn(&mut usize) -> bool) -> bool {
+    let was_nothing = tree.is_nothing();
     match tree {
         Source::Clip(id) => return clip(&mut id.0),
         Source::Blend { members, .. } => members.retain_mut(|member| source(&mut member.source, clip)),
         Source::Space { stops, .. } => stops.retain_mut(|stop| source(&mut stop.source, clip)),
     }
-    !tree.children().is_empty()
+    was_nothing || !tree.is_nothing()
 }

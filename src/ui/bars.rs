@@ -52,7 +52,8 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
         *grip = grip.union(alone);
         if bar.intersects(track) {
             let color = if span.via.is_some() { VIA_COLOR } else { color(viewer.setup(), &cue.source) };
-            let color = if own.mute { color.gamma_multiply(0.4) } else { color };
+            let color =
+                if own.mute || cue.source.is_nothing() { theme::WELL.lerp_to_gamma(color, 0.25) } else { color };
             paint_bar(painter, bar, fade_x, color, viewer.focus == Focus::Cue { layer, cue: span.cue });
             let name = span
                 .via

@@ -30,23 +30,15 @@ pub fn shortcuts_ui(ui: &mut Ui) -> bool {
     }
     ui.heading("Shortcuts");
     let room = ui.ctx().content_rect().size() - vec2(60.0, 130.0);
-    ui.set_width(room.x.min(760.0));
+    ui.set_width(room.x.min(930.0));
     egui::ScrollArea::both().max_width(room.x).max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
         ui.horizontal_top(|ui| {
             ui.spacing_mut().item_spacing.x = 30.0;
-            for (index, (title, shortcuts)) in shortcuts::GROUPS.iter().enumerate() {
-                ui.vertical(|ui| {
-                    let ctx = ui.ctx().clone();
-                    group(
-                        ui,
-                        title,
-                        shortcuts.iter().map(|shortcut| (shortcut.name, ctx.format_shortcut(&shortcut.keys))),
-                    );
-                    if index == 0 {
-                        group(ui, "Mouse", MOUSE.into_iter().map(|(name, how)| (name, how.to_owned())));
-                    }
-                });
+            let ctx = ui.ctx().clone();
+            for (title, shortcuts) in shortcuts::GROUPS {
+                ui.vertical(|ui| group(ui, title, shortcuts.iter().map(|it| (it.name, ctx.format_shortcut(&it.keys)))));
             }
+            ui.vertical(|ui| group(ui, "Mouse", MOUSE.into_iter().map(|(name, how)| (name, how.to_owned()))));
         });
     });
     ui.add_space(4.0);

@@ -168,8 +168,12 @@ impl Panels {
     }
 
     fn left_ui(&mut self, ui: &mut Ui, frame: Frame, cx: &mut Cx<'_>) {
-        let most = (ui.available_height() - 150.0).min(0.55 * ui.available_height()).max(90.0);
-        let clips = Panel::top("clips").resizable(true).default_size(self.layout.clips_height).size_range(90.0..=most);
+        let most = (ui.available_height() - 150.0).min(0.6 * ui.available_height()).max(90.0);
+        // egui remembers a squeezed height, so each view keeps its own.
+        let clips = Panel::top(("clips", cx.viewer.transport.mode))
+            .resizable(true)
+            .default_size(self.layout.clips_height)
+            .size_range(90.0..=most);
         let height = clips.frame(frame).show(ui, |ui| clips::ui(ui, &mut self.clips, cx)).response.rect.height();
         if height < most - 1.0 {
             self.layout.clips_height = height;

@@ -19,7 +19,11 @@ pub fn clip_label(model: &Model, clip: ClipId) -> String {
 /// Such as "walk", or "walk + run".
 pub fn source_label(model: &Model, source: &Source) -> String {
     let children = || source.children().into_iter().map(|child| source_label(model, child)).collect::<Vec<String>>();
-    source.as_clip().map_or_else(|| children().join(" + "), |clip| clip_label(model, clip))
+    match source.as_clip() {
+        Some(clip) => clip_label(model, clip),
+        None if source.is_nothing() => "nothing".to_owned(),
+        None => children().join(" + "),
+    }
 }
 
 pub fn layer_label(index: usize, layer: &Layer) -> String {
@@ -137,7 +141,11 @@ pub fn facts(ui: &mut Ui, id: &str, rows: &[(&str, String)]) {
 
 /// A number to drag or type. The range bounds edits only, so that showing a value never changes it.
 pub fn number<T: Numeric>(value: &mut T, range: RangeInclusive<T>, speed: f64) -> DragValue<'_> {
-    DragValue::new(value).range(range).clamp_existing_to_range(false).speed(speed).max_decimals(3)
+    DragValue::new(value).range(range).clamp_existing_to_range(false).speed(speed).max_decimals(if T::INTEGRAL {
+        0
+    } else {
+        3
+    })
 }
 
 pub fn seconds(value: &mut f64) -> DragValue<'_> {

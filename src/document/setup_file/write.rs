@@ -141,7 +141,7 @@ impl Writer<'_> {
     fn source(&self, source: &Source, outermost: bool) -> Entries {
         let tables = |children: Vec<Entries>| {
             let inline = children.into_iter().map(|child| format!("{{ {} }}", child.0.join(", ")));
-            if outermost {
+            if outermost && inline.len() > 0 {
                 format!("[\n{}]", inline.map(|table| format!("    {table},\n")).collect::<String>())
             } else {
                 list(inline)

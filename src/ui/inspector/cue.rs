@@ -50,7 +50,11 @@ pub fn ui(ui: &mut Ui, layer: usize, index: usize, cx: &mut Cx<'_>) {
     form::delete_button(ui, cx);
 
     let same_clips = cue.source.as_clip().is_none_or(|clip| before.source.as_clip().is_none_or(|was| was == clip));
-    if same_clips && (cue.speed, cue.looping, &cue.source) != (before.speed, before.looping, &before.source) {
+    if same_clips
+        && !cue.source.is_nothing()
+        && !before.source.is_nothing()
+        && (cue.speed, cue.looping, &cue.source) != (before.speed, before.looping, &before.source)
+    {
         cx.act(Edit::LiveCue { layer, cue: index, edited: Box::new(cue) });
     } else if cue != *before {
         cx.edit(|setup| setup.layers[layer].cues[index] = cue);

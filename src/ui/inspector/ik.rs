@@ -90,7 +90,7 @@ pub fn ui(ui: &mut Ui, index: usize, cx: &mut Cx<'_>) {
                 .filter(|axis| named.iter().all(|(_, known)| known != axis))
                 .map(|axis| (Some(axis), axis.to_string()));
             let named = named.map(|(name, axis)| (Some(axis), format!("its {name} axis")));
-            let choices = [(None, "what faces ahead at rest".to_owned())].into_iter().chain(named).chain(typed);
+            let choices = [(None, "its front at rest".to_owned())].into_iter().chain(named).chain(typed);
             form::choice_row(ui, "Points", "Which side of the joint faces the target", axis, choices);
         }
     }

@@ -19,6 +19,7 @@ use crate::viewer::Focus;
 
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let viewer = cx.viewer;
+    ui.take_available_width();
     let mut on_setup = viewer.focus == Focus::Setup;
     widgets::tabs(ui, &mut on_setup, &[(false, "Inspector"), (true, "Setup")]);
     if on_setup != (viewer.focus == Focus::Setup) {

@@ -16,6 +16,8 @@ enum Kind {
     Clip,
     Blend,
     Space,
+    /// Fades the layer out.
+    Nothing,
 }
 
 pub fn ui(ui: &mut Ui, model: &Model, source: &mut Source) {
@@ -26,15 +28,18 @@ pub fn ui(ui: &mut Ui, model: &Model, source: &mut Source) {
 fn node_ui(ui: &mut Ui, model: &Model, source: &mut Source, depth: usize, removable: bool) -> bool {
     let header = ui.horizontal(|ui| {
         let was = kind_of(source);
-        let (mut kind, kinds) = (was, [(Kind::Clip, "Clip"), (Kind::Blend, "Blend"), (Kind::Space, "Space")]);
+        let (mut kind, kinds) =
+            (was, [(Kind::Clip, "Clip"), (Kind::Blend, "Blend"), (Kind::Space, "Space"), (Kind::Nothing, "Nothing")]);
         let kinds = kinds.into_iter().filter(|(kind, _)| depth < MOST_NESTING || *kind == was || *kind == Kind::Clip);
-        let meaning = "One clip, a blend by weights, or a blend space: several clips along one slider";
-        form::choice(ui, "Kind of source", 72.0, &mut kind, kinds).on_hover_text(meaning);
+        let meaning =
+            "One clip, a blend by weights,  a blend space of clips along one slider, or nothing to fade the layer out";
+        form::choice(ui, "Kind of source", 80.0, &mut kind, kinds).on_hover_text(meaning);
         if kind != was {
             *source = convert(model, source, kind);
         }
         let width = (ui.available_width() - if removable { 24.0 } else { 0.0 }).max(40.0);
         match source {
+            _ if kind == Kind::Nothing => {}
             Source::Clip(clip) => _ = form::choice(ui, "Source clip", width, clip, form::clips(model)),
             Source::Blend { synced, .. } => {
                 _ = ui.checkbox(synced, "In sync").on_hover_text("Keep the members in phase")
@@ -46,6 +51,7 @@ fn node_ui(ui: &mut Ui, model: &Model, source: &mut Source, depth: usize, remova
 
     let spare = spare_clip(model, source);
     match source {
+        _ if source.is_nothing() => {}
         Source::Clip(_) => {}
         Source::Blend { members, .. } => {
             children_ui(ui, members, Member::new(spare, 0.0), |ui, member, removable| {
@@ -85,6 +91,7 @@ fn children_ui<T>(ui: &mut Ui, children: &mut Vec<T>, new: T, mut child_ui: impl
 
 fn kind_of(source: &Source) -> Kind {
     match source {
+        _ if source.is_nothing() => Kind::Nothing,
         Source::Clip(_) => Kind::Clip,
         Source::Blend { .. } => Kind::Blend,
         Source::Space { .. } => Kind::Space,
@@ -110,6 +117,7 @@ fn convert(model: &Model, source: &Source, kind: Kind) -> Source {
     let numbered = children.into_iter().enumerate();
     match kind {
         Kind::Clip => first_clip(source).into(),
+        Kind::Nothing => Source::Blend { members: Vec::new(), synced: true },
         Kind::Blend => Source::Blend {
             members: numbered.map(|(at, it)| Member::new(it, f32::from(at == 0))).collect(),
             synced: true,

@@ -1,0 +1,209 @@
+//! Building a setup.
+
+use super::*;
+use crate::anim::{IkGoal, LayerMode, RootMotion, Source, Transition, Wait};
+use crate::document::{File, Origin};
+use crate::import::Progress;
+use crate::model::Skinning;
+
+impl Window {
+    fn setup(&self) -> &Setup {
+        self.viewer().setup()
+    }
+
+    fn tick(&mut self, step_s: f64) {
+        self.0.state_mut().viewer.tick(step_s);
+        self.settle();
+    }
+
+    /// Picks from the last drop-down list of this name.
+    fn choose(&mut self, list: &str, item: &str) {
+        self.click_at(self.0.get_all_by_role_and_label(egui::Role::ComboBox, list).last().unwrap().rect().center());
+        self.click_at(self.0.get_all_by_label(item).last().unwrap().rect().center());
+    }
+
+    fn joint(&self, name: &str) -> Vec3 {
+        self.viewer().palette.model_from_node[self.viewer().model().find_node(name).unwrap().0].translation.into()
+    }
+
+    fn select(&mut self, name: &str) {
+        self.click("Find a joint");
+        self.write(name);
+        self.key(Key::Enter);
+    }
+
+    fn playing(&self) -> Vec<&str> {
+        self.viewer().clip_weights().iter().map(|(clip, _)| self.viewer().model().clips[clip.0].name.as_str()).collect()
+    }
+}
+
+#[test]
+fn a_dropped_clip_makes_a_layer_whose_mask_is_ticked_in_the_tree() {
+    let mut window = Window::new();
+    window.click("Mix");
+    let lane = window.rect("Cue idle");
+    window.drag(window.rect("run").center(), lane.left_bottom() + vec2(1.0, 24.0));
+    assert_eq!((window.setup().layers[1].mode, window.playing()), (LayerMode::Override, vec!["idle", "run"]));
+    let running_foot = window.joint("foot.L");
+
+    window.click("Layer 2");
+    window.click("Mask chest");
+    let [chest, head, hips] = ["chest", "head", "hips"].map(|name| window.viewer().model().find_node(name).unwrap());
+    assert_eq!(window.setup().layers[1].mask, Some(vec![chest]));
+    let drawn = |joint| window.viewer().view.draws_joint(&window.viewer().rig, joint);
+    assert!(drawn(head) && !drawn(hips) && window.joint("foot.L").distance(running_foot) > 0.05);
+
+    window.click("Solo Layer 2");
+    assert_eq!(window.playing(), ["run"]);
+    window.click("Mute Layer 2");
+    assert!(window.playing().is_empty());
+    (0..4).for_each(|_| window.press(Modifiers::COMMAND, Key::Z));
+    assert!(window.setup().layers.len() == 1 && !window.viewer().has_unsaved_edits());
+}
+
+#[test]
+fn a_marker_is_added_dragged_renamed_waited_for_and_deleted() {
+    let mut window = Window::new();
+    window.click_at(window.on_timeline(0.25));
+    window.key(Key::K);
+    let flag = window.rect("Marker marker 1").center();
+    window.drag(flag, flag + (window.on_timeline(0.5) - window.on_timeline(0.25)));
+    window.0.get_by_role_and_label(egui::Role::TextInput, "Name").click();
+    window.settle();
+    window.press(Modifiers::COMMAND, Key::A);
+    window.write("go");
+    window.key(Key::Enter);
+    assert_eq!((window.setup().markers[0].name.as_str(), window.setup().markers[0].time_s), ("go", 2.0));
+
+    window.choose("Switch", "at go");
+    window.click("walk");
+    window.tick(0.9);
+    assert_eq!((window.playing(), window.viewer().transport.flash(0)), (vec!["idle"], 0.0));
+    window.tick(0.2);
+    assert_eq!((window.playing(), window.viewer().transport.flash(0)), (vec!["idle", "walk"], 1.0));
+
+    window.click("Lay out the crossfade");
+    assert_eq!(window.setup().layers[0].cues[1].wait, Some(Wait::Marker("go".into())));
+    window.key(Key::Delete);
+    assert!(window.setup().markers.is_empty() && window.setup().layers[0].cues[1].wait.is_none());
+}
+
+#[test]
+fn a_transition_applies_in_the_clip_view() {
+    let mut window = Window::new();
+    window.click("Setup");
+    window.click("Transitions");
+    window.click("Add a transition");
+    window.choose("To", "sit");
+    window.choose("Via", "sit-down");
+    assert_eq!(window.setup().transitions, [Transition::new(None, Some(ClipId(6)), ClipId(5), 0.2)]);
+    window.click("sit");
+    window.tick(1.0);
+    assert_eq!(window.playing(), ["sit-down"]);
+    window.tick(1.0);
+    assert_eq!(window.playing(), ["sit"]);
+}
+
+#[test]
+fn a_dragged_target_takes_the_hand_with_it_while_the_clip_plays() {
+    let mut window = Window::new();
+    window.select("hand.L");
+    window.click("Add reach IK");
+    window.click("Bend towards a pole");
+    let from = window.rect("Target of hand.L").center();
+    window.drag(from, from + vec2(-10.0, -40.0));
+    window.tick(0.7);
+    assert!(window.viewer().transport.playing && matches!(window.setup().ik[0].goal, IkGoal::Reach { pole: Some(_) }));
+    assert!(window.on_screen(window.joint("hand.L")).distance(from + vec2(-10.0, -40.0)) < 0.5);
+}
+
+#[test]
+fn a_cue_becomes_a_blend_space_without_losing_its_moment() {
+    let mut window = Window::new();
+    window.click("Mix");
+    window.tick(1.0);
+    window.click("Cue idle");
+    window.choose("Kind of source", "Space");
+    window.click("Place in the space");
+    assert!(matches!(window.setup().layers[0].cues[0].source, Source::Space { value: 0.5, .. }));
+    let plan = window.viewer().transport.plan();
+    assert!(plan.len() == 2 && (plan[0].time_s - 1.0).abs() < 1e-5 && (plan[1].time_s - 0.25).abs() < 1e-5);
+}
+
+#[test]
+fn a_morph_slider_holds_its_weight_until_it_is_let_go() {
+    let mut window = Window::new();
+    window.click("Parts and morphs");
+    window.click("Morph smile");
+    window.tick(0.1);
+    assert!((window.viewer().pose.morph_weights[0] - 0.5).abs() < 0.02);
+    window.click("Let the clips drive smile again");
+    assert!(window.viewer().pose.morph_weights[0] < 0.3);
+}
+
+#[test]
+fn playback_stays_within_the_loop_range() {
+    let mut window = Window::new();
+    window.click("Mix");
+    window.tick(1.0);
+    window.key(Key::I);
+    let (start, end) = (window.rect("Loop start").center(), window.rect("Loop end").center());
+    window.drag(end, end.lerp(start, 0.66));
+    assert_eq!(window.viewer().document.settings.loop_range_s, Some([1.0, 2.0]));
+    window.tick(1.25);
+    assert_eq!(window.viewer().transport.position_s(), 1.25);
+}
+
+#[test]
+fn skinning_and_root_motion_are_chosen_in_the_setup_tab() {
+    let mut window = Window::new();
+    window.click("Setup");
+    window.click("Skinning");
+    window.choose("Method", "dual quaternion");
+    window.choose("Influences", "at most 2");
+    let palette = &window.viewer().palette;
+    assert_eq!((palette.skinning, palette.max_influences.map(usize::from)), (Skinning::DualQuaternion, Some(2)));
+
+    window.click("sit-down");
+    window.click("Root motion");
+    window.choose("Travel", "accumulating");
+    window.tick(18.5);
+    assert_eq!(window.setup().root_motion, RootMotion::Accumulate);
+    // Sitting down moves the hips back a little, ten times over.
+    assert!(
+        window.joint("hips").z < -0.5
+            && window.viewer().view.camera.target.z < -0.5
+            && window.viewer().root_path.is_some()
+    );
+}
+
+#[test]
+fn an_added_file_shows_what_bound_and_can_be_attached_removed_and_undone() {
+    let mut window = Window::new();
+    let files = File::load_all(&[Origin::Sample], &Progress::default()).unwrap();
+    window.0.state_mut().viewer.add_files(files).unwrap();
+    window.settle();
+    assert!(
+        window.clip_name() == "idle (sample)" && window.0.query_by_label_contains("7 clips, 31 joints bound").is_some()
+    );
+    let counts = |window: &Window| (window.viewer().model().clips.len(), window.viewer().scene().parts.len());
+    window.click("Attach its meshes");
+    assert_eq!(counts(&window), (14, 12));
+    window.click("Remove Sample fox");
+    assert_eq!(counts(&window), (7, 6));
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(counts(&window), (14, 12));
+}
+
+#[test]
+fn the_sample_setup_shows_a_transition_a_masked_layer_and_ik() {
+    let mut window = Window::on(Document::sample_setup(&Progress::default()).unwrap());
+    window.tick(1.5);
+    assert!(
+        window.playing() == ["walk", "wave"]
+            && window.setup().layers[1].mask.is_some()
+            && window.shows("Target of head")
+    );
+    window.tick(4.5);
+    assert_eq!(window.playing(), ["sit-down"]);
+}
