@@ -150,7 +150,7 @@ pub(super) struct Posing {
     /// The clip to play, by its place in `info`'s list, from 0
     #[arg(long, value_name = "N", conflicts_with = "clip")]
     clip_index: Option<usize>,
-    /// How joints that share a vertex are blended; by default as the setup says, else linear
+    /// How joints that share a vertex are blended; by default as the setup or the file says, else linear
     #[arg(long, value_name = "MODE")]
     skinning: Option<SkinningArg>,
     /// Follow only the N heaviest joints of each vertex, as an engine with that limit would
@@ -164,7 +164,7 @@ impl Posing {
         let (model, clip) = (&*document.model, self.clip(document)?);
         let mut mixer = Mixer::new(model, document.setup.clone())?;
         let skinning = match self.skinning {
-            None => document.settings.skinning,
+            None => document.settings.skinning.unwrap_or(model.skinning),
             Some(SkinningArg::Linear) => Skinning::Linear,
             Some(SkinningArg::Dq) => Skinning::DualQuaternion,
         };

@@ -53,15 +53,16 @@ impl std::error::Error for Error {}
 /// What a setup file holds besides the files and the mixer's [`Setup`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Settings {
-    pub skinning: Skinning,
+    /// `None` is the model's own.
+    pub skinning: Option<Skinning>,
     pub max_influences: Option<NonZeroUsize>,
     /// The part of the timeline that the Mix view plays; the start is before the end.
     pub loop_range_s: Option<[f64; 2]>,
 }
 
 impl Settings {
-    pub fn configure(&self, palette: &mut Palette) {
-        (palette.skinning, palette.max_influences) = (self.skinning, self.max_influences);
+    pub fn configure(&self, model: &Model, palette: &mut Palette) {
+        (palette.skinning, palette.max_influences) = (self.skinning.unwrap_or(model.skinning), self.max_influences);
     }
 }
 

@@ -147,7 +147,7 @@ fn a_saved_setup_moves_with_its_folder() {
     let mut files = File::load_all(&[Origin::File(fox), Origin::Sample], &Progress::default()).unwrap();
     files[1].attach = true;
     let settings = Settings {
-        skinning: Skinning::DualQuaternion,
+        skinning: Some(Skinning::DualQuaternion),
         max_influences: NonZeroUsize::new(2),
         loop_range_s: Some([0.5, 2.0]),
     };

@@ -55,6 +55,9 @@ impl Builder {
         }
         self.images.extend_from_slice(&source.images);
         self.findings.extend_from_slice(&source.findings);
+        if self.skinning == Default::default() {
+            self.skinning = source.skinning;
+        }
         placed
     }
 }

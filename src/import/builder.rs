@@ -7,8 +7,8 @@ use glam::Vec3;
 use super::error::{Error, item, place};
 use super::{frame_rate, repair};
 use crate::model::{
-    Channel, Clip, Finding, Image, Material, Mesh, MeshId, Model, Node, NodeId, Part, Skin, SkinId, Transform,
-    bind_pose,
+    Channel, Clip, Finding, Image, Material, Mesh, MeshId, Model, Node, NodeId, Part, Skin, SkinId, Skinning,
+    Transform, bind_pose,
 };
 
 /// Parts times their skins' joints and morphs, which sizes each pose and palette.
@@ -34,6 +34,8 @@ pub struct Builder {
     pub images: Vec<Image>,
     /// See [`Model::clips`].
     pub clips: Vec<Clip>,
+    /// See [`Model::skinning`].
+    pub skinning: Skinning,
     pub(crate) findings: Vec<Finding>,
     /// The way the character faces, if not +Z.
     pub(crate) front: Option<Vec3>,
@@ -41,8 +43,8 @@ pub struct Builder {
 
 impl From<Model> for Builder {
     fn from(model: Model) -> Self {
-        let Model { nodes, skins, meshes, parts, materials, images, clips, findings, front, .. } = model;
-        Self { nodes, skins, meshes, parts, materials, images, clips, findings, front: Some(front) }
+        let Model { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning, .. } = model;
+        Self { nodes, skins, meshes, parts, materials, images, clips, findings, skinning, front: Some(front) }
     }
 }
 
@@ -83,7 +85,7 @@ impl Builder {
         self.findings.sort_by_key(|finding| Reverse(finding.severity));
 
         let bind = bind_pose(&self.nodes, &self.skins, &self.parts);
-        let Self { nodes, skins, meshes, parts, materials, images, clips, findings, front } = self;
+        let Self { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning } = self;
         let front = front.unwrap_or(Vec3::Z);
         Ok(Model {
             nodes,
@@ -95,6 +97,7 @@ impl Builder {
             clips,
             findings,
             front,
+            skinning,
             bind,
             morph_starts,
             skin_starts,

@@ -3,20 +3,28 @@
 #[cfg(any(test, feature = "app"))]
 mod attach;
 mod builder;
+mod bvh;
+mod collada;
+mod detect;
 mod error;
+mod fbx;
 mod files;
 mod frame_rate;
 mod gltf;
+mod matrices;
+mod polygons;
 mod progress;
 mod remove;
 mod repair;
 #[cfg(test)]
 mod tests;
+mod text;
 mod texture;
 
 use std::path::Path;
 
 pub use builder::Builder;
+use detect::Format;
 pub use error::Error;
 #[cfg(feature = "app")]
 pub(crate) use files::read as read_file;
@@ -25,7 +33,7 @@ pub use progress::Progress;
 use crate::model::Model;
 
 /// The extensions of the files that [`open`] reads, in lower case.
-pub const EXTENSIONS: &[&str] = &["glb", "gltf", "vrm"];
+pub const EXTENSIONS: &[&str] = &["glb", "gltf", "vrm", "fbx", "dae", "bvh", "obj"];
 
 /// Reads a model file, with the buffers and textures that it refers to.
 pub fn open(path: impl AsRef<Path>) -> Result<Model, Error> {
@@ -38,24 +46,43 @@ pub fn open_with_progress(path: impl AsRef<Path>, progress: &Progress) -> Result
     let read = || {
         progress.report("Reading the file", 0.0)?;
         let bytes = files::read(path).map_err(Error::new)?;
-        decode(&bytes, Some(path.parent().unwrap_or(Path::new(""))), progress)
+        decode(&bytes, &Context { path: Some(path), progress })
     };
     read().map_err(|error| error.in_file(path))
 }
 
 /// Reads a model from memory. It cannot refer to other files.
 pub fn from_bytes(bytes: &[u8]) -> Result<Model, Error> {
-    decode(bytes, None, &Progress::default())
+    decode(bytes, &Context { path: None, progress: &Progress::default() })
 }
 
-fn decode(bytes: &[u8], folder: Option<&Path>, progress: &Progress) -> Result<Model, Error> {
+/// What an importer knows besides the file's bytes.
+struct Context<'a> {
+    /// `None` for a model in memory.
+    path: Option<&'a Path>,
+    progress: &'a Progress,
+}
+
+impl<'a> Context<'a> {
+    /// Where the file's relative paths start.
+    fn folder(&self) -> Option<&'a Path> {
+        self.path.map(|path| path.parent().unwrap_or(Path::new("")))
+    }
+}
+
+fn decode(bytes: &[u8], context: &Context<'_>) -> Result<Model, Error> {
     if bytes.is_empty() {
         return Err(Error::new("the file is empty"));
     }
-    if !gltf::recognises(bytes) {
-        return Err(Error::new("this is not a glTF file; rigscope reads .glb, .gltf and .vrm"));
-    }
-    let builder = gltf::read(bytes, folder, progress)?;
-    progress.report("Checking the model", 0.9)?;
+    let extension = context.path.and_then(Path::extension).unwrap_or_default().to_string_lossy();
+    context.progress.report("Parsing", 0.1)?;
+    let builder = match detect::format(bytes, &extension).map_err(Error::new)? {
+        Format::Gltf => gltf::read(bytes, context),
+        Format::Fbx => fbx::read(bytes, context),
+        Format::Obj => fbx::read_obj(bytes, context),
+        Format::Collada => collada::read(bytes, context),
+        Format::Bvh => bvh::read(bytes, context),
+    }?;
+    context.progress.report("Checking the model", 0.9)?;
     builder.build()
 }

@@ -85,12 +85,14 @@ pub struct Node {
     pub parent: Option<NodeId>,
     /// The local transform when no clip keys the node.
     pub rest: Transform,
+    /// Whether import made it up, for a transform that the file has but a node cannot. Lists for people leave it out.
+    pub helper: bool,
 }
 
 impl Node {
     /// A node that rests at `rest` under `parent`.
     pub fn new(name: impl Into<String>, parent: Option<NodeId>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest }
+        Self { name: name.into(), parent, rest, helper: false }
     }
 }
 
@@ -147,6 +149,7 @@ pub struct Model {
     pub(crate) clips: Vec<Clip>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) front: Vec3,
+    pub(crate) skinning: Skinning,
     /// Each node's local transform in the bind pose.
     pub(crate) bind: Vec<Transform>,
     /// Where each part's morph weights start in a pose, and then their total.
@@ -194,6 +197,11 @@ impl Model {
     /// What import had to repair or leave out, worst first.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    /// The method that the file asks for; linear if it does not say.
+    pub fn skinning(&self) -> Skinning {
+        self.skinning
     }
 
     /// The first node of this exact name.

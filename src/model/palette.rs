@@ -31,9 +31,9 @@ pub struct Palette {
 }
 
 impl Palette {
-    /// The palette of a pose, for linear skinning with all influences.
+    /// The palette of a pose, for the model's own skinning method with all influences.
     pub fn new(model: &Model, pose: &Pose) -> Self {
-        let mut palette = Self::default();
+        let mut palette = Self { skinning: model.skinning, ..Self::default() };
         palette.update(model, pose);
         palette
     }

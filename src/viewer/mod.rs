@@ -296,7 +296,7 @@ impl Viewer {
             ShownPose::Rest => self.pose.reset(model),
             ShownPose::Bind => self.pose = Pose::bind(model),
         }
-        self.document.settings.configure(&mut self.palette);
+        self.document.settings.configure(model, &mut self.palette);
         self.palette.update(model, &self.pose);
         if let (Some(before), Some(root)) = (self.followed, self.root()) {
             let now = Vec3::from(self.palette.model_from_node[root.0].translation).with_y(0.0);

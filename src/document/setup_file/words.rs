@@ -13,7 +13,8 @@ pub(super) const LAYER_MODES: Words<LayerMode> =
 pub(super) const EASES: Words<Ease> = &[(Ease::Linear, "linear"), (Ease::Smooth, "smooth")];
 pub(super) const ROOT_MOTIONS: Words<RootMotion> =
     &[(RootMotion::Authored, "authored"), (RootMotion::InPlace, "in-place"), (RootMotion::Accumulate, "accumulate")];
-pub(super) const SKINNINGS: Words<Skinning> = &[(Skinning::Linear, "linear"), (Skinning::DualQuaternion, "dq")];
+pub(super) const SKINNINGS: Words<Option<Skinning>> =
+    &[(None, "auto"), (Some(Skinning::Linear), "linear"), (Some(Skinning::DualQuaternion), "dq")];
 /// Whether an IK chain looks at its target.
 pub(super) const IK_MODES: Words<bool> = &[(false, "reach"), (true, "look-at")];
 

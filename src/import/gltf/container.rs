@@ -23,10 +23,6 @@ fn is_supported(extension: &str) -> bool {
         || extension.starts_with("VRMC_")
 }
 
-pub(in crate::import) fn recognises(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"glTF") || bytes.strip_prefix(BOM).unwrap_or(bytes).trim_ascii_start().starts_with(b"{")
-}
-
 pub(super) struct Container<'a> {
     pub json: Root,
     buffers: Vec<Cow<'a, [u8]>>,

@@ -10,17 +10,14 @@ mod schema;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
-
-pub(super) use container::recognises;
 use glam::Vec3;
 
 use super::error::{Error, place};
-use super::{Builder, Progress};
+use super::{Builder, Context};
 
-pub(super) fn read(bytes: &[u8], folder: Option<&Path>, progress: &Progress) -> Result<Builder, Error> {
-    progress.report("Parsing", 0.1)?;
-    let file = container::Container::parse(bytes, folder)?;
+pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
+    let progress = context.progress;
+    let file = container::Container::parse(bytes, context.folder())?;
     let (json, reader) = (&file.json, accessor::Reader::new(&file));
     // VRM 0 characters face away from glTF's front.
     let mut builder =

@@ -12,7 +12,8 @@ use crate::model::{Finding, MeshId, NodeId, Part, PartId, Severity, Skin, SkinId
 pub(super) fn convert(reader: &Reader<'_>, builder: &mut Builder) -> Result<Vec<Option<PartId>>, Error> {
     let json = &reader.file.json;
     for node in &json.nodes {
-        builder.add_node(&node.name, None, rest(node));
+        let NodeId(id) = builder.add_matrix_node(&node.name, None, node.matrix.map_or(Affine3A::IDENTITY, affine));
+        builder.nodes[id].rest = rest(node, builder.nodes[id].rest);
     }
     for (index, node) in json.nodes.iter().enumerate() {
         for &Int(child) in &node.children {
@@ -55,8 +56,7 @@ pub(super) fn convert(reader: &Reader<'_>, builder: &mut Builder) -> Result<Vec<
     Ok(parts)
 }
 
-fn rest(node: &schema::Node) -> Transform {
-    let matrix = node.matrix.map(|matrix| Transform::from_affine(affine(matrix))).unwrap_or_default();
+fn rest(node: &schema::Node, matrix: Transform) -> Transform {
     Transform {
         translation: node.translation.map_or(matrix.translation, Vec3::from),
         rotation: node.rotation.map_or(matrix.rotation, Quat::from_array),

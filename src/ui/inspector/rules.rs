@@ -120,8 +120,12 @@ fn root_motion_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
 fn skinning_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let (model, before) = (cx.viewer.model(), cx.viewer.document.settings);
     let mut settings = before;
+    let mut method = before.skinning.unwrap_or(model.skinning);
     let modes = [(Skinning::Linear, "linear"), (Skinning::DualQuaternion, "dual quaternion")];
-    form::choice_row(ui, "Method", "How the joints that share a vertex are blended", &mut settings.skinning, modes);
+    form::choice_row(ui, "Method", "How the joints that share a vertex are blended", &mut method, modes);
+    if method != before.skinning.unwrap_or(model.skinning) {
+        settings.skinning = Some(method);
+    }
     let mut limits: Vec<NonZeroUsize> =
         [1, 2, 4, 8].into_iter().filter_map(NonZeroUsize::new).chain(before.max_influences).collect();
     limits.sort_unstable();

@@ -1,0 +1,11 @@
+//! fbx
+
+use super::{Builder, Context, Error};
+
+pub(super) fn read(_: &[u8], _: &Context<'_>) -> Result<Builder, Error> {
+    Err(Error::new("this format is not read yet"))
+}
+
+pub(super) fn read_obj(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
+    read(bytes, context)
+}
