@@ -115,7 +115,7 @@ fn clip_name(own: &str, file: &str, taken: impl Fn(&str) -> bool) -> String {
     // Blender puts the armature's name in front: "Armature|mixamo.com|Layer0".
     let unnamed = own.split('|').skip(usize::from(own.contains('|'))).all(stock);
     let name = if unnamed { file } else { own };
-    let with_file = (!unnamed).then(|| format!("{own} ({file})"));
+    let with_file = (name != file).then(|| format!("{own} ({file})"));
     let mut candidates =
         [name.to_owned()].into_iter().chain(with_file).chain((2..).map(|number| format!("{name} ({number})")));
     candidates.find(|candidate| !taken(candidate)).expect("there is no end of numbers")

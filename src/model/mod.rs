@@ -219,6 +219,12 @@ impl Model {
         std::iter::successors(self.nodes[node.0].parent, |above| self.nodes[above.0].parent)
     }
 
+    /// The nearest node above that is not a helper.
+    #[cfg(feature = "app")]
+    pub(crate) fn listed_parent(&self, node: NodeId) -> Option<NodeId> {
+        self.ancestors(node).find(|above| !self.nodes[above.0].helper)
+    }
+
     /// Where a morph's weight is in [`Pose::morph_weights`].
     pub(crate) fn morph_slot(&self, morph: MorphId) -> usize {
         self.morph_starts[morph.part.0] + morph.target

@@ -28,7 +28,7 @@ struct Row {
 
 /// The rows in view, depth first; or while searching, a flat list of the matches.
 fn rows(model: &Model, state: &State) -> Vec<Row> {
-    let ids = (0..model.nodes.len()).map(NodeId);
+    let ids = (0..model.nodes.len()).map(NodeId).filter(|node| !model.nodes[node.0].helper);
     if !state.search.trim().is_empty() {
         let found = ids.filter(|&node| widgets::matches(&state.search, &node_label(model, node)));
         return found.map(|node| Row { node, depth: 0, has_children: false }).collect();
@@ -37,7 +37,7 @@ fn rows(model: &Model, state: &State) -> Vec<Row> {
     let top = model.nodes.len();
     let (mut first, mut next) = (vec![None; top + 1], vec![None; top]);
     for node in ids.rev() {
-        next[node.0] = first[model.nodes[node.0].parent.map_or(top, |parent| parent.0)].replace(node);
+        next[node.0] = first[model.listed_parent(node).map_or(top, |parent| parent.0)].replace(node);
     }
     let mut rows = Vec::new();
     let mut pending = vec![(first[top], 0)];

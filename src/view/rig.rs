@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use crate::anim;
-use crate::model::{Bounds, Channel, Model, NodeId, Palette, PartId, Pose};
+use crate::model::{Bounds, Channel, ClipId, Model, NodeId, Palette, PartId, Pose};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rig {
@@ -35,8 +35,11 @@ impl Rig {
         let skin_joints: Vec<NodeId> = model.skins.iter().flat_map(|skin| &skin.joints).copied().collect();
         let mut deforms = vec![false; model.nodes.len()];
         for (part, slots) in model.parts.iter().zip(&reach) {
-            let carrier = if is_joint[part.node.0] { Some(part.node) } else { joint_above[part.node.0] };
-            let joints = slots.iter().filter_map(|&(slot, _)| skin_joints.get(slot).copied().or(carrier));
+            let nearest_joint = |node: NodeId| if is_joint[node.0] { Some(node) } else { joint_above[node.0] };
+            let carrier = nearest_joint(part.node);
+            let joints = slots
+                .iter()
+                .filter_map(|&(slot, _)| skin_joints.get(slot).map_or(carrier, |&joint| nearest_joint(joint)));
             joints.for_each(|joint| deforms[joint.0] = true);
         }
         if !deforms.contains(&true) {
@@ -47,7 +50,12 @@ impl Rig {
         let rest = Palette::new(model, &Pose::rest(model));
         let mut bounds: Bounds = model.part_ids().flat_map(|part| anim::deform(model, &rest, part).positions).collect();
         if bounds.diagonal() == 0.0 {
-            bounds = rig.joint_positions(&rest).collect();
+            // Motion capture rests with its hips at the origin, and only stands on its ground once it plays.
+            let mut pose = Pose::rest(model);
+            if !model.clips.is_empty() {
+                anim::sample(model, ClipId(0), 0.0, &mut pose);
+            }
+            bounds = rig.joint_positions(&Palette::new(model, &pose)).collect();
         }
         if bounds.diagonal().is_normal() {
             rig.size = bounds.diagonal();
@@ -99,10 +107,18 @@ pub(super) fn position(palette: &Palette, node: NodeId) -> Vec3 {
 }
 
 /// Skinned joints, animated nodes that hold no mesh, and the bare nodes below either. With no skin, every node.
+/// Never a helper.
 fn find_joints(model: &Model) -> Vec<bool> {
     let mut is_joint = vec![model.skins.is_empty(); model.nodes.len()];
     let mut bare = vec![true; model.nodes.len()];
-    model.parts.iter().for_each(|part| bare[part.node.0] = false);
+    for part in &model.parts {
+        bare[if model.nodes[part.node.0].helper {
+            model.listed_parent(part.node).unwrap_or(part.node)
+        } else {
+            part.node
+        }
+        .0] = false;
+    }
     model.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| is_joint[joint.0] = true);
     for node in model.clips.iter().flat_map(|clip| &clip.channels).filter_map(Channel::node) {
         is_joint[node.0] |= bare[node.0];
@@ -110,7 +126,7 @@ fn find_joints(model: &Model) -> Vec<bool> {
     for (index, node) in model.nodes.iter().enumerate() {
         is_joint[index] |= bare[index] && node.parent.is_some_and(|parent| is_joint[parent.0]);
     }
-    is_joint
+    is_joint.iter().zip(&model.nodes).map(|(&is_joint, node)| is_joint && !node.helper).collect()
 }
 
 fn reach(model: &Model, part: PartId) -> Vec<(usize, Bounds)> {

@@ -200,7 +200,9 @@ impl Viewer {
             CameraMove::FrameAll => self.frame(&self.view.points(self.model(), &self.rig, &self.palette)),
             CameraMove::Resize(size) => {
                 if std::mem::replace(&mut self.viewport, size) == Vec2::ZERO {
-                    self.frame(&self.opening_points());
+                    let (points, travels) = self.opening_points();
+                    self.frame(&points);
+                    self.followed = travels.then_some(self.view.camera.target.with_y(0.0));
                 }
             }
         }
@@ -210,8 +212,9 @@ impl Viewer {
         self.view.camera.frame(points, self.viewport.x / self.viewport.y.max(1.0));
     }
 
-    /// The pose now and at rest, and through the opening clip unless that would make the model small.
-    fn opening_points(&self) -> Vec<Vec3> {
+    /// The pose now and through the opening clip. If that would make the model small, the pose now alone, and true: the
+    /// camera has to follow it.
+    fn opening_points(&self) -> (Vec<Vec3>, bool) {
         const MOST_POINTS: usize = 20_000;
         let model = self.model();
         let points_of = |pose: &Pose| {
@@ -223,14 +226,13 @@ impl Viewer {
         let light = model.part_ids().map(|part| model.mesh_of(part).positions.len()).sum::<usize>() < 10 * MOST_POINTS;
         if let Some(clip) = self.transport.main_clip().filter(|_| light) {
             let mut pose = Pose::rest(model);
-            all.extend(points_of(&pose));
             for step in 1..=6 {
                 anim::sample(model, clip, model.clips[clip.0].duration_s * step as f32 / 6.0, &mut pose);
                 all.extend(points_of(&pose));
             }
         }
         let size = |points: &[Vec3]| points.iter().copied().collect::<Bounds>().diagonal();
-        if size(&all) <= 2.5 * size(&now) || size(&now) < 0.05 * self.rig.size { all } else { now }
+        if size(&all) <= 2.5 * size(&now) || size(&now) < 0.05 * self.rig.size { (all, false) } else { (now, true) }
     }
 
     pub fn viewport(&self) -> Vec2 {

@@ -20,7 +20,7 @@ pub fn ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
         (true, true) => "Joint",
     };
     widgets::title(ui, kind, &node_label(model, node));
-    if let Some(parent) = model.nodes[node.0].parent {
+    if let Some(parent) = model.listed_parent(node) {
         ui.horizontal(|ui| {
             ui.weak("Parent");
             let button = egui::Button::new(node_label(model, parent)).truncate();
