@@ -9,6 +9,7 @@ use crate::model::{MorphId, PartId, plain};
 use crate::viewer::{Action, Focus};
 
 const SOLO_WIDTH: f32 = 40.0;
+const LAYER_NAME: &str = "Morph sliders";
 
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let model = cx.viewer.model();
@@ -87,13 +88,12 @@ fn morph_ui(ui: &mut Ui, morph: MorphId, cx: &mut Cx<'_>) {
         cx.edit(|setup| hold(setup, morph, weight));
     }
     if held.is_some() && icons::quiet_button(ui, Icon::Cross, &format!("Let the clips drive {name} again")).clicked() {
-        cx.edit(|setup| setup.layers.iter_mut().for_each(|layer| layer.morphs.retain(|(id, _)| *id != morph)));
+        cx.edit(|setup| release(setup, morph));
     }
 }
 
 /// Keys a weight on the top layer that already has it, or else on the sliders' own layer.
 fn hold(setup: &mut Setup, morph: MorphId, weight: f32) {
-    const LAYER_NAME: &str = "Morph sliders";
     if let Some(held) = setup.layers.iter_mut().flat_map(|layer| &mut layer.morphs).rfind(|(id, _)| *id == morph) {
         held.1 = weight;
     } else if let Some(layer) =
@@ -107,4 +107,10 @@ fn hold(setup: &mut Setup, morph: MorphId, weight: f32) {
             ..Layer::new(LayerMode::Override, [])
         });
     }
+}
+
+/// The sliders' own layer goes when it holds nothing more.
+fn release(setup: &mut Setup, morph: MorphId) {
+    setup.layers.iter_mut().for_each(|layer| layer.morphs.retain(|(id, _)| *id != morph));
+    setup.layers.retain(|layer| !(layer.name == LAYER_NAME && layer.morphs.is_empty() && layer.cues.is_empty()));
 }

@@ -44,6 +44,8 @@ impl Viewer {
         match edit {
             Edit::Setup(setup) => document.setup = *setup,
             Edit::Settings(settings) => document.settings = settings,
+            // An action earlier in the same frame may have removed the cue.
+            Edit::LiveCue { layer, cue, .. } if self.focus != (Focus::Cue { layer, cue }) => {}
             Edit::LiveCue { layer, cue, edited } => {
                 let (mixer, now_s) = self.transport.timeline();
                 let on_screen = self.transport.mode == Mode::Mix && mixer.shows(layer, cue, now_s);
@@ -99,6 +101,7 @@ impl Viewer {
             self.view.shown.truncate(self.document.reports[0].parts.end);
             self.view.shown.resize(model.parts.len(), true);
             self.view.bones.visible |= model.parts.is_empty();
+
             self.view.selected.take_if(|node| node.0 >= model.nodes.len());
             self.focus = Focus::Setup;
         }

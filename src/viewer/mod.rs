@@ -15,7 +15,7 @@ pub(crate) use history::History;
 use root_path::RootPath;
 pub(crate) use transport::{Mode, Playback, Transport};
 
-use crate::anim::{self, Crossing, Layer, Setup};
+use crate::anim::{self, Crossing, Layer, RootMotion, Setup};
 use crate::document::Document;
 use crate::model::{Bounds, ClipId, Model, NodeId, Palette, Pose};
 use crate::view::{Overlay, Rig, Scene, View};
@@ -99,6 +99,19 @@ impl Viewer {
             self.transport.tick(step_s);
             self.refresh(false);
         }
+    }
+
+    /// Carries out one frame's actions in order, and returns what the window has to do about them. They were all chosen
+    /// from one state, so after one that changes the model, the ids in the rest mean nothing and they are dropped.
+    pub fn apply_all(&mut self, actions: Vec<Action>) -> Vec<Request> {
+        let (model, mut requests) = (self.document.model.clone(), Vec::new());
+        for action in actions {
+            log::debug!("{action:?}");
+            if std::sync::Arc::ptr_eq(&model, &self.document.model) || matches!(action, Action::Request(_)) {
+                requests.extend(self.apply(action));
+            }
+        }
+        requests
     }
 
     /// Carries out an action, or returns what the window has to do about it.
@@ -202,6 +215,7 @@ impl Viewer {
                 if std::mem::replace(&mut self.viewport, size) == Vec2::ZERO {
                     let (points, travels) = self.opening_points();
                     self.frame(&points);
+                    let travels = travels || self.setup().root_motion == RootMotion::Accumulate;
                     self.followed = travels.then_some(self.view.camera.target.with_y(0.0));
                 }
             }

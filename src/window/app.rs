@@ -191,13 +191,12 @@ impl App {
         });
         let status = Status { recent: &self.preferences.recent, loading, antialiasing: self.screen.antialiasing };
         let (actions, viewport) = self.panels.ui(ui, &self.viewer, &status);
-        for action in actions {
-            log::debug!("{action:?}");
-            if let Some(request) = self.viewer.apply(action) {
-                self.request(request);
-            }
+        if !actions.is_empty() {
             // The panels were laid out before the change.
             ui.ctx().request_repaint();
+        }
+        for request in self.viewer.apply_all(actions) {
+            self.request(request);
         }
         ui::labels_ui(ui, viewport, &self.viewer);
         viewport

@@ -138,7 +138,7 @@ fn a_morph_slider_holds_its_weight_until_it_is_let_go() {
     window.tick(0.1);
     assert!((window.viewer().pose.morph_weights[0] - 0.5).abs() < 0.02);
     window.click("Let the clips drive smile again");
-    assert!(window.viewer().pose.morph_weights[0] < 0.3);
+    assert!(window.viewer().pose.morph_weights[0] < 0.3 && !window.viewer().has_unsaved_edits());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Drives the real panels with a pointer and keys, and checks the viewer.
 
 mod mixing;
+mod random;
 mod viewing;
 
 use egui::{Event, Key, Modifiers, Pos2, Rect, pos2, vec2};
@@ -38,7 +39,7 @@ impl Window {
         let frame = |ui: &mut Ui, app: &mut App| {
             let recent = [PathBuf::from("/models/hero.glb")];
             let (actions, viewport) = app.panels.ui(ui, &app.viewer, &Status { recent: &recent, ..Status::default() });
-            app.requests.extend(actions.into_iter().filter_map(|action| app.viewer.apply(action)));
+            app.requests.extend(app.viewer.apply_all(actions));
             labels_ui(ui, viewport, &app.viewer);
             app.viewport = viewport;
         };
