@@ -3,6 +3,7 @@
 mod action;
 mod editing;
 mod history;
+mod keys;
 mod root_path;
 #[cfg(test)]
 mod tests;
