@@ -1,4 +1,4 @@
-//! Times `import::open`: `cargo bench --no-default-features --bench import [-- FILE...]`.
+//! Times `import::open`: `cargo bench --bench import [-- FILE...]`.
 //!
 //! With no files, it makes one of about 5 MB in each text format. It prints the median and the best of its runs.
 
