@@ -16,11 +16,20 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-/// Extensions that a file may require. Those that only refine shading or add lights change nothing about a rig.
+/// Extensions that a file may require.
+const SUPPORTED: &[&str] = &[
+    "EXT_texture_webp",
+    "KHR_lights_punctual",
+    "KHR_mesh_quantization",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+    "MSFT_texture_dds",
+    "VRM",
+];
+
+/// Extensions that only refine shading or add lights change nothing about a rig, so they may be required too.
 fn is_supported(extension: &str) -> bool {
-    extension.starts_with("KHR_materials_")
-        || ["KHR_mesh_quantization", "KHR_texture_transform", "KHR_lights_punctual", "VRM"].contains(&extension)
-        || extension.starts_with("VRMC_")
+    SUPPORTED.contains(&extension) || extension.starts_with("KHR_materials_") || extension.starts_with("VRMC_")
 }
 
 pub(super) struct Container<'a> {
@@ -68,23 +77,30 @@ impl<'a> Container<'a> {
     }
 
     /// The content of a data URI or of a local file. Nothing is ever fetched from a network.
-    pub fn fetch(&self, uri: &str) -> Result<Vec<u8>, String> {
-        if let Some(data) = strip_data_scheme(uri) {
-            let (kind, payload) = data.split_once(',').ok_or("it has no comma before its data")?;
-            let payload: Cow<'_, [u8]> = percent_encoding::percent_decode_str(payload).into();
-            if kind.ends_with(";base64") {
-                return BASE64.decode(payload.trim_ascii()).map_err(|error| format!("its base64 is damaged: {error}"));
-            }
-            return Ok(payload.into_owned());
+    fn fetch(&self, uri: &str) -> Result<Vec<u8>, String> {
+        if let Some(data) = data_uri(uri) {
+            return data;
         }
-        let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        if decoded.contains("://") || decoded.starts_with("//") {
-            return Err("only files on this computer are read, never a URL or a network share".to_owned());
-        }
-        let folder = self.folder.ok_or("a model read from memory cannot refer to other files")?;
+        let read = |written: &str| {
+            let path = files::local_path(written).ok_or(files::NOT_LOCAL)?;
+            files::read(&self.folder.ok_or(files::NO_FOLDER)?.join(path))
+        };
         // Some exporters forget to encode, so a name with a real percent sign gets a second try.
-        files::read(&folder.join(&decoded)).or_else(|cause| files::read(&folder.join(uri)).map_err(|_| cause))
+        read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
+            .or_else(|cause| read(uri).map_err(|_| cause))
     }
+}
+
+/// The content of a data URI; `None` for any other URI.
+pub(super) fn data_uri(uri: &str) -> Option<Result<Vec<u8>, String>> {
+    strip_data_scheme(uri).map(|data| {
+        let (kind, payload) = data.split_once(',').ok_or("it has no comma before its data")?;
+        let payload: Cow<'_, [u8]> = percent_encoding::percent_decode_str(payload).into();
+        if kind.ends_with(";base64") {
+            return BASE64.decode(payload.trim_ascii()).map_err(|error| format!("its base64 is damaged: {error}"));
+        }
+        Ok(payload.into_owned())
+    })
 }
 
 fn strip_data_scheme(uri: &str) -> Option<&str> {
@@ -92,7 +108,7 @@ fn strip_data_scheme(uri: &str) -> Option<&str> {
 }
 
 /// A URI as a message should show it.
-pub(super) fn label(uri: &str) -> String {
+fn label(uri: &str) -> String {
     if strip_data_scheme(uri).is_some() { "in a data URI".to_owned() } else { format!("\"{uri}\"") }
 }
 

@@ -1,25 +1,26 @@
 //! glTF materials, and the images that they use.
 
-use glam::{Affine2, Vec2, Vec4};
-use rayon::prelude::*;
+use std::collections::HashMap;
 
-use super::container::{Container, label};
-use super::schema::{self, Int, Root, TextureInfo};
+use glam::{Affine2, Vec2, Vec4};
+
+use super::container::{Container, data_uri};
+use super::schema::{self, Int, TextureInfo};
 use crate::import::error::{Error, item, place};
-use crate::import::{Builder, texture};
-use crate::model::{AlphaMode, Image, ImageId, Material, Texture, Wrap};
+use crate::import::texture::Textures;
+use crate::import::{Builder, Context};
+use crate::model::{AlphaMode, ImageId, Material, Texture, Wrap};
 
 const NEAREST: Int = Int(9728);
 const CLAMP_TO_EDGE: Int = Int(33071);
 const MIRRORED_REPEAT: Int = Int(33648);
 
-pub(super) fn convert(file: &Container<'_>, builder: &mut Builder) -> Result<(), Error> {
-    let json = &file.json;
-    // The file's index of each image in use; `None` for a texture that names no image that we read.
-    let mut used: Vec<Option<Int>> = Vec::new();
-    for (index, source) in json.materials.iter().enumerate() {
+pub(super) fn convert(file: &Container<'_>, context: &Context<'_>, builder: &mut Builder) -> Result<(), Error> {
+    let mut images =
+        Images { file, textures: Textures::new(context), by_index: HashMap::new(), by_view: HashMap::new() };
+    for (index, source) in file.json.materials.iter().enumerate() {
         let color = source.base_color();
-        let base_texture = color.texture.as_ref().map(|info| convert_texture(json, info, &mut used)).transpose();
+        let base_texture = color.texture.as_ref().map(|info| convert_texture(info, &mut images)).transpose();
         builder.materials.push(Material {
             name: source.name.clone(),
             base_color: color.factor.map_or(Vec4::ONE, Vec4::from),
@@ -33,19 +34,17 @@ pub(super) fn convert(file: &Container<'_>, builder: &mut Builder) -> Result<(),
             unlit: source.extensions.unlit.is_some(),
         });
     }
-    let decoded: Vec<(String, Result<Image, String>)> = used.par_iter().map(|&index| load(file, index)).collect();
-    for (name, image) in decoded {
-        builder.images.push(texture::or_stand_in(image, &name, &mut builder.findings));
-    }
+    images.textures.finish(builder);
     Ok(())
 }
 
-fn convert_texture(json: &Root, info: &TextureInfo, used: &mut Vec<Option<Int>>) -> Result<Texture, Error> {
+fn convert_texture(info: &TextureInfo, images: &mut Images<'_>) -> Result<Texture, Error> {
+    let json = &images.file.json;
     let source = item(&json.textures, info.index.0, "texture")?;
-    let image = used.iter().position(|&image| image == source.source).unwrap_or_else(|| {
-        used.push(source.source);
-        used.len() - 1
-    });
+    let image = match source.images().next() {
+        Some(index) => images.get(index),
+        None => images.textures.lost(&format!("texture {}", info.index.0), "it names no image that rigscope reads"),
+    };
     let default = schema::Sampler::default();
     let sampler = source.sampler.map_or(Ok(&default), |sampler| item(&json.samplers, sampler.0, "sampler"))?;
     let wrap = [sampler.wrap_s, sampler.wrap_t].map(|code| match code {
@@ -55,26 +54,45 @@ fn convert_texture(json: &Root, info: &TextureInfo, used: &mut Vec<Option<Int>>)
     });
     let transform = &info.extensions.transform;
     let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
-    // The extension turns counter-clockwise as seen on the image, whose Y points down.
+    // The extension turns counter-clockwise as seen on the image, whose Y points down. Its prose and its worked
+    // example say so; the GLSL beside them has the other sign.
     let image_from_uv = Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
-    Ok(Texture { image: ImageId(image), wrap, pixelated: sampler.mag_filter == NEAREST, image_from_uv })
+    Ok(Texture { image, wrap, pixelated: sampler.mag_filter == NEAREST, image_from_uv })
 }
 
-/// What to call the image in a message, and its pixels.
-fn load(file: &Container<'_>, index: Option<Int>) -> (String, Result<Image, String>) {
-    let Some(Int(index)) = index else {
-        return ("of a material".to_owned(), Err("it names no PNG or JPEG image".to_owned()));
-    };
-    let image = match item(&file.json.images, index, "image") {
-        Ok(image) => image,
-        Err(error) => return (format!("in image {index}"), Err(error.to_string())),
-    };
-    let name = format!("in {}", place("image", index, &image.name));
-    match (&image.uri, image.buffer_view) {
-        (Some(uri), _) => (label(uri), file.fetch(uri).and_then(|bytes| texture::decode(&bytes))),
-        (None, Some(Int(view))) => {
-            (name, file.view(view).map_err(|error| error.to_string()).and_then(|(bytes, _)| texture::decode(bytes)))
+/// Hands each of the file's images to [`Textures`] once, however many materials use it.
+struct Images<'a> {
+    file: &'a Container<'a>,
+    textures: Textures<'a>,
+    by_index: HashMap<Int, ImageId>,
+    by_view: HashMap<Int, ImageId>,
+}
+
+impl Images<'_> {
+    fn get(&mut self, index: Int) -> ImageId {
+        let id = self.by_index.get(&index).copied().unwrap_or_else(|| self.request(index.0));
+        self.by_index.insert(index, id);
+        id
+    }
+
+    fn request(&mut self, index: usize) -> ImageId {
+        let (textures, number) = (&mut self.textures, format!("image {index}"));
+        let image = match item(&self.file.json.images, index, "image") {
+            Ok(image) => image,
+            Err(error) => return textures.lost(&number, error),
+        };
+        let name = if image.name.is_empty() { &number } else { &image.name };
+        match (&image.uri, image.buffer_view) {
+            (Some(uri), _) => match data_uri(uri) {
+                None => textures.external(uri),
+                Some(Ok(bytes)) => textures.embedded(name, &bytes),
+                Some(Err(cause)) => textures.lost(name, cause),
+            },
+            (None, Some(view)) => *self.by_view.entry(view).or_insert_with(|| match self.file.view(view.0) {
+                Ok((bytes, _)) => textures.embedded(name, bytes),
+                Err(error) => textures.lost(name, error),
+            }),
+            (None, None) => textures.lost(name, "it has neither a URI nor a buffer view"),
         }
-        (None, None) => (name, Err("it has neither a URI nor a buffer view".to_owned())),
     }
 }

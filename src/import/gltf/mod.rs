@@ -34,7 +34,6 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
         progress.report("Reading clips", 0.4 + 0.2 * index as f32 / json.animations.len() as f32)?;
         clips.convert(source, &mut builder).map_err(|error| error.at(place("animation", index, &source.name)))?;
     }
-    progress.report("Decoding textures", 0.6)?;
-    material::convert(&file, &mut builder)?;
+    material::convert(&file, context, &mut builder)?;
     Ok(builder)
 }

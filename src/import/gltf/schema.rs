@@ -202,6 +202,32 @@ pub(super) struct TextureTransform {
 pub(super) struct Texture {
     pub source: Option<Int>,
     pub sampler: Option<Int>,
+    #[serde(default)]
+    pub extensions: TextureExtensions,
+}
+
+impl Texture {
+    /// The same picture in each format on offer, core glTF's first.
+    pub fn images(&self) -> impl Iterator<Item = Int> {
+        let TextureExtensions { webp, basisu, dds } = &self.extensions;
+        [self.source, webp.source, basisu.source, dds.source].into_iter().flatten()
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct TextureExtensions {
+    #[serde(rename = "EXT_texture_webp")]
+    webp: TextureSource,
+    #[serde(rename = "KHR_texture_basisu")]
+    basisu: TextureSource,
+    #[serde(rename = "MSFT_texture_dds")]
+    dds: TextureSource,
+}
+
+#[derive(Default, Deserialize)]
+struct TextureSource {
+    source: Option<Int>,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,79 +1,105 @@
-//! Decodes images, and stands in for those that cannot be had.
+//! Finds and decodes the images of every format, and stands in for those that cannot be had.
 
-use std::io::Cursor;
+mod decode;
+mod finder;
+mod ktx2;
+#[cfg(test)]
+pub(super) mod tests;
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use decode::Decoder;
+use finder::Finder;
 
 use super::{Builder, Context, files};
 use crate::model::{Finding, Image, ImageId, Severity};
 
-const MAX_SIDE: u32 = 16_384;
-
-/// Recognises the format by content, since file names and MIME types are often wrong.
-pub(super) fn decode(bytes: &[u8]) -> Result<Image, String> {
-    let mut reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|e| e.to_string())?;
-    if !reader.format().is_some_and(|format| format.reading_enabled()) {
-        return Err("it is not a PNG or JPEG image".to_owned());
-    }
-    let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
-    limits.max_alloc = Some(4 * u64::from(MAX_SIDE).pow(2));
-    reader.limits(limits);
-    let pixels = reader.decode().map_err(|error| error.to_string())?.into_rgba8();
-    if pixels.is_empty() {
-        return Err("it has no pixels".to_owned());
-    }
-    Ok(Image::new(pixels.width(), pixels.height(), pixels.into_raw()))
-}
-
-/// The image, or else a light grey one and a finding.
-pub(super) fn or_stand_in(image: Result<Image, String>, name: &str, findings: &mut Vec<Finding>) -> Image {
-    image.unwrap_or_else(|cause| {
-        let message = format!("The texture {name} could not be read: {cause}. Plain grey stands in for it.");
-        findings.push(Finding::new("missing-texture", Severity::Warning, message));
-        Image::new(1, 1, [200, 200, 200, 255])
-    })
+#[derive(PartialEq)]
+enum Source {
+    /// The image's name is its path.
+    File,
+    Bytes(Vec<u8>),
+    /// Why the model leads to no image.
+    Lost(String),
 }
 
 /// Gathers the images that a file's materials ask for, each once, to find and decode them all at the end.
 pub(super) struct Textures<'a> {
     context: &'a Context<'a>,
-    /// The name in the file, and the content if the file holds it.
-    wanted: Vec<(String, Option<Vec<u8>>)>,
+    wanted: Vec<(String, Source)>,
+    /// Indices into `wanted`. Embedded images may share a name.
+    by_name: HashMap<String, Vec<usize>>,
 }
 
 impl<'a> Textures<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
-        Self { context, wanted: Vec::new() }
+        Self { context, wanted: Vec::new(), by_name: HashMap::new() }
     }
 
-    /// An image in another file. `path` is as the model has it, less any URI scheme or escapes.
+    /// An image in another file. `path` is as the model has it: a path of any system or a URI, escaped or not.
     pub fn external(&mut self, path: &str) -> ImageId {
-        self.want(path, None)
+        self.want(path, Source::File)
     }
 
     /// An image that the model holds itself.
     pub fn embedded(&mut self, name: &str, bytes: &[u8]) -> ImageId {
-        self.want(name, Some(bytes))
+        self.want(name, Source::Bytes(bytes.to_vec()))
     }
 
-    fn want(&mut self, name: &str, bytes: Option<&[u8]>) -> ImageId {
-        ImageId(self.wanted.iter().position(|(known, held)| known == name && held.as_deref() == bytes).unwrap_or_else(
-            || {
-                self.wanted.push((name.to_owned(), bytes.map(<[u8]>::to_vec)));
-                self.wanted.len() - 1
-            },
-        ))
+    /// An image that the model names but does not lead to.
+    pub fn lost(&mut self, name: &str, cause: impl ToString) -> ImageId {
+        self.want(name, Source::Lost(cause.to_string()))
+    }
+
+    fn want(&mut self, name: &str, source: Source) -> ImageId {
+        let namesakes = self.by_name.entry(name.to_owned()).or_default();
+        ImageId(namesakes.iter().copied().find(|&index| self.wanted[index].1 == source).unwrap_or_else(|| {
+            namesakes.push(self.wanted.len());
+            self.wanted.push((name.to_owned(), source));
+            self.wanted.len() - 1
+        }))
     }
 
     /// Fills `builder.images`, which must be empty, with a stand-in and a finding for each that cannot be had.
+    /// Once the load is cancelled nothing more is decoded, and the load's next step fails.
     pub fn finish(self, builder: &mut Builder) {
-        for (name, bytes) in self.wanted {
-            let beside = || {
-                files::read(
-                    &self.context.folder().ok_or("a model read from memory cannot refer to other files")?.join(&name),
-                )
-            };
-            let image = bytes.map_or_else(beside, Ok).and_then(|bytes| decode(&bytes));
-            builder.images.push(or_stand_in(image, &format!("\"{name}\""), &mut builder.findings));
+        let (finder, decoder) = (self.context.path.map(Finder::new), Decoder::default());
+        let started = AtomicUsize::new(0);
+        let load = |(name, source): &(String, Source)| {
+            let share = started.fetch_add(1, Ordering::Relaxed) as f32 / self.wanted.len() as f32;
+            self.context.progress.report("Decoding textures", 0.6 + 0.3 * share).map_err(|error| error.to_string())?;
+            match source {
+                Source::File => from_disk(finder.as_ref().ok_or(files::NO_FOLDER)?, &decoder, name),
+                Source::Bytes(bytes) => decoder.decode(bytes),
+                Source::Lost(cause) => Err(cause.clone()),
+            }
+        };
+        let images: Vec<Result<Image, String>> = self.wanted.par_iter().map(load).collect();
+        for ((name, _), image) in self.wanted.iter().zip(images) {
+            builder.images.push(image.unwrap_or_else(|cause| {
+                let message =
+                    format!("The texture \"{name}\" could not be read: {cause}. Plain grey stands in for it.");
+                builder.findings.push(Finding::new("missing-texture", Severity::Warning, message));
+                Image::new(1, 1, [200, 200, 200, 255])
+            }));
         }
     }
+}
+
+/// The likeliest file that decodes, since the one named may be a PSD or a TIFF with a PNG beside it.
+fn from_disk(finder: &Finder, decoder: &Decoder, written: &str) -> Result<Image, String> {
+    let mut first_cause = None;
+    for path in finder.candidates(written) {
+        match files::read(&path).and_then(|bytes| decoder.decode(&bytes)) {
+            Ok(image) => return Ok(image),
+            Err(cause) => first_cause.get_or_insert(cause),
+        };
+    }
+    Err(first_cause.unwrap_or_else(|| match files::local_path(written) {
+        Some(_) => "there is no such file, nor one of its name near the model".to_owned(),
+        None => format!("{}, and no file of its name is near the model", files::NOT_LOCAL),
+    }))
 }

@@ -1,0 +1,126 @@
+//! Finds the file that a texture's path means, now that the model has left the machine it was made on.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::import::files;
+
+/// Looked for in the model's folder, and then beside it.
+const TEXTURE_FOLDERS: [&str; 6] = ["textures", "texture", "tex", "maps", "images", "materials"];
+/// Lossless formats first.
+const EXTENSIONS: [&str; 8] = ["png", "tga", "bmp", "jpg", "jpeg", "webp", "dds", "ktx2"];
+/// The most components of a path that are matched against folders here.
+const LONGEST_TAIL: usize = 8;
+/// Beyond this many entries of a folder, only exact names are found.
+const MAX_ENTRIES: usize = 50_000;
+const MAX_CANDIDATES: usize = 4;
+
+/// A folder's entries in order, by their names in lower case.
+type Listing = HashMap<String, Vec<OsString>>;
+
+/// Never searches: it lists only folders on the way to a candidate, each of them once.
+pub(super) struct Finder {
+    folder: PathBuf,
+    /// Where the FBX SDK unpacks the model's media.
+    media_folder: String,
+    listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
+}
+
+impl Finder {
+    pub fn new(model: &Path) -> Self {
+        Self {
+            folder: model.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned(),
+            media_folder: format!("{}.fbm", model.file_stem().unwrap_or_default().to_string_lossy()),
+            listings: Mutex::default(),
+        }
+    }
+
+    /// Regular files that `written` may mean, the likeliest first. All [`Self::places`] are tried for the file's own
+    /// name before any is tried for another extension.
+    pub fn candidates(&self, written: &str) -> impl Iterator<Item = PathBuf> {
+        let written = written.trim().trim_matches('"');
+        let unescaped = percent_encoding::percent_decode_str(written).decode_utf8_lossy();
+        let mut spellings = vec![split(written), split(&unescaped)];
+        spellings.dedup();
+        let rounds = [false, true].map(|renamed| spellings.clone().into_iter().map(move |it| (renamed, it)));
+        let found = rounds.into_iter().flatten().flat_map(move |(renamed, (folders, name))| {
+            let names = if renamed { with_other_extensions(&name) } else { vec![name] };
+            let files_in = move |place: PathBuf| {
+                names.iter().filter_map(|name| self.entry(&place, name, Path::is_file)).collect::<Vec<_>>()
+            };
+            self.places(folders).flat_map(files_in)
+        });
+        let mut seen = HashSet::new();
+        found.filter(move |path| seen.insert(path.clone())).take(MAX_CANDIDATES)
+    }
+
+    /// The folder as written; ever shorter tails of it within the model's folder, its `.fbm` folder and the
+    /// [`TEXTURE_FOLDERS`]; and last its tails beside the model's folder.
+    fn places(&self, folders: Option<String>) -> impl Iterator<Item = PathBuf> {
+        let as_written = folders.as_deref().and_then(|folders| {
+            let exact = self.folder.join(folders);
+            if exact.is_dir() { Some(exact) } else { self.descend(folders).filter(|_| !folders.starts_with('/')) }
+        });
+        let folders = folders.unwrap_or_default();
+        let mut steps: Vec<&str> = folders.rsplit('/').filter(|it| !matches!(*it, "" | ".")).collect();
+        steps.truncate(steps.iter().take(LONGEST_TAIL).take_while(|it| **it != ".." && !it.contains(':')).count());
+        steps.reverse();
+        let tails: Vec<String> = (0..=steps.len()).map(|start| steps[start..].join("/")).collect();
+
+        let inner = [".", &self.media_folder].into_iter().chain(TEXTURE_FOLDERS).map(str::to_owned);
+        let roots = inner.chain(TEXTURE_FOLDERS.map(|name| format!("../{name}")));
+        let mut routes: Vec<String> =
+            roots.flat_map(|root| tails.iter().map(move |tail| format!("{root}/{tail}"))).collect();
+        routes.extend(tails[..steps.len()].iter().map(|tail| format!("../{tail}")));
+        as_written.into_iter().chain(routes.into_iter().filter_map(|route| self.descend(&route)))
+    }
+
+    /// Follows a relative path from the model's folder, in any case.
+    fn descend(&self, route: &str) -> Option<PathBuf> {
+        route.split('/').try_fold(self.folder.clone(), |folder, step| match step {
+            "" | "." => Some(folder),
+            ".." => Some(folder.join(step)).filter(|parent| parent.is_dir()),
+            _ => self.entry(&folder, step, Path::is_dir),
+        })
+    }
+
+    /// `name` in `folder`, or else the same in another case.
+    fn entry(&self, folder: &Path, name: &str, is_kind: fn(&Path) -> bool) -> Option<PathBuf> {
+        Some(folder.join(name)).filter(|path| is_kind(path)).or_else(|| {
+            let listing = self.listing(folder);
+            listing.get(&name.to_lowercase())?.iter().map(|name| folder.join(name)).find(|path| is_kind(path))
+        })
+    }
+
+    fn listing(&self, folder: &Path) -> Arc<Listing> {
+        let list = || {
+            let mut listing = Listing::new();
+            for entry in folder.read_dir().into_iter().flatten().take(MAX_ENTRIES).flatten() {
+                let name = entry.file_name();
+                listing.entry(name.to_string_lossy().to_lowercase()).or_default().push(name);
+            }
+            listing.values_mut().for_each(|names| names.sort());
+            Arc::new(listing)
+        };
+        // One folder has many spellings, through `..` and links.
+        let key = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        self.listings.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(list).clone()
+    }
+}
+
+/// The folders, with a slash after each, and the file's name. A URL or a network share has no folders to follow.
+fn split(written: &str) -> (Option<String>, String) {
+    let local = files::local_path(written);
+    let path = local.clone().unwrap_or_else(|| written.replace('\\', "/"));
+    let path = if path.contains("://") { path.split(['?', '#']).next().unwrap_or_default() } else { &path };
+    let (folders, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+    (local.map(|_| folders.to_owned()), name.to_owned())
+}
+
+/// Converters either replace the extension or add theirs to it, as in `skin.tga.png`.
+fn with_other_extensions(name: &str) -> Vec<String> {
+    let stems = name.rsplit_once('.').map(|(stem, _)| stem).into_iter().chain([name]).filter(|stem| !stem.is_empty());
+    stems.flat_map(|stem| EXTENSIONS.map(|extension| format!("{stem}.{extension}"))).collect()
+}

@@ -1,0 +1,249 @@
+//! Finding and decoding, on images that the tests make.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::{ImageFormat, Rgba, RgbaImage};
+use proptest::prelude::*;
+
+use super::{Decoder, Textures};
+use crate::fixtures::seeded;
+use crate::import::{Builder, Context, Progress, files};
+
+const ORANGE: [u8; 4] = [240, 120, 40, 255];
+const BLUE: [u8; 4] = [20, 60, 220, 255];
+
+/// 8 by 8: orange above, blue below.
+fn flag() -> RgbaImage {
+    RgbaImage::from_fn(8, 8, |_, y| Rgba(if y < 4 { ORANGE } else { BLUE }))
+}
+
+pub fn encoded(pixels: RgbaImage, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image::DynamicImage::from(pixels).write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+pub fn dds_flag(format: dds::Format) -> Vec<u8> {
+    let (mut bytes, pixels) = (Vec::new(), flag());
+    let mut encoder = dds::Encoder::new(&mut bytes, format, &dds::header::Header::new_image(8, 8, format)).unwrap();
+    encoder
+        .write_surface(dds::ImageView::new(&pixels, dds::Size::new(8, 8), dds::ColorFormat::RGBA_U8).unwrap())
+        .unwrap();
+    encoder.finish().unwrap();
+    bytes
+}
+
+/// An 8 by 8 image of one level, whose descriptor says UASTC.
+fn ktx2(vulkan_format: u32, supercompression: u32, level: &[u8], inflated: u32) -> Vec<u8> {
+    let header = [vulkan_format, 1, 8, 8, 0, 0, 1, 1, supercompression, 104, 44, 0, 0, 0, 0, 0, 0];
+    let index = [148, 0, level.len() as u32, 0, inflated, 0];
+    let descriptor = [44, 0, 40 << 16 | 2, 2 << 16 | 1 << 8 | 166, 3 << 8 | 3, 16, 0, 127 << 16, 0, 0, u32::MAX];
+    let words = header.into_iter().chain(index).chain(descriptor).flat_map(u32::to_le_bytes);
+    [super::ktx2::MAGIC, &words.collect::<Vec<u8>>(), level].concat()
+}
+
+pub fn uastc_flag(zstandard: bool) -> Vec<u8> {
+    // UASTC's mode 8 is five bits of code and one colour.
+    let block = |color| (0x17 | u128::from(u32::from_le_bytes(color)) << 5).to_le_bytes();
+    let blocks = [ORANGE, ORANGE, BLUE, BLUE].map(block).concat();
+    // A frame of 64 bytes in one stored block.
+    let frame = [&[0x28, 0xb5, 0x2f, 0xfd, 0x20, 64, 1, 2, 0], &blocks[..]].concat();
+    if zstandard { ktx2(0, 2, &frame, 64) } else { ktx2(0, 0, &blocks, 64) }
+}
+
+/// The flag in every format, with how far a channel may stray.
+fn flags() -> Vec<(Vec<u8>, u8)> {
+    use dds::Format::*;
+    let lossless = [ImageFormat::Png, ImageFormat::Tga, ImageFormat::Bmp, ImageFormat::WebP];
+    let mut flags = lossless.map(|format| (encoded(flag(), format), 0)).to_vec();
+    flags.push((encoded(flag(), ImageFormat::Jpeg), 12));
+    flags.extend([B8G8R8A8_UNORM, B8G8R8_UNORM, R8G8B8A8_UNORM].map(|format| (dds_flag(format), 0)));
+    flags.extend([BC1_UNORM, BC2_UNORM, BC3_UNORM, BC7_UNORM].map(|format| (dds_flag(format), 4)));
+    flags.extend([uastc_flag(false), uastc_flag(true), ktx2(43, 0, &flag(), 256)].map(|bytes| (bytes, 0)));
+    flags
+}
+
+pub fn assert_is_flag(image: &crate::model::Image, tolerance: u8) {
+    assert_eq!((image.width, image.height), (8, 8));
+    let corners = [&image.rgba[..4], &image.rgba[252..]].concat();
+    let near = corners.iter().zip([ORANGE, BLUE].concat()).all(|(found, wanted)| found.abs_diff(wanted) <= tolerance);
+    assert!(near, "{corners:?}");
+}
+
+#[test]
+fn every_format_is_recognised_by_content_and_comes_out_upright() {
+    for (bytes, tolerance) in flags() {
+        assert_is_flag(&Decoder::default().decode(&bytes).unwrap(), tolerance);
+    }
+}
+
+#[test]
+fn block_formats_of_fewer_channels_or_more_range_are_read() {
+    for format in [dds::Format::BC4_UNORM, dds::Format::BC5_UNORM] {
+        let image = Decoder::default().decode(&dds_flag(format)).unwrap();
+        assert!(image.rgba[0].abs_diff(ORANGE[0]) <= 1 && image.rgba[252].abs_diff(BLUE[0]) <= 1, "{format:?}");
+    }
+    // BC6H's mode 11 with both ends at 0x1ef, which is 1.0, in red alone.
+    let block = (3u128 | 0x1ef << 5 | 0x1ef << 35).to_le_bytes();
+    let mut bytes = Vec::new();
+    dds::header::Header::new_image(4, 4, dds::Format::BC6H_UF16).write(&mut bytes).unwrap();
+    bytes.extend(block);
+    assert_eq!(Decoder::default().decode(&bytes).unwrap().rgba[..4], [255, 0, 0, 255]);
+}
+
+#[test]
+fn a_tga_runs_bottom_up_and_its_unused_alpha_is_opaque() {
+    let bytes = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 2, 0, 32, 8, 1, 2, 3, 0, 4, 5, 6, 0];
+    assert_eq!(Decoder::default().decode(&bytes).unwrap().rgba[..], [6, 5, 4, 255, 3, 2, 1, 255]);
+}
+
+#[test]
+fn sizes_that_lie_are_refused_with_the_numbers() {
+    let cases: [(Vec<u8>, usize, u32, &str); 5] = [
+        (encoded(flag(), ImageFormat::Tga), 12, u32::MAX, "65535 by 65535 pixels, and a side may have 1 to 16384"),
+        (dds_flag(dds::Format::BC1_UNORM), 16, 16_000, "need 64000 bytes, but only 32 are left"),
+        (uastc_flag(true), 20, 1 << 20, "1048576 by 8 pixels"),
+        (uastc_flag(true), 32, 1 << 30, "1073741824 layers"),
+        (uastc_flag(true), 100, 1 << 8, "where its pixels need at most 64"),
+    ];
+    for (mut bytes, offset, value, wanted) in cases {
+        bytes[offset..offset + 4].copy_from_slice(&value.to_le_bytes());
+        let cause = Decoder::default().decode(&bytes).unwrap_err();
+        assert!(cause.contains(wanted), "{cause}");
+    }
+    let decoder = Decoder::default();
+    assert_eq!([(); 5].map(|()| decoder.admit(16_384, 16_384).is_ok()), [true, true, true, true, false]);
+}
+
+fn is_error_or_whole(bytes: &[u8]) -> bool {
+    Decoder::default().decode(bytes).map_or(true, |it| it.rgba.len() == 4 * (it.width * it.height) as usize)
+}
+
+#[test]
+fn a_truncated_image_is_an_error_or_whole() {
+    for (bytes, _) in flags() {
+        assert!((0..bytes.len()).all(|length| is_error_or_whole(&bytes[..length])));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn a_patched_image_is_an_error_or_whole(patches in prop::collection::vec(any::<(usize, u8)>(), 1..4)) {
+        for (mut bytes, _) in flags() {
+            let length = bytes.len();
+            patches.iter().for_each(|&(at, byte)| bytes[at % length] = byte);
+            prop_assert!(is_error_or_whole(&bytes));
+        }
+    }
+}
+
+/// Puts a one-pixel PNG at each path, with its index for red.
+fn tree(paths: &[&str]) -> tempfile::TempDir {
+    let root = tempfile::tempdir().unwrap();
+    std::fs::create_dir_all(root.path().join("pack/models")).unwrap();
+    for (index, path) in paths.iter().enumerate() {
+        let path = root.path().join("pack/models").join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let pixel = RgbaImage::from_pixel(1, 1, Rgba([index as u8, 0, 0, 255]));
+        std::fs::write(path, encoded(pixel, ImageFormat::Png)).unwrap();
+    }
+    root
+}
+
+/// The index of the file of a [`tree`] that `written` leads to, or else the finding.
+fn look_up(root: &Path, written: &str) -> Result<u8, String> {
+    let context = Context { path: Some(&root.join("pack/models/Hero.fbx")), progress: &Progress::default() };
+    let (mut textures, mut builder) = (Textures::new(&context), Builder::default());
+    textures.external(written);
+    textures.finish(&mut builder);
+    builder.findings.pop().map_or(Ok(builder.images[0].rgba[0]), |finding| Err(finding.message))
+}
+
+#[test]
+fn a_texture_is_found_however_its_path_has_aged() {
+    let cases = [
+        (r"C:\Users\art\Skin.PNG", "skin.png"),
+        ("/home/art/work/chars/hero/skin.png", "Chars/HERO/skin.png"),
+        ("file:///D:/art/my%20skin.png", "my skin.png"),
+        ("100%25.png", "100%25.png"),
+        (r"..\..\Shared\SKIN.png", "../../shared/skin.png"),
+        (r"..\..\gone\skin.png", "Textures/skin.png"),
+        ("skin.png", "hero.FBM/skin.png"),
+        (r"D:\art\hero\skin.png", "../maps/hero/skin.png"),
+        (r"D:\pack\Art\skin.png", "../art/skin.png"),
+        ("skin.psd", "tex/Skin.JPG"),
+        ("skin.tga", "../textures/skin.tga.png"),
+        ("skin", "images/skin.dds"),
+        (" \"Épée.png\" ", "materials/épée.png"),
+    ];
+    for (written, shipped) in cases {
+        assert_eq!(look_up(tree(&[shipped]).path(), written), Ok(0), "{written}");
+    }
+}
+
+#[test]
+fn the_closest_match_wins() {
+    let paths = ["a/b/skin.png", "b/skin.png", "skin.png", "Hero.fbm/skin.png", "tex/skin.png", "a/b/skin.tga"];
+    for first in 0..paths.len() {
+        assert_eq!(look_up(tree(&paths[first..]).path(), r"C:\a\b\skin.png"), Ok(0), "{}", paths[first]);
+    }
+    let root = tree(&["skin.png", "../../elsewhere/skin.png"]);
+    assert_eq!(look_up(root.path(), root.path().join("elsewhere/skin.png").to_str().unwrap()), Ok(1));
+}
+
+#[test]
+fn a_file_that_is_no_image_gives_way_to_its_converted_copy_or_is_explained() {
+    let root = tree(&["skin.png"]);
+    for name in ["skin.psd", "hair.psd"] {
+        std::fs::write(root.path().join("pack/models").join(name), "8BPS").unwrap();
+    }
+    assert_eq!(look_up(root.path(), "skin.psd"), Ok(0));
+    assert!(look_up(root.path(), "hair.psd").unwrap_err().contains("it is not a PNG"));
+    assert!(look_up(root.path(), "eyes.png").unwrap_err().contains("\"eyes.png\" could not be read: there is no such"));
+}
+
+#[test]
+fn of_a_url_or_a_share_only_the_file_name_counts() {
+    let (bare, shipped) = (tree(&[]), tree(&["skin.png", "art/skin.png"]));
+    let remote = [
+        "https://host.invalid/art/skin.png?v=2",
+        r"\\host.invalid\art\skin.png",
+        "//host.invalid/art/skin.png",
+        r"/\host.invalid\art\skin.png",
+        r"\??\UNC\host.invalid\art\skin.png",
+        "file://host.invalid/art/skin.png",
+        "file:////host.invalid/art/skin.png",
+    ];
+    for written in remote {
+        assert_eq!((files::local_path(written), look_up(shipped.path(), written)), (None, Ok(0)), "{written}");
+        assert!(look_up(bare.path(), written).unwrap_err().contains("never a URL or a network share"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_passed_over() {
+    let root = tree(&["textures/skin.png"]);
+    let pipe = root.path().join("pack/models/skin.png");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    assert_eq!(look_up(root.path(), "skin.png"), Ok(0));
+    assert_eq!(files::read(&pipe).unwrap_err(), "this is not a regular file");
+}
+
+#[test]
+fn each_image_is_decoded_once_and_none_after_cancelling() {
+    for cancelled in [false, true] {
+        let context = Context { path: None, progress: &Progress::default() };
+        let (mut textures, mut builder) = (Textures::new(&context), Builder::default());
+        let ids = [false, true, false].map(|zstandard| textures.embedded("skin", &uastc_flag(zstandard)).0);
+        if cancelled {
+            context.progress.cancel();
+        }
+        textures.finish(&mut builder);
+        assert_eq!(ids, [0, 1, 0]);
+        assert_eq!(builder.images.iter().map(|it| it.width).collect::<Vec<_>>(), [if cancelled { 1 } else { 8 }; 2]);
+    }
+}
