@@ -1,11 +1,49 @@
-//! fbx
+//! FBX and OBJ, both parsed by ufbx.
+//!
+//! ufbx leaves the scene as the file has it. Units, axes, scale inheritance and curves are converted here, so that a
+//! joint gets the same local transform in a character's file as in the files of its clips.
 
+mod curves;
+mod load;
+mod material;
+mod mesh;
+mod nodes;
+mod obj;
+mod rig;
+mod shapes;
+mod space;
+mod takes;
+
+use std::path::Path;
+
+use self::rig::Rig;
+use self::space::Space;
+use super::texture::Textures;
 use super::{Builder, Context, Error};
 
-pub(super) fn read(_: &[u8], _: &Context<'_>) -> Result<Builder, Error> {
-    Err(Error::new("this format is not read yet"))
+pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
+    let scene = load::scene(bytes, load::Source::Fbx, context)?;
+    convert(&scene, Space::of(&scene), Path::new(""), context)
 }
 
 pub(super) fn read_obj(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
-    read(bytes, context)
+    obj::read(bytes, context)
+}
+
+/// `texture_folder` is where the paths of textures start, relative to the model's folder.
+fn convert(
+    scene: &ufbx::SceneRoot,
+    space: Space,
+    texture_folder: &Path,
+    context: &Context<'_>,
+) -> Result<Builder, Error> {
+    let mut builder = Builder { findings: load::findings(scene), ..Builder::default() };
+    let rig = Rig::new(scene, space);
+    let places = nodes::convert(scene, &rig, &mut builder);
+    let mut materials = material::Materials::new(Textures::new(context), texture_folder);
+    let morphs = mesh::convert(scene, space, &places, &mut materials, &mut builder, context.progress)?;
+    takes::convert(scene, &rig, &places, &morphs, &mut builder, context.progress)?;
+    context.progress.report("Reading textures", 0.8)?;
+    materials.finish(&mut builder);
+    Ok(builder)
 }

@@ -1,0 +1,114 @@
+//! Runs ufbx within limits, and words what it has to say.
+
+use ufbx::{ErrorType, ProgressResult, WarningType};
+
+use crate::import::{Context, Error};
+use crate::model::{Finding, Severity, counted};
+
+const MAX_NODE_DEPTH: u32 = 2048;
+/// ufbx may use this much, and [`MEMORY_PER_BYTE`] for each byte of the file, which leaves room for compression.
+const MEMORY_BYTES: usize = 256 << 20;
+const MEMORY_PER_BYTE: usize = 200;
+
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Fbx,
+    /// With the text of its material libraries.
+    Obj(&'a str),
+}
+
+/// Parses a file. ufbx is given bytes only, and opens nothing itself.
+pub(super) fn scene(bytes: &[u8], source: Source<'_>, context: &Context<'_>) -> Result<ufbx::SceneRoot, Error> {
+    let error = match parse(bytes, source, 1 << 16, context).0 {
+        Ok(scene) => return Ok(scene),
+        Err(error) => error,
+    };
+    context.progress.report("Parsing", 0.5)?;
+    let cause = match error.type_ {
+        ErrorType::NodeDepthLimit => {
+            return Err(Error::new(format!("its nodes are nested more than {MAX_NODE_DEPTH} deep")));
+        }
+        ErrorType::TruncatedFile => "the file ends too soon".to_owned(),
+        ErrorType::MemoryLimit | ErrorType::AllocationLimit | ErrorType::OutOfMemory => {
+            format!("it asks for more than the {} MB of memory that its size allows", memory_limit(bytes) >> 20)
+        }
+        ErrorType::UnsupportedVersion => format!("this version of FBX is not read ({})", error.info()),
+        _ if error.description == "Failed to load" => "the file is damaged or cut short".to_owned(),
+        _ => format!("the file is damaged or cut short ({})", error.description),
+    };
+    // ufbx's errors have no position, but its progress reports do. Asking for one at every byte is too slow for sound
+    // files, so only a second reading does.
+    let offset = parse(bytes, source, 1, context).1.min(bytes.len());
+    Err(Error::new(cause).at(if bytes.starts_with(b"Kaydara FBX Binary") {
+        format!("near byte {offset}")
+    } else {
+        let before = &bytes[..offset.saturating_sub(1)];
+        format!("near line {}", 1 + before.iter().filter(|&&byte| byte == b'\n').count())
+    }))
+}
+
+fn memory_limit(bytes: &[u8]) -> usize {
+    bytes.len().saturating_mul(MEMORY_PER_BYTE).saturating_add(MEMORY_BYTES)
+}
+
+/// The scene, and how far ufbx had read at its last report. Reports are `interval` bytes apart.
+fn parse(
+    bytes: &[u8],
+    source: Source<'_>,
+    interval: u64,
+    context: &Context<'_>,
+) -> (Result<ufbx::SceneRoot, Box<ufbx::Error>>, usize) {
+    let mut offset = 0;
+    let mut on_progress = |progress: &ufbx::Progress| {
+        offset = offset.max(progress.bytes_read as usize);
+        let share = (offset as f32 / bytes.len() as f32).min(1.0);
+        let reported = context.progress.report("Parsing", 0.1 + 0.4 * share);
+        if reported.is_ok() { ProgressResult::Continue } else { ProgressResult::Cancel }
+    };
+    let allocator = || ufbx::AllocatorOpts { memory_limit: memory_limit(bytes), ..Default::default() };
+    let (file_format, obj_mtl_data) = match source {
+        Source::Fbx => (ufbx::FileFormat::Fbx, Default::default()),
+        Source::Obj(libraries) => (ufbx::FileFormat::Obj, libraries.as_bytes().into()),
+    };
+    let options = ufbx::LoadOpts {
+        file_format,
+        obj_mtl_data,
+        temp_allocator: allocator(),
+        result_allocator: allocator(),
+        node_depth_limit: MAX_NODE_DEPTH,
+        load_external_files: false,
+        skip_mesh_parts: true,
+        progress_cb: ufbx::ProgressCb::Mut(&mut on_progress),
+        progress_interval_hint: interval,
+        ..Default::default()
+    };
+    (ufbx::load_memory(bytes, options).map_err(Box::new), offset)
+}
+
+/// What ufbx mended in a way that can be seen, and what the file has that is not shown.
+pub(super) fn findings(scene: &ufbx::Scene) -> Vec<Finding> {
+    let repairs = [
+        (WarningType::IndexClamped, "has indices out of range, which were replaced by the last valid one"),
+        (WarningType::TruncatedArray, "has lists of values that are too short, which were padded"),
+        (WarningType::MissingGeometryData, "has meshes that lack some of their data"),
+        (WarningType::BadBase64Content, "has embedded content that cannot be decoded"),
+        (WarningType::DuplicateObjectId, "gives one id to several objects, which may be connected wrongly"),
+        (WarningType::UnsupportedVersion, "is of an unknown version of FBX, and may be read wrongly"),
+    ];
+    let made = repairs.into_iter().filter(|(kind, _)| scene.metadata.has_warning[*kind as usize]);
+    let mut findings: Vec<Finding> =
+        made.map(|(_, what)| Finding::new("damaged-data", Severity::Warning, format!("The file {what}."))).collect();
+
+    let loose = scene.meshes.iter().map(|mesh| mesh.num_point_faces + mesh.num_line_faces).sum();
+    let unread = [
+        (loose, "loose point or line segment"),
+        (scene.nurbs_surfaces.len(), "NURBS surface"),
+        (scene.cache_deformers.len(), "vertex cache"),
+        (scene.constraints.len(), "constraint"),
+    ];
+    for (count, noun) in unread.into_iter().filter(|(count, _)| *count > 0) {
+        let message = format!("The file has {}, which rigscope does not read.", counted(count, noun));
+        findings.push(Finding::new("not-read", Severity::Note, message));
+    }
+    findings
+}

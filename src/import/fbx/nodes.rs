@@ -1,0 +1,47 @@
+//! The hierarchy, with the helpers that it needs.
+
+use super::rig::{self, Rig};
+use crate::import::Builder;
+use crate::model::{NodeId, Transform};
+
+/// What became of one of the file's nodes.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub node: NodeId,
+    /// Where its whole scale applies: the helper with its stretch, or else `node`.
+    pub scaled: NodeId,
+    /// What carries its meshes: the helper with its geometric transform, or else `scaled`.
+    pub geometry: NodeId,
+}
+
+/// Adds the nodes depth first. The places are by ufbx's index; its root, which is in no file, has none.
+pub(super) fn convert(scene: &ufbx::Scene, rig: &Rig, builder: &mut Builder) -> Vec<Option<Place>> {
+    let mut places: Vec<Option<Place>> = vec![None; scene.nodes.len()];
+    let mut waiting: Vec<&ufbx::Node> = scene.root_node.children.iter().rev().map(|node| &**node).collect();
+    while let Some(source) = waiting.pop() {
+        if places[rig::index(source)].is_some() {
+            continue;
+        }
+        let name: &str = &source.element.name;
+        let above = rig::parent(source).and_then(|parent| places[rig::index(parent)]);
+        let parent = above.map(|above| if rig::shielded_from(source).is_some() { above.node } else { above.scaled });
+        let node = builder.add_node(name, parent, rig.rest(source));
+        let mut add_helper = |suffix: &str, parent: NodeId, rest: Transform| {
+            let helper = builder.add_node(format!("{name}{suffix}"), Some(parent), rest);
+            builder.nodes[helper.0].helper = true;
+            helper
+        };
+        let mut place = Place { node, scaled: node, geometry: node };
+        if rig.stretches(source) {
+            let scale = rig::stretch(rig::whole_at_rest(source));
+            place.scaled = add_helper(" (stretch)", node, Transform { scale, ..Transform::IDENTITY });
+        }
+        place.geometry = match source.mesh.is_some() && source.has_geometry_transform {
+            true => add_helper(" (geometry)", place.scaled, rig.space.transform(&source.geometry_transform)),
+            false => place.scaled,
+        };
+        places[rig::index(source)] = Some(place);
+        waiting.extend(source.children.iter().rev().map(|node| &**node));
+    }
+    places
+}
