@@ -1,7 +1,32 @@
-//! collada
+//! COLLADA 1.4 and 1.5. `parse` reads elements into plain data; the other modules turn that into a model.
 
-use super::{Builder, Context, Error};
+mod bake;
+mod budget;
+mod clips;
+mod curve;
+mod materials;
+mod mesh;
+mod parse;
+mod parts;
+mod stack;
+#[cfg(test)]
+mod tests;
+mod tree;
 
-pub(super) fn read(_: &[u8], _: &Context<'_>) -> Result<Builder, Error> {
-    Err(Error::new("this format is not read yet"))
+use super::{Builder, Context, Error, text};
+use parse::{Asset, File};
+use tree::Tree;
+
+pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
+    let text = parse::tidy(text::decode(bytes));
+    let document = parse::document(&text)?;
+    let file = File::new(&document)?;
+    let asset = Asset::read(&file)?;
+    let mut builder = Builder::default();
+
+    context.progress.report("Reading the scene", 0.3)?;
+    let tree = Tree::build(&file, &asset, &mut builder)?;
+    let morphs = parts::convert(&file, &asset, &tree, context, &mut builder)?;
+    clips::convert(&file, &asset, &tree, &morphs, context.progress, &mut builder)?;
+    Ok(builder)
 }
