@@ -1,6 +1,7 @@
 //! glTF animations to clips.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
@@ -24,6 +25,37 @@ struct Keys {
     interpolation: Interpolation,
 }
 
+/// What a channel drives.
+#[derive(Clone, Copy)]
+enum Property {
+    Translation,
+    Rotation,
+    Scale,
+    Weights,
+    /// Of one morph target.
+    Weight(usize),
+}
+
+impl Property {
+    /// From a channel's path, or from the end of a KHR_animation_pointer.
+    fn parse(path: &str) -> Option<Self> {
+        Some(match path {
+            "translation" => Self::Translation,
+            "rotation" => Self::Rotation,
+            "scale" => Self::Scale,
+            "weights" => Self::Weights,
+            _ => Self::Weight(path.strip_prefix("weights/")?.parse().ok()?),
+        })
+    }
+}
+
+/// `/nodes/3/weights/1` as `("nodes", 3, Weight(1))`.
+fn parse_pointer(pointer: &str) -> Option<(&str, usize, Property)> {
+    let (list, rest) = pointer.strip_prefix('/')?.split_once('/')?;
+    let (index, path) = rest.split_once('/')?;
+    Some((list, index.parse().ok()?, Property::parse(path)?))
+}
+
 impl<'a> Converter<'a> {
     pub fn new(reader: &'a Reader<'a>, parts: &'a [Option<PartId>]) -> Self {
         Self { reader, parts, times: HashMap::new() }
@@ -38,9 +70,11 @@ impl<'a> Converter<'a> {
                 let keys = self.keys(sampler)?;
                 // A channel that is not played still counts towards the clip's length.
                 end_s = keys.times.last().filter(|time| time.is_finite()).map_or(end_s, |time| time.max(end_s));
-                let played = self.channels(&channel.target, &keys, sampler.output, builder)?;
-                skipped += usize::from(played.is_empty());
-                channels.extend(played);
+                let before = channels.len();
+                for (node, property) in self.targets(&channel.target)? {
+                    channels.extend(self.channels(node, property, &keys, sampler.output, builder)?);
+                }
+                skipped += usize::from(channels.len() == before);
                 Ok::<(), Error>(())
             };
             convert().map_err(|error| error.at(format!("channel {index}")))?;
@@ -71,30 +105,50 @@ impl<'a> Converter<'a> {
         Ok(Keys { times, interpolation })
     }
 
+    /// Empty for what rigscope does not animate, such as materials, cameras and lights.
+    fn targets(&self, target: &schema::Target) -> Result<Vec<(NodeId, Property)>, Error> {
+        let Some(pointer) = target.extensions.pointer.as_ref().filter(|_| target.path == "pointer") else {
+            return Ok(Vec::from_iter(target.node.map(|node| NodeId(node.0)).zip(Property::parse(&target.path))));
+        };
+        Ok(match parse_pointer(&pointer.pointer) {
+            Some(("nodes", node, property)) => vec![(NodeId(node), property)],
+            // A mesh's weights hold for each of its nodes that has none of its own.
+            Some(("meshes", mesh, property @ (Property::Weights | Property::Weight(_)))) => {
+                self.reader.spend(self.parts.len())?;
+                let nodes = self.reader.file.json.nodes.iter().enumerate();
+                let users = nodes.filter(|(_, node)| node.mesh == Some(Int(mesh)) && node.weights.is_none());
+                users.map(|(node, _)| (NodeId(node), property)).collect()
+            }
+            _ => Vec::new(),
+        })
+    }
+
     fn channels(
         &self,
-        target: &schema::Target,
+        node: NodeId,
+        property: Property,
         keys: &Keys,
         output: Int,
         builder: &Builder,
     ) -> Result<Vec<Channel>, Error> {
-        let Some(Int(index)) = target.node else { return Ok(Vec::new()) };
-        let (node, part) = (NodeId(index), *item(self.parts, index, "node")?);
+        let part = *item(self.parts, node.0, "node")?;
+        let morph_count = part.map_or(0, |part| builder.meshes[builder.parts[part.0].mesh.0].morphs.len());
         let vectors = || keys.track(&self.reader.floats(output)?, 0, 1, Vec3::from);
-        Ok(match (target.path.as_str(), part) {
-            ("translation", _) => vec![Channel::Translation(node, vectors()?)],
-            ("scale", _) => vec![Channel::Scale(node, vectors()?)],
-            ("rotation", _) => {
+        let morphs = |part: PartId, targets: Range<usize>| {
+            let weights = self.reader.scalars(output)?;
+            let channel = |(lane, target)| {
+                Ok(Channel::Morph(MorphId { part, target }, keys.track(&weights, lane, targets.len(), |it| it)?))
+            };
+            targets.clone().enumerate().map(channel).collect::<Result<_, Error>>()
+        };
+        Ok(match (property, part) {
+            (Property::Translation, _) => vec![Channel::Translation(node, vectors()?)],
+            (Property::Scale, _) => vec![Channel::Scale(node, vectors()?)],
+            (Property::Rotation, _) => {
                 vec![Channel::Rotation(node, keys.track(&self.reader.floats(output)?, 0, 1, Quat::from_array)?)]
             }
-            ("weights", Some(part)) => {
-                let count = builder.meshes[builder.parts[part.0].mesh.0].morphs.len();
-                let weights = self.reader.scalars(output)?;
-                let channel = |target: usize| {
-                    Ok(Channel::Morph(MorphId { part, target }, keys.track(&weights, target, count, |weight| weight)?))
-                };
-                (0..count).map(channel).collect::<Result<_, Error>>()?
-            }
+            (Property::Weights, Some(part)) => morphs(part, 0..morph_count)?,
+            (Property::Weight(target), Some(part)) if target < morph_count => morphs(part, target..target + 1)?,
             _ => Vec::new(),
         })
     }

@@ -1,12 +1,14 @@
 //! Parses a .gltf or .glb into its JSON and its buffers.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::schema::{Asset, Header, Root};
+use super::schema::{Asset, BufferView, Header, Int, Root};
 use crate::import::error::{Error, item};
 use crate::import::files;
 
@@ -16,11 +18,19 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
+/// Compressed data may unpack to this many bytes in all, plus [`UNPACKED_PER_BYTE`] for each byte of the buffers.
+const FREE_UNPACKED_BYTES: usize = 1 << 29;
+const UNPACKED_PER_BYTE: usize = 64;
+
 /// Extensions that a file may require.
 const SUPPORTED: &[&str] = &[
+    "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
     "KHR_texture_basisu",
     "KHR_texture_transform",
     "MSFT_texture_dds",
@@ -34,7 +44,11 @@ fn is_supported(extension: &str) -> bool {
 
 pub(super) struct Container<'a> {
     pub json: Root,
+    /// The plain bytes of the views that were compressed, by view.
+    pub unpacked: HashMap<usize, Vec<u8>>,
+    /// Empty where no view reads one.
     buffers: Vec<Cow<'a, [u8]>>,
+    room: AtomicUsize,
     folder: Option<&'a Path>,
 }
 
@@ -48,9 +62,12 @@ impl<'a> Container<'a> {
                 "it requires the glTF extension {extension}, which rigscope does not read"
             )));
         }
-        let mut container = Self { json, buffers: Vec::new(), folder };
+        let source = |view: &BufferView| view.meshopt().map_or(view.buffer, |packed| packed.buffer);
+        let in_use: HashSet<Int> = json.buffer_views.iter().map(source).collect();
+        let mut container = Self { json, unpacked: HashMap::new(), buffers: Vec::new(), room: 0.into(), folder };
         for (index, buffer) in container.json.buffers.iter().enumerate() {
             let data = match (&buffer.uri, binary) {
+                _ if !in_use.contains(&Int(index)) => Ok(Cow::default()),
                 (Some(uri), _) => {
                     container.fetch(uri).map(Cow::Owned).map_err(|cause| Error::new(cause).at(label(uri)))
                 }
@@ -59,9 +76,35 @@ impl<'a> Container<'a> {
             };
             container.buffers.push(data.map_err(|error| error.at(format!("buffer {index}")))?);
         }
+        container.room =
+            container.buffer_bytes().saturating_mul(UNPACKED_PER_BYTE).saturating_add(FREE_UNPACKED_BYTES).into();
         Ok(container)
     }
 
+    /// How many more bytes may be unpacked.
+    pub fn room(&self) -> usize {
+        self.room.load(Ordering::Relaxed)
+    }
+
+    /// Counts bytes that are about to be unpacked against the file's allowance.
+    pub fn reserve(&self, bytes: usize) -> Result<(), Error> {
+        let taken = self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(bytes));
+        taken.map(drop).map_err(|_| {
+            Error::new(format!(
+                "the file unpacks to more than the limit of {FREE_UNPACKED_BYTES} bytes plus {UNPACKED_PER_BYTE} a byte"
+            ))
+        })
+    }
+
+    /// A new view of tightly packed elements.
+    pub fn add_view(&mut self, bytes: Vec<u8>) -> Int {
+        let index = self.json.buffer_views.len();
+        self.json.buffer_views.push(BufferView::default());
+        self.unpacked.insert(index, bytes);
+        Int(index)
+    }
+
+    /// As stored, before any unpacking.
     pub fn buffer_bytes(&self) -> usize {
         self.buffers.iter().map(|buffer| buffer.len()).sum()
     }
@@ -69,11 +112,15 @@ impl<'a> Container<'a> {
     /// The bytes of a buffer view, and its stride (0 if packed).
     pub fn view(&self, index: usize) -> Result<(&[u8], usize), Error> {
         let view = item(&self.json.buffer_views, index, "buffer view")?;
-        let at = |error: Error| error.at(format!("buffer view {index}"));
-        let buffer = item(&self.buffers, view.buffer.0, "buffer").map_err(at)?;
-        let (start, end) = (view.byte_offset.0, view.byte_offset.0.saturating_add(view.byte_length.0));
-        let short = || format!("it ends at byte {end}, but buffer {} has only {}", view.buffer.0, buffer.len());
-        Ok((buffer.get(start..end).ok_or_else(|| at(Error::new(short())))?, view.byte_stride.0))
+        let stored = || self.slice(view.buffer, view.byte_offset, view.byte_length);
+        let bytes = self.unpacked.get(&index).map_or_else(stored, |bytes| Ok(bytes));
+        Ok((bytes.map_err(|error| error.at(format!("buffer view {index}")))?, view.byte_stride.0))
+    }
+
+    pub fn slice(&self, Int(index): Int, Int(start): Int, Int(length): Int) -> Result<&[u8], Error> {
+        let (buffer, end) = (item(&self.buffers, index, "buffer")?, start.saturating_add(length));
+        let short = || Error::new(format!("it ends at byte {end}, but buffer {index} has only {}", buffer.len()));
+        buffer.get(start..end).ok_or_else(short)
     }
 
     /// The content of a data URI or of a local file. Nothing is ever fetched from a network.

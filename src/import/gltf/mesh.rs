@@ -10,9 +10,9 @@ use super::schema::{self, Attributes, Int, Primitive};
 use crate::import::error::Error;
 use crate::model::{Finding, Influence, MaterialId, Mesh, MorphDelta, MorphTarget, Severity, Surface, counted};
 
-const TRIANGLES: usize = 4;
+pub(super) const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
-const FAN: usize = 6;
+pub(super) const FAN: usize = 6;
 
 pub(super) fn convert(
     reader: &Reader<'_>,

@@ -3,8 +3,10 @@
 mod accessor;
 mod animation;
 mod container;
+mod draco;
 mod material;
 mod mesh;
+mod meshopt;
 mod scene;
 mod schema;
 #[cfg(test)]
@@ -17,7 +19,9 @@ use super::{Builder, Context};
 
 pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
     let progress = context.progress;
-    let file = container::Container::parse(bytes, context.folder())?;
+    let mut file = container::Container::parse(bytes, context.folder())?;
+    meshopt::unpack(&mut file, progress)?;
+    draco::unpack(&mut file, progress)?;
     let (json, reader) = (&file.json, accessor::Reader::new(&file));
     // VRM 0 characters face away from glTF's front.
     let mut builder =

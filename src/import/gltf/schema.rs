@@ -108,7 +108,22 @@ pub(super) struct Primitive {
     pub material: Option<Int>,
     pub mode: Option<Int>,
     pub targets: Vec<Attributes>,
+    pub extensions: PrimitiveExtensions,
     pub extras: Value,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<Draco>,
+}
+
+#[derive(Deserialize, PartialEq, Eq, Hash)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Draco {
+    pub buffer_view: Int,
+    /// Ids within the stream, not accessors.
+    pub attributes: Attributes,
 }
 
 #[derive(Default, Deserialize)]
@@ -130,6 +145,19 @@ pub(super) struct Channel {
 pub(super) struct Target {
     pub node: Option<Int>,
     pub path: String,
+    #[serde(default)]
+    pub extensions: TargetExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct TargetExtensions {
+    #[serde(rename = "KHR_animation_pointer")]
+    pub pointer: Option<Pointer>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Pointer {
+    pub pointer: String,
 }
 
 #[derive(Deserialize)]
@@ -280,7 +308,7 @@ pub(super) struct SparseData {
     pub component_type: Int,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct BufferView {
     pub buffer: Int,
@@ -289,6 +317,36 @@ pub(super) struct BufferView {
     pub byte_length: Int,
     #[serde(default)]
     pub byte_stride: Int,
+    #[serde(default)]
+    extensions: BufferViewExtensions,
+}
+
+impl BufferView {
+    /// Where the view's bytes really are. Its own buffer is then only a fallback, which need not exist.
+    pub fn meshopt(&self) -> Option<&Meshopt> {
+        self.extensions.khr.as_ref().or(self.extensions.ext.as_ref())
+    }
+}
+
+#[derive(Default, Deserialize)]
+struct BufferViewExtensions {
+    #[serde(rename = "KHR_meshopt_compression")]
+    khr: Option<Meshopt>,
+    #[serde(rename = "EXT_meshopt_compression")]
+    ext: Option<Meshopt>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Meshopt {
+    pub buffer: Int,
+    #[serde(default)]
+    pub byte_offset: Int,
+    pub byte_length: Int,
+    pub byte_stride: Int,
+    pub count: Int,
+    pub mode: String,
+    pub filter: Option<String>,
 }
 
 #[derive(Deserialize)]

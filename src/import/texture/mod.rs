@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use decode::Decoder;
+pub(super) use decode::guarded;
 use finder::Finder;
 
 use super::{Builder, Context, files};

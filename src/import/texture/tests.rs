@@ -14,7 +14,7 @@ const ORANGE: [u8; 4] = [240, 120, 40, 255];
 const BLUE: [u8; 4] = [20, 60, 220, 255];
 
 /// 8 by 8: orange above, blue below.
-fn flag() -> RgbaImage {
+pub fn flag() -> RgbaImage {
     RgbaImage::from_fn(8, 8, |_, y| Rgba(if y < 4 { ORANGE } else { BLUE }))
 }
 
@@ -61,6 +61,7 @@ fn flags() -> Vec<(Vec<u8>, u8)> {
     flags.extend([B8G8R8A8_UNORM, B8G8R8_UNORM, R8G8B8A8_UNORM].map(|format| (dds_flag(format), 0)));
     flags.extend([BC1_UNORM, BC2_UNORM, BC3_UNORM, BC7_UNORM].map(|format| (dds_flag(format), 4)));
     flags.extend([uastc_flag(false), uastc_flag(true), ktx2(43, 0, &flag(), 256)].map(|bytes| (bytes, 0)));
+    flags.push((include_bytes!("../../../tests/fixtures/gltf/flag-etc1s.ktx2").to_vec(), 8));
     flags
 }
 

@@ -1,5 +1,8 @@
 //! The importer, on files that the tests build.
 
+mod compression;
+mod extensions;
+
 use base64::Engine;
 use glam::Vec3;
 use proptest::prelude::*;
