@@ -171,7 +171,8 @@ fn parse_json(text: &[u8]) -> Result<Root, Error> {
             if let Ok(header) = serde_json::from_str::<Header>(&text) {
                 check_version(header.asset.as_ref())?;
             }
-            Err(Error::new(error).at("invalid glTF JSON"))
+            let error = Error::new(error).at("invalid glTF JSON");
+            Err(if text.trim_start().starts_with('{') { error } else { error.at("this is not a glTF file") })
         }
     }
 }
