@@ -68,6 +68,15 @@ fn split_near(matrix: Affine3A, near: Transform) -> Transform {
         Transform { scale: split.scale * signs, ..split }
     };
     let signs = near.scale.signum();
+    if matrix.matrix3.determinant() == 0.0 {
+        // Collapsed axes have no direction, so any rotation may fit. If `near`'s does, the node has no cause to turn.
+        let unturned = Mat3A::from_quat(near.rotation.inverse()) * matrix.matrix3;
+        let scale = glam::Vec3::new(unturned.x_axis.x, unturned.y_axis.y, unturned.z_axis.z);
+        if unturned.abs_diff_eq(Mat3A::from_diagonal(scale), 1e-5 * scale.length()) {
+            let scale = glam::Vec3::select(scale.cmpeq(glam::Vec3::ZERO), 0.0 * signs, scale);
+            return Transform { translation: matrix.translation.into(), rotation: near.rotation, scale };
+        }
+    }
     if matrix.matrix3.as_dmat3().determinant() * f64::from(signs.element_product()) >= 0.0 {
         return with_signs(signs);
     }
@@ -97,6 +106,16 @@ mod tests {
         let [_, Channel::Rotation(_, rotation), Channel::Scale(_, scale)] = channels else { panic!() };
         assert!(rotation.values().iter().all(|key| key.abs_diff_eq(turn, 1e-6)) && builder.findings.is_empty());
         assert!(scale.sample(1.5).abs_diff_eq(Vec3::new(1.0, -1.5, 2.0), 1e-6));
+    }
+
+    #[test]
+    fn a_node_that_shrinks_to_nothing_keeps_its_rotation() {
+        let turn = Quat::from_rotation_z(2.0);
+        let near = Transform { rotation: turn, ..Transform::IDENTITY };
+        for scale in [Vec3::ZERO, Vec3::new(0.0, 0.0, 3.0)] {
+            let split = split_near(Affine3A::from_scale_rotation_translation(scale, turn, Vec3::X), near);
+            assert!(split.rotation == turn && split.scale.abs_diff_eq(scale, 1e-6), "{split:?}");
+        }
     }
 
     #[test]
