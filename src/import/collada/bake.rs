@@ -16,7 +16,10 @@ use crate::import::{Builder, Error};
 use crate::model::{Channel, Interpolation, NodeId, Track, Transform};
 
 /// How far a track may stray: in radians, or as a share of the distance or scale at hand.
-const TOLERANCE: f32 = 3e-4;
+const TOLERANCE: f32 = 5e-4;
+/// Keys this close are frames that the exporter baked. What lies between them matters less, and they get more room.
+const FRAME_S: f64 = 1.0 / 23.0;
+const FRAME_TOLERANCE: f32 = 4e-3;
 /// Gaps this short are not divided for accuracy.
 const LEAST_GAP_S: f64 = 0.01;
 const MOST_HALVINGS: u32 = 10;
@@ -48,7 +51,7 @@ impl Baker<'_> {
         };
         let (interpolation, mut times) = self.key_times(&[curve])?;
         if interpolation == Interpolation::Linear {
-            times = self.refine(&times, &at, &|a, b, share, truth| (a + (b - a) * share - truth).abs() > TOLERANCE)?;
+            times = self.refine(&times, &at, &|a, b, share, truth| (a + (b - a) * share - truth).abs())?;
         }
         let values = times.iter().map(|&time_s| at(time_s)).collect();
         Ok(Track::from_columns(interpolation, self.in_clip(&times), values, Vec::new()))
@@ -76,7 +79,7 @@ impl Baker<'_> {
         if interpolation == Interpolation::Linear && !drives.iter().all(plain) {
             times = self.divide_turns(&times, rest_steps, drives)?;
             self.budget.spend(times.len().saturating_mul(surcharge).saturating_mul(64))?;
-            times = self.refine(&times, &|time_s| Transform::from_affine(at(time_s)), &strays)?;
+            times = self.refine(&times, &|time_s| Transform::from_affine(at(time_s)), &stray)?;
         }
         let matrices: Vec<Affine3A> = times.iter().map(|&time_s| at(time_s)).collect();
         let channels = builder.matrix_channels(id, interpolation, self.in_clip(&times), &matrices);
@@ -142,20 +145,21 @@ impl Baker<'_> {
         Ok(divided)
     }
 
-    /// Halves each gap until the mix of its ends no longer `strays` from the truth a third of the way from either.
+    /// Halves each gap until the mix of its ends is near the truth, as `stray` measures it a third of the way from either.
     fn refine<T: Copy>(
         &self,
         times: &[f64],
         at: &impl Fn(f64) -> T,
-        strays: &impl Fn(T, T, f32, T) -> bool,
+        stray: &impl Fn(T, T, f32, T) -> f32,
     ) -> Result<Vec<f64>, Error> {
         let (mut from_s, mut from) = (times[0], at(times[0]));
         let (mut refined, mut ahead) = (vec![from_s], Vec::new());
         for &key_s in &times[1..] {
+            let tolerance = if key_s - from_s < FRAME_S { FRAME_TOLERANCE } else { TOLERANCE };
             ahead.push((key_s, at(key_s), 0));
             while let Some((to_s, to, halvings)) = ahead.pop() {
                 let gap_s = to_s - from_s;
-                let wrong = |share: f64| strays(from, to, share as f32, at(from_s + gap_s * share));
+                let wrong = |share: f64| stray(from, to, share as f32, at(from_s + gap_s * share)) > tolerance;
                 if gap_s > LEAST_GAP_S && halvings < MOST_HALVINGS && (wrong(1.0 / 3.0) || wrong(2.0 / 3.0)) {
                     self.budget.spend(1)?;
                     let middle_s = f64::midpoint(from_s, to_s);
@@ -207,12 +211,12 @@ fn properties(kind: Kind, drive: &Drive<'_>) -> [bool; 3] {
     }
 }
 
-fn strays(from: Transform, to: Transform, share: f32, truth: Transform) -> bool {
+fn stray(from: Transform, to: Transform, share: f32, truth: Transform) -> f32 {
     let mixed = from.mix(to, share);
     let reach = from.translation.distance(to.translation).max(truth.translation.length().min(1.0)).max(1e-3);
-    mixed.translation.distance(truth.translation) > TOLERANCE * reach
-        || 2.0 * chord(mixed.rotation, truth.rotation) > TOLERANCE
-        || mixed.scale.distance(truth.scale) > TOLERANCE * truth.scale.length()
+    (mixed.translation.distance(truth.translation) / reach)
+        .max(2.0 * chord(mixed.rotation, truth.rotation))
+        .max(mixed.scale.distance(truth.scale) / truth.scale.length())
 }
 
 /// About half the angle between two close rotations.

@@ -167,10 +167,13 @@ fn aim_at_nodes(tree: &Tree<'_>, target: &str) -> Vec<Aim> {
 fn aim_at_weights<'a>(file: &File<'a>, morphed: &Morphed<'a>, target: &str, builder: &Builder) -> Option<Vec<Aim>> {
     let (path, indices) = subscripts(target);
     let id = path.split('/').next()?;
-    let source = file
-        .find("source", id)
-        .or_else(|| file.find("float_array", id)?.parent())
-        .or_else(|| file.input(file.find("controller", id)?.at(&["morph", "targets"])?, "MORPH_WEIGHT").ok()?)?;
+    let source = file.find("source", id).or_else(|| file.find("float_array", id)?.parent()).or_else(|| {
+        let mut inputs = file.find("controller", id)?.at(&["morph", "targets"])?.all("input");
+        file.find(
+            "source",
+            inputs.find(|input| input.attribute("semantic") == Some("MORPH_WEIGHT"))?.attribute("source")?,
+        )
+    })?;
     let target = indices.first().copied().unwrap_or(0);
     let parts =
         morphed.get(&source)?.iter().filter(|part| target < builder.meshes[builder.parts[part.0].mesh.0].morphs.len());

@@ -54,7 +54,10 @@ impl<'f, 'a> Materials<'f, 'a> {
         };
         let mut inputs = bound.into_iter().flat_map(|bound| bound.all("bind_vertex_input"));
         let input = inputs.find(|input| input.attribute("semantic") == Some(texcoord));
-        Ok(Binding { material: Some(material), uv_set: input.and_then(|input| input.whole("input_set").ok()?) })
+        Ok(Binding {
+            material: Some(material),
+            uv_set: input.and_then(|input| input.attribute("input_set")?.parse().ok()),
+        })
     }
 
     pub fn finish(self, builder: &mut Builder) {

@@ -52,7 +52,7 @@ pub fn convert<'a>(
         tree,
         builder,
         materials: Materials::new(file, asset, context),
-        loose_morphs: loose_morphs(file, tree),
+        loose_morphs: loose_morphs(file, tree)?,
         parsed: HashMap::new(),
         meshes: HashMap::new(),
         corners: Budget::new("corners and morphed vertices", (1 << 23) + 2 * file.size),
@@ -71,12 +71,13 @@ pub fn convert<'a>(
 }
 
 /// Blender writes shape keys as a morph controller that nothing instances, and means it to apply to its source.
-fn loose_morphs<'a>(file: &File<'a>, tree: &Tree<'a>) -> HashMap<Element<'a>, Element<'a>> {
+fn loose_morphs<'a>(file: &File<'a>, tree: &Tree<'a>) -> Result<HashMap<Element<'a>, Element<'a>>, Error> {
     let instances = tree.nodes.iter().flat_map(|placed| &placed.node.instances);
-    let used: HashSet<_> = instances.filter_map(|instance| Shape::read(file, instance.target).ok()?.morph).collect();
+    let used = instances.map(|instance| Ok(Shape::read(file, instance.target)?.morph));
+    let used = used.collect::<Result<HashSet<_>, Error>>()?;
     let morphs = file.library("library_controllers", "controller").filter_map(|controller| controller.child("morph"));
-    let loose = morphs.filter(|morph| !used.contains(morph));
-    loose.filter_map(|morph| Some((file.find("geometry", morph.attribute("source")?)?, morph))).collect()
+    let loose = morphs.filter(|morph| !used.contains(&Some(*morph)));
+    Ok(loose.filter_map(|morph| Some((file.find("geometry", morph.attribute("source")?)?, morph))).collect())
 }
 
 impl<'a> Parts<'_, 'a> {

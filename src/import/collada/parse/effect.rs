@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3, Vec4};
 use percent_encoding::percent_decode_str;
 
+use super::xml::float;
 use super::{Element, File, Xml};
 use crate::import::Error;
 use crate::model::Wrap;
@@ -123,8 +124,8 @@ impl<'a> Scope<'_, 'a> {
 
         // Maya's placement, which the FBX converter writes too.
         let extra = |tag: &str, default: f32| {
-            let found = texture.descendants().find(|it| it.tag() == tag).and_then(|it| it.floats().ok());
-            found.and_then(|numbers| numbers.first().copied()).filter(|number| number.is_normal()).unwrap_or(default)
+            let found = texture.descendants().find(|it| it.tag() == tag);
+            found.and_then(|it| float(it.content().trim())).filter(|number| number.is_normal()).unwrap_or(default)
         };
         Ok(Some(Map {
             image: self.file.find("image", &name).ok_or(name),

@@ -112,7 +112,7 @@ impl<'a> Primitive<'a> {
             }
             file.spend(primitive.indices.len() / primitive.stride, input)?;
             primitive.check(element, semantic, offset, -1, source.len())?;
-            let attribute = Attribute { source, offset, set: input.whole("set").unwrap_or_default() };
+            let attribute = Attribute { source, offset, set: input.attribute("set").and_then(|set| set.parse().ok()) };
             match semantic {
                 "NORMAL" => _ = primitive.normals.get_or_insert(attribute),
                 "COLOR" => _ = primitive.colors.get_or_insert(attribute),

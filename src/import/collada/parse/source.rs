@@ -35,7 +35,7 @@ impl Source {
 
 impl<'a> File<'a> {
     /// The `<source>` behind the first `<input>` of `parent` that has this semantic.
-    pub fn input(&self, parent: Element<'a>, semantic: &str) -> Result<Option<Element<'a>>, Error> {
+    fn input(&self, parent: Element<'a>, semantic: &str) -> Result<Option<Element<'a>>, Error> {
         let input = parent.all("input").find(|input| input.attribute("semantic") == Some(semantic));
         input.map(|input| self.follow(input, "source", &["source"])).transpose()
     }
@@ -70,13 +70,17 @@ impl<'a> File<'a> {
     }
 
     fn access(&self, source: Element<'a>, accessor: Element<'a>) -> Result<Source, Error> {
-        let tags = ["float_array", "int_array"];
+        let tags = ["float_array", "int_array", "bool_array"];
         let array = match tags.into_iter().find_map(|tag| source.child(tag)) {
             Some(own) => own,
             None => self.follow(accessor, "source", &tags)?,
         };
         let known = self.arrays.borrow().get(&array.id()).cloned();
-        let numbers = known.map_or_else(|| array.floats().map(Rc::new), Ok)?;
+        let read = || match array.tag() {
+            "bool_array" => array.list("true or false", |word| Some(f32::from(matches!(word, "true" | "1")))),
+            _ => array.floats(),
+        };
+        let numbers = known.map_or_else(|| read().map(Rc::new), Ok)?;
         self.arrays.borrow_mut().insert(array.id(), numbers.clone());
 
         let (offset, stride) = (accessor.whole("offset")?.unwrap_or(0), accessor.whole("stride")?.unwrap_or(1).max(1));

@@ -129,7 +129,7 @@ impl<'a> Xml<'a> for Element<'a> {
 }
 
 /// Also reads the decimal commas of exporters that follow the user's locale, and Microsoft's `-1.#IND` and `1.#INF`.
-fn float(word: &str) -> Option<f32> {
+pub fn float(word: &str) -> Option<f32> {
     let unusual = || word.trim_end_matches(',').replacen(',', ".", 1).parse().ok();
     word.parse().ok().or_else(unusual).or_else(|| (word.contains("1.#") || word.contains("(ind)")).then_some(f32::NAN))
 }
