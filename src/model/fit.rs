@@ -24,7 +24,17 @@ pub(crate) struct Fit {
     pub reframes: Vec<Reframe>,
 }
 
-/// Nodes and where they rest in their model.
+impl Node {
+    /// Ends the name of a helper that holds the uneven part of its parent's scale. Only a file that stretches the parent
+    /// has one, and the other nodes' transforms are the same either way.
+    pub(crate) const STRETCH_SUFFIX: &str = " (stretch)";
+
+    pub(crate) fn is_stretch(&self) -> bool {
+        self.helper && self.name.ends_with(Self::STRETCH_SUFFIX)
+    }
+}
+
+/// Nodes and where they rest in their model, unstretched.
 struct Rig<'a> {
     nodes: &'a [Node],
     model_from_node: Vec<Affine3A>,
@@ -33,10 +43,14 @@ struct Rig<'a> {
 
 impl<'a> Rig<'a> {
     fn new(nodes: &'a [Node], skins: &[Skin]) -> Self {
-        let locals: Vec<Transform> = nodes.iter().map(|node| node.rest).collect();
+        let locals: Vec<Transform> =
+            nodes.iter().map(|node| if node.is_stretch() { Transform::IDENTITY } else { node.rest }).collect();
         let mut rig = Self { nodes, model_from_node: Vec::new(), skinned: vec![false; nodes.len()] };
         super::palette::accumulate(nodes, &locals, &mut rig.model_from_node);
-        skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| rig.skinned[joint.0] = true);
+        for joint in skins.iter().flat_map(|skin| &skin.joints) {
+            let stretched = nodes[joint.0].parent.filter(|_| nodes[joint.0].is_stretch());
+            rig.skinned[stretched.unwrap_or(*joint).0] = true;
+        }
         rig
     }
 
@@ -113,11 +127,17 @@ impl Fit {
 
 /// For each source node, whether it is matched and only holds what is below it. Such nodes carry a file's conventions.
 fn holders(own: &Rig<'_>, other: &Rig<'_>, source: &Model, matches: &[Option<NodeId>]) -> Vec<bool> {
-    let mut moves = vec![false; matches.len()];
+    let (mut keyed, mut moves) = (vec![false; matches.len()], vec![false; matches.len()]);
     let channels = source.clips.iter().flat_map(|clip| &clip.channels);
+    channels.clone().filter_map(|it| it.node()).for_each(|node| keyed[node.0] = true);
     channels.filter(|it| it.moves()).filter_map(|it| it.node()).for_each(|node| moves[node.0] = true);
     let mut children = vec![0usize; matches.len()];
-    source.nodes.iter().filter_map(|node| node.parent).for_each(|parent| children[parent.0] += 1);
+    source
+        .nodes
+        .iter()
+        .filter(|node| !node.helper)
+        .filter_map(|node| node.parent)
+        .for_each(|parent| children[parent.0] += 1);
     let any_skin = own.skinned.contains(&true) || other.skinned.contains(&true);
 
     let (mut holders, mut on_top) = (vec![false; matches.len()], vec![false; matches.len()]);
@@ -125,10 +145,13 @@ fn holders(own: &Rig<'_>, other: &Rig<'_>, source: &Model, matches: &[Option<Nod
         on_top[from] = node.parent.is_none_or(|it| on_top[it.0] && (holders[it.0] || matches[it.0].is_none()));
         let Some(to) = matches[from].filter(|_| on_top[from]) else { continue };
         let rest = own.nodes[to.0].rest;
-        let at_origin = !moves[from] && rest.translation == Vec3::ZERO && node.rest.translation == Vec3::ZERO;
+        let aloft = [rest, node.rest].map(|rest| rest.translation != Vec3::ZERO);
+        let at_origin = !moves[from] && aloft == [false; 2];
+        // Hips need not have weights of their own, as in a 3ds Max biped, and a clip's file rests in any pose.
+        let is_hips = keyed[from] && aloft == [true; 2];
         let skinned = own.skinned[to.0] || other.skinned[from];
         holders[from] = is_unit_change(rest.scale.length() / node.rest.scale.length())
-            || if skinned { at_origin && children[from] == 1 } else { any_skin || at_origin };
+            || if skinned { at_origin && children[from] == 1 } else { (any_skin && !is_hips) || at_origin };
     }
     holders
 }

@@ -7,9 +7,10 @@ mod tests;
 
 use std::collections::{HashMap, HashSet};
 
+use glam::Vec3;
 pub(crate) use matching::match_nodes;
 
-use crate::model::{Channel, Clip, Fit, Model, MorphId, NodeId};
+use crate::model::{Channel, Clip, Fit, Interpolation, Model, MorphId, Node, NodeId, Track};
 
 /// A clip from another model, and how it came to suit this one.
 #[derive(Clone, Debug)]
@@ -35,9 +36,13 @@ pub struct BoundClip {
 ///
 /// Units and axes are reconciled, but bodies are not: a skeleton up to three times as large or small counts as being in
 /// the same unit. A clip on an identical skeleton keeps its keys bit for bit.
+///
+/// Helper nodes may differ. If a clip scales a joint unevenly through a helper that the model lacks, the joints below
+/// still go where they should, but that joint's own vertices are not stretched, and the helper is listed as unbound.
 pub fn bind_clips(model: &Model, source: &Model) -> Vec<BoundClip> {
     let matches = match_nodes(model, source);
     let fit = Fit::new(&model.nodes, &model.skins, source, &matches);
+    let spare = spare_helpers(model, &matches);
     let bind = |clip: &Clip| {
         let empty = Clip { name: clip.name.clone(), channels: Vec::new(), ..*clip };
         let mut out =
@@ -62,7 +67,9 @@ pub fn bind_clips(model: &Model, source: &Model) -> Vec<BoundClip> {
                 out.clip.channels.push(fit.reframes[from.0].channel(channel, to));
                 out.turned |= fit.reframes[from.0].turns();
             }
-            if seen.insert(from) {
+            let stretches = |track: &Track<Vec3>| track.values().iter().any(|it| !it.abs_diff_eq(Vec3::ONE, 1e-3));
+            let is_lost = || matches[from.0].is_none() && !matches!(channel, Channel::Scale(_, it) if !stretches(it));
+            if (!source.nodes[from.0].helper || is_lost()) && seen.insert(from) {
                 let name = &source.nodes[from.0].name;
                 let name = if name.is_empty() { format!("Node {}", from.0) } else { name.clone() };
                 match matches[from.0] {
@@ -71,9 +78,37 @@ pub fn bind_clips(model: &Model, source: &Model) -> Vec<BoundClip> {
                 }
             }
         }
+        unstretch(model, &spare, &mut out.clip);
         out
     };
     source.clips.iter().map(bind).collect()
+}
+
+/// The helpers that stretch the model at rest, and that the source has no match for.
+fn spare_helpers(model: &Model, matches: &[Option<NodeId>]) -> Vec<NodeId> {
+    let stretched = |node: &Node| node.is_stretch() && !node.rest.scale.abs_diff_eq(Vec3::ONE, 1e-4);
+    (0..model.nodes.len())
+        .map(NodeId)
+        .filter(|&id| stretched(&model.nodes[id.0]) && !matches.contains(&Some(id)))
+        .collect()
+}
+
+/// A source with no helper for a joint scales it evenly, so where its clip keys that scale, the stretch of the model's
+/// rest pose is undone: on the helper, and in the offsets of the joint's other children.
+fn unstretch(model: &Model, spare: &[NodeId], clip: &mut Clip) {
+    let constant = |value: Vec3| Track::new(Interpolation::Step, [(0.0, value)]);
+    for &helper in spare {
+        let Node { parent: joint, rest: stretch, .. } = model.nodes[helper.0];
+        if !clip.channels.iter().any(|it| matches!(it, Channel::Scale(node, _) if Some(*node) == joint)) {
+            continue;
+        }
+        clip.channels.push(Channel::Scale(helper, constant(Vec3::ONE)));
+        for (child, id) in model.nodes.iter().zip((0..).map(NodeId)).filter(|it| it.0.parent == joint && !it.0.helper) {
+            let offset = child.rest.translation / stretch.scale;
+            let keyed = clip.channels.iter().any(|it| matches!(it, Channel::Translation(node, _) if *node == id));
+            clip.channels.extend((!keyed && offset.is_finite()).then(|| Channel::Translation(id, constant(offset))));
+        }
+    }
 }
 
 /// The morphs that a source's drives, and whether they are in a part of the same name.
