@@ -99,9 +99,15 @@ pub(super) fn findings(scene: &ufbx::Scene) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         made.map(|(_, what)| Finding::new("damaged-data", Severity::Warning, format!("The file {what}."))).collect();
 
+    let unplaced = scene.meshes.iter().filter(|mesh| mesh.num_faces > 0 && mesh.element.instances.is_empty()).count();
+    if unplaced > 0 {
+        let message = format!("The file has {} that no node places. It may be cut short.", counted(unplaced, "mesh"));
+        findings.push(Finding::new("damaged-data", Severity::Warning, message));
+    }
+
     let loose = scene.meshes.iter().map(|mesh| mesh.num_point_faces + mesh.num_line_faces).sum();
     let unread = [
-        (loose, "loose point or line segment"),
+        (loose, "point or line element"),
         (scene.nurbs_surfaces.len(), "NURBS surface"),
         (scene.cache_deformers.len(), "vertex cache"),
         (scene.constraints.len(), "constraint"),

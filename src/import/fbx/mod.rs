@@ -13,6 +13,8 @@ mod rig;
 mod shapes;
 mod space;
 mod takes;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

@@ -2,7 +2,7 @@
 
 use super::rig::{self, Rig};
 use crate::import::Builder;
-use crate::model::{NodeId, Transform};
+use crate::model::{Node, NodeId, Transform};
 
 /// What became of one of the file's nodes.
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ pub(super) fn convert(scene: &ufbx::Scene, rig: &Rig, builder: &mut Builder) -> 
     let mut places: Vec<Option<Place>> = vec![None; scene.nodes.len()];
     let mut waiting: Vec<&ufbx::Node> = scene.root_node.children.iter().rev().map(|node| &**node).collect();
     while let Some(source) = waiting.pop() {
-        if places[rig::index(source)].is_some() {
+        if places[rig::index(source)].is_some() || is_editor_camera(source) {
             continue;
         }
         let name: &str = &source.element.name;
@@ -34,7 +34,7 @@ pub(super) fn convert(scene: &ufbx::Scene, rig: &Rig, builder: &mut Builder) -> 
         let mut place = Place { node, scaled: node, geometry: node };
         if rig.stretches(source) {
             let scale = rig::stretch(rig::whole_at_rest(source));
-            place.scaled = add_helper(" (stretch)", node, Transform { scale, ..Transform::IDENTITY });
+            place.scaled = add_helper(Node::STRETCH_SUFFIX, node, Transform { scale, ..Transform::IDENTITY });
         }
         place.geometry = match source.mesh.is_some() && source.has_geometry_transform {
             true => add_helper(" (geometry)", place.scaled, rig.space.transform(&source.geometry_transform)),
@@ -44,4 +44,10 @@ pub(super) fn convert(scene: &ufbx::Scene, rig: &Rig, builder: &mut Builder) -> 
         waiting.extend(source.children.iter().rev().map(|node| &**node));
     }
     places
+}
+
+/// MotionBuilder and the FBX SDK save their own viewports as nodes, far from the scene.
+fn is_editor_camera(node: &ufbx::Node) -> bool {
+    let is_viewport = node.camera.is_some() && node.element.name.starts_with("Producer ");
+    (is_viewport || node.attrib_type == ufbx::ElementType::CameraSwitcher) && node.children.is_empty()
 }

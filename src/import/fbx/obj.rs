@@ -20,7 +20,10 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
     for name in library_names(&text) {
         match find_library(name, context) {
             Ok((path, bytes)) => {
-                materials.extend([&text::decode(&bytes), "\n"]);
+                for line in text::decode(&bytes).lines() {
+                    // Blender writes a material with no name, for which ufbx would refuse them all.
+                    materials.extend([if line.trim() == "newmtl" { "newmtl unnamed" } else { line }, "\n"]);
+                }
                 texture_folder = texture_folder.or_else(|| path.parent().map(Path::to_owned));
             }
             Err(cause) => report(&format!("\"{name}\""), &cause),
