@@ -101,7 +101,7 @@ pub(super) fn stretch(scale: Vec3) -> Vec3 {
 }
 
 /// The middle one of the three sizes, so that a bone that only lengthens has an even scale of 1.
-fn even(scale: Vec3) -> f32 {
+pub(super) fn even(scale: Vec3) -> f32 {
     let Vec3 { x, y, z } = scale.abs();
     x.min(y).max(x.max(y).min(z)).max(LEAST_SCALE)
 }

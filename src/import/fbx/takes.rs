@@ -12,7 +12,7 @@ use super::shapes::Shape;
 use super::space::vector;
 use crate::import::error::place;
 use crate::import::{Builder, Error, Progress};
-use crate::model::{Channel, Clip, Finding, MorphId, Severity, Track, counted};
+use crate::model::{Channel, Clip, Finding, Interpolation, MorphId, Severity, Track, counted};
 
 const TRANSLATION: &str = "Lcl Translation";
 const ROTATIONS: &[&str] = &["Lcl Rotation", "PreRotation", "PostRotation"];
@@ -181,7 +181,11 @@ impl<'a> Take<'a> {
         }
         self.gather_scale(&mut inputs, rig::shielded_from(node));
         let scale = |time_s| rig.scale(node, |node| self.whole_scale(node, time_s));
-        channels.extend(self.track(&inputs, rest.scale, scale)?.map(|track| Channel::Scale(place.node, track)));
+        let mut track = self.track(&inputs, rest.scale, scale)?;
+        if let (Some(track), Some(parent)) = (&mut track, rig::shielded_from(node)) {
+            tame(track, |time_s| rig::even(self.whole_scale(parent, self.sampler.start_s + f64::from(time_s))));
+        }
+        channels.extend(track.map(|track| Channel::Scale(place.node, track)));
         Ok(channels)
     }
 
@@ -191,4 +195,25 @@ impl<'a> Take<'a> {
         let weight = |time_s| shape.weight(self.scene, ufbx::evaluate_blend_weight(&self.stack.anim, channel, time_s));
         self.track(&inputs, shape.weight(self.scene, channel.weight), weight)
     }
+}
+
+/// A shielded node's scale has its parent's divided out. Where the parent all but vanishes from one key to the next,
+/// the product of the two straight lines would swell without bound, so the node keeps its smaller scale in between.
+fn tame(scale: &mut Track<Vec3>, parent_scale: impl Fn(f32) -> f32) {
+    let leaps = |a: f32, b: f32| a.max(b) > 4.0 * a.min(b);
+    if scale.interpolation() != Interpolation::Linear {
+        return;
+    }
+    let mut keys: Vec<(f32, Vec3)> = Vec::with_capacity(scale.times().len());
+    for (&to_s, &to) in scale.times().iter().zip(scale.values()) {
+        if let Some(&(from_s, from)) = keys.last()
+            && leaps(from.length(), to.length())
+            && from_s.next_up() < to_s
+            && leaps(parent_scale(from_s), parent_scale(to_s))
+        {
+            keys.push(if from.length() < to.length() { (to_s.next_down(), from) } else { (from_s.next_up(), to) });
+        }
+        keys.push((to_s, to));
+    }
+    *scale = Track::new(Interpolation::Linear, keys);
 }

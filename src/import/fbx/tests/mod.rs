@@ -42,6 +42,9 @@ struct Scene {
     last_id: usize,
 }
 
+/// An axis, the flags of its keys, and their `(seconds, value)` pairs.
+type Axis<'a> = (char, u32, &'a [(f64, f64)]);
+
 /// The id of the scene itself.
 const TOP: usize = 0;
 
@@ -91,8 +94,8 @@ impl Scene {
         nodes.iter().for_each(|&node| self.connect(mesh, node));
     }
 
-    /// Keys some axes of a property with `(seconds, value)` pairs. The others are at 0, or for a scale at 1.
-    fn key(&mut self, node: usize, property: &str, axes: &[(char, u32, &[(f64, f64)])]) {
+    /// Keys some axes of a property. The others are at 0, or for a scale at 1.
+    fn key(&mut self, node: usize, property: &str, axes: &[Axis<'_>]) {
         let rest = u8::from(property == "Lcl Scaling");
         let defaults = properties(&format!("d|X={rest}; d|Y={rest}; d|Z={rest}"));
         let value = self.add("AnimationCurveNode", "AnimCurveNode::", "", &defaults);

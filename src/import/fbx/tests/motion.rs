@@ -124,3 +124,17 @@ fn each_way_of_inheriting_scale_holds_at_rest_and_when_keyed() {
         }
     }
 }
+
+#[test]
+fn a_child_that_ignores_its_parents_scale_does_not_swell_as_the_parent_vanishes() {
+    let mut scene = Scene::new();
+    let parent = scene.node("parent", TOP, "");
+    let child = scene.node("child", parent, "InheritType=2");
+    scene.triangle(&[child]);
+    let blink: &[(f64, f64)] = &[(0.0, 1.0), (0.04, 0.0), (0.08, 1.0)];
+    scene.key(parent, "Lcl Scaling", &['X', 'Y', 'Z'].map(|axis| (axis, LINEAR, blink)));
+    let model = scene.model();
+    for (time_s, size) in [(0.0, 1.0), (0.02, 0.5), (0.04, 1.0), (0.06, 0.5), (0.08, 1.0)] {
+        assert_near(vertices_at(&model, 0, Some(time_s))[0], Vec3::X * size);
+    }
+}
