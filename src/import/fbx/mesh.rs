@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec4};
 
 use super::material::{Look, Materials};
 use super::nodes::Place;
@@ -63,12 +63,14 @@ fn polygons(source: &ufbx::Mesh, name: &str, looks: &[Look], space: Space) -> Po
         let uv_set = look.and_then(|look| source.uv_sets.get(look.uv_set));
         let uvs = uv_set.map_or(&source.vertex_uv, |set| &set.vertex_uv);
         let points = source.vertex_indices.iter().enumerate().skip(face.index_begin as usize);
-        let corners = points.take(face.num_indices as usize).map(|(corner, &point)| Corner {
-            point,
-            normal: at(&normals.values, &normals.indices, corner).map_or(Vec3::ZERO, vector),
-            uv: at(&uvs.values, &uvs.indices, corner)
-                .map_or(Vec2::ZERO, |uv| Vec2::new(uv.x as f32, 1.0 - uv.y as f32)),
-            color: at(&colors, &source.vertex_color.indices, corner).unwrap_or(Vec4::ONE),
+        let corners = points.take(face.num_indices as usize).map(|(corner, &point)| {
+            let (plain, from_top) = (Corner::at(point), |uv: ufbx::Vec2| Vec2::new(uv.x as f32, 1.0 - uv.y as f32));
+            Corner {
+                normal: at(&normals.values, &normals.indices, corner).map_or(plain.normal, vector),
+                uv: at(&uvs.values, &uvs.indices, corner).map_or(plain.uv, from_top),
+                color: at(&colors, &source.vertex_color.indices, corner).unwrap_or(plain.color),
+                ..plain
+            }
         });
         polygons.push(corners, look.map(|look| look.material));
     }
