@@ -55,10 +55,10 @@ fn add_primitive(polygons: &mut Polygons, primitive: &Primitive<'_>, binding: Bi
     let bound = primitive.uv_sets.iter().find(|uvs| binding.uv_set.is_some() && uvs.set == binding.uv_set);
     let uvs = bound.or(primitive.uv_sets.first());
     let mut corners = primitive.indices.chunks_exact(primitive.stride).map(|indices| Corner {
-        point: indices[primitive.point_offset] as u32,
         normal: pick(primitive.normals.as_ref(), indices, [0.0; 3]).map_or(Vec3::ZERO, Vec3::from),
         uv: pick(uvs, indices, [0.0; 2]).map_or(Vec2::ZERO, |[u, v]| Vec2::new(u, 1.0 - v)),
         color: pick(primitive.colors.as_ref(), indices, [1.0; 4]).map_or(Vec4::ONE, |color| linear(color.into())),
+        ..Corner::at(indices[primitive.point_offset] as u32)
     });
     for rings in primitive.rings.chunk_by(|_, next| next.hole) {
         if let [outline] = rings {
