@@ -109,6 +109,11 @@ pub(super) fn position(palette: &Palette, node: NodeId) -> Vec3 {
 /// Skinned joints, animated nodes that hold no mesh, and the bare nodes below either. With no skin, every node.
 /// Never a helper.
 fn find_joints(model: &Model) -> Vec<bool> {
+    let mut linked = vec![false; model.nodes.len()];
+    for (index, parent) in (0..linked.len()).filter_map(|index| Some((index, model.listed_parent(NodeId(index))?))) {
+        (linked[index], linked[parent.0]) = (true, true);
+    }
+    let has_tree = linked.contains(&true);
     let mut is_joint = vec![model.skins.is_empty(); model.nodes.len()];
     let mut bare = vec![true; model.nodes.len()];
     for part in &model.parts {
@@ -125,6 +130,10 @@ fn find_joints(model: &Model) -> Vec<bool> {
     }
     for (index, node) in model.nodes.iter().enumerate() {
         is_joint[index] |= bare[index] && node.parent.is_some_and(|parent| is_joint[parent.0]);
+    }
+    if model.parts.is_empty() && has_tree {
+        // Cameras and lights stand alone, often far from the skeleton of a clip file.
+        is_joint.iter_mut().zip(linked).for_each(|(is_joint, linked)| *is_joint &= linked);
     }
     is_joint.iter().zip(&model.nodes).map(|(&is_joint, node)| is_joint && !node.helper).collect()
 }
