@@ -62,7 +62,7 @@ impl File {
         let model = match origin {
             Origin::Sample => import::from_bytes(SAMPLE)?,
             Origin::File(path) if is_setup(path) => return Err(Error::new(path, "a setup can only be the first file")),
-            Origin::File(path) => import::open_with_progress(path, progress)?,
+            Origin::File(path) => import::open_with(path, &Default::default(), progress)?,
         };
         Ok(Self { origin: origin.clone(), model: Arc::new(model), attach: false })
     }

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::error::{Error, item, place};
 use super::{frame_rate, repair};
 use crate::model::{
-    Channel, Clip, Finding, Image, Material, Mesh, MeshId, Model, Node, NodeId, Part, Skin, SkinId, Skinning,
+    Channel, Choices, Clip, Finding, Image, Material, Mesh, MeshId, Model, Node, NodeId, Part, Skin, SkinId, Skinning,
     Transform, bind_pose,
 };
 
@@ -37,14 +37,16 @@ pub struct Builder {
     /// See [`Model::skinning`].
     pub skinning: Skinning,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) choices: Choices,
     /// The way the character faces, if not +Z.
     pub(crate) front: Option<Vec3>,
 }
 
 impl From<Model> for Builder {
     fn from(model: Model) -> Self {
-        let Model { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning, .. } = model;
-        Self { nodes, skins, meshes, parts, materials, images, clips, findings, skinning, front: Some(front) }
+        let Model { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning, choices, .. } =
+            model;
+        Self { nodes, skins, meshes, parts, materials, images, clips, findings, skinning, choices, front: Some(front) }
     }
 }
 
@@ -85,7 +87,7 @@ impl Builder {
         self.findings.sort_by_key(|finding| Reverse(finding.severity));
 
         let bind = bind_pose(&self.nodes, &self.skins, &self.parts);
-        let Self { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning } = self;
+        let Self { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning, choices } = self;
         let front = front.unwrap_or(Vec3::Z);
         Ok(Model {
             nodes,
@@ -98,6 +100,7 @@ impl Builder {
             findings,
             front,
             skinning,
+            choices,
             bind,
             morph_starts,
             skin_starts,

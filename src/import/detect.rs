@@ -10,9 +10,12 @@ pub(super) enum Format {
     Obj,
     Collada,
     Bvh,
+    DirectX,
+    EverQuest,
 }
 
-const READABLE: &str = "rigscope reads glTF (.glb, .gltf, .vrm), FBX, COLLADA (.dae), BVH and OBJ";
+const READABLE: &str =
+    "rigscope reads glTF (.glb, .gltf, .vrm), FBX, COLLADA (.dae), BVH, OBJ, DirectX (.x) and EverQuest (.s3d, .wld)";
 
 /// Files that people will try, by how they start.
 const OTHER_STARTS: &[(&[u8], &str)] = &[
@@ -22,7 +25,6 @@ const OTHER_STARTS: &[(&[u8], &str)] = &[
     (b"7z\xbc\xaf", "a 7-Zip archive, which has to be unpacked first"),
     (b"\x1f\x8b", "compressed with gzip, and has to be unpacked first"),
     (b"version https://git-lfs", "a Git LFS pointer; run `git lfs pull` to get the file itself"),
-    (b"xof ", "a DirectX .x model"),
     (b"ply", "a PLY mesh"),
     (b"solid ", "an STL mesh"),
     (b"PXR-USDC", "a USD scene"),
@@ -47,8 +49,6 @@ const OTHER_EXTENSIONS: &[(&str, &str)] = &[
     ("stl", "an STL mesh"),
     ("mtl", "the materials of an OBJ file, which is the one to open"),
     ("bin", "the buffer of a .gltf file, which is the one to open"),
-    ("s3d", "an EverQuest archive"),
-    ("wld", "an EverQuest world file"),
 ];
 
 /// Fails with what the file seems to be, and what can be read.
@@ -84,6 +84,8 @@ fn by_content(head: &[u8], text: &str) -> Option<Format> {
             .is_some_and(|rest| rest.split_whitespace().take(3).filter(|it| it.parse::<f32>().is_ok()).count() == 3)
     };
     let signs = [
+        (Format::EverQuest, head.get(4..8) == Some(b"PFS ") || head.starts_with(b"\x02\x3d\x50\x54")),
+        (Format::DirectX, text.starts_with("xof ")),
         (Format::Gltf, head.starts_with(b"glTF") || text.starts_with('{')),
         (
             Format::Fbx,
@@ -103,6 +105,8 @@ fn by_extension(extension: &str) -> Option<Format> {
         "obj" => Format::Obj,
         "dae" => Format::Collada,
         "bvh" => Format::Bvh,
+        "x" => Format::DirectX,
+        "s3d" | "wld" => Format::EverQuest,
         _ => return None,
     })
 }

@@ -6,12 +6,15 @@ mod builder;
 mod bvh;
 mod collada;
 mod detect;
+mod directx;
 mod error;
+mod everquest;
 mod fbx;
 mod files;
 mod frame_rate;
 mod gltf;
 mod matrices;
+mod options;
 mod polygons;
 mod progress;
 mod remove;
@@ -28,38 +31,40 @@ use detect::Format;
 pub use error::Error;
 #[cfg(feature = "app")]
 pub(crate) use files::read as read_file;
+pub use options::Options;
 pub use progress::Progress;
 
 use crate::model::Model;
 
 /// The extensions of the files that [`open`] reads, in lower case.
-pub const EXTENSIONS: &[&str] = &["glb", "gltf", "vrm", "fbx", "dae", "bvh", "obj"];
+pub const EXTENSIONS: &[&str] = &["glb", "gltf", "vrm", "fbx", "dae", "bvh", "obj", "x", "s3d", "wld"];
 
 /// Reads a model file, with the buffers and textures that it refers to.
 pub fn open(path: impl AsRef<Path>) -> Result<Model, Error> {
-    open_with_progress(path, &Progress::default())
+    open_with(path, &Options::default(), &Progress::default())
 }
 
-/// As [`open`], while another thread watches or cancels through `progress`.
-pub fn open_with_progress(path: impl AsRef<Path>, progress: &Progress) -> Result<Model, Error> {
+/// As [`open`], with choices, while another thread watches or cancels through `progress`.
+pub fn open_with(path: impl AsRef<Path>, options: &Options, progress: &Progress) -> Result<Model, Error> {
     let path = path.as_ref();
     let read = || {
         progress.report("Reading the file", 0.0)?;
         let bytes = files::read(path).map_err(Error::new)?;
-        decode(&bytes, &Context { path: Some(path), progress })
+        decode(&bytes, &Context { path: Some(path), options, progress })
     };
     read().map_err(|error| error.in_file(path))
 }
 
 /// Reads a model from memory. It cannot refer to other files.
 pub fn from_bytes(bytes: &[u8]) -> Result<Model, Error> {
-    decode(bytes, &Context { path: None, progress: &Progress::default() })
+    decode(bytes, &Context { path: None, options: &Options::default(), progress: &Progress::default() })
 }
 
 /// What an importer knows besides the file's bytes.
 struct Context<'a> {
     /// `None` for a model in memory.
     path: Option<&'a Path>,
+    options: &'a Options,
     progress: &'a Progress,
 }
 
@@ -81,6 +86,8 @@ fn decode(bytes: &[u8], context: &Context<'_>) -> Result<Model, Error> {
         Format::Fbx => fbx::read(bytes, context),
         Format::Obj => fbx::read_obj(bytes, context),
         Format::Collada => collada::read(bytes, context),
+        Format::DirectX => directx::read(bytes, context),
+        Format::EverQuest => everquest::read(bytes, context),
         Format::Bvh => bvh::read(bytes, context),
     }?;
     context.progress.report("Checking the model", 0.9)?;

@@ -61,8 +61,12 @@ impl Channel {
 pub struct Clip {
     /// Unique within a model.
     pub name: String,
+    /// What a name that is a code stands for, such as "walk" for `L01`; else empty.
+    pub meaning: String,
     /// In seconds; 0 for a single pose or an empty clip.
     pub duration_s: f32,
+    /// Where playing it once stops, if the rest only leads back to its start for looping.
+    pub stop_s: Option<f32>,
     /// The frames a second that its keys were made at. Leave it 0 to have the builder work it out from their times.
     pub frame_rate: f32,
     /// Where two drive one property, the later wins.
@@ -74,7 +78,7 @@ impl Clip {
     pub fn new(name: impl Into<String>, channels: Vec<Channel>) -> Self {
         let times = channels.iter().flat_map(Channel::times).copied();
         let duration_s = times.filter(|time| time.is_finite()).fold(0.0, f32::max);
-        Self { name: name.into(), duration_s, frame_rate: 0.0, channels }
+        Self { name: name.into(), meaning: String::new(), duration_s, stop_s: None, frame_rate: 0.0, channels }
     }
 
     /// Whether anything changes while it plays.

@@ -9,6 +9,7 @@
 
 mod bind;
 mod bounds;
+mod choices;
 mod clip;
 mod dual;
 mod finding;
@@ -25,6 +26,7 @@ use glam::{Affine3A, Vec3};
 
 pub(crate) use bind::bind_pose;
 pub(crate) use bounds::Bounds;
+pub use choices::{Choice, Choices};
 pub use clip::{Channel, Clip};
 pub(crate) use dual::DualTransform;
 #[cfg(feature = "app")]
@@ -150,6 +152,7 @@ pub struct Model {
     pub(crate) findings: Vec<Finding>,
     pub(crate) front: Vec3,
     pub(crate) skinning: Skinning,
+    pub(crate) choices: Choices,
     /// Each node's local transform in the bind pose.
     pub(crate) bind: Vec<Transform>,
     /// Where each part's morph weights start in a pose, and then their total.
@@ -202,6 +205,11 @@ impl Model {
     /// The method that the file asks for; linear if it does not say.
     pub fn skinning(&self) -> Skinning {
         self.skinning
+    }
+
+    /// What else could have been read from the file.
+    pub fn choices(&self) -> &Choices {
+        &self.choices
     }
 
     /// The first node of this exact name.

@@ -156,7 +156,11 @@ fn tree(paths: &[&str]) -> tempfile::TempDir {
 
 /// The index of the file of a [`tree`] that `written` leads to, or else the finding.
 fn look_up(root: &Path, written: &str) -> Result<u8, String> {
-    let context = Context { path: Some(&root.join("pack/models/Hero.fbx")), progress: &Progress::default() };
+    let context = Context {
+        path: Some(&root.join("pack/models/Hero.fbx")),
+        options: &Default::default(),
+        progress: &Progress::default(),
+    };
     let (mut textures, mut builder) = (Textures::new(&context), Builder::default());
     textures.external(written);
     textures.finish(&mut builder);
@@ -237,7 +241,7 @@ fn a_pipe_is_passed_over() {
 #[test]
 fn each_image_is_decoded_once_and_none_after_cancelling() {
     for cancelled in [false, true] {
-        let context = Context { path: None, progress: &Progress::default() };
+        let context = Context { path: None, options: &Default::default(), progress: &Progress::default() };
         let (mut textures, mut builder) = (Textures::new(&context), Builder::default());
         let ids = [false, true, false].map(|zstandard| textures.embedded("skin", &uastc_flag(zstandard)).0);
         if cancelled {

@@ -8,7 +8,10 @@ use crate::import::{Context, Progress};
 
 /// A file either is refused with its line, or poses.
 fn assert_survives(bytes: &[u8]) {
-    match super::super::read(bytes, &Context { path: None, progress: &Progress::default() }) {
+    match super::super::read(
+        bytes,
+        &Context { path: None, options: &Default::default(), progress: &Progress::default() },
+    ) {
         Ok(builder) => {
             let model = builder.build().unwrap();
             for (index, part) in model.parts().iter().enumerate() {
@@ -103,6 +106,8 @@ fn an_angle_of_countless_turns_is_refused() {
 fn a_cancelled_load_stops() {
     let progress = Progress::default();
     progress.cancel();
-    let error = super::super::read(ARM.as_bytes(), &Context { path: None, progress: &progress }).unwrap_err();
+    let error =
+        super::super::read(ARM.as_bytes(), &Context { path: None, options: &Default::default(), progress: &progress })
+            .unwrap_err();
     assert_eq!(error.to_string(), "loading was cancelled");
 }

@@ -1,0 +1,25 @@
+//! The choices that some formats leave to the user.
+
+use std::path::PathBuf;
+
+/// How to read a file. Each choice concerns one format, and the others ignore it. Names match in any letter case.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// DirectX: the ticks in a second, in place of the file's own rate or the standard 4800.
+    pub tick_rate: Option<f64>,
+    /// EverQuest: the code of the character or static model to read, such as `ORC`. `None` is the first character.
+    pub model: Option<String>,
+    /// EverQuest: the code of the character whose clips to borrow. `None` is the usual donor, if there is one.
+    pub donor: Option<String>,
+    /// EverQuest: further archives to look for donors in.
+    pub archives: Vec<PathBuf>,
+    /// EverQuest: the two digits of a head, in place of the default.
+    pub head: Option<String>,
+    /// EverQuest: likewise for the body.
+    pub body: Option<String>,
+    /// EverQuest: likewise for the set of textures.
+    pub skin: Option<String>,
+    /// DirectX: with no `tick_rate`, a file that gives no rate and seems to count in frames gets one that can be watched.
+    pub(crate) watchable: bool,
+}
