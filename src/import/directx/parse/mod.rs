@@ -1,0 +1,73 @@
+//! Reads the standard objects of a `.x` file as they stand, in its own space and ticks.
+//!
+//! Templates are often absent or incomplete, so they are skipped and the standard layouts are assumed.
+
+mod animation;
+mod binary;
+mod declaration;
+mod frames;
+mod mesh;
+mod mszip;
+mod text;
+mod tokens;
+
+pub use animation::{AnimationSet, Keys, Values};
+pub use mesh::{Material, MaterialUse, Mesh};
+
+use crate::import::{Error, Progress};
+
+const HEADER_BYTES: usize = 16;
+
+#[derive(Default)]
+pub struct File {
+    /// They form no cycle.
+    pub frames: Vec<Frame>,
+    pub meshes: Vec<Mesh>,
+    /// Those outside any mesh.
+    pub materials: Vec<Material>,
+    pub sets: Vec<AnimationSet>,
+    /// The first `AnimTicksPerSecond`.
+    pub tick_rate: Option<f64>,
+    /// References to a frame that already has a parent, which would place it a second time.
+    pub repeated_frames: usize,
+}
+
+pub struct Frame {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub matrix: Option<[f32; 16]>,
+    /// Indices into [`File::meshes`].
+    pub meshes: Vec<usize>,
+}
+
+pub fn parse(bytes: &[u8], progress: &Progress) -> Result<File, Error> {
+    if bytes.starts_with(b"xof ") {
+        return parse_from_header(bytes, progress);
+    }
+    // A text editor may have added a byte order mark, or saved the file as UTF-16.
+    parse_from_header(crate::import::text::decode(bytes).trim_start().as_bytes(), progress)
+}
+
+fn parse_from_header(bytes: &[u8], progress: &Progress) -> Result<File, Error> {
+    let Some(header) = bytes.first_chunk::<HEADER_BYTES>().filter(|header| header.starts_with(b"xof ")) else {
+        return Err(Error::new("there is no header of 16 bytes that starts with \"xof \"").at("offset 0"));
+    };
+    let unknown = |what: &str, at: usize, known: &str| {
+        let found = header[at..at + 4].escape_ascii();
+        Error::new(format!("the {what} is \"{found}\", not {known}")).at(format!("offset {at}"))
+    };
+    let doubles = || match &header[12..] {
+        b"0032" => Ok(false),
+        b"0064" => Ok(true),
+        _ => Err(unknown("size of floats", 12, "0032 or 0064")),
+    };
+    match &header[8..12] {
+        b"txt " => frames::read(text::Text::new(bytes), progress),
+        b"bin " => frames::read(binary::Binary::new(bytes, doubles()?, "offset"), progress),
+        b"tzip" => frames::read(text::Text::new(&mszip::unpack(bytes, progress)?), progress),
+        b"bzip" => {
+            frames::read(binary::Binary::new(&mszip::unpack(bytes, progress)?, doubles()?, "unpacked offset"), progress)
+        }
+        _ => Err(unknown("encoding", 8, "txt, bin, tzip or bzip")),
+    }
+}
