@@ -1,6 +1,6 @@
 //! Rewrites an edited cue so that the moment on screen stays where it is.
 
-use super::source::{Tree, phase_of};
+use super::source::{Kind, Tree, phase_of};
 use super::timeline::Span;
 use super::{Cue, Marker, Source};
 use crate::model::Model;
@@ -44,7 +44,9 @@ fn same_moment(old: &Tree, old_s: f64, new: &Tree) -> f64 {
         (false, true) => old_s.clamp(0.0, LAST_PHASE * old.duration_s),
         _ => old_s,
     };
-    if new.is_unsynced() { old_s } else { phase_of(old_s, old.duration_s) * new.duration_s }
+    // A clip may be shorter played once than looped, but its time means the same.
+    let same_clip = matches!((&old.kind, &new.kind), (Kind::Clip(was), Kind::Clip(is)) if was == is);
+    if new.is_unsynced() || same_clip { old_s } else { phase_of(old_s, old.duration_s) * new.duration_s }
 }
 
 fn keep_offsets(old: &Tree, old_s: f64, new: &Tree, new_s: f64, source: &mut Source) {

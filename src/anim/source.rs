@@ -82,7 +82,8 @@ impl Tree {
     }
 
     fn clip(model: &Model, markers: &[Marker], clip: ClipId, looping: bool) -> Self {
-        let duration_s = f64::from(model.clips[clip.0].duration_s);
+        let source = &model.clips[clip.0];
+        let duration_s = f64::from(source.stop_s.filter(|_| !looping).unwrap_or(source.duration_s));
         let own = markers.iter().enumerate().filter(|(_, marker)| marker.clip == clip);
         let mark = |(marker, it): (usize, &Marker)| Mark {
             marker,

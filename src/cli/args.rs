@@ -7,8 +7,8 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use super::{Failure, tell};
 use crate::anim::{self, Mixer};
-use crate::document::{Document, File, Origin, find_clip};
-use crate::import::Progress;
+use crate::document::{Document, Origin, Wanted, find_clip};
+use crate::import::{Options, Progress};
 use crate::model::{ClipId, Palette, Pose, Severity, Skinning, counted};
 
 /// A viewer for skinned, animated 3D models. With no command it opens the window.
@@ -20,6 +20,8 @@ pub(super) struct Args {
     /// A model or a setup (.toml), then files whose clips to add; with none, the sample character
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub choices: ChoiceArgs,
 }
 
 #[derive(Subcommand)]
@@ -116,20 +118,54 @@ pub(super) struct Input {
     /// Add this file's meshes as well as its clips; repeat it for several
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
+    #[command(flatten)]
+    choices: ChoiceArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ChoiceArgs {
+    /// For DirectX files: the ticks in a second, in place of the file's own rate or the standard 4800
+    #[arg(long, value_name = "N", value_parser = rate)]
+    tick_rate: Option<f64>,
+    /// For an EverQuest archive: the code of the character, as `info` lists them
+    #[arg(long, value_name = "CODE")]
+    model: Option<String>,
+    /// Borrow this character's clips, from the same archive or one named after it
+    #[arg(long, value_name = "CODE")]
+    donor: Option<String>,
+    /// Use this head of the character, such as 01
+    #[arg(long, value_name = "NN")]
+    head: Option<String>,
+    /// Use this body
+    #[arg(long, value_name = "NN")]
+    body: Option<String>,
+    /// Use this set of textures
+    #[arg(long, value_name = "NN")]
+    skin: Option<String>,
+}
+
+impl ChoiceArgs {
+    pub fn options(&self) -> Options {
+        let [model, donor, head, body, skin] =
+            [&self.model, &self.donor, &self.head, &self.body, &self.skin].map(Clone::clone);
+        Options { tick_rate: self.tick_rate, model, donor, head, body, skin, ..Options::default() }
+    }
 }
 
 impl Input {
     pub fn open(&self) -> Result<Document, Failure> {
-        let origins = |paths: &[PathBuf]| paths.iter().cloned().map(Origin::File).collect::<Vec<Origin>>();
-        let progress = Progress::default();
-        let first = Vec::from_iter(self.sample.then_some(Origin::Sample));
-        let document = Document::open(&[first, origins(&self.files)].concat(), &progress)?;
-        if self.attach.is_empty() {
-            return Ok(document);
-        }
-        let attached =
-            File::load_all(&origins(&self.attach), &progress)?.into_iter().map(|file| File { attach: true, ..file });
-        Ok(document.with_files(document.files.iter().cloned().chain(attached).collect())?)
+        let (progress, options) = (Progress::default(), self.choices.options());
+        let origins: Vec<Origin> = self
+            .sample
+            .then_some(Origin::Sample)
+            .into_iter()
+            .chain(self.files.iter().cloned().map(Origin::File))
+            .collect();
+        let document = Document::open_with(&origins, &options, &progress)?;
+        let mut attached: Vec<Wanted> =
+            self.attach.iter().map(|path| Wanted::new(Origin::File(path.clone()), &options)).collect();
+        attached.iter_mut().for_each(|wanted| wanted.attach = true);
+        Ok(if attached.is_empty() { document } else { document.with_more(attached, &progress)? })
     }
 
     /// Also tells of what had to be repaired, for commands whose result has no place for it.
@@ -202,4 +238,8 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.parse().ok().filter(|&pixels: &u32| pixels > 0);
     let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or_else(|| "expected a width and a height in pixels, such as 1280x720".to_owned())
+}
+
+fn rate(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|rate| (1e-3..=1e9).contains(rate)).ok_or_else(|| "expected a rate, such as 30".to_owned())
 }

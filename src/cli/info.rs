@@ -6,7 +6,7 @@ use super::Failure;
 use super::args::InfoArgs;
 use super::output::{print, print_json, table};
 use crate::document::{Document, File, Report};
-use crate::model::{Model, PartId, counted, plain};
+use crate::model::{Choice, Model, PartId, counted, plain};
 
 pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     let document = args.input.open()?;
@@ -15,6 +15,13 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
 
 fn added_files(document: &Document) -> impl Iterator<Item = (&File, &Report)> {
     document.files.iter().zip(document.reports.iter()).skip(1)
+}
+
+/// Those that the file offers, by the name of their flag.
+fn choices(model: &Model) -> impl Iterator<Item = (&str, &Choice)> {
+    let it = &model.choices;
+    let all = [("model", &it.model), ("donor", &it.donor), ("head", &it.head), ("body", &it.body), ("skin", &it.skin)];
+    all.into_iter().filter(|(_, choice)| !choice.all.is_empty())
 }
 
 fn joint_count(model: &Model) -> usize {
@@ -31,6 +38,7 @@ fn as_json(document: &Document) -> Value {
     let clips = model.clips.iter().map(|clip| {
         json!({
             "name": clip.name,
+            "meaning": clip.meaning,
             "duration": short(clip.duration_s),
             "frame_rate": short(clip.frame_rate),
             "channels": clip.channels.len(),
@@ -63,6 +71,8 @@ fn as_json(document: &Document) -> Value {
         })
     });
     json!({
+        "tick_rate": model.choices.tick_rate,
+        "choices": choices(model).map(|(name, it)| (name, json!({"all": it.all, "chosen": it.chosen}))).collect::<Value>(),
         "added_files": added.collect::<Value>(),
         "clips": clips.collect::<Value>(),
         "parts": parts.collect::<Value>(),
@@ -83,8 +93,20 @@ fn as_text(document: &Document) -> String {
     ];
     let clips = model.clips.iter().enumerate().map(|(index, clip)| {
         let length = format!("{:.3} s at {} fps", clip.duration_s, clip.frame_rate);
-        [index.to_string(), plain(&clip.name), length, counted(clip.channels.len(), "channel")]
+        [
+            index.to_string(),
+            plain(format!("{} {}", clip.name, clip.meaning).trim_end()),
+            length,
+            counted(clip.channels.len(), "channel"),
+        ]
     });
+    let offered = choices(model).map(|(flag, Choice { all, chosen })| {
+        let marked: Vec<String> =
+            all.iter().map(|it| if chosen.as_ref() == Some(it) { format!("[{it}]") } else { it.clone() }).collect();
+        [format!("--{flag}"), plain(&marked.join(" "))]
+    });
+    let unstated = if model.choices.stated_tick_rate.is_none() { "; the file gives none" } else { "" };
+    let ticks = model.choices.tick_rate.map(|rate| ["--tick-rate".to_owned(), format!("[{rate}]{unstated}")]);
     let part = |id: PartId| {
         let (part, mesh) = (&model.parts[id.0], model.mesh_of(id));
         let skin =
@@ -101,6 +123,7 @@ fn as_text(document: &Document) -> String {
     let findings = model.findings.iter().map(|it| [it.severity.to_string(), it.code.to_owned(), it.message.clone()]);
     [
         format!("{}: {}\n", document.title(), counts.map(|(count, noun)| counted(count, noun)).join(", ")),
+        section("Choices", table(offered.chain(ticks))),
         section("Clips", table(clips)),
         section("Parts", table(model.part_ids().map(part))),
         section(

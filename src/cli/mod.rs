@@ -33,7 +33,7 @@ pub fn run() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("RIGSCOPE_LOG", "off")).init();
     let args = Args::parse();
     let result = match args.command {
-        None => crate::window::run(args.files).map_err(Failure::from),
+        None => crate::window::run(args.files, args.choices.options()).map_err(Failure::from),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Render(args)) => render::run(&args),

@@ -1,6 +1,7 @@
 //! What is open: the files, their merged model and the setup. The window and the commands both start here.
 
 mod atomic;
+mod cuts;
 mod files;
 mod merge;
 mod names;
@@ -15,13 +16,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use atomic::write_atomically;
-pub(crate) use files::{File, Origin};
+pub(crate) use cuts::Cut;
+pub(crate) use files::{File, Origin, Wanted};
 pub(crate) use merge::Report;
 pub(crate) use names::{find_clip, node_label};
 pub(crate) use setup_file::is_setup;
 
 use crate::anim::Setup;
-use crate::import::{self, Progress};
+use crate::import::{self, Options, Progress};
 use crate::model::{Model, Palette, Skinning, plain};
 
 const SAMPLE_SETUP: &str = include_str!("../../assets/sample.toml");
@@ -73,6 +75,8 @@ pub(crate) struct Document {
     pub files: Vec<File>,
     /// What each file gave to the model.
     pub reports: Arc<[Report]>,
+    /// Their clips are the model's last.
+    pub cuts: Vec<Cut>,
     pub model: Arc<Model>,
     pub setup: Setup,
     pub settings: Settings,
@@ -92,22 +96,35 @@ impl Document {
 
     /// The sample character with a setup that shows off the mixer.
     pub fn sample_setup(progress: &Progress) -> Result<Self, Error> {
-        setup_file::read(SAMPLE_SETUP, Path::new("sample.toml"), progress)
+        setup_file::read(SAMPLE_SETUP, Path::new("sample.toml"), &Options::default(), progress)
     }
 
-    /// The first is a model or a setup, and the rest add their clips.
+    #[cfg(test)]
     pub fn open(origins: &[Origin], progress: &Progress) -> Result<Self, Error> {
+        Self::open_with(origins, &Options::default(), progress)
+    }
+
+    /// The first is a model or a setup, and the rest add their clips. The options that are set outrank a setup's own.
+    pub fn open_with(origins: &[Origin], options: &Options, progress: &Progress) -> Result<Self, Error> {
+        let wanted = |origins: &[Origin]| {
+            origins.iter().map(|origin| Wanted::new(origin.clone(), options)).collect::<Vec<Wanted>>()
+        };
         match origins {
             [Origin::File(path), added @ ..] if is_setup(path) => {
-                let own = Self { path: Some(path.clone()), ..setup_file::open(path, progress)? };
-                if added.is_empty() {
-                    Ok(own)
-                } else {
-                    own.with_files([own.files.clone(), File::load_all(added, progress)?].concat())
-                }
+                let own = Self { path: Some(path.clone()), ..setup_file::open(path, options, progress)? };
+                if added.is_empty() { Ok(own) } else { own.with_more(wanted(added), progress) }
             }
-            _ => Self::from_files(File::load_all(origins, progress)?),
+            _ => Self::from_files(File::load(wanted(origins), progress).map_err(|(_, error)| error)?),
         }
+    }
+
+    /// Its files, ready to be changed or added to and loaded again.
+    pub fn wanted(&self) -> Vec<Wanted> {
+        self.files.iter().map(File::wanted).collect()
+    }
+
+    pub fn with_more(&self, more: Vec<Wanted>, progress: &Progress) -> Result<Self, Error> {
+        self.with_files(File::load([self.wanted(), more].concat(), progress).map_err(|(_, error)| error)?)
     }
 
     fn from_files(files: Vec<File>) -> Result<Self, Error> {
@@ -115,6 +132,7 @@ impl Document {
         Ok(Self {
             files,
             reports: reports.into(),
+            cuts: Vec::new(),
             model,
             setup: Setup::default(),
             settings: Settings::default(),
@@ -124,7 +142,17 @@ impl Document {
 
     /// The same setup over another list of files. Whatever in it refers to something that is gone is dropped.
     pub fn with_files(&self, files: Vec<File>) -> Result<Self, Error> {
-        let new = Self::from_files(files)?;
+        self.remade(files, &self.cuts)
+    }
+
+    /// Likewise with other cuts.
+    pub fn with_cuts(&self, cuts: &[Cut]) -> Result<Self, Error> {
+        self.remade(self.files.clone(), cuts)
+    }
+
+    fn remade(&self, files: Vec<File>, cuts: &[Cut]) -> Result<Self, Error> {
+        let mut new = Self::from_files(files)?;
+        (new.model, new.cuts) = cuts::apply(new.model, cuts, |_, _| {})?;
         Ok(Self { setup: remap::setup(self, &new), settings: self.settings, path: self.path.clone(), ..new })
     }
 
@@ -141,6 +169,8 @@ impl Document {
     /// A short name to show.
     pub fn title(&self) -> String {
         let origin = self.path.clone().map(Origin::File).or(self.files.first().map(|file| file.origin.clone()));
+        let character = self.model.choices.model.chosen.as_ref().filter(|_| self.path.is_none());
         origin.map(|origin| origin.title()).unwrap_or_default()
+            + &character.map(|code| plain(&format!(": {code}"))).unwrap_or_default()
     }
 }

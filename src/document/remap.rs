@@ -5,29 +5,49 @@ use std::sync::Arc;
 
 use super::{Document, Report};
 use crate::anim::{Setup, Source};
+use crate::model::{Model, MorphId};
 
 /// `old`'s setup with `new`'s ids. Whatever refers to a clip, node or part that is gone is dropped.
 pub(super) fn setup(old: &Document, new: &Document) -> Setup {
-    // Each id is the nth that some file gave, in both models.
-    let moved = |id: &mut usize, given: fn(&Report) -> &Range<usize>| {
+    // Each id is the nth that some file gave; or if that file was read again, the one of the same name.
+    let moved = |id: &mut usize, given: fn(&Report) -> &Range<usize>, name: fn(&Model, usize) -> &str| {
         let find = || {
             let was = old.reports.iter().position(|report| given(report).contains(id))?;
-            let is = new.files.iter().position(|file| Arc::ptr_eq(&file.model, &old.files[was].model))?;
+            let is = new.files.iter().position(|file| file.serial == old.files[was].serial)?;
             let (from, to) = (given(&old.reports[was]), given(&new.reports[is]));
-            (from.len() == to.len()).then(|| to.start + *id - from.start)
+            let nth = Some(to.start + *id - from.start).filter(|nth| to.contains(nth));
+            if Arc::ptr_eq(&old.files[was].model, &new.files[is].model) && from.len() == to.len() {
+                return nth;
+            }
+            nth.into_iter().chain(to.clone()).find(|&other| name(&new.model, other) == name(&old.model, *id))
         };
         find().map(|found| *id = found).is_some()
     };
-    let clip = |id: &mut usize| moved(id, |report| &report.clips);
-    let node = |id: &mut usize| moved(id, |report| &report.nodes);
+    let clip = |id: &mut usize| {
+        if *id < old.model.clips.len() - old.cuts.len() {
+            return moved(id, |report| &report.clips, |model, id| &model.clips[id].name);
+        }
+        new.model.find_clip(&old.model.clips[*id].name).map(|cut| *id = cut.0).is_some()
+    };
+    let node = |id: &mut usize| moved(id, |report| &report.nodes, |model, id| &model.nodes[id].name);
+    let morph = |id: &mut MorphId| {
+        moved(&mut id.part.0, |report| &report.parts, |model, id| &model.parts[id].name)
+            && id.target < new.model.mesh_of(id.part).morphs.len()
+    };
 
     let mut setup = old.setup.clone();
     for layer in &mut setup.layers {
         layer.cues.retain_mut(|cue| source(&mut cue.source, &clip));
         layer.mask.iter_mut().for_each(|mask| mask.retain_mut(|joint| node(&mut joint.0)));
-        layer.morphs.retain_mut(|(morph, _)| moved(&mut morph.part.0, |report| &report.parts));
+        layer.morphs.retain_mut(|(id, _)| morph(id));
     }
-    setup.markers.retain_mut(|marker| clip(&mut marker.clip.0));
+    setup.markers.retain_mut(|marker| {
+        // A marker stays on its frame when the clip is read at another rate.
+        let rate = old.model.clips[marker.clip.0].frame_rate;
+        let kept = clip(&mut marker.clip.0);
+        marker.time_s *= if kept { f64::from(rate / new.model.clips[marker.clip.0].frame_rate) } else { 1.0 };
+        kept
+    });
     setup
         .transitions
         .retain_mut(|row| row.from.iter_mut().chain(&mut row.to).chain([&mut row.via]).all(|id| clip(&mut id.0)));

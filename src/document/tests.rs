@@ -11,7 +11,14 @@ use crate::import::Builder;
 use crate::model::{Channel, Clip, ClipId, NodeId, Pose, Severity};
 
 fn file(name: &str, model: Model) -> File {
-    File { origin: Origin::File(name.into()), model: Arc::new(model), attach: false }
+    let model = Arc::new(model);
+    File {
+        origin: Origin::File(name.into()),
+        serial: Arc::as_ptr(&model).addr(),
+        model,
+        attach: false,
+        options: Options::default(),
+    }
 }
 
 /// A chain of joints, with a clip of each name that moves them all, and a mesh if asked.
@@ -228,4 +235,27 @@ fn saving_never_replaces_a_newer_setup_or_another_kind_of_file() {
         assert!(Document::sample().save(&path).unwrap_err().to_string().contains(cause));
         assert_eq!(std::fs::read_to_string(path).unwrap(), text);
     }
+}
+
+#[test]
+fn a_cut_plays_exactly_its_frames_and_keeps_its_cues_when_another_goes() {
+    let cut = |name: &str, frames| Cut { name: name.into(), clip: "idle".into(), frames };
+    let mut document = Document::sample().with_cuts(&[cut("a", [0.0, 5.0]), cut("b", [37.0, 67.0])]).unwrap();
+    assert!((document.model.clips[8].duration_s - 1.0).abs() < 1e-6);
+    for time_s in [0.0, 0.31, 1.0, 9.0] {
+        let [part, whole] = [(8, time_s), (0, 37.0 / 30.0 + f32::min(time_s, 1.0))].map(|(clip, time_s)| {
+            let mut pose = Pose::default();
+            crate::anim::sample(&document.model, ClipId(clip), time_s, &mut pose);
+            Palette::new(&document.model, &pose).matrices
+        });
+        assert!(part.iter().zip(whole).all(|(part, whole)| part.abs_diff_eq(whole, 1e-5)), "{time_s}");
+    }
+    document.setup = Setup::from_cues([7, 8].map(|clip| Cue::new(ClipId(clip), 0.0, 0.0)));
+    let fewer = document.with_cuts(&document.cuts[1..]).unwrap();
+    assert_eq!((clip_names(&fewer)[7], &fewer.setup), ("b", &Setup::from_cues([Cue::new(ClipId(7), 0.0, 0.0)])));
+
+    let text = setup_file::write(&fewer, Path::new("a.toml")).unwrap();
+    assert_eq!(typed(&text).unwrap().cuts, fewer.cuts);
+    let fault = typed(text.replace("67.0", "121")).unwrap_err().to_string();
+    assert!(fault.ends_with("line 4: frames 37 to 121 are not a range within \"idle\", 0 to 120"), "{fault}");
 }

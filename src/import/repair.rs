@@ -209,6 +209,7 @@ fn repair_keys(clip: &mut Clip, findings: &mut Vec<Finding>) {
     }
     clip.channels.retain(|channel| !channel.times().is_empty());
     replace_unsound([&mut clip.duration_s], |duration| duration.is_finite() && *duration >= 0.0, 0.0);
+    clip.stop_s.take_if(|stop_s| !(0.0..=clip.duration_s).contains(stop_s));
     if dropped > 0 {
         let message = format!("In \"{}\", {} held NaN or infinity; now dropped.", clip.name, counted(dropped, "key"));
         findings.push(Finding::new("non-finite", Severity::Error, message));

@@ -81,6 +81,21 @@ impl Clip {
         Self { name: name.into(), meaning: String::new(), duration_s, stop_s: None, frame_rate: 0.0, channels }
     }
 
+    /// The part from `from_s` to `to_s` as a clip of its own, which plays exactly as that part does.
+    pub fn cut(&self, name: impl Into<String>, from_s: f32, to_s: f32) -> Self {
+        let channels = self.channels.iter().map(|channel| match channel {
+            Channel::Translation(node, track) => Channel::Translation(*node, track.cut(from_s, to_s)),
+            Channel::Rotation(node, track) => Channel::Rotation(*node, track.cut(from_s, to_s)),
+            Channel::Scale(node, track) => Channel::Scale(*node, track.cut(from_s, to_s)),
+            Channel::Morph(morph, track) => Channel::Morph(*morph, track.cut(from_s, to_s)),
+        });
+        Self {
+            duration_s: (to_s - from_s).max(0.0),
+            frame_rate: self.frame_rate,
+            ..Self::new(name, channels.collect())
+        }
+    }
+
     /// Whether anything changes while it plays.
     #[cfg(feature = "app")]
     pub(crate) fn moves(&self) -> bool {

@@ -177,6 +177,20 @@ impl<T: Value> Track<T> {
         (from * (1.0 - ease) + to * ease + leave * (bend * (1.0 - t)) + arrive * (-bend * t)).tidy()
     }
 
+    /// The keys that shape `from_s` to `to_s`, moved so that `from_s` is 0. The nearest on each side are kept, so the
+    /// curve between is exactly the same.
+    pub(super) fn cut(&self, from_s: f32, to_s: f32) -> Self {
+        // A key that rounding has put just after the start belongs on it, or a step would show its predecessor.
+        let slack_s = 4.0 * f32::EPSILON * to_s;
+        let first = self.times.partition_point(|&time| time <= from_s + slack_s).saturating_sub(1);
+        let keys =
+            first..self.times.len().min(self.times.partition_point(|&time| time < to_s - slack_s).max(first) + 1);
+        let shifted = |&time: &f32| if (time - to_s).abs() <= slack_s { to_s } else { time } - from_s;
+        let (times, tangents) =
+            (self.times[keys.clone()].iter().map(shifted).collect(), self.tangents.get(keys.clone()));
+        Self::from_columns(self.interpolation, times, self.values[keys].to_vec(), tangents.unwrap_or_default().to_vec())
+    }
+
     /// Drops keys that are not finite, sorts the rest, and normalises rotations. A spline's rotations stay as they are,
     /// since their length shapes the curve.
     pub(crate) fn repair(&mut self) -> Repairs {

@@ -3,7 +3,7 @@
 use egui::{Align, Align2, Key, Layout, Sense, Slider, Ui, vec2};
 
 use super::widgets::{self, clip_label};
-use super::{Cx, theme};
+use super::{Cx, choices, theme};
 use crate::anim::Source;
 use crate::model::{ClipId, Model};
 use crate::viewer::{Mode, Playback};
@@ -24,10 +24,16 @@ pub struct State {
 impl State {
     fn listed(&self, model: &Model) -> Vec<ClipId> {
         (0..model.clips.len())
-            .filter(|&clip| widgets::matches(&self.search, &model.clips[clip].name))
+            .filter(|&clip| widgets::matches(&self.search, &clip_title(model, ClipId(clip))))
             .map(ClipId)
             .collect()
     }
+}
+
+/// A clip's name, with its meaning if the name is a code.
+fn clip_title(model: &Model, clip: ClipId) -> String {
+    let (name, meaning) = (clip_label(model, clip), &model.clips[clip.0].meaning);
+    if meaning.is_empty() { name } else { format!("{name}  {meaning}") }
 }
 
 /// Crossfades to the next or previous clip of those that the search lists, going round at the ends.
@@ -54,6 +60,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
         return widgets::hint(ui, "There are no clips in this file.");
     }
 
+    choices::tick_rate_ui(ui, cx);
     let search = widgets::search_field(ui, &mut state.search, "Find a clip");
     if std::mem::take(&mut state.wants_focus) {
         state.search.clear();
@@ -98,7 +105,7 @@ fn blend_switches_ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
 /// The row fills from the left with the clip's share of the pose, so that a crossfade can be watched.
 fn row_ui(ui: &mut Ui, clip: ClipId, weight: f32, current: bool, blending: bool, cx: &mut Cx<'_>) {
     let model = cx.viewer.model();
-    let name = clip_label(model, clip);
+    let name = clip_title(model, clip);
     let width = ui.available_width() - if blending { SLIDER_WIDTH + 10.0 } else { 0.0 };
     let mixing = cx.viewer.transport.mode == Mode::Mix;
     let row = widgets::row(ui, width, &name, current, if mixing { Sense::click_and_drag() } else { Sense::click() });

@@ -15,7 +15,8 @@ const FLAG_HEIGHT: f32 = 15.0;
 fn shown_clip(viewer: &Viewer) -> Option<(ClipId, f64)> {
     let clip = viewer.transport.main_clip().filter(|_| viewer.transport.mode == Mode::Clip)?;
     let own_s = f64::from(viewer.model().clips[clip.0].duration_s);
-    Some((clip, if own_s > 0.0 { viewer.transport.duration_s() / own_s } else { 1.0 }))
+    let blended = viewer.transport.player.source()?.as_clip().is_none();
+    Some((clip, if blended && own_s > 0.0 { viewer.transport.duration_s() / own_s } else { 1.0 }))
 }
 
 /// The nearest frame of a clip, or the exact time with Shift.

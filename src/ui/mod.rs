@@ -2,6 +2,7 @@
 
 mod banners;
 mod bars;
+mod choices;
 mod clips;
 mod dialogs;
 mod handles;
@@ -71,11 +72,11 @@ impl Layout {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Tab {
-    #[default]
     Skeleton,
     Parts,
+    Characters,
 }
 
 #[derive(Default)]
@@ -86,7 +87,8 @@ pub(crate) struct Panels {
     pub notice: Option<String>,
     /// Whether a text field had the keyboard at the end of the last frame.
     was_typing: bool,
-    tab: Tab,
+    tab: Option<Tab>,
+    character_search: String,
     clips: clips::State,
     skeleton: skeleton::State,
     timeline: timeline::State,
@@ -113,7 +115,7 @@ impl Cx<'_> {
 impl Panels {
     /// Forgets what belonged to the last model.
     pub fn reset(&mut self) {
-        (self.clips, self.skeleton, self.timeline) = Default::default();
+        (self.clips, self.skeleton, self.timeline, self.character_search) = Default::default();
     }
 
     /// Lays out the whole window. Returns what the user asked for, and the space that is left for the model.
@@ -179,8 +181,20 @@ impl Panels {
             self.layout.clips_height = height;
         }
         egui::CentralPanel::no_frame().frame(frame).show(ui, |ui| {
-            widgets::tabs(ui, &mut self.tab, &[(Tab::Skeleton, "Skeleton"), (Tab::Parts, "Parts and morphs")]);
-            match self.tab {
+            let tabs: &[(Tab, &str)] = if cx.viewer.model().choices.model.all.len() > 1 {
+                &[(Tab::Characters, "Characters"), (Tab::Skeleton, "Skeleton"), (Tab::Parts, "Parts")]
+            } else {
+                &[(Tab::Skeleton, "Skeleton"), (Tab::Parts, "Parts and morphs")]
+            };
+            // Until the user picks one, or if theirs is gone, the first tab shows.
+            let shown = self.tab.filter(|tab| tabs.iter().any(|(offered, _)| offered == tab)).unwrap_or(tabs[0].0);
+            let mut tab = shown;
+            widgets::tabs(ui, &mut tab, tabs);
+            if tab != shown {
+                self.tab = Some(tab);
+            }
+            match tab {
+                Tab::Characters => choices::characters_ui(ui, &mut self.character_search, cx),
                 Tab::Skeleton => skeleton::ui(ui, &mut self.skeleton, cx),
                 Tab::Parts => parts::ui(ui, cx),
             }

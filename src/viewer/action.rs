@@ -7,6 +7,7 @@ use glam::Vec2;
 use super::{Edit, Playback};
 use crate::anim::Setup;
 use crate::document::is_setup;
+use crate::import::Options;
 use crate::model::{NodeId, PartId};
 use crate::view::Viewpoint;
 
@@ -41,6 +42,11 @@ pub(crate) enum Request {
     OpenSample,
     OpenSampleSetup,
     Add(Vec<PathBuf>),
+    /// Reads one of the document's files again with other options.
+    Reread {
+        file: usize,
+        options: Box<Options>,
+    },
     Save,
     SaveTo(PathBuf),
     /// The user's answer about unsaved edits: whether to save them before going on.

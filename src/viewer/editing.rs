@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Action, Focus, Mode, Playback, Viewer};
 use crate::anim::{Cue, Layer, LayerMode, Setup};
-use crate::document::{Document, File};
+use crate::document::{Cut, Document, File};
 use crate::model::{ClipId, Model};
 use crate::view::Rig;
 
@@ -21,6 +21,7 @@ pub(crate) enum Edit {
     },
     /// Replaces the list of files.
     Files(Vec<File>),
+    Cuts(Vec<Cut>),
     /// Removes the cue, layer, marker or IK chain that the inspector shows.
     DeleteFocused,
 }
@@ -54,6 +55,7 @@ impl Viewer {
                 document.setup.layers[layer].cues[cue] = kept.map_err(|error| error.to_string())?;
             }
             Edit::Files(files) => document = document.with_files(files).map_err(|error| error.to_string())?,
+            Edit::Cuts(cuts) => document = document.with_cuts(&cuts).map_err(|error| error.to_string())?,
             Edit::DeleteFocused => {
                 let setup = &mut document.setup;
                 match std::mem::replace(&mut self.focus, Focus::Joint) {
@@ -67,7 +69,9 @@ impl Viewer {
         }
         document.setup.forget_lost_markers();
         let before = self.document.clone();
-        if (&document.setup, document.settings, &document.files) != (&before.setup, before.settings, &before.files) {
+        if (&document.setup, document.settings, &document.files) != (&before.setup, before.settings, &before.files)
+            || document.cuts != before.cuts
+        {
             self.set_document(document)?;
             self.history.record(before);
         }
@@ -79,17 +83,25 @@ impl Viewer {
         self.apply(if self.history.was_on(model) { Action::Undo } else { Action::Redo });
     }
 
-    /// Adds files, and shows what they brought.
-    pub fn add_files(&mut self, files: Vec<File>) -> Result<(), String> {
-        let clips_before = self.model().clips.len();
+    /// Takes a list of files that has been loaded. If it is longer, shows what the new ones brought.
+    pub fn set_files(&mut self, files: Vec<File>) -> Result<(), String> {
+        let count_before = self.document.files.len();
         self.history.end_gesture();
-        self.edit(Edit::Files([self.document.files.clone(), files].concat()))?;
+        self.edit(Edit::Files(files))?;
         self.history.end_gesture();
-        if self.model().clips.len() > clips_before && self.transport.mode == Mode::Clip {
-            self.apply(Playback::Crossfade(ClipId(clips_before)).into());
+        if let Some(added) = self.document.reports.get(count_before).map(|report| report.clips.clone()) {
+            if !added.is_empty() && self.transport.mode == Mode::Clip {
+                self.transport.apply(Playback::Crossfade(ClipId(added.start)), &[]);
+            }
+            self.focus = Focus::Setup;
         }
-        self.apply(Focus::Setup.into());
+        self.refresh(true);
         Ok(())
+    }
+
+    #[cfg(test)]
+    pub fn add_files(&mut self, files: Vec<File>) -> Result<(), String> {
+        self.set_files([self.document.files.clone(), files].concat())
     }
 
     pub(super) fn set_document(&mut self, document: Document) -> Result<(), String> {
@@ -103,7 +115,14 @@ impl Viewer {
             self.view.bones.visible |= model.parts.is_empty();
 
             self.view.selected.take_if(|node| node.0 >= model.nodes.len());
-            self.focus = Focus::Setup;
+            if self.focus != Focus::Setup {
+                self.focus = Focus::Joint;
+            }
+            if old.model.choices.model.chosen != model.choices.model.chosen {
+                // Another character altogether, which is framed as a newly opened one is.
+                (self.view.selected, self.viewport) = (None, glam::Vec2::ZERO);
+                self.view.shown.fill(true);
+            }
         }
         Ok(())
     }

@@ -65,6 +65,7 @@ impl History {
     /// Until there is a setup file, adding clips or trying a skinning mode is only looking, with nothing to lose.
     pub(super) fn is_dirty(&self, current: &Document) -> bool {
         let rest_differs = self.saved.files != current.files || self.saved.settings != current.settings;
-        self.saved.setup != current.setup || (current.path.is_some() && rest_differs)
+        let cuts_differ = self.saved.cuts != current.cuts;
+        self.saved.setup != current.setup || cuts_differ || (current.path.is_some() && rest_differs)
     }
 }

@@ -16,8 +16,18 @@ impl Transport {
             let Some(clip) = heaviest_clip(source).map(|clip| &self.player.model().clips[clip.0]) else {
                 return Vec::new();
             };
-            let stretch = if clip.duration_s > 0.0 { duration_s / f64::from(clip.duration_s) } else { 0.0 };
-            clip.key_times(node).into_iter().map(|time| f64::from(time) * stretch).collect::<Vec<f64>>()
+            let stretch = if source.as_clip().is_some() {
+                1.0
+            } else if clip.duration_s > 0.0 {
+                duration_s / f64::from(clip.duration_s)
+            } else {
+                0.0
+            };
+            clip.key_times(node)
+                .into_iter()
+                .map(|time| f64::from(time) * stretch)
+                .filter(|&time_s| time_s <= duration_s + NEAR_S)
+                .collect::<Vec<f64>>()
         };
         if self.mode == Mode::Clip {
             return self.player.source().map(|source| within(source, self.duration_s())).unwrap_or_default();

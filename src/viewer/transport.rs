@@ -126,6 +126,8 @@ impl Transport {
         player.set_looping(self.looping);
         if same.is_some_and(|clip| player.play(clip, self.looping).is_ok()) {
             player.seek(self.player.position_s());
+        } else {
+            self.playing = !model.clips.is_empty();
         }
         (self.player, self.mixer, self.model, self.crossfade) = (player, mixer, model, None);
     }

@@ -15,6 +15,7 @@ use super::preferences::{Preferences, Store};
 use super::requests::Leaving;
 use super::screen::{Frame, Screen};
 use crate::document::{Document, Origin};
+use crate::import::Options;
 use crate::model::Model;
 use crate::render::GpuModel;
 use crate::ui::{self, Loading, Panels, Status};
@@ -50,7 +51,12 @@ pub(super) struct App {
 }
 
 impl App {
-    pub fn new(event_loop: &ActiveEventLoop, proxy: EventLoopProxy<Done>, files: Vec<PathBuf>) -> Result<Self, Error> {
+    pub fn new(
+        event_loop: &ActiveEventLoop,
+        proxy: EventLoopProxy<Done>,
+        files: Vec<PathBuf>,
+        options: Options,
+    ) -> Result<Self, Error> {
         let (store, preferences, notice) = Store::open(Store::default_path());
         let attributes = Window::default_attributes()
             .with_title("rigscope")
@@ -87,7 +93,7 @@ impl App {
             on_gpu: (viewer.document.model.clone(), GpuModel::new(&screen.gpu, viewer.model())?),
             held: None,
             dropped: Vec::new(),
-            load: Some(jobs::load(Job::Open(origins), &screen.gpu, &proxy)),
+            load: Some(jobs::load(Job::Open(origins, Box::new(options)), &screen.gpu, &proxy)),
             viewer,
             panels,
             input,

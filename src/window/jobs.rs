@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use winit::event_loop::EventLoopProxy;
 use winit::window::Window;
 
-use crate::document::{Document, File, Origin};
-use crate::import::{EXTENSIONS, Progress};
+use crate::document::{Document, File, Origin, Wanted};
+use crate::import::{EXTENSIONS, Options, Progress};
 use crate::render::{Gpu, GpuModel};
 use crate::viewer::{Purpose, Viewer};
 
@@ -24,14 +24,15 @@ pub(super) enum Done {
 
 /// What to load.
 pub(super) enum Job {
-    Open(Vec<Origin>),
+    Open(Vec<Origin>, Box<Options>),
     SampleSetup,
-    Add(Vec<Origin>),
+    /// The open document's new list of files.
+    Files(Vec<Wanted>),
 }
 
 pub(super) enum Loaded {
     Opened(Box<(Viewer, GpuModel)>),
-    Added(Vec<File>),
+    Files(Vec<File>),
 }
 
 pub(super) enum Choice {
@@ -39,6 +40,11 @@ pub(super) enum Choice {
     Files(Vec<PathBuf>),
     Cancelled,
     NoDialog,
+}
+
+/// In the window, a clip is there to be seen.
+pub(super) fn watchable(options: Options) -> Options {
+    Options { watchable: true, ..options }
 }
 
 /// A load under way. Dropping it cancels it.
@@ -55,7 +61,8 @@ impl Drop for Load {
 
 pub(super) fn load(job: Job, gpu: &Gpu, proxy: &EventLoopProxy<Done>) -> Load {
     let title = match &job {
-        Job::Open(origins) | Job::Add(origins) => origins.first().map(Origin::title).unwrap_or_default(),
+        Job::Open(origins, _) => origins.first().map(Origin::title).unwrap_or_default(),
+        Job::Files(wanted) => wanted.last().map(|wanted| wanted.origin.title()).unwrap_or_default(),
         Job::SampleSetup => Origin::Sample.title(),
     };
     let load = Load { title: title.clone(), progress: Arc::default() };
@@ -63,8 +70,10 @@ pub(super) fn load(job: Job, gpu: &Gpu, proxy: &EventLoopProxy<Done>) -> Load {
     std::thread::spawn(move || {
         let work = || -> Result<Loaded, Box<dyn std::error::Error>> {
             let document = match job {
-                Job::Add(origins) => return Ok(Loaded::Added(File::load_all(&origins, &progress)?)),
-                Job::Open(origins) => Document::open(&origins, &progress)?,
+                Job::Files(wanted) => {
+                    return Ok(Loaded::Files(File::load(wanted, &progress).map_err(|(_, error)| error)?));
+                }
+                Job::Open(origins, options) => Document::open_with(&origins, &watchable(*options), &progress)?,
                 Job::SampleSetup => Document::sample_setup(&progress)?,
             };
             progress.report("Preparing to draw", 0.93)?;

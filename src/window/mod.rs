@@ -16,6 +16,7 @@ use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
+use crate::import::Options;
 use crate::render::GpuError;
 
 /// Why the window could not open or go on.
@@ -56,9 +57,9 @@ impl Error {
 }
 
 /// Opens the window on some files, or on the sample, and returns when it closes.
-pub(crate) fn run(files: Vec<PathBuf>) -> Result<(), Error> {
+pub(crate) fn run(files: Vec<PathBuf>, options: Options) -> Result<(), Error> {
     let event_loop = build_event_loop()?;
-    let mut handler = Handler { files, proxy: event_loop.create_proxy(), app: None, failure: None };
+    let mut handler = Handler { files, options, proxy: event_loop.create_proxy(), app: None, failure: None };
     event_loop.run_app(&mut handler).map_err(|error| Error(format!("the window failed: {error}")))?;
     handler.failure.map_or(Ok(()), Err)
 }
@@ -73,6 +74,7 @@ fn build_event_loop() -> Result<EventLoop<jobs::Done>, Error> {
 }
 
 struct Handler {
+    options: Options,
     files: Vec<PathBuf>,
     proxy: EventLoopProxy<jobs::Done>,
     app: Option<App>,
@@ -89,7 +91,7 @@ impl Handler {
 impl ApplicationHandler<jobs::Done> for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.app.is_none() {
-            match App::new(event_loop, self.proxy.clone(), std::mem::take(&mut self.files)) {
+            match App::new(event_loop, self.proxy.clone(), std::mem::take(&mut self.files), self.options.clone()) {
                 Ok(app) => self.app = Some(app),
                 Err(error) => self.fail(event_loop, error),
             }

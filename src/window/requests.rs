@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::app::App;
 use super::jobs::{self, Choice, Done, Job, Loaded};
-use crate::document::{Origin, is_setup};
+use crate::document::{Origin, Wanted, is_setup};
 use crate::render::GpuModel;
 use crate::ui::Dialog;
 use crate::viewer::{Purpose, Request, Viewer};
@@ -25,10 +25,21 @@ impl App {
                 self.held = None;
                 self.choose(purpose);
             }
-            Request::Open(paths) => self.start(Job::Open(origins(paths))),
-            Request::OpenSample => self.start(Job::Open(vec![Origin::Sample])),
+            Request::Open(paths) => self.start(Job::Open(origins(paths), Box::default())),
+            Request::OpenSample => self.start(Job::Open(vec![Origin::Sample], Box::default())),
             Request::OpenSampleSetup => self.start(Job::SampleSetup),
-            Request::Add(paths) => self.start(Job::Add(origins(paths))),
+            Request::Add(paths) => {
+                let options = jobs::watchable(Default::default());
+                let added = paths.into_iter().map(|path| Wanted::new(Origin::File(path), &options));
+                self.start(Job::Files(self.viewer.document.wanted().into_iter().chain(added).collect()));
+            }
+            Request::Reread { file, options } => {
+                let mut wanted = self.viewer.document.wanted();
+                if let Some(changed) = wanted.get_mut(file) {
+                    changed.options = *options;
+                    self.start(Job::Files(wanted));
+                }
+            }
             Request::Save => {
                 self.held = None;
                 self.save();
@@ -69,7 +80,7 @@ impl App {
                 if self.load.take_if(|load| Arc::ptr_eq(&load.progress, &progress)).is_some() {
                     match result {
                         Ok(Loaded::Opened(opened)) => self.leave(Leaving::For(opened)),
-                        Ok(Loaded::Added(files)) => self.panels.notice = self.viewer.add_files(files).err(),
+                        Ok(Loaded::Files(files)) => self.panels.notice = self.viewer.set_files(files).err(),
                         Err(message) => self.panels.notice = Some(format!("Could not open {message}")),
                     }
                 }

@@ -128,3 +128,19 @@ fn bad_requests_and_steps_change_nothing() {
     }
     assert_close(arm(&mut player), 10.5);
 }
+
+#[test]
+fn a_clip_with_a_stop_holds_there_when_played_once_and_runs_on_when_looped() {
+    let mut model = rig();
+    model.clips[SHORT.0].stop_s = Some(0.8);
+    let mut player = Player::new(std::sync::Arc::new(model));
+    player.play(SHORT, true).unwrap();
+    player.tick(1.5);
+    player.set_looping(false);
+    assert_close(player.position_s(), 0.5);
+    player.tick(3.0);
+    assert_close(pose_now(&mut player).local(ARM).translation.x, 0.8);
+    player.set_looping(true);
+    player.tick(0.1);
+    assert_close(player.position_s(), 0.9);
+}

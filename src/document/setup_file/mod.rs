@@ -14,7 +14,7 @@ pub(super) use read::read_for;
 pub(super) use write::write;
 
 use super::{Document, Error, write_atomically};
-use crate::import::{Progress, read_file};
+use crate::import::{Options, Progress, read_file};
 
 /// Raise this, and migrate in [`read`], when a key changes its meaning. New keys only need a default.
 const VERSION: i64 = 1;
@@ -23,8 +23,8 @@ pub(crate) fn is_setup(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-pub(super) fn open(path: &Path, progress: &Progress) -> Result<Document, Error> {
-    read(&read_text(path).map_err(|cause| Error::new(path, cause))?, path, progress)
+pub(super) fn open(path: &Path, options: &Options, progress: &Progress) -> Result<Document, Error> {
+    read(&read_text(path).map_err(|cause| Error::new(path, cause))?, path, options, progress)
 }
 
 /// Replaces only a setup that this version could have written, so never a model, a newer setup or some other TOML.

@@ -4,21 +4,23 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
+
 use toml::de::DeTable;
 
 use super::table::{Fault, Field, Result, Table};
 use super::{VERSION, paths, words};
 use crate::anim::{Cue, Ik, IkGoal, Layer, MAX_DEPTH, Marker, Member, Setup, Source, Stop, Transition, Wait};
 use crate::document::names::not_found;
-use crate::document::{Document, Error, File, Settings};
-use crate::import::Progress;
+use crate::document::{Cut, Document, Error, File, Origin, Settings, Wanted, cuts};
+use crate::import::{Options, Progress};
 use crate::model::{ClipId, Model, MorphId, NodeId, PartId};
 
 const TOP_KEYS: &[&str] = &[
     "version",
     "files",
     "attach",
+    "imports",
+    "cuts",
     "skinning",
     "max_influences",
     "loop_range",
@@ -32,13 +34,18 @@ const TOP_KEYS: &[&str] = &[
 const SOURCE_KEYS: [&str; 5] = ["clip", "blend", "sync", "space", "value"];
 
 /// `path` names the setup in messages, and its folder is where the files are looked for.
-pub(in crate::document) fn read(text: &str, path: &Path, progress: &Progress) -> std::result::Result<Document, Error> {
+pub(in crate::document) fn read(
+    text: &str,
+    path: &Path,
+    options: &Options,
+    progress: &Progress,
+) -> std::result::Result<Document, Error> {
     let read = || {
         let parsed = DeTable::parse(text).map_err(|error| Fault {
             offset: error.span().unwrap_or_default().start,
             cause: format!("not valid TOML: {}", error.message()),
         })?;
-        document(Table::top(parsed.get_ref()), path, progress)
+        document(Table::top(parsed.get_ref()), path, options, progress)
     };
     read().map_err(|Fault { offset, cause }| {
         let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
@@ -53,7 +60,7 @@ pub(in crate::document) fn read_for(text: &str, model: &Model) -> std::result::R
     Reader::new(model).setup(Table::top(parsed.get_ref())).map_err(|fault| fault.cause)
 }
 
-fn document(top: Table<'_>, path: &Path, progress: &Progress) -> Result<Document> {
+fn document(top: Table<'_>, path: &Path, options: &Options, progress: &Progress) -> Result<Document> {
     // Before the keys, since a newer version will have some that this one does not know.
     top.optional("version", |field| match field.count()? as i64 {
         0 => Err(field.expected("1")),
@@ -62,8 +69,16 @@ fn document(top: Table<'_>, path: &Path, progress: &Progress) -> Result<Document
     })?;
     top.allow(TOP_KEYS)?;
     let listed = top.required("files")?;
-    let document =
-        Document::from_files(files(top, listed, path, progress)?).map_err(|error| listed.fault(error.to_string()))?;
+    let mut document = Document::from_files(files(top, listed, path, options, progress)?)
+        .map_err(|error| listed.fault(error.to_string()))?;
+
+    let (tables, wanted): (Vec<Table<'_>>, Vec<Cut>) =
+        top.tables("cuts", &["name", "clip", "frames"], cut)?.into_iter().unzip();
+    let mut fault = None;
+    let refused = |index: usize, cause: String| _ = fault.get_or_insert(tables[index].fault(cause));
+    (document.model, document.cuts) =
+        cuts::apply(document.model, &wanted, refused).map_err(|error| top.fault(error.to_string()))?;
+    fault.map_or(Ok(()), Err)?;
 
     let settings = Settings {
         skinning: top.word("skinning", words::SKINNINGS)?,
@@ -78,18 +93,43 @@ fn document(top: Table<'_>, path: &Path, progress: &Progress) -> Result<Document
     Ok(Document { setup: Reader::new(&document.model).setup(top)?, settings, ..document })
 }
 
-fn files(top: Table<'_>, listed: Field<'_>, path: &Path, progress: &Progress) -> Result<Vec<File>> {
+fn files(top: Table<'_>, listed: Field<'_>, path: &Path, options: &Options, progress: &Progress) -> Result<Vec<File>> {
     let (fields, written) = (listed.list(Ok)?, listed.list(|field| field.text().map(str::to_owned))?);
     if fields.is_empty() {
         return Err(listed.expected("a list of at least one model"));
     }
     let attached = top.or("attach", Vec::new(), |field| field.list(|file| file.index_in("listed file", &written)))?;
-    let load = |(index, written): (usize, &String)| {
-        let file = File::load(&paths::resolve(written, path)?, progress).map_err(|error| error.to_string())?;
-        Ok(File { attach: attached.contains(&index), ..file })
-    };
-    let loaded: Vec<std::result::Result<File, String>> = written.par_iter().enumerate().map(load).collect();
-    loaded.into_iter().zip(fields).map(|(file, field)| file.map_err(|cause| field.fault(cause))).collect()
+    let origin = |field: Field<'_>| paths::resolve(field.text()?, path).map_err(|cause| field.fault(cause));
+    let keys = ["file", "tick_rate", "model", "donor", "archives", "head", "body", "skin"];
+    let imports =
+        top.tables("imports", &keys, |table| Ok((table.required("file")?.index_in("listed file", &written)?, table)))?;
+    let mut wanted = Vec::new();
+    for (index, &field) in fields.iter().enumerate() {
+        let mut own = Options { watchable: false, ..options.clone() };
+        for &(_, table) in imports.iter().filter(|(file, _)| *file == index) {
+            own.tick_rate = own.tick_rate.or(table.optional("tick_rate", Field::amount)?);
+            let names = [
+                ("model", &mut own.model),
+                ("donor", &mut own.donor),
+                ("head", &mut own.head),
+                ("body", &mut own.body),
+                ("skin", &mut own.skin),
+            ];
+            for (key, name) in names {
+                *name = name.take().or(table.optional(key, Field::text)?.map(str::to_owned));
+            }
+            let archives = table.or("archives", Vec::new(), |list| list.list(origin))?;
+            own.archives.extend(archives.iter().filter_map(Origin::path).map(Path::to_owned));
+        }
+        wanted.push(Wanted::new(origin(field)?, &own));
+        wanted[index].attach = attached.contains(&index);
+    }
+    File::load(wanted, progress).map_err(|(index, error)| fields[index].fault(error.to_string()))
+}
+
+fn cut(table: Table<'_>) -> Result<(Table<'_>, Cut)> {
+    let [name, clip] = [table.required("name")?.text()?, table.required("clip")?.text()?].map(str::to_owned);
+    Ok((table, Cut { name, clip, frames: table.required("frames")?.numbers()? }))
 }
 
 /// Turns names into the ids of one model.

@@ -8,7 +8,8 @@ use glam::Vec3;
 use super::words::{self, Words};
 use super::{VERSION, paths};
 use crate::anim::{Cue, Ik, IkGoal, Layer, Source, Wait};
-use crate::document::Document;
+use crate::document::{Document, Origin};
+use crate::import::Options;
 use crate::model::{ClipId, Model, steers_terminal};
 
 /// The `key = value` lines of one table.
@@ -66,7 +67,7 @@ pub(in crate::document) fn write(document: &Document, path: &Path) -> Result<Str
 
     let mut text = Entries::default()
         .put("version", literal(VERSION))
-        .put("files", list(files))
+        .put("files", list(files.clone()))
         .put("attach", (!attached.is_empty()).then(|| list(attached)))
         .word("skinning", settings.skinning, words::SKINNINGS)
         .put("max_influences", settings.max_influences.map(literal))
@@ -74,6 +75,16 @@ pub(in crate::document) fn write(document: &Document, path: &Path) -> Result<Str
         .word("root_motion", setup.root_motion, words::ROOT_MOTIONS)
         .put("root", setup.root.map(|root| quoted(&writer.nodes[root.0])))
         .lines();
+    for (file, written) in document.files.iter().zip(files) {
+        let entries = import_entries(&file.options, path)?;
+        if !entries.0.is_empty() {
+            text += &(Entries::default().put("file", written).section("imports") + &entries.lines());
+        }
+    }
+    text.extend(document.cuts.iter().map(|cut| {
+        let named = Entries::default().put("name", quoted(&cut.name)).put("clip", quoted(&cut.clip));
+        named.put("frames", literal(cut.frames)).section("cuts")
+    }));
     text.extend(setup.markers.iter().map(|marker| {
         let named = Entries::default().put("clip", writer.clip(marker.clip)).put("name", quoted(&marker.name));
         named.put("time", literal(marker.time_s)).section("markers")
@@ -88,6 +99,25 @@ pub(in crate::document) fn write(document: &Document, path: &Path) -> Result<Str
     text.extend(setup.layers.iter().map(|layer| writer.layer(layer)));
     text.extend(setup.ik.iter().map(|chain| writer.ik(chain)));
     Ok(text)
+}
+
+fn import_entries(options: &Options, setup: &Path) -> Result<Entries, String> {
+    let archives =
+        options.archives.iter().map(|path| Ok(quoted(&paths::relative(&Origin::File(path.clone()), setup)?)));
+    let archives: Vec<String> = archives.collect::<Result<_, String>>()?;
+    let names = [
+        ("model", &options.model),
+        ("donor", &options.donor),
+        ("head", &options.head),
+        ("body", &options.body),
+        ("skin", &options.skin),
+    ];
+    let entries = names
+        .into_iter()
+        .fold(Entries::default(), |entries, (key, name)| entries.put(key, name.as_deref().map(quoted)));
+    Ok(entries
+        .put("archives", (!archives.is_empty()).then(|| list(archives)))
+        .put("tick_rate", options.tick_rate.map(literal)))
 }
 
 struct Writer<'a> {

@@ -2,7 +2,7 @@
 
 use egui::{CollapsingHeader, Label, RichText, Ui};
 
-use crate::document::{File, Report, node_label};
+use crate::document::{File, Origin, Report, node_label};
 use crate::model::plain;
 use crate::ui::icons::{self, Icon};
 use crate::ui::{Cx, theme, widgets};
@@ -11,6 +11,12 @@ use crate::viewer::{Edit, Purpose, Request};
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let document = &cx.viewer.document;
     ui.add(Label::new(document.files[0].origin.title()).truncate());
+    for archive in &document.files[0].options.archives {
+        ui.add(
+            Label::new(RichText::new(format!("with donors from {}", Origin::File(archive.clone()).title())).weak())
+                .truncate(),
+        );
+    }
     let mut files = vec![document.files[0].clone()];
     for (index, (file, report)) in document.files.iter().zip(document.reports.iter()).enumerate().skip(1) {
         files.extend(ui.push_id(index, |ui| added_ui(ui, file.clone(), report, cx)).inner);

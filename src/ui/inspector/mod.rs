@@ -1,6 +1,7 @@
 //! The inspector: the details of whatever was last clicked, or else the setup's rules.
 
 mod cue;
+mod cuts;
 mod files;
 mod form;
 mod ik;
@@ -10,7 +11,7 @@ mod model;
 mod rules;
 mod source;
 
-pub use form::wait_choice;
+pub use form::{choice_row, wait_choice};
 
 use egui::{ScrollArea, Ui};
 

@@ -23,6 +23,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         ("Morphs", total(|mesh| mesh.morphs.len())),
     ];
     widgets::facts(ui, "model", &facts);
+    crate::ui::choices::looks_ui(ui, cx);
 
     if let Some(id) = viewer.transport.main_clip().filter(|_| viewer.transport.mode == Mode::Clip) {
         let clip = &model.clips[id.0];
@@ -38,6 +39,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         ];
         widgets::facts(ui, "clip", &facts);
         ui.collapsing("Blend tree", |ui| tree_ui(ui, cx));
+        ui.collapsing("Cut out a range", |ui| super::cuts::new_ui(ui, id, cx));
     }
 
     if !model.findings.is_empty() {

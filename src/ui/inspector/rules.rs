@@ -19,6 +19,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         ui.separator();
     };
     section("Files", document.files.len(), files::ui);
+    section("Cuts", document.cuts.len(), super::cuts::list_ui);
     section("Transitions", setup.transitions.len(), transitions_ui);
     section("Markers", setup.markers.len(), markers_ui);
     section("IK chains", setup.ik.len(), chains_ui);

@@ -207,3 +207,21 @@ fn the_sample_setup_shows_a_transition_a_masked_layer_and_ik() {
     window.tick(4.5);
     assert_eq!(window.playing(), ["sit-down"]);
 }
+
+#[test]
+fn a_range_cut_out_at_the_playhead_joins_the_clips() {
+    let mut window = Window::new();
+    window.click("Cut out a range");
+    window.0.get_by_role_and_label(egui::Role::TextInput, "Name").click();
+    window.settle();
+    window.write("glance");
+    for (share, button) in [(0.25, "First at the playhead"), (0.75, "Last at the playhead")] {
+        window.click_at(window.on_timeline(share));
+        window.click(button);
+    }
+    window.click("Cut");
+    window.click("glance");
+    assert_eq!((window.clip_name(), window.viewer().transport.duration_s()), ("glance", 2.0));
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert!(!window.shows("glance") && !window.viewer().has_unsaved_edits());
+}
