@@ -13,8 +13,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut files: Vec<PathBuf> =
         std::env::args_os().skip(1).filter(|arg| arg != "--bench").map(PathBuf::from).collect();
     if files.is_empty() {
-        for (name, text) in [("motion.bvh", bvh()?), ("grid.obj", obj()?), ("grid.dae", collada()), ("grid.fbx", fbx())]
-        {
+        for (name, text) in [
+            ("motion.bvh", bvh()?),
+            ("grid.obj", obj()?),
+            ("grid.dae", collada()),
+            ("grid.fbx", fbx()),
+            ("grid.x", directx()),
+        ] {
             files.push(folder.path().join(name));
             std::fs::write(folder.path().join(name), text)?;
         }
@@ -110,5 +115,17 @@ fn fbx() -> String {
          Connections: {{\nC: \"OO\",2,0\nC: \"OO\",1,2\n}}\n",
         3 * SIDE * SIDE,
         4 * quads(SIDE).count()
+    )
+}
+
+fn directx() -> String {
+    const SIDE: usize = 240;
+    let (count, faces) = (SIDE * SIDE, quads(SIDE).count());
+    let points_text = joined(points(SIDE).map(|[x, y, z]| format!("{x:.6};{y:.6};{z:.6};")), ",\n");
+    let faces_text = joined(quads(SIDE).map(|quad| format!("4;{};", joined(quad.into_iter(), ","))), ",\n");
+    let uvs = joined(points(SIDE).map(|[x, _, z]| format!("{x:.6};{z:.6};")), ",\n");
+    format!(
+        "xof 0303txt 0032\nFrame root {{\nMesh grid {{\n{count};\n{points_text};\n{faces};\n{faces_text};\n\
+         MeshTextureCoords {{\n{count};\n{uvs};\n}}\n}}\n}}\n"
     )
 }
