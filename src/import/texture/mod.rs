@@ -3,6 +3,7 @@
 mod decode;
 mod finder;
 mod ktx2;
+mod stored;
 #[cfg(test)]
 pub(super) mod tests;
 
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 use decode::Decoder;
 pub(super) use decode::guarded;
 use finder::Finder;
+pub(super) use stored::Keying;
 
 use super::{Builder, Context, files};
 use crate::model::{Finding, Image, ImageId, Severity};
@@ -23,6 +25,8 @@ enum Source {
     /// The image's name is its path.
     File,
     Bytes(Vec<u8>),
+    /// These bytes, or else a file, for [`stored::decode`].
+    Stored(Option<Vec<u8>>, Keying),
     /// Why the model leads to no image.
     Lost(String),
 }
@@ -50,6 +54,11 @@ impl<'a> Textures<'a> {
         self.want(name, Source::Bytes(bytes.to_vec()))
     }
 
+    /// An image whose first stored row is at v = 0, from `bytes` or else from the file `name`.
+    pub fn stored(&mut self, name: &str, bytes: Option<Vec<u8>>, keying: Keying) -> ImageId {
+        self.want(name, Source::Stored(bytes, keying))
+    }
+
     /// An image that the model names but does not lead to.
     pub fn lost(&mut self, name: &str, cause: impl ToString) -> ImageId {
         self.want(name, Source::Lost(cause.to_string()))
@@ -72,8 +81,11 @@ impl<'a> Textures<'a> {
         let load = |(name, source): &(String, Source)| {
             let share = started.fetch_add(1, Ordering::Relaxed) as f32 / self.wanted.len() as f32;
             self.context.progress.report("Decoding textures", 0.6 + 0.3 * share).map_err(|error| error.to_string())?;
+            let finder = finder.as_ref().ok_or(files::NO_FOLDER);
             match source {
-                Source::File => from_disk(finder.as_ref().ok_or(files::NO_FOLDER)?, &decoder, name),
+                Source::File => from_disk(finder?, name, |bytes| decoder.decode(bytes)),
+                Source::Stored(None, keying) => from_disk(finder?, name, |it| stored::decode(&decoder, it, *keying)),
+                Source::Stored(Some(bytes), keying) => stored::decode(&decoder, bytes, *keying),
                 Source::Bytes(bytes) => decoder.decode(bytes),
                 Source::Lost(cause) => Err(cause.clone()),
             }
@@ -91,10 +103,10 @@ impl<'a> Textures<'a> {
 }
 
 /// The likeliest file that decodes, since the one named may be a PSD or a TIFF with a PNG beside it.
-fn from_disk(finder: &Finder, decoder: &Decoder, written: &str) -> Result<Image, String> {
+fn from_disk(finder: &Finder, written: &str, decode: impl Fn(&[u8]) -> Result<Image, String>) -> Result<Image, String> {
     let mut first_cause = None;
     for path in finder.candidates(written) {
-        match files::read(&path).and_then(|bytes| decoder.decode(&bytes)) {
+        match files::read(&path).and_then(|bytes| decode(&bytes)) {
             Ok(image) => return Ok(image),
             Err(cause) => first_cause.get_or_insert(cause),
         };

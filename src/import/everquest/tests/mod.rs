@@ -1,0 +1,83 @@
+//! Files that the tests write, and what they should come to, worked by hand.
+
+mod write;
+
+use std::path::{Path, PathBuf};
+
+use crate::import::{Context, Error, Options, Progress};
+use crate::model::Model;
+use write::*;
+
+const GREEN: [u8; 3] = [40, 160, 60];
+const RED: [u8; 3] = [200, 50, 40];
+
+/// ORC has clips, two heads and two skins. HUM has the same bones and no clips.
+fn pair_wld() -> Writer {
+    let mut wld = Writer::default();
+    let chest = wld.material("ORCCH0001_MDF", OPAQUE, "ORCCH0001.BMP");
+    wld.material("ORCCH0101_MDF", OPAQUE, "ORCCH0101.BMP");
+    let palette = wld.palette(&[chest]);
+    // A tetrahedron, whose size is in halves of a unit.
+    let solid = |palette, bone, size: i16| Shape {
+        positions: vec![[-size, -size, 0], [-size, size, 0], [size, 0, 0], [0, 0, 2 * size]],
+        uvs: (4, shorts(&[0, 64, 256, 64, 128, 64, 128, 192])),
+        normals: Vec::new(),
+        faces: vec![[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]],
+        pieces: vec![[4, bone]],
+        runs: vec![[4, 0]],
+        ..Shape::triangle(palette, bone)
+    };
+    let body = wld.mesh("ORC_DMSPRITEDEF", &solid(palette, 1, 2));
+    let head = wld.mesh("ORCHE00_DMSPRITEDEF", &solid(palette, 2, 1));
+    wld.mesh("ORCHE01_DMSPRITEDEF", &solid(palette, 2, 2));
+    wld.character("ORC", &[body, head]);
+    wld.track("P01ORCHE_TRACK", 100, &[shift(0, 0, 2), [15137, 0, 0, 6270, 0, 0, 512, 256]]);
+    wld.track("L01ORCPE_TRACK", 100, &[shift(0, 0, 1), shift(1, 0, 1), shift(2, 0, 1), shift(1, 0, 1)]);
+
+    let chest = wld.material("HUMCH0001_MDF", OPAQUE, "HUMCH0001.BMP");
+    let palette = wld.palette(&[chest]);
+    let body = wld.mesh("HUM_DMSPRITEDEF", &solid(palette, 1, 2));
+    wld.character("HUM", &[body]);
+    wld
+}
+
+fn pair() -> Vec<u8> {
+    let image = |colour| bmp(&[colour, [230; 3]], &[0, 1], false);
+    archive(&[
+        ("pair_chr.wld", pair_wld().bytes()),
+        ("orcch0001.bmp", image(GREEN)),
+        ("orcch0101.bmp", image(RED)),
+        ("humch0001.bmp", image([210, 170, 130])),
+    ])
+}
+
+/// Only a clip of ELM's.
+fn donor() -> Vec<u8> {
+    let mut wld = Writer::default();
+    wld.track("L02ELMPE_TRACK", 100, &[shift(0, 0, 1), shift(0, 0, 2), shift(0, 0, 3)]);
+    archive(&[("donor_chr.wld", wld.bytes())])
+}
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/wld").join(name)
+}
+
+fn load(bytes: &[u8], options: &Options) -> Result<Model, Error> {
+    super::read(bytes, &Context { path: None, options, progress: &Progress::default() })?.build()
+}
+
+fn clip_names(model: &Model) -> Vec<&str> {
+    model.clips().iter().map(|clip| clip.name.as_str()).collect()
+}
+
+/// Set `UPDATE_FIXTURES` to write them anew.
+#[test]
+fn the_fixtures_are_what_the_writer_makes() {
+    for (name, bytes) in [("pair_chr.s3d", pair()), ("donor_chr.s3d", donor())] {
+        if std::env::var_os("UPDATE_FIXTURES").is_some() {
+            std::fs::write(fixture(name), &bytes).unwrap();
+        }
+        assert!(std::fs::read(fixture(name)).unwrap() == bytes, "{name} differs");
+    }
+    assert_eq!(clip_names(&load(&pair(), &Options::default()).unwrap()), ["L01", "P01"]);
+}
