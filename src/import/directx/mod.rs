@@ -5,6 +5,8 @@ mod materials;
 mod mesh;
 mod parse;
 mod scene;
+#[cfg(test)]
+mod tests;
 mod timing;
 
 use glam::{Affine3A, Mat4, Vec3};
