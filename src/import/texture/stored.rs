@@ -28,6 +28,7 @@ pub(super) fn decode(decoder: &Decoder, bytes: &[u8], keying: Keying) -> Result<
                     pixel[3] = 0;
                 }
             }
+            tint_holes(&mut rgba);
         }
         (Keying::Darkness, _) => {
             for pixel in rgba.chunks_exact_mut(4) {
@@ -42,6 +43,14 @@ pub(super) fn decode(decoder: &Decoder, bytes: &[u8], keying: Keying) -> Result<
         rgba = rgba.rchunks_exact(4 * width as usize).collect::<Vec<_>>().concat();
     }
     Ok(Image::new(width, height, rgba))
+}
+
+/// Gives holes the mean colour of the rest, since filtering would draw their own as a fringe.
+fn tint_holes(rgba: &mut [u8]) {
+    let solid = || rgba.chunks_exact(4).filter(|pixel| pixel[3] > 0);
+    let count = solid().count().max(1) as u64;
+    let mean = [0, 1, 2].map(|channel| (solid().map(|pixel| u64::from(pixel[channel])).sum::<u64>() / count) as u8);
+    rgba.chunks_exact_mut(4).filter(|pixel| pixel[3] == 0).for_each(|pixel| pixel[..3].copy_from_slice(&mean));
 }
 
 struct Bmp {

@@ -1,9 +1,18 @@
 //! Files that the tests write, and what they should come to, worked by hand.
 
+mod choices;
+mod container;
+mod damage;
+mod geometry;
+mod materials;
+mod motion;
 mod write;
 
 use std::path::{Path, PathBuf};
 
+use glam::Vec3;
+
+use crate::fixtures::{assert_all_near, assert_near, palette_at, vertices_at};
 use crate::import::{Context, Error, Options, Progress};
 use crate::model::Model;
 use write::*;
@@ -64,6 +73,36 @@ fn fixture(name: &str) -> PathBuf {
 
 fn load(bytes: &[u8], options: &Options) -> Result<Model, Error> {
     super::read(bytes, &Context { path: None, options, progress: &Progress::default() })?.build()
+}
+
+#[track_caller]
+fn open(wld: &Writer) -> Model {
+    load(&wld.bytes(), &Options::default()).unwrap()
+}
+
+#[track_caller]
+fn refusal(bytes: &[u8]) -> String {
+    load(bytes, &Options::default()).map(drop).unwrap_err().to_string()
+}
+
+/// A file whose one model is a mesh with no skeleton.
+fn prop(mut wld: Writer, shape: &Shape) -> Writer {
+    let mesh = wld.mesh("BOX_DMSPRITEDEF", shape);
+    wld.actor("BOX", mesh);
+    wld
+}
+
+/// Where a node is at a time in the first clip, or at rest.
+fn node_at(model: &Model, node: usize, time_s: Option<f32>) -> Vec3 {
+    palette_at(model, time_s).model_from_nodes()[node].translation.into()
+}
+
+fn codes(model: &Model) -> Vec<&str> {
+    model.findings().iter().map(|finding| finding.code).collect()
+}
+
+fn part_names(model: &Model) -> Vec<&str> {
+    model.parts().iter().map(|part| part.name.as_str()).collect()
 }
 
 fn clip_names(model: &Model) -> Vec<&str> {
