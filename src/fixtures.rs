@@ -10,6 +10,11 @@ use crate::model::{
     ClipId, Influence, Interpolation, Mesh, Model, NodeId, Palette, PartId, Pose, Skin, Track, Transform, Value,
 };
 
+/// A file under `tests/fixtures`.
+pub fn fixture(name: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }

@@ -259,3 +259,23 @@ fn a_cut_plays_exactly_its_frames_and_keeps_its_cues_when_another_goes() {
     let fault = typed(text.replace("67.0", "121")).unwrap_err().to_string();
     assert!(fault.ends_with("line 4: frames 37 to 121 are not a range within \"idle\", 0 to 120"), "{fault}");
 }
+
+#[test]
+fn what_was_chosen_from_a_file_is_saved_with_the_setup() {
+    let folder = tempfile::tempdir().unwrap();
+    let reopened = |names: &[&str], options: Options| {
+        let origins: Vec<Origin> = names.iter().map(|name| Origin::File(crate::fixtures::fixture(name))).collect();
+        let path = folder.path().join("saved.toml");
+        Document::open_with(&origins, &options, &Progress::default()).unwrap().save(&path).unwrap();
+        open(&path).unwrap()
+    };
+    let human = Options { model: Some("hum".into()), ..Options::default() };
+    assert_eq!(clip_names(&reopened(&["wld/pair_chr.s3d", "wld/donor_chr.s3d"], human)), ["L02"]);
+
+    let red = Options { head: Some("01".into()), skin: Some("01".into()), ..Options::default() };
+    let choices = reopened(&["wld/pair_chr.s3d"], red).model.choices.clone();
+    assert_eq!([choices.head.chosen.unwrap(), choices.skin.chosen.unwrap()], ["01", "01"]);
+
+    let quick = Options { tick_rate: Some(40.0), ..Options::default() };
+    assert_eq!(reopened(&["x/arm.x"], quick).model.clips[0].duration_s, 0.5);
+}

@@ -142,3 +142,25 @@ fn a_closed_pipe_is_no_failure() {
     drop(reader);
     assert_eq!(Outcome::of(folder.command("pose --sample --vertices cpu --json").stdout(writer)).succeeds().stderr, "");
 }
+
+#[test]
+fn an_archive_lists_its_characters_and_one_is_chosen() {
+    let folder = Folder::new();
+    folder.copy("wld/pair_chr.s3d");
+    let text = folder.run("info pair_chr.s3d").succeeds().stdout;
+    assert!(text.contains("HUM") && text.contains("ORC") && text.contains("walk"), "{text}");
+    let clips = |flags: &str| column(&folder.run(&format!("info pair_chr.s3d --json {flags}")).json()["clips"], "name");
+    assert_eq!((clips("--model hum"), clips("--model hum --donor orc")), (json!([]), json!(["L01", "P01"])));
+    folder.run("info pair_chr.s3d --model elf").fails(1, &["pair_chr.s3d", "elf", "HUM"]);
+}
+
+#[test]
+fn a_directx_file_of_clips_alone_is_added_at_the_given_rate() {
+    let folder = Folder::new();
+    folder.copy("x/arm.x");
+    let keys = "AnimationKey { 2; 2; 0; 3; 2,0,0;;, 30; 3; 2,1,0;;; }";
+    folder.write("lift.x", format!("xof 0303txt 0032\nAnimationSet lift {{ Animation {{ {{ lower-arm }} {keys} }} }}"));
+    let poses = folder.run("pose arm.x lift.x --tick-rate 30 --clip lift --time 0.5 --json").json();
+    let nodes = poses["poses"][0]["nodes"].as_array().unwrap();
+    assert_numbers(&nodes.iter().find(|node| node["name"] == "lower-arm").unwrap()["position"], &[2.0, 0.5, -1.0]);
+}

@@ -26,6 +26,12 @@ impl Folder {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
+    /// Copies a file from `tests/fixtures`.
+    pub fn copy(&self, fixture: &str) {
+        let from = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(fixture);
+        std::fs::copy(&from, self.0.path().join(from.file_name().unwrap())).unwrap();
+    }
+
     /// `line` holds the arguments, between spaces.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rigscope"));

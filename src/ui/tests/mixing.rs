@@ -11,27 +11,6 @@ impl Window {
         self.viewer().setup()
     }
 
-    fn tick(&mut self, step_s: f64) {
-        self.0.state_mut().viewer.tick(step_s);
-        self.settle();
-    }
-
-    /// Picks from the last drop-down list of this name.
-    fn choose(&mut self, list: &str, item: &str) {
-        self.click_at(self.0.get_all_by_role_and_label(egui::Role::ComboBox, list).last().unwrap().rect().center());
-        self.click_at(self.0.get_all_by_label(item).last().unwrap().rect().center());
-    }
-
-    fn joint(&self, name: &str) -> Vec3 {
-        self.viewer().palette.model_from_node[self.viewer().model().find_node(name).unwrap().0].translation.into()
-    }
-
-    fn select(&mut self, name: &str) {
-        self.click("Find a joint");
-        self.write(name);
-        self.key(Key::Enter);
-    }
-
     fn playing(&self) -> Vec<&str> {
         self.viewer().clip_weights().iter().map(|(clip, _)| self.viewer().model().clips[clip.0].name.as_str()).collect()
     }

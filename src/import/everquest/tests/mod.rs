@@ -8,7 +8,7 @@ mod materials;
 mod motion;
 mod write;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glam::Vec3;
 
@@ -68,7 +68,7 @@ fn donor() -> Vec<u8> {
 }
 
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/wld").join(name)
+    crate::fixtures::fixture("wld").join(name)
 }
 
 fn load(bytes: &[u8], options: &Options) -> Result<Model, Error> {
