@@ -28,6 +28,7 @@
 #![forbid(unsafe_code)]
 
 pub mod anim;
+pub mod check;
 pub mod import;
 pub mod model;
 

@@ -34,6 +34,7 @@ pub use player::Player;
 #[cfg(feature = "app")]
 pub(crate) use root::root_node;
 pub use setup::{Cue, Ease, Layer, LayerMode, Marker, Member, RootMotion, Setup, Source, Stop, Transition, Wait};
+pub(crate) use skin::model_from_vertex;
 pub use skin::{Deformed, deform};
 
 pub use validate::Error;

@@ -29,20 +29,24 @@ pub fn deform(model: &Model, palette: &Palette, part: PartId) -> Deformed {
         }
     }
 
-    let first_slot = model.parts[part.0].skin.map(|skin| model.skin_starts[skin.0]);
-    let most = palette.max_influences.map_or(usize::MAX, usize::from);
     for (vertex, (position, normal)) in out.positions.iter_mut().zip(&mut out.normals).enumerate() {
-        let influences = mesh.influences.of(vertex);
-        let influences = &influences[..influences.len().min(most)];
-        let model_from_mesh = match first_slot.filter(|_| !influences.is_empty()) {
-            None => palette.matrices[model.part_slot(part)],
-            Some(first) if palette.duals.is_empty() => blend_linear(&palette.matrices[first..], influences),
-            Some(first) => blend_dual(&palette.duals[first..], influences),
-        };
+        let model_from_mesh = model_from_vertex(model, palette, part, vertex);
         *position = model_from_mesh.transform_point3(*position);
         *normal = transform_normal(model_from_mesh.matrix3, *normal);
     }
     out
+}
+
+/// The matrix that skins one vertex, once its morphs are applied.
+#[inline]
+pub(crate) fn model_from_vertex(model: &Model, palette: &Palette, part: PartId, vertex: usize) -> Affine3A {
+    let influences = model.mesh_of(part).influences.of(vertex);
+    let influences = &influences[..influences.len().min(palette.max_influences.map_or(usize::MAX, usize::from))];
+    match model.parts[part.0].skin.map(|skin| model.skin_starts[skin.0]).filter(|_| !influences.is_empty()) {
+        None => palette.matrices[model.part_slot(part)],
+        Some(first) if palette.duals.is_empty() => blend_linear(&palette.matrices[first..], influences),
+        Some(first) => blend_dual(&palette.duals[first..], influences),
+    }
 }
 
 /// Each joint's index and its weight, rescaled since a limit may have cut some off.

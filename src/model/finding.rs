@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::{ClipId, NodeId, PartId};
+
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -33,11 +35,31 @@ pub struct Finding {
     pub severity: Severity,
     /// A sentence or two for people, free of control characters.
     pub message: String,
+    /// Its worst case.
+    pub place: Place,
+    /// How many vertices, joints, keys or other things have the fault; at least 1.
+    pub count: usize,
+}
+
+/// Where in a model a fault is, as far as that applies.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Place {
+    /// The part.
+    pub part: Option<PartId>,
+    /// An index into the positions of that part's mesh.
+    pub vertex: Option<usize>,
+    /// The joint or other node to blame.
+    pub node: Option<NodeId>,
+    /// The clip.
+    pub clip: Option<ClipId>,
+    /// The time within that clip.
+    pub time_s: Option<f32>,
 }
 
 impl Finding {
     pub(crate) fn new(code: &'static str, severity: Severity, message: impl AsRef<str>) -> Self {
-        Self { code, severity, message: plain(message.as_ref()) }
+        Self { code, severity, message: plain(message.as_ref()), place: Place::default(), count: 1 }
     }
 }
 

@@ -31,7 +31,7 @@ pub use clip::{Channel, Clip};
 pub(crate) use dual::DualTransform;
 #[cfg(feature = "app")]
 pub(crate) use finding::steers_terminal;
-pub use finding::{Finding, Severity};
+pub use finding::{Finding, Place, Severity};
 pub(crate) use finding::{counted, plain};
 pub(crate) use fit::Fit;
 pub use material::{AlphaMode, Image, Material, Texture, Wrap};

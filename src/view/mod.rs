@@ -9,7 +9,7 @@ mod rig;
 pub(crate) use bones::{BoneStyle, pick_joint};
 pub(crate) use camera::{Camera, Projection, Viewpoint};
 use glam::{Vec2, Vec3};
-pub(crate) use overlay::{Line, Overlay, Point};
+pub(crate) use overlay::{Ghost, Line, Overlay, Point};
 pub(crate) use rig::Rig;
 
 use crate::anim;

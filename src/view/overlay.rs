@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::model::Bounds;
+use crate::model::{Bounds, Palette};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -26,8 +26,18 @@ impl Line {
     }
 }
 
+/// The shown parts in another pose, as a translucent shape of one colour.
+#[derive(Clone, Debug)]
+pub(crate) struct Ghost {
+    pub palette: Palette,
+    /// sRGB and alpha.
+    pub color: [u8; 4],
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overlay {
+    /// Hidden by the model.
+    pub ghosts: Vec<Ghost>,
     /// Hidden by the model.
     pub ground: Vec<Line>,
     /// Seen through the model, but hiding each other. Three points each, counter-clockwise from outside.
