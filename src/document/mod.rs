@@ -94,6 +94,13 @@ impl Document {
         Self::open(&[Origin::Sample], &Progress::default()).unwrap()
     }
 
+    #[cfg(test)]
+    pub fn of(model: Model) -> Self {
+        let (origin, options) = (Origin::File("built.glb".into()), Options::default());
+        Self::from_files(vec![File { origin, model: Arc::new(model), attach: false, options, serial: usize::MAX }])
+            .unwrap()
+    }
+
     /// The sample character with a setup that shows off the mixer.
     pub fn sample_setup(progress: &Progress) -> Result<Self, Error> {
         setup_file::read(SAMPLE_SETUP, Path::new("sample.toml"), &Options::default(), progress)

@@ -7,7 +7,7 @@ use super::{Cx, Dialog, Panels, Status, theme};
 use crate::document::Origin;
 use crate::model::{Severity, counted, plain};
 use crate::view::Viewpoint;
-use crate::viewer::{Action, Request, ShownPose, Toggle};
+use crate::viewer::{Focus, Request, ShownPose, Toggle};
 
 pub fn ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>) {
     MenuBar::new().ui(ui, |ui| {
@@ -17,6 +17,8 @@ pub fn ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>
             items(ui, &[Command::Undo, Command::Redo], panels, cx);
             ui.separator();
             items(ui, &[Command::AddMarker, Command::LoopEnd(0), Command::LoopEnd(1), Command::Delete], panels, cx);
+            ui.separator();
+            items(ui, &[Command::Toggle(Toggle::Gizmo), Command::ResetTurns], panels, cx);
         });
         ui.menu_button("View", |ui| view_ui(ui, panels, status, cx));
         ui.menu_button("Help", |ui| {
@@ -76,7 +78,12 @@ fn view_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
     ui.separator();
     items(ui, &[ShownPose::Rest, ShownPose::Bind].map(Command::Pose), panels, cx);
     ui.separator();
-    items(ui, &[Toggle::RootPath, Toggle::Grid].map(Command::Toggle), panels, cx);
+    items(
+        ui,
+        &[Toggle::Ghosts, Toggle::Trails, Toggle::Bounds, Toggle::RootPath, Toggle::Grid].map(Command::Toggle),
+        panels,
+        cx,
+    );
     if ui.add(Button::new("Anti-aliasing").selected(status.antialiasing)).clicked() {
         cx.act(Request::ToggleAntialiasing);
     }
@@ -99,12 +106,12 @@ fn items(ui: &mut Ui, commands: &[Command], panels: &mut Panels, cx: &mut Cx<'_>
 
 /// Counts the worst findings, and leads to the list of all.
 fn findings_badge(ui: &mut Ui, cx: &mut Cx<'_>) {
-    let findings = &cx.viewer.model().findings;
+    let findings = cx.viewer.findings();
     let Some(worst) = findings.first().map(|finding| finding.severity).filter(|&worst| worst > Severity::Note) else {
         return;
     };
     let count = findings.iter().filter(|finding| finding.severity == worst).count();
     if ui.button(RichText::new(counted(count, &worst.to_string())).color(theme::severity(worst))).clicked() {
-        cx.act(Action::Select(None));
+        cx.act(Focus::Findings);
     }
 }

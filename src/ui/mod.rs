@@ -5,10 +5,12 @@ mod bars;
 mod choices;
 mod clips;
 mod dialogs;
+mod gizmo;
 mod handles;
 mod help;
 mod icons;
 mod inspector;
+mod labels;
 mod lanes;
 mod markers;
 mod menu;
@@ -28,9 +30,9 @@ use std::path::PathBuf;
 
 pub(crate) use dialogs::Dialog;
 use egui::{Frame, Margin, Panel, Rect, Ui};
+pub(crate) use labels::labels_ui;
 use serde::{Deserialize, Serialize};
 pub(crate) use theme::install as install_theme;
-pub(crate) use viewport::labels_ui;
 
 use crate::anim::Setup;
 use crate::viewer::{Action, Mode, Viewer};

@@ -35,6 +35,7 @@ pub enum Command {
     Toggle(Toggle),
     Pose(ShownPose),
     Deselect,
+    ResetTurns,
     Help,
 }
 
@@ -87,6 +88,9 @@ pub const GROUPS: &[(&str, &[Shortcut])] = &[
             on(BARE, Key::N, Command::Toggle(Toggle::Names), "Joint names"),
             on(BARE, Key::X, Command::Toggle(Toggle::Axes), "Joint axes"),
             on(BARE, Key::D, Command::Toggle(Toggle::DeformingOnly), "Deforming joints only"),
+            on(BARE, Key::H, Command::Toggle(Toggle::Ghosts), "Ghosts"),
+            on(BARE, Key::J, Command::Toggle(Toggle::Trails), "Trail of the selected joint"),
+            on(SHIFT, Key::B, Command::Toggle(Toggle::Bounds), "Bounds"),
             on(BARE, Key::T, Command::Pose(ShownPose::Rest), "Rest pose"),
             on(SHIFT, Key::T, Command::Pose(ShownPose::Bind), "Bind pose"),
         ],
@@ -102,6 +106,8 @@ pub const GROUPS: &[(&str, &[Shortcut])] = &[
             on(BARE, Key::K, Command::AddMarker, "Add a marker"),
             on(BARE, Key::I, Command::LoopEnd(0), "Start the loop here"),
             on(BARE, Key::O, Command::LoopEnd(1), "End the loop here"),
+            on(BARE, Key::E, Command::Toggle(Toggle::Gizmo), "Turn joints by hand"),
+            on(SHIFT, Key::E, Command::ResetTurns, "Reset turned joints"),
             on(BARE, Key::Delete, Command::Delete, "Delete"),
             on(COMMAND, Key::Z, Command::Undo, "Undo"),
             on(COMMAND.plus(SHIFT), Key::Z, Command::Redo, "Redo"),
@@ -158,7 +164,10 @@ pub fn is_possible(command: Command, viewer: &Viewer) -> bool {
         Command::AddClips | Command::Save | Command::SaveAs => !viewer.document.files.is_empty(),
         Command::Undo => viewer.history.can_undo(),
         Command::Redo => viewer.history.can_redo(),
-        Command::Delete => !matches!(viewer.focus, Focus::Joint | Focus::Part(_) | Focus::Setup),
+        Command::Delete => {
+            !matches!(viewer.focus, Focus::Joint | Focus::Part(_) | Focus::Vertex | Focus::Findings | Focus::Setup)
+        }
+        Command::ResetTurns => !viewer.turns.is_empty(),
         Command::AddMarker => transport.mode == Mode::Clip && transport.main_clip().is_some(),
         Command::LoopEnd(_) => transport.mode == Mode::Mix,
         Command::SwitchView => !viewer.model().clips.is_empty(),
@@ -199,6 +208,7 @@ pub fn run(command: Command, panels: &mut Panels, cx: &mut Cx<'_>) {
         Command::Pose(pose) => cx.act(if cx.viewer.shown_pose == pose { ShownPose::Animated } else { pose }),
         Command::Deselect if panels.notice.is_some() => panels.notice = None,
         Command::Deselect => cx.act(Action::Select(None)),
+        Command::ResetTurns => cx.act(Action::ResetTurn(None)),
         Command::Help => panels.dialog = Some(Dialog::Shortcuts),
     }
 }

@@ -19,6 +19,8 @@ pub const JOINT: Color32 = Color32::from_rgb(255, 176, 56);
 pub const WARNING: Color32 = Color32::from_rgb(245, 196, 80);
 pub const ERROR: Color32 = Color32::from_rgb(255, 120, 112);
 
+pub const AXES: [Color32; 3] =
+    [Color32::from_rgb(255, 140, 135), Color32::from_rgb(150, 225, 140), Color32::from_rgb(135, 180, 255)];
 pub const ROW_HEIGHT: f32 = 22.0;
 
 pub fn small() -> FontId {

@@ -1,17 +1,14 @@
-//! The space where the model is drawn: its toolbar, the pointer in it, and the labels over it.
+//! The space where the model is drawn: its toolbar, and the pointer in it.
 
-use egui::{Align2, Button, Color32, PointerButton, Pos2, Rect, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Align2, Button, PointerButton, Pos2, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 use glam::{Vec2, Vec3};
 
 use super::shortcuts::{self, Command};
-use super::{Cx, handles, markers, theme};
-use crate::document::node_label;
-use crate::model::{Bounds, plain};
-use crate::view::{Projection, Viewpoint, pick_joint};
-use crate::viewer::{Action, CameraMove, ShownPose, Toggle, Viewer};
+use super::{Cx, gizmo, handles, theme};
 
-/// More would not fit on any screen.
-const MOST_LABELS: usize = 300;
+use crate::model::Bounds;
+use crate::view::{Projection, Viewpoint, pick_joint, pick_vertex};
+use crate::viewer::{Action, CameraMove, ShownPose, Toggle, Viewer};
 
 pub fn toolbar_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let viewer = cx.viewer;
@@ -78,59 +75,17 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) -> Rect {
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
         let at = to_glam(pointer - rect.min);
         let joint = pick_joint(&viewer.rig, &viewer.palette, &viewer.view, &projection(viewer), at);
-        cx.act(Action::Select(joint));
+        let vertex = || pick_vertex(viewer.model(), &viewer.palette, &viewer.view, &projection(viewer), at);
+        cx.act(match joint.is_none().then(vertex).flatten() {
+            Some((part, vertex)) => Action::Pick(part, vertex),
+            None => Action::Select(joint),
+        });
     }
+    gizmo::ui(ui, rect, cx);
     handles::ui(ui, rect, cx);
     if viewer.document.files.is_empty() {
         let text = "Drop a model or a setup here, or choose File > Open.";
         ui.painter().text(rect.center(), Align2::CENTER_CENTER, text, theme::body(), theme::TEXT);
     }
     rect
-}
-
-/// Paints names, handles and notes. Call it once the frame's actions are applied, so that they do not trail the model.
-pub fn labels_ui(ui: &Ui, viewport: Rect, viewer: &Viewer) {
-    let painter = ui.painter().with_clip_rect(viewport);
-    paint_names(&painter, viewport, viewer);
-    handles::paint(&painter, viewport, viewer);
-    paint_notes(&painter, viewport, viewer);
-}
-
-/// In the lower left corner: the root's speed, and the markers just passed.
-fn paint_notes(painter: &egui::Painter, viewport: Rect, viewer: &Viewer) {
-    let speed = viewer.root_path.iter().map(|path| (format!("Root speed {:.2} units/s", path.speed), theme::WARNING));
-    let passed = viewer.setup().markers.iter().enumerate().filter(|&(index, _)| viewer.transport.flash(index) > 0.0);
-    let passed = passed.map(|(index, marker)| {
-        (plain(&marker.name), markers::color(viewer, index).gamma_multiply(viewer.transport.flash(index).sqrt()))
-    });
-    let mut corner = viewport.left_bottom() + vec2(10.0, -8.0);
-    for (text, color) in speed.chain(passed) {
-        corner.y = painter.text(corner, Align2::LEFT_BOTTOM, text, theme::body(), color).top() - 2.0;
-    }
-}
-
-fn paint_names(painter: &egui::Painter, viewport: Rect, viewer: &Viewer) {
-    let view = &viewer.view;
-    let others = view.drawn_joints(&viewer.rig).filter(|&joint| view.bones.names && view.selected != Some(joint));
-    let mut taken: Vec<Rect> = Vec::new();
-    for joint in view.selected.into_iter().chain(others) {
-        let Some(anchor) = on_screen(viewer, viewport, viewer.palette.model_from_node[joint.0].translation.into())
-        else {
-            continue;
-        };
-        if taken.len() == MOST_LABELS || !viewport.contains(anchor) {
-            continue;
-        }
-        let color = if view.selected == Some(joint) { theme::JOINT } else { theme::TEXT };
-        let galley = painter.layout_no_wrap(node_label(viewer.model(), joint), theme::small(), color);
-        // A name goes to the right of its joint, or else to the left, or else is left out.
-        let places = [(Align2::LEFT_CENTER, 9.0), (Align2::RIGHT_CENTER, -9.0)];
-        let places = places
-            .map(|(align, gap)| align.anchor_size(anchor + vec2(gap, 0.0), galley.size()).expand2(vec2(3.0, 0.5)));
-        if let Some(place) = places.into_iter().find(|place| !taken.iter().any(|other| other.intersects(*place))) {
-            painter.rect_filled(place, 3.0, Color32::from_black_alpha(165));
-            painter.galley(place.min + vec2(3.0, 0.5), galley, color);
-            taken.push(place);
-        }
-    }
 }

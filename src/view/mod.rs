@@ -5,12 +5,14 @@ mod camera;
 mod grid;
 mod overlay;
 mod rig;
+mod vertex;
 
 pub(crate) use bones::{BoneStyle, pick_joint};
 pub(crate) use camera::{Camera, Projection, Viewpoint};
 use glam::{Vec2, Vec3};
 pub(crate) use overlay::{Ghost, Line, Overlay, Point};
 pub(crate) use rig::Rig;
+pub(crate) use vertex::{Stretch, Vertex, pick_vertex};
 
 use crate::anim;
 use crate::model::{Bounds, Model, NodeId, Palette, PartId};
@@ -78,7 +80,9 @@ impl View {
         bones::draw(rig, palette, self, &mut overlay);
         let mut posed: Vec<(PartId, Bounds)> =
             self.shown_parts().map(|it| (it, rig.posed_bounds(palette, it))).collect();
-        let all = posed.iter().fold(overlay.bounds(), |all, (_, bounds)| all.union(*bounds));
+        let ghosts =
+            overlay.ghosts.iter().flat_map(|ghost| self.shown_parts().map(|it| rig.posed_bounds(&ghost.palette, it)));
+        let all = posed.iter().map(|&(_, bounds)| bounds).chain(ghosts).fold(overlay.bounds(), Bounds::union);
         let towards_eye = self.camera.rotation() * Vec3::Z;
         posed.sort_by(|a, b| a.1.center().dot(towards_eye).total_cmp(&b.1.center().dot(towards_eye)));
         let parts = posed.iter().map(|&(part, _)| DrawnPart { part, mirrored: rig.mirrored(palette, part) }).collect();

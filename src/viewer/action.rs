@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use glam::Vec2;
+use glam::{Quat, Vec2};
 
 use super::{Edit, Playback};
 use crate::anim::Setup;
 use crate::document::is_setup;
 use crate::import::Options;
-use crate::model::{NodeId, PartId};
+use crate::model::{ClipId, NodeId, PartId};
 use crate::view::Viewpoint;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,19 @@ pub(crate) enum Action {
     Redo,
     Focus(Focus),
     Select(Option<NodeId>),
+    /// Selects a joint, and leaves the inspector on what it shows.
+    Highlight(NodeId),
+    /// A vertex of a part.
+    Pick(PartId, usize),
+    /// Selects a finding's culprit, pauses on its worst frame, and frames it.
+    ShowFinding(usize),
+    /// Pauses in the Clip view at a clip's own time.
+    ShowMoment(ClipId, f32),
+    /// Sets a joint's whole turn by hand.
+    Turn(NodeId, Quat),
+    /// Takes back one joint's turn, or all.
+    ResetTurn(Option<NodeId>),
+    KeepTrail(NodeId, bool),
     ShowPose(ShownPose),
     ShowPart(PartId, bool),
     /// Shows only this part; or all parts, if it is `None` or already shown alone.
@@ -95,6 +108,8 @@ pub(crate) enum Focus {
     /// The selected joint, or with none the model.
     Joint,
     Part(PartId),
+    Vertex,
+    Findings,
     Cue {
         layer: usize,
         cue: usize,
@@ -123,6 +138,10 @@ pub(crate) enum Toggle {
     Orthographic,
     FollowRoot,
     RootPath,
+    Ghosts,
+    Trails,
+    Bounds,
+    Gizmo,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

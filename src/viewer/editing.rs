@@ -115,7 +115,10 @@ impl Viewer {
             self.view.bones.visible |= model.parts.is_empty();
 
             self.view.selected.take_if(|node| node.0 >= model.nodes.len());
-            if self.focus != Focus::Setup {
+            (self.checked, self.shown_finding, self.picked) = (None, None, None);
+            self.turns.retain(|node, _| node.0 < model.nodes.len());
+            self.motion.kept_trails.retain(|node| node.0 < model.nodes.len());
+            if !matches!(self.focus, Focus::Setup | Focus::Findings) {
                 self.focus = Focus::Joint;
             }
             if old.model.choices.model.chosen != model.choices.model.chosen {

@@ -1,24 +1,28 @@
 //! The application's state, and the [`Action`]s that change it. It needs no window and no GPU.
 
 mod action;
+mod culprit;
 mod editing;
 mod history;
 mod keys;
+mod motion;
 mod root_path;
 #[cfg(test)]
 mod tests;
 mod transport;
 
 pub(crate) use action::{Action, CameraMove, Focus, Purpose, Request, ShownPose, Toggle};
+pub(crate) use culprit::Picked;
 pub(crate) use editing::Edit;
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3};
 pub(crate) use history::History;
+use motion::Motion;
 use root_path::RootPath;
 pub(crate) use transport::{Mode, Playback, Transport};
 
 use crate::anim::{self, Crossing, Layer, RootMotion, Setup};
 use crate::document::Document;
-use crate::model::{Bounds, ClipId, Model, NodeId, Palette, Pose};
+use crate::model::{Bounds, ClipId, Finding, Model, NodeId, Palette, Pose};
 use crate::view::{Overlay, Rig, Scene, View};
 
 pub(crate) struct Viewer {
@@ -36,6 +40,14 @@ pub(crate) struct Viewer {
     /// Where markers are passed on the Mix view's timeline.
     pub crossings: Vec<Crossing>,
     pub root_path: Option<RootPath>,
+    pub motion: Motion,
+    pub picked: Option<Picked>,
+    /// The finding that was last gone to.
+    pub shown_finding: Option<usize>,
+    /// Rotations made by hand, about each joint's own axes, on top of whatever pose is shown.
+    pub turns: std::collections::BTreeMap<NodeId, Quat>,
+    shows_gizmo: bool,
+    checked: Option<Vec<Finding>>,
     /// How far accumulated root motion has carried the character, and its IK targets with it.
     pub carried: Affine3A,
     /// Whether the root's path is drawn with root motion as authored too.
@@ -66,6 +78,12 @@ impl Viewer {
             keys: Default::default(),
             crossings: Vec::new(),
             root_path: None,
+            motion: Motion::default(),
+            picked: None,
+            shown_finding: None,
+            turns: Default::default(),
+            shows_gizmo: false,
+            checked: None,
             carried: Affine3A::IDENTITY,
             shows_root_path: false,
             followed: None,
@@ -120,7 +138,7 @@ impl Viewer {
         if let Action::Request(request) = action {
             return Some(request);
         }
-        let moved = !matches!(action, Action::Camera(_) | Action::Playback(Playback::Seek(_)));
+        let moved = !matches!(action, Action::Camera(_) | Action::Playback(Playback::Seek(_)) | Action::Turn(..));
         let result = self.change(action);
         self.refresh(moved);
         result.err().map(Request::Notify)
@@ -153,7 +171,21 @@ impl Viewer {
                 }
             }
             Action::Focus(focus) => self.focus = focus,
-            Action::Select(node) => (self.view.selected, self.focus) = (node, Focus::Joint),
+            Action::Select(node) => {
+                (self.view.selected, self.focus) = (node, Focus::Joint);
+                self.picked.take_if(|_| node.is_none());
+            }
+            Action::Pick(part, vertex) => {
+                self.pick(part, vertex);
+                self.focus = Focus::Vertex;
+            }
+            Action::Highlight(node) => self.view.selected = Some(node),
+            Action::ShowFinding(index) => self.show_finding(index),
+            Action::ShowMoment(clip, time_s) => self.show_moment(clip, time_s),
+            Action::Turn(node, turn) => _ = self.turns.insert(node, turn.normalize()),
+            Action::ResetTurn(only) => self.turns.retain(|&node, _| only.is_some_and(|only| only != node)),
+            Action::KeepTrail(node, true) => _ = self.motion.kept_trails.insert(node),
+            Action::KeepTrail(node, false) => _ = self.motion.kept_trails.remove(&node),
             Action::ShowPose(pose) => {
                 self.shown_pose = pose;
                 self.transport.playing &= pose == ShownPose::Animated;
@@ -183,11 +215,15 @@ impl Viewer {
             Toggle::Orthographic => self.view.camera.orthographic,
             Toggle::FollowRoot => self.followed.is_some(),
             Toggle::RootPath => self.shows_root_path,
+            Toggle::Ghosts => self.motion.shows_ghosts,
+            Toggle::Trails => self.motion.shows_trails,
+            Toggle::Bounds => self.motion.shows_bounds,
+            Toggle::Gizmo => self.shows_gizmo,
         }
     }
 
     fn toggle(&mut self, toggle: Toggle) {
-        let (on, bones) = (!self.is_on(toggle), &mut self.view.bones);
+        let (on, unselected, bones) = (!self.is_on(toggle), self.view.selected.is_none(), &mut self.view.bones);
         match toggle {
             Toggle::Bones => bones.visible = on,
             Toggle::Names => (bones.names, bones.visible) = (on, bones.visible || on),
@@ -195,6 +231,11 @@ impl Viewer {
             Toggle::DeformingOnly => (bones.deforming_only, bones.visible) = (on, bones.visible || on),
             Toggle::Grid => self.view.grid = on,
             Toggle::RootPath => self.shows_root_path = on,
+            Toggle::Ghosts => self.motion.shows_ghosts = on,
+            Toggle::Bounds => self.motion.shows_bounds = on,
+            // These two need a joint, so they show the bones to pick one from.
+            Toggle::Trails => (self.motion.shows_trails, bones.visible) = (on, bones.visible || (on && unselected)),
+            Toggle::Gizmo => (self.shows_gizmo, bones.visible) = (on, bones.visible || (on && unselected)),
             Toggle::Orthographic => self.view.camera.orthographic = on,
             // As if the root had been under the camera's target, which brings the camera to it.
             Toggle::FollowRoot => self.followed = on.then_some(self.view.camera.target.with_y(0.0)),
@@ -258,6 +299,8 @@ impl Viewer {
     pub fn scene(&self) -> Scene {
         let mut extras = Overlay::default();
         self.root_path.iter().for_each(|path| path.draw(&mut extras));
+        self.picked.iter().for_each(|picked| picked.vertex.draw(self.model(), &self.palette, &mut extras));
+        self.draw_motion(&mut extras);
         self.view.scene(&self.rig, &self.palette, self.viewport, extras)
     }
 
@@ -275,13 +318,15 @@ impl Viewer {
         }
         self.update_pose();
         self.update_root_path(moved);
+        self.update_motion(moved);
     }
 
     /// Lets go of a focus that an edit took away, and marks the joints that the focus is about.
     fn check_focus(&mut self) {
         let (model, setup) = (&*self.document.model, &self.document.setup);
         let exists = match self.focus {
-            Focus::Joint | Focus::Setup => true,
+            Focus::Joint | Focus::Setup | Focus::Findings => true,
+            Focus::Vertex => self.picked.is_some(),
             Focus::Part(part) => part.0 < model.parts.len(),
             Focus::Cue { layer, cue } => setup.layers.get(layer).is_some_and(|layer| cue < layer.cues.len()),
             Focus::Layer(layer) => layer < setup.layers.len(),
@@ -312,6 +357,9 @@ impl Viewer {
             ShownPose::Animated => self.transport.pose(&mut self.pose),
             ShownPose::Rest => self.pose.reset(model),
             ShownPose::Bind => self.pose = Pose::bind(model),
+        }
+        for (node, &turn) in &self.turns {
+            self.pose.locals[node.0].rotation *= turn;
         }
         self.document.settings.configure(model, &mut self.palette);
         self.palette.update(model, &self.pose);

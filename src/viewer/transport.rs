@@ -298,6 +298,13 @@ impl Transport {
         }
     }
 
+    pub(super) fn cut_to(&mut self, clip: ClipId, time_s: f64) {
+        if self.player.play(clip, self.looping).is_ok() {
+            self.mode = Mode::Clip;
+            self.pause_at(time_s);
+        }
+    }
+
     fn rewind(&mut self) {
         match self.mode {
             Mode::Clip => self.player.reset(),

@@ -36,6 +36,7 @@ pub(super) struct App {
     pub proxy: EventLoopProxy<Done>,
     pub load: Option<Load>,
     pub choosing: bool,
+    pub checking: bool,
     /// What is waiting for the user to decide about unsaved edits.
     pub held: Option<Leaving>,
     /// The files of one drop arrive one by one, and are acted on together.
@@ -102,6 +103,7 @@ impl App {
             store,
             proxy,
             choosing: false,
+            checking: false,
             occluded: false,
             played_at: None,
             title: String::new(),
@@ -164,6 +166,7 @@ impl App {
         let output = ctx.run_ui(raw_input, |ui| viewport = self.ui(ui));
         self.input.handle_platform_output(&self.screen.window, output.platform_output);
         self.upload_model();
+        self.start_check();
         let frame = Frame {
             model: &self.on_gpu.1,
             palette: &self.viewer.palette,

@@ -10,6 +10,7 @@ use winit::window::Window;
 
 use crate::document::{Document, File, Origin, Wanted};
 use crate::import::{EXTENSIONS, Options, Progress};
+use crate::model::{Finding, Model};
 use crate::render::{Gpu, GpuModel};
 use crate::viewer::{Purpose, Viewer};
 
@@ -20,6 +21,7 @@ pub(super) enum Done {
     /// The progress tells which load this was.
     Loaded(Arc<Progress>, Result<Loaded, String>),
     Chose(Purpose, Choice),
+    Checked(Arc<Model>, Vec<Finding>),
 }
 
 /// What to load.

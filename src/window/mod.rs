@@ -1,6 +1,7 @@
 //! The window: the winit loop, the surface, dialogs and background loading.
 
 mod app;
+mod checks;
 mod fills;
 mod jobs;
 mod preferences;

@@ -85,6 +85,10 @@ impl App {
                     }
                 }
             }
+            Done::Checked(model, findings) => {
+                self.checking = false;
+                self.viewer.set_findings(&model, findings);
+            }
             Done::Chose(purpose, choice) => {
                 self.choosing = false;
                 match choice {

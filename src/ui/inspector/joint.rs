@@ -1,15 +1,13 @@
 //! The selected joint's transform in each space.
 
-use egui::{Align, Color32, Grid, Label, Layout, RichText, Ui, vec2};
+use egui::{Align, Grid, Label, Layout, RichText, Ui, vec2};
 use glam::{EulerRot, Vec3};
 
 use crate::document::node_label;
 use crate::model::{NodeId, Transform};
 use crate::ui::{Cx, theme, widgets};
-use crate::viewer::Action;
+use crate::viewer::{Action, Toggle};
 
-const AXIS_COLORS: [Color32; 3] =
-    [Color32::from_rgb(255, 140, 135), Color32::from_rgb(150, 225, 140), Color32::from_rgb(135, 180, 255)];
 const NAME_WIDTH: f32 = 58.0;
 
 pub fn ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
@@ -29,6 +27,7 @@ pub fn ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
             }
         });
     }
+    test_ui(ui, node, cx);
     let spaces = [
         ("Local", "Relative to the parent", viewer.pose.local(node)),
         ("Model", "Relative to the model's origin", Transform::from_affine(viewer.palette.model_from_node[node.0])),
@@ -44,6 +43,22 @@ pub fn ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
     }
     ui.separator();
     super::ik::add_buttons_ui(ui, node, cx);
+}
+
+fn test_ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
+    ui.horizontal_wrapped(|ui| {
+        let turn = egui::Button::new("Turn").selected(cx.viewer.is_on(Toggle::Gizmo));
+        if ui.add(turn).on_hover_text("Turn the joint by hand, to test its skinning (E)").clicked() {
+            cx.act(Toggle::Gizmo);
+        }
+        if ui.add_enabled(cx.viewer.turns.contains_key(&node), egui::Button::new("Reset")).clicked() {
+            cx.act(Action::ResetTurn(Some(node)));
+        }
+        let mut kept = cx.viewer.motion.kept_trails.contains(&node);
+        if ui.checkbox(&mut kept, "Keep its trail").on_hover_text("Show its path, selected or not").changed() {
+            cx.act(Action::KeepTrail(node, kept));
+        }
+    });
 }
 
 fn transform_ui(ui: &mut Ui, space: &str, meaning: &str, transform: Transform) {
@@ -64,7 +79,7 @@ fn transform_ui(ui: &mut Ui, space: &str, meaning: &str, transform: Transform) {
                 ui.set_min_width(NAME_WIDTH);
                 ui.label(RichText::new(name).color(theme::WEAK));
             });
-            for (value, color) in values.to_array().into_iter().zip(AXIS_COLORS) {
+            for (value, color) in values.to_array().into_iter().zip(theme::AXES) {
                 let text = fixed(value, decimals) + if name == "Rotation" { "°" } else { "" };
                 ui.allocate_ui_with_layout(cell, Layout::right_to_left(Align::Center), |ui| {
                     ui.set_min_width(cell.x);
@@ -77,7 +92,7 @@ fn transform_ui(ui: &mut Ui, space: &str, meaning: &str, transform: Transform) {
 }
 
 /// At most eight characters, with no minus on a zero.
-fn fixed(value: f32, decimals: usize) -> String {
+pub(super) fn fixed(value: f32, decimals: usize) -> String {
     let decimals = if value.abs() < 1000.0 { decimals } else { 0 };
     let text = if value.abs() < 1e7 { format!("{value:.decimals$}") } else { format!("{value:.1e}") };
     if text.chars().all(|c| matches!(c, '-' | '0' | '.')) { text.replace('-', "") } else { text }

@@ -3,6 +3,7 @@
 mod cue;
 mod cuts;
 mod files;
+mod findings;
 mod form;
 mod ik;
 mod joint;
@@ -10,6 +11,7 @@ mod layer;
 mod model;
 mod rules;
 mod source;
+mod vertex;
 
 pub use form::{choice_row, wait_choice};
 
@@ -21,10 +23,11 @@ use crate::viewer::Focus;
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let viewer = cx.viewer;
     ui.take_available_width();
-    let mut on_setup = viewer.focus == Focus::Setup;
-    widgets::tabs(ui, &mut on_setup, &[(false, "Inspector"), (true, "Setup")]);
-    if on_setup != (viewer.focus == Focus::Setup) {
-        cx.act(if on_setup { Focus::Setup } else { Focus::Joint });
+    let shown = if matches!(viewer.focus, Focus::Setup | Focus::Findings) { viewer.focus } else { Focus::Joint };
+    let mut tab = shown;
+    widgets::tabs(ui, &mut tab, &[(Focus::Joint, "Inspector"), (Focus::Findings, "Findings"), (Focus::Setup, "Setup")]);
+    if tab != shown {
+        cx.act(tab);
     }
     if viewer.document.files.is_empty() {
         return;
@@ -34,6 +37,8 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         .auto_shrink(false)
         .min_scrolled_height(0.0);
     area.show(ui, |ui| match (viewer.focus, viewer.view.selected) {
+        (Focus::Findings, _) => findings::ui(ui, cx),
+        (Focus::Vertex, _) => viewer.picked.iter().for_each(|picked| vertex::ui(ui, picked, cx)),
         (Focus::Setup, _) => rules::ui(ui, cx),
         (Focus::Part(part), _) => model::part_ui(ui, part, cx),
         (Focus::Cue { layer, cue }, _) => cue::ui(ui, layer, cue, cx),

@@ -1,14 +1,11 @@
 //! Facts about the model, its current clip and its parts.
 
-use egui::{Label, RichText, Ui};
+use egui::Ui;
 
 use crate::document::node_label;
 use crate::model::{Mesh, PartId, plain};
-use crate::ui::{Cx, theme, widgets};
+use crate::ui::{Cx, widgets};
 use crate::viewer::{Mode, Playback};
-
-/// More findings than this are only counted.
-const MOST_FINDINGS: usize = 100;
 
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let (viewer, model) = (cx.viewer, cx.viewer.model());
@@ -42,22 +39,11 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         ui.collapsing("Cut out a range", |ui| super::cuts::new_ui(ui, id, cx));
     }
 
-    if !model.findings.is_empty() {
-        ui.separator();
-        widgets::section(ui, "Findings");
-    }
-    for finding in model.findings.iter().take(MOST_FINDINGS) {
-        ui.label(
-            RichText::new(format!("{}: {}", finding.severity, finding.code)).color(theme::severity(finding.severity)),
-        );
-        ui.add(Label::new(&finding.message).wrap());
-        ui.add_space(2.0);
-    }
-    if model.findings.len() > MOST_FINDINGS {
-        widgets::hint(ui, &format!("`rigscope info` lists all {}.", model.findings.len()));
-    }
     ui.separator();
-    widgets::hint(ui, "Click a bone, or a joint in the skeleton tree, to read its transform.");
+    widgets::hint(
+        ui,
+        "Click a bone or a joint in the tree to read its transform, or the mesh to read a vertex's weights.",
+    );
 }
 
 /// Edits what the Clip view is playing, while it plays.

@@ -5,11 +5,9 @@ mod damage;
 mod files;
 mod motion;
 
-use std::path::{Path, PathBuf};
-
 use glam::Vec3;
 
-use crate::fixtures::palette_at;
+use crate::fixtures::{fixture, palette_at};
 use crate::import::from_bytes;
 use crate::model::Model;
 
@@ -19,10 +17,6 @@ const STEP: u32 = 0x2;
 const STEP_TO_NEXT: u32 = 0x102;
 const LINEAR: u32 = 0x4;
 const EASED: u32 = 0x408;
-
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
-}
 
 fn codes(model: &Model) -> Vec<&str> {
     model.findings().iter().map(|finding| finding.code).collect()

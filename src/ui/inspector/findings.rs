@@ -1,0 +1,72 @@
+//! The list of findings, like with like, worst first.
+
+use egui::{Button, CollapsingHeader, Frame, Label, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo};
+
+use crate::check;
+use crate::document::node_label;
+use crate::model::{Finding, Severity};
+use crate::ui::{Cx, theme, widgets};
+use crate::viewer::{Action, Focus};
+
+/// More of one kind than this are only counted.
+const MOST_LISTED: usize = 50;
+
+pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let findings = cx.viewer.findings();
+    if !cx.viewer.is_checked() {
+        widgets::hint(ui, "Checking the rig…");
+    } else if findings.iter().all(|finding| finding.severity == Severity::Note) {
+        ui.label(if findings.is_empty() { "Nothing was found wrong." } else { "No errors or warnings, only notes." });
+    }
+    let mut first = 0;
+    for group in findings.chunk_by(|a, b| (a.code, a.severity) == (b.code, b.severity)) {
+        let Finding { code, severity, .. } = group[0];
+        if first == 0 || findings[first - 1].severity != severity {
+            widgets::section(ui, &format!("{severity}s"));
+        }
+        let count = if group.len() > 1 { format!(" ({})", group.len()) } else { String::new() };
+        let title = RichText::new(format!("{}{count}", check::title(code))).color(theme::severity(severity));
+        let header = CollapsingHeader::new(title).id_salt((code, severity as u8));
+        let shown = header.default_open(severity > Severity::Note).show_unindented(ui, |ui| {
+            (first..).zip(group).take(MOST_LISTED).for_each(|(index, finding)| card_ui(ui, index, finding, cx));
+            if group.len() > MOST_LISTED {
+                widgets::hint(ui, &format!("`rigscope check` lists all {}.", group.len()));
+            }
+        });
+        shown.header_response.on_hover_text(code);
+        first += group.len();
+    }
+}
+
+/// The one that was clicked also gives the fix, and leads on to its joint and vertex.
+fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
+    let shown = cx.viewer.shown_finding == Some(index);
+    let card = ui.scope_builder(UiBuilder::new().id_salt(index).sense(Sense::click()), |ui| {
+        let fill = if shown || ui.response().hovered() { theme::HOVER } else { theme::WELL };
+        Frame::new().fill(fill).corner_radius(4).inner_margin(7).show(ui, |ui| {
+            ui.take_available_width();
+            ui.add(Label::new(&finding.message).wrap());
+            if !shown {
+                return;
+            }
+            widgets::hint(ui, check::fix(finding.code));
+            ui.horizontal_wrapped(|ui| {
+                if let Some(node) = finding.place.node {
+                    let name = RichText::new(node_label(cx.viewer.model(), node)).color(theme::JOINT);
+                    if ui.add(Button::new(name).truncate()).on_hover_text("Inspect this joint").clicked() {
+                        cx.act(Action::Select(Some(node)));
+                    }
+                }
+                if let Some(vertex) = finding.place.vertex.filter(|_| cx.viewer.picked.is_some())
+                    && ui.button(format!("Vertex {vertex}")).on_hover_text("Inspect this vertex").clicked()
+                {
+                    cx.act(Focus::Vertex);
+                }
+            });
+        });
+    });
+    card.response.widget_info(|| WidgetInfo::selected(Role::Button, true, shown, finding.code));
+    if card.response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked() {
+        cx.act(Action::ShowFinding(index));
+    }
+}
