@@ -32,6 +32,8 @@ pub(super) enum Command {
     Pose(PoseArgs),
     /// Draw a pose into a PNG file, with no display needed
     Render(RenderArgs),
+    /// Find what is wrong with a rig and its clips, or with each model under a folder
+    Check(super::check::CheckArgs),
 }
 
 #[derive(clap::Args)]
@@ -111,15 +113,15 @@ enum SkinningArg {
 pub(super) struct Input {
     /// A model or a setup (.toml), then files whose clips to add
     #[arg(value_name = "FILE", required_unless_present = "sample")]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     /// Start from the sample character, so that every FILE adds clips
     #[arg(long)]
-    sample: bool,
+    pub sample: bool,
     /// Add this file's meshes as well as its clips; repeat it for several
     #[arg(long, value_name = "FILE")]
-    attach: Vec<PathBuf>,
+    pub attach: Vec<PathBuf>,
     #[command(flatten)]
-    choices: ChoiceArgs,
+    pub choices: ChoiceArgs,
 }
 
 #[derive(clap::Args)]

@@ -29,7 +29,7 @@ fn joint_count(model: &Model) -> usize {
 }
 
 /// An `f32` as the shortest decimal that means it, which widening to JSON's `f64` would spoil.
-fn short(number: f32) -> f64 {
+pub(super) fn short(number: f32) -> f64 {
     number.to_string().parse().unwrap_or_default()
 }
 

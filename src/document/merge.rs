@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Error, File};
 use crate::anim::{BoundClip, bind_clips, match_nodes};
 use crate::import::Builder;
-use crate::model::{Finding, Model, NodeId, Severity, counted};
+use crate::model::{ClipId, Finding, Model, NodeId, Place, Severity, counted};
 
 /// What exporters call a clip that nobody named, in lower case and without a closing number.
 const STOCK_NAMES: &[&str] = &[
@@ -93,6 +93,7 @@ pub(super) fn merge(files: &[File]) -> Result<(Arc<Model>, Vec<Report>), Error> 
     let bound: Vec<Vec<BoundClip>> = added.iter().map(|file| bind_clips(&model, &file.model)).collect();
     let mut builder = Builder::from(Arc::unwrap_or_clone(model));
     for ((file, clips), report) in added.iter().zip(bound).zip(&mut reports[1..]) {
+        let unbound_in = clips.iter().position(|clip| !clip.unbound.is_empty());
         report.clips = builder.clips.len()..builder.clips.len() + clips.len();
         for BoundClip { mut clip, bound, unbound, scale, turned } in clips {
             clip.name =
@@ -102,7 +103,7 @@ pub(super) fn merge(files: &[File]) -> Result<(Arc<Model>, Vec<Report>), Error> 
             (report.scale, report.turned) = (Some(scale).filter(|&scale| scale != 1.0), report.turned || turned);
             builder.clips.push(clip);
         }
-        builder.findings.extend(findings(file, report));
+        builder.findings.extend(findings(file, report, unbound_in));
     }
     Ok((Arc::new(builder.build()?), reports))
 }
@@ -121,14 +122,25 @@ fn clip_name(own: &str, file: &str, taken: impl Fn(&str) -> bool) -> String {
     candidates.find(|candidate| !taken(candidate)).expect("there is no end of numbers")
 }
 
-fn findings(file: &File, report: &Report) -> Vec<Finding> {
+/// `unbound_in` is the first of the file's own clips that animates something that the model lacks.
+fn findings(file: &File, report: &Report, unbound_in: Option<usize>) -> Vec<Finding> {
+    let in_clip =
+        |own: Option<usize>| Place { clip: own.map(|own| ClipId(report.clips.start + own)), ..Place::default() };
+    let moved = |own: Place| {
+        let name = own.node.map(|node| &file.model.nodes[node.0].name);
+        let node = report.bound.iter().find(|bound| Some(&bound.0) == name).map(|bound| bound.1);
+        Place { node, time_s: own.time_s, ..in_clip(own.clip.map(|clip| clip.0)) }
+    };
     let title = file.origin.title();
     // An attached file has brought all of its findings already.
     let about_keys =
         |it: &&Finding| report.parts.is_empty() && ["key-order", "non-finite", "unbound-channel"].contains(&it.code);
     let own = file.model.findings.iter().filter(about_keys);
-    let mut findings: Vec<Finding> =
-        own.map(|it| Finding::new(it.code, it.severity, format!("{title}: {}", it.message))).collect();
+    let mut findings: Vec<Finding> = own
+        .map(|it| {
+            Finding::new(it.code, it.severity, format!("{title}: {}", it.message)).at(moved(it.place)).times(it.count)
+        })
+        .collect();
     if report.clips.is_empty() && report.parts.is_empty() {
         let hint = if file.model.parts.is_empty() { "" } else { " Attach it to use its meshes." };
         findings.push(Finding::new("not-shown", Severity::Warning, format!("{title} has no clip to add.{hint}")));
@@ -140,11 +152,21 @@ fn findings(file: &File, report: &Report) -> Vec<Finding> {
         let bound = counted(report.bound.len(), "joint");
         let message =
             format!("{title} animates {what} that the model lacks ({}{more}). {bound} bound.", names.join(", "));
-        findings.push(Finding::new(
-            "unbound-channel",
-            if report.bound.is_empty() { Severity::Error } else { Severity::Warning },
-            message,
-        ));
+        findings.push(
+            Finding::new(
+                "unbound-channel",
+                if report.bound.is_empty() { Severity::Error } else { Severity::Warning },
+                message,
+            )
+            .at(in_clip(unbound_in))
+            .times(report.unbound.len()),
+        );
+    }
+    if let Some(scale) = report.scale {
+        let message = format!(
+            "{title} is in other units than the model. Its position keys are multiplied by {scale} here, which an engine may not do."
+        );
+        findings.push(Finding::new("scale-mismatch", Severity::Note, message).at(in_clip(Some(0))));
     }
     findings
 }

@@ -3,7 +3,7 @@
 use crate::model::{ClipId, Model, NodeId, plain};
 
 /// Such as `there is no clip "wlak"; the nearest is "walk"`.
-pub(super) fn not_found<'a>(noun: &str, wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn not_found<'a>(noun: &str, wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let likeness = |name: &&str| strsim::jaro_winkler(&name.to_lowercase(), &wanted.to_lowercase());
     let hint = match known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(nearest) => format!("the nearest is \"{nearest}\""),

@@ -54,7 +54,12 @@ impl Builder {
             self.materials.push(material);
         }
         self.images.extend_from_slice(&source.images);
-        self.findings.extend_from_slice(&source.findings);
+        for mut finding in source.findings.iter().cloned() {
+            let place = &mut finding.place;
+            place.part.iter_mut().for_each(|part| part.0 += self.parts.len() - source.parts.len());
+            (place.node, place.clip, place.time_s) = (place.node.and_then(|node| placed[node.0]), None, None);
+            self.findings.push(finding);
+        }
         if self.skinning == Default::default() {
             self.skinning = source.skinning;
         }

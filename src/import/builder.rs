@@ -72,6 +72,7 @@ impl Builder {
     /// removed, and clips get names of their own.
     pub fn build(mut self) -> Result<Model, Error> {
         self.check_references()?;
+        self.forget_lost_places();
         self.sort_nodes()?;
         let morph_starts = starts(self.parts.iter().map(|part| self.meshes[part.mesh.0].morphs.len()));
         let skin_starts = starts(self.skins.iter().map(|skin| skin.joints.len()));
@@ -200,6 +201,18 @@ impl Builder {
         )
     }
 
+    /// An edit since an earlier build may have taken away what a finding points at.
+    fn forget_lost_places(&mut self) {
+        for place in self.findings.iter_mut().map(|finding| &mut finding.place) {
+            place.node.take_if(|node| node.0 >= self.nodes.len());
+            place.part.take_if(|part| part.0 >= self.parts.len());
+            place.clip.take_if(|clip| clip.0 >= self.clips.len());
+            let vertices = place.part.map_or(0, |part| self.meshes[self.parts[part.0].mesh.0].positions.len());
+            place.vertex.take_if(|vertex| *vertex >= vertices);
+            place.time_s = place.clip.and(place.time_s);
+        }
+    }
+
     /// Moves each node's ancestors in front of it, and otherwise keeps the order.
     fn sort_nodes(&mut self) -> Result<(), Error> {
         let mut new_ids: Vec<Option<NodeId>> = vec![None; self.nodes.len()];
@@ -230,7 +243,8 @@ impl Builder {
         let joints = self.skins.iter_mut().flat_map(|skin| &mut skin.joints);
         let carriers = self.parts.iter_mut().map(|part| &mut part.node);
         let keyed = self.clips.iter_mut().flat_map(|clip| &mut clip.channels).filter_map(Channel::node_mut);
-        parents.chain(joints).chain(carriers).chain(keyed)
+        let blamed = self.findings.iter_mut().filter_map(|finding| finding.place.node.as_mut());
+        parents.chain(joints).chain(carriers).chain(keyed).chain(blamed)
     }
 }
 

@@ -59,6 +59,7 @@ impl Builder {
         for child in self.nodes.iter_mut().filter(|it| it.parent == Some(node)) {
             (child.parent, child.rest) = (gone.parent, lifted(child.rest).transform(child.rest));
         }
+        self.findings.iter_mut().for_each(|finding| _ = finding.place.node.take_if(|blamed| *blamed == node));
         self.nodes.remove(node.0);
         self.node_references().filter(|it| **it > node).for_each(|it| it.0 -= 1);
         Ok(())

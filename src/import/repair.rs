@@ -6,8 +6,8 @@ use glam::{Affine2, Affine3A, Vec2, Vec3, Vec4};
 
 use super::Builder;
 use crate::model::{
-    AlphaMode, Channel, Clip, Finding, Influence, Influences, Mesh, Severity, Surface, Transform, counted,
-    unit_or_identity,
+    AlphaMode, Channel, Clip, ClipId, Finding, Influence, Influences, Mesh, NodeId, PartId, Place, Severity, Surface,
+    Transform, counted, unit_or_identity,
 };
 
 /// Weights stored as bytes can be off by this much through rounding alone.
@@ -17,6 +17,7 @@ pub(super) fn all(builder: &mut Builder) {
     let Builder { nodes, skins, meshes, parts, materials, clips, findings, .. } = builder;
 
     let mut broken = 0;
+    let place = Place { node: nodes.iter().position(|node| !node.rest.is_finite()).map(NodeId), ..Place::default() };
     for node in nodes {
         broken += replace_unsound([&mut node.rest], Transform::is_finite, Transform::IDENTITY);
         node.rest.rotation = unit_or_identity(node.rest.rotation);
@@ -34,7 +35,9 @@ pub(super) fn all(builder: &mut Builder) {
     }
     // A mesh that several parts share must suit the smallest of their skins.
     let mut joint_counts: Vec<Option<usize>> = vec![None; meshes.len()];
-    for part in parts {
+    let mut users: Vec<Option<PartId>> = vec![None; meshes.len()];
+    for (index, part) in parts.iter_mut().enumerate() {
+        users[part.mesh.0].get_or_insert(PartId(index));
         part.morph_weights.resize(meshes[part.mesh.0].morphs.len(), 0.0);
         broken += replace_unsound(&mut part.morph_weights, |weight| weight.is_finite(), 0.0);
         if let Some(count) = part.skin.map(|skin| skins[skin.0].joints.len()) {
@@ -44,22 +47,27 @@ pub(super) fn all(builder: &mut Builder) {
     }
     if broken > 0 {
         let what = counted(broken, "transform, weight or colour value");
-        findings.push(Finding::new("non-finite", Severity::Error, format!("{what} held NaN or infinity; now reset.")));
+        let message = format!("{what} held NaN or infinity; now reset.");
+        findings.push(Finding::new("non-finite", Severity::Error, message).at(place).times(broken));
     }
 
-    for (mesh, joint_count) in meshes.iter_mut().zip(joint_counts) {
+    for ((mesh, joint_count), part) in meshes.iter_mut().zip(joint_counts).zip(users) {
         if mesh.surfaces.is_empty() {
             mesh.surfaces.push(Surface::new(0..mesh.indices.len(), None));
         }
         drop_unused_vertices(mesh);
-        repair_vertices(mesh, findings);
+        repair_vertices(mesh, part, findings);
         match joint_count {
-            Some(joint_count) => repair_weights(mesh, joint_count, findings),
+            Some(joint_count) => repair_weights(mesh, part, joint_count, findings),
             None => mesh.influences = Influences::default(),
         }
     }
     name_clips(clips, findings);
-    clips.iter_mut().for_each(|clip| repair_keys(clip, findings));
+    clips.iter_mut().enumerate().for_each(|(index, clip)| repair_keys(ClipId(index), clip, findings));
+}
+
+fn vertex_place(part: Option<PartId>, vertex: Option<usize>) -> Place {
+    Place { part, vertex: part.and(vertex), ..Place::default() }
 }
 
 /// Returns how many were replaced.
@@ -97,7 +105,8 @@ fn drop_unused_vertices(mesh: &mut Mesh) {
     }
 }
 
-fn repair_vertices(mesh: &mut Mesh, findings: &mut Vec<Finding>) {
+fn repair_vertices(mesh: &mut Mesh, part: Option<PartId>, findings: &mut Vec<Finding>) {
+    let place = vertex_place(part, mesh.positions.iter().position(|position| !position.is_finite()));
     let mut broken = replace_unsound(&mut mesh.positions, |position| position.is_finite(), Vec3::ZERO)
         + replace_unsound(&mut mesh.normals, |normal| normal.is_finite(), Vec3::ZERO)
         + replace_unsound(&mut mesh.uvs, |uv| uv.is_finite(), Vec2::ZERO)
@@ -114,19 +123,19 @@ fn repair_vertices(mesh: &mut Mesh, findings: &mut Vec<Finding>) {
     if broken > 0 {
         let message =
             format!("In \"{}\", {} held NaN or infinity; now reset.", mesh.name, counted(broken, "vertex value"));
-        findings.push(Finding::new("non-finite", Severity::Error, message));
+        findings.push(Finding::new("non-finite", Severity::Error, message).at(place).times(broken));
     }
 }
 
-fn repair_weights(mesh: &mut Mesh, joint_count: usize, findings: &mut Vec<Finding>) {
+fn repair_weights(mesh: &mut Mesh, part: Option<PartId>, joint_count: usize, findings: &mut Vec<Finding>) {
     let source = std::mem::take(&mut mesh.influences);
-    let (mut wild, mut unweighted, mut rescaled, mut worst_sum) = (0, 0, 0, 1.0f32);
+    let (mut wild, mut unweighted, mut rescaled, mut worst_sum) = (Vec::new(), Vec::new(), Vec::new(), 1.0f32);
     let mut kept: Vec<Influence> = Vec::new();
     for vertex in 0..mesh.positions.len() {
         let given = source.of(vertex);
         let usable = |influence: &&Influence| influence.weight > 0.0 && influence.weight.is_finite();
         let in_range = |influence: &&Influence| usize::from(influence.joint) < joint_count;
-        wild += usize::from(!given.iter().filter(usable).all(|influence| in_range(&influence)));
+        wild.extend((!given.iter().filter(usable).all(|influence| in_range(&influence))).then_some(vertex));
         kept.clear();
         kept.extend(given.iter().filter(usable).filter(in_range));
         kept.sort_unstable_by_key(|influence| influence.joint);
@@ -143,23 +152,23 @@ fn repair_weights(mesh: &mut Mesh, joint_count: usize, findings: &mut Vec<Findin
         let given_sum: f32 = given.iter().map(|influence| influence.weight).sum();
         let negative = given.iter().any(|influence| influence.weight < 0.0);
         if kept.is_empty() {
-            unweighted += 1;
+            unweighted.push(vertex);
         } else if negative || given_sum.is_nan() || (given_sum - 1.0).abs() > WEIGHT_SUM_TOLERANCE {
-            rescaled += 1;
+            rescaled.push(vertex);
             if (given_sum - 1.0).abs() > (worst_sum - 1.0).abs() {
                 worst_sum = given_sum;
+                let last = rescaled.len() - 1;
+                rescaled.swap(0, last);
             }
         }
         mesh.influences.push(kept.iter().map(|it| Influence { weight: (f64::from(it.weight) / sum) as f32, ..*it }));
     }
 
-    let mut report = |count: usize, code: &'static str, severity: Severity, what: &str| {
-        if count > 0 {
-            findings.push(Finding::new(
-                code,
-                severity,
-                format!("\"{}\" has {} {what}", mesh.name, counted(count, "vertex")),
-            ));
+    let mut report = |vertices: Vec<usize>, code: &'static str, severity: Severity, what: &str| {
+        if let Some(&worst) = vertices.first() {
+            let message = format!("\"{}\" has {} {what}", mesh.name, counted(vertices.len(), "vertex"));
+            let place = vertex_place(part, Some(worst));
+            findings.push(Finding::new(code, severity, message).at(place).times(vertices.len()));
         }
     };
     let what = format!("weighted to a joint beyond the {joint_count} of its skin. Those weights were dropped.");
@@ -190,20 +199,31 @@ fn name_clips(clips: &mut [Clip], findings: &mut Vec<Finding>) {
         }
         if !unnamed {
             let message = format!("More than one clip is named \"{stem}\". This one is listed as \"{name}\".");
-            findings.push(Finding::new("duplicate-name", Severity::Warning, message));
+            let place = Place { clip: Some(ClipId(index)), ..Place::default() };
+            findings.push(Finding::new("duplicate-name", Severity::Warning, message).at(place));
         }
         clip.name = name;
     }
 }
 
-fn repair_keys(clip: &mut Clip, findings: &mut Vec<Finding>) {
+fn repair_keys(id: ClipId, clip: &mut Clip, findings: &mut Vec<Finding>) {
     let (mut dropped, mut sorted) = (0, 0);
+    let [mut first_dropped, mut first_sorted] = [Place::default(); 2];
     for channel in &mut clip.channels {
+        let early_s = channel.times().windows(2).find(|pair| pair[1] < pair[0]).map(|pair| pair[1]);
         let repairs = match channel {
             Channel::Translation(_, track) | Channel::Scale(_, track) => track.repair(),
             Channel::Rotation(_, track) => track.repair(),
             Channel::Morph(_, track) => track.repair(),
         };
+        let place = Place { node: channel.node(), clip: Some(id), ..Place::default() };
+        let within = |time_s: Option<f32>| time_s.filter(|time_s| (0.0..=clip.duration_s).contains(time_s));
+        if dropped == 0 {
+            first_dropped = Place { time_s: within(repairs.first_dropped_s), ..place };
+        }
+        if sorted == 0 {
+            first_sorted = Place { time_s: within(early_s), ..place };
+        }
         dropped += repairs.dropped;
         sorted += usize::from(repairs.sorted);
     }
@@ -212,11 +232,11 @@ fn repair_keys(clip: &mut Clip, findings: &mut Vec<Finding>) {
     clip.stop_s.take_if(|stop_s| !(0.0..=clip.duration_s).contains(stop_s));
     if dropped > 0 {
         let message = format!("In \"{}\", {} held NaN or infinity; now dropped.", clip.name, counted(dropped, "key"));
-        findings.push(Finding::new("non-finite", Severity::Error, message));
+        findings.push(Finding::new("non-finite", Severity::Error, message).at(first_dropped).times(dropped));
     }
     if sorted > 0 {
         let message =
             format!("In \"{}\", {} had keys out of order; now sorted.", clip.name, counted(sorted, "channel"));
-        findings.push(Finding::new("key-order", Severity::Warning, message));
+        findings.push(Finding::new("key-order", Severity::Warning, message).at(first_sorted).times(sorted));
     }
 }

@@ -61,6 +61,14 @@ impl Finding {
     pub(crate) fn new(code: &'static str, severity: Severity, message: impl AsRef<str>) -> Self {
         Self { code, severity, message: plain(message.as_ref()), place: Place::default(), count: 1 }
     }
+
+    pub(crate) fn at(self, place: Place) -> Self {
+        Self { place, ..self }
+    }
+
+    pub(crate) fn times(self, count: usize) -> Self {
+        Self { count, ..self }
+    }
 }
 
 pub(crate) fn steers_terminal(c: char) -> bool {

@@ -93,6 +93,7 @@ pub struct Track<T> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Repairs {
     pub dropped: usize,
+    pub first_dropped_s: Option<f32>,
     pub sorted: bool,
 }
 
@@ -203,6 +204,7 @@ impl<T: Value> Track<T> {
         if !(self.times.is_sorted() && (0..self.times.len()).all(|key| sound(&key))) {
             let mut kept: Vec<usize> = (0..self.times.len()).filter(sound).collect();
             repairs.dropped = self.times.len() - kept.len();
+            repairs.first_dropped_s = (0..self.times.len()).find(|key| !sound(key)).map(|key| self.times[key]);
             repairs.sorted = !kept.is_sorted_by_key(|&key| self.times[key]);
             kept.sort_by(|&a, &b| self.times[a].total_cmp(&self.times[b]));
             self.times = kept.iter().map(|&key| self.times[key]).collect();

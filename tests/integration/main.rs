@@ -1,5 +1,6 @@
 //! The built program, used as scripts and people use it.
 
+mod check;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;

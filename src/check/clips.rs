@@ -1,0 +1,102 @@
+//! How clips start and end.
+
+use super::rig::{Rig, degrees, keyed_at, number};
+use crate::model::{Channel, Clip, Finding, NodeId, Severity};
+
+/// A root that ends this share of the model's size from its start has travelled.
+const FAR: f32 = 0.15;
+/// The least differences between a clip's ends that show: an angle, a share of the model's size, and a scale or weight.
+const SEAM_DEG: f32 = 3.0;
+const SEAM_SHARE: f32 = 0.01;
+const SEAM_FACTOR: f32 = 0.05;
+/// Words in the names of clips that are meant to loop.
+const CYCLES: [&str; 7] = ["loop", "cycle", "walk", "run", "idle", "swim", "sprint"];
+
+pub(super) fn late_first_keys(rig: &Rig<'_>) -> Vec<Finding> {
+    rig.grouped(rig.in_clips(|id, clip| {
+        let moving = clip.channels.iter().filter(|it| it.moves());
+        let first = moving.min_by(|a, b| a.times()[0].total_cmp(&b.times()[0]))?;
+        let hold_s = first.times()[0].min(clip.duration_s);
+        if hold_s * clip.frame_rate < 0.5 {
+            return None;
+        }
+        let message = format!(
+            "The clip \"{}\" holds still for {} s before its first key, at frame {:.0}, and so pauses each time it loops.",
+            clip.name,
+            number(hold_s),
+            hold_s * clip.frame_rate,
+        );
+        let long = hold_s >= (0.25 * clip.duration_s).max(0.25);
+        let finding = Finding::new("late-first-key", if long { Severity::Warning } else { Severity::Note }, message);
+        Some((hold_s, finding.at(keyed_at(first.node(), id, hold_s))))
+    }))
+}
+
+/// The root that ends farthest from its start, if that is far, and the distance.
+pub(super) fn travel(rig: &Rig<'_>, clip: &Clip) -> Option<(NodeId, f32)> {
+    let each = clip.channels.iter().filter_map(|channel| match channel {
+        Channel::Translation(node, track) if rig.carries[node.0] && rig.shows[node.0] => {
+            let end = track.sample(clip.stop_s.unwrap_or(clip.duration_s));
+            Some((*node, rig.in_model(*node, end - track.sample(0.0)).length()))
+        }
+        _ => None,
+    });
+    each.filter(|it| it.1 > FAR * rig.size).max_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+pub(super) fn root_travel(rig: &Rig<'_>) -> Vec<Finding> {
+    rig.grouped(rig.in_clips(|id, clip| {
+        let (node, distance) = travel(rig, clip)?;
+        let message = format!(
+            "In \"{}\", {} ends {} from its start, and snaps back if the clip loops without root motion.",
+            clip.name,
+            rig.node(node),
+            rig.length(distance),
+        );
+        let place = keyed_at(Some(node), id, clip.stop_s.unwrap_or(clip.duration_s));
+        Some((distance, Finding::new("root-travel", Severity::Note, message).at(place)))
+    }))
+}
+
+/// Always a note, since no file says which clips loop. Those named as cycles are kept apart from the one-shots.
+pub(super) fn loop_seams(rig: &Rig<'_>) -> Vec<Finding> {
+    let seams = rig.in_clips(|id, clip| {
+        let traveller = travel(rig, clip).map(|it| it.0);
+        let end_s = clip.duration_s;
+        // Each as a multiple of the least that shows.
+        let gap = |channel: &Channel| match channel {
+            Channel::Rotation(_, track) => degrees(track.sample(0.0), track.sample(end_s)) / SEAM_DEG,
+            Channel::Translation(node, _) if traveller == Some(*node) => 0.0,
+            Channel::Translation(node, track) => {
+                rig.in_model(*node, track.sample(end_s) - track.sample(0.0)).length() / (SEAM_SHARE * rig.size)
+            }
+            Channel::Scale(_, track) => {
+                let (start, end) = (track.sample(0.0), track.sample(end_s));
+                (end - start).length() / start.length().max(end.length()).max(1e-30) / SEAM_FACTOR
+            }
+            Channel::Morph(_, track) => (track.sample(end_s) - track.sample(0.0)).abs() / SEAM_FACTOR,
+        };
+        let shown = clip.channels.iter().filter(|it| it.node().is_none_or(|node| rig.shows[node.0]));
+        let (channel, gap) =
+            shown.map(|it| (it, gap(it))).filter(|it| it.1 > 1.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let mut place = keyed_at(channel.node(), id, end_s);
+        let what = match channel {
+            Channel::Rotation(node, _) => format!("{} turns {:.0}°", rig.node(*node), gap * SEAM_DEG),
+            Channel::Translation(node, _) => {
+                format!("{} moves {}", rig.node(*node), rig.length(gap * SEAM_SHARE * rig.size))
+            }
+            Channel::Scale(node, _) => format!("{} changes size by {:.0}%", rig.node(*node), 100.0 * gap * SEAM_FACTOR),
+            Channel::Morph(morph, _) => {
+                place.part = Some(morph.part);
+                let name = &rig.model.mesh_of(morph.part).morphs[morph.target].name;
+                format!("the morph \"{name}\" changes by {}", number(gap * SEAM_FACTOR))
+            }
+        };
+        let message = format!("The clip \"{}\" does not end as it starts: if it loops, {what} at the seam.", clip.name);
+        let name = format!("{} {}", clip.name, clip.meaning).to_lowercase();
+        let is_cycle = CYCLES.iter().any(|word| name.contains(word));
+        Some((is_cycle, (gap, Finding::new("loop-seam", Severity::Note, message).at(place))))
+    });
+    let of_kind = |cycles: bool| seams.iter().filter(|it| it.0 == cycles).map(|it| it.1.clone()).collect();
+    [true, false].into_iter().flat_map(|cycles| rig.grouped(of_kind(cycles))).collect()
+}

@@ -1,0 +1,209 @@
+//! What every check needs to know about a model, and the words that they share.
+
+use glam::{Quat, Vec3};
+use rayon::prelude::*;
+
+use crate::anim::{model_from_vertex, sample};
+use crate::model::{
+    Bounds, Channel, Clip, ClipId, Finding, Influence, Model, NodeId, Palette, PartId, Place, Pose, Severity, counted,
+};
+
+/// About how many poses are tried in all when looking for a vertex's worst moment.
+const POSE_BUDGET: usize = 2048;
+/// How many names a message lists.
+const MOST_NAMED: usize = 4;
+
+pub(super) struct Rig<'a> {
+    pub model: &'a Model,
+    pub rest: Palette,
+    pub bind: Palette,
+    /// Each part's vertices in the bind pose, in model space.
+    pub bound: Vec<Vec<Vec3>>,
+    /// The diagonal of the box around the meshes, or with none the nodes; above 0.
+    pub size: f32,
+    /// For each node, whether it is in a skin, or is a node without a mesh that is keyed or part of a bare skeleton.
+    pub is_joint: Vec<bool>,
+    /// For each node, whether moving it moves anything that is drawn.
+    pub shows: Vec<bool>,
+    /// For each node, whether it carries the body about, as a root or the hips do, so that its offset is no bone.
+    pub carries: Vec<bool>,
+}
+
+/// The most that something measured, and when: in a clip, or else at rest.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Peak {
+    pub amount: f32,
+    pub at: Option<(ClipId, f32)>,
+}
+
+impl Peak {
+    pub fn place(self) -> Place {
+        Place { clip: self.at.map(|at| at.0), time_s: self.at.map(|at| at.1), ..Place::default() }
+    }
+}
+
+impl<'a> Rig<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        let (rest, bind) = (Palette::new(model, &Pose::rest(model)), Palette::new(model, &Pose::bind(model)));
+        let bound: Vec<Vec<Vec3>> = model.part_ids().map(|part| positions(model, &bind, part)).collect();
+        let of_meshes = bound.iter().flatten().copied().collect::<Bounds>().diagonal();
+        let of_nodes = rest.model_from_node.iter().map(|it| it.translation.into()).collect::<Bounds>().diagonal();
+        let size = [of_meshes, of_nodes].into_iter().find(|it| it.is_normal()).unwrap_or(1.0);
+
+        let bare = model.parts.is_empty();
+        let (mut is_joint, mut shows) = (vec![bare; model.nodes.len()], vec![bare; model.nodes.len()]);
+        let keyed = model.clips.iter().flat_map(|clip| &clip.channels).filter_map(Channel::node);
+        keyed.for_each(|node| is_joint[node.0] = true);
+        for (part, id) in model.parts.iter().zip(model.part_ids()) {
+            is_joint[part.node.0] = false;
+            let mesh = model.mesh_of(id);
+            let Some(skin) = part.skin else {
+                shows[part.node.0] = true;
+                continue;
+            };
+            for influence in (0..mesh.positions.len()).flat_map(|vertex| mesh.influences.of(vertex)) {
+                shows[model.skins[skin.0].joints[usize::from(influence.joint)].0] = true;
+            }
+        }
+        model.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| is_joint[joint.0] = true);
+        let mut branches = vec![0; model.nodes.len()];
+        for (index, node) in model.nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.parent.filter(|_| shows[index]) {
+                shows[parent.0] = true;
+                branches[parent.0] += 1;
+            }
+        }
+        let mut joints_above = vec![0; model.nodes.len()];
+        for (index, node) in model.nodes.iter().enumerate() {
+            joints_above[index] = node.parent.map_or(0, |it| joints_above[it.0] + usize::from(is_joint[it.0]));
+        }
+        let carries = joints_above.iter().zip(branches).map(|(&above, forks)| above == 0 || (above <= 3 && forks > 1));
+        Self { model, rest, bind, bound, size, is_joint, shows, carries: carries.collect() }
+    }
+
+    pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.model.nodes.len()).map(NodeId)
+    }
+
+    /// What `look` finds in each clip, in the clips' order.
+    pub fn in_clips<T: Send>(&self, look: impl Fn(ClipId, &Clip) -> Option<T> + Sync) -> Vec<T> {
+        self.model.clips.par_iter().enumerate().filter_map(|(index, clip)| look(ClipId(index), clip)).collect()
+    }
+
+    /// A change to a node's local position, as it is in model space at rest.
+    pub fn in_model(&self, node: NodeId, offset: Vec3) -> Vec3 {
+        let parent = self.model.nodes[node.0].parent;
+        parent.map_or(offset, |parent| self.rest.model_from_node[parent.0].transform_vector3(offset))
+    }
+
+    /// Where a vertex of a skinned part would be with these weights, rescaled to add up to 1.
+    pub fn skinned(&self, palette: &Palette, part: PartId, vertex: usize, weights: &[Influence]) -> Vec3 {
+        let position = self.model.mesh_of(part).positions[vertex];
+        let matrices = self.model.parts[part.0].skin.map_or(&[][..], |skin| palette.skin_matrices(self.model, skin));
+        let pulls = weights.iter().map(|it| matrices[usize::from(it.joint)].transform_point3(position) * it.weight);
+        pulls.sum::<Vec3>() / weights.iter().map(|it| it.weight).sum::<f32>()
+    }
+
+    /// The peak of `measure` for each case, over the rest pose and a spread of each clip's frames.
+    pub fn peaks<T: Sync>(&self, cases: &[T], measure: impl Fn(&Palette, &T) -> f32 + Sync) -> Vec<Peak> {
+        if cases.is_empty() {
+            return Vec::new();
+        }
+        let raise = |peaks: &mut [Peak], palette: &Palette, at| {
+            for (peak, case) in peaks.iter_mut().zip(cases) {
+                let amount = measure(palette, case);
+                if amount.is_finite() && amount > peak.amount {
+                    *peak = Peak { amount, at };
+                }
+            }
+        };
+        let mut at_rest = vec![Peak::default(); cases.len()];
+        raise(&mut at_rest, &self.rest, None);
+        let most = (POSE_BUDGET / self.model.clips.len().max(1)).max(4) as f32;
+        let each_clip = self.model.clips.par_iter().enumerate().map(|(index, clip)| {
+            let (mut peaks, mut pose, mut palette) = (at_rest.clone(), Pose::default(), Palette::default());
+            let frames = (clip.duration_s * clip.frame_rate).ceil();
+            let (stride, steps) = ((frames / most).ceil().max(1.0), frames.min(most) as usize);
+            for step in 0..=steps {
+                let time_s = (step as f32 * stride / clip.frame_rate).min(clip.duration_s);
+                sample(self.model, ClipId(index), time_s, &mut pose);
+                palette.update(self.model, &pose);
+                raise(&mut peaks, &palette, Some((ClipId(index), time_s)));
+            }
+            peaks
+        });
+        let higher = |(a, b): (Peak, Peak)| if b.amount > a.amount { b } else { a };
+        each_clip.reduce(|| at_rest.clone(), |a, b| a.into_iter().zip(b).map(higher).collect())
+    }
+
+    /// A node's name in quotes, or its number.
+    pub fn node(&self, node: NodeId) -> String {
+        let name = &self.model.nodes[node.0].name;
+        if name.is_empty() { format!("node {}", node.0) } else { format!("\"{name}\"") }
+    }
+
+    /// Such as `vertex 9 of "Body"`.
+    pub fn vertex(&self, part: PartId, vertex: usize) -> String {
+        format!("vertex {vertex} of \"{}\"", self.model.parts[part.0].name)
+    }
+
+    /// Such as `at frame 8 of "walk"`.
+    pub fn moment(&self, at: Option<(ClipId, f32)>) -> String {
+        at.map_or("at rest".to_owned(), |(clip, time_s)| {
+            let clip = &self.model.clips[clip.0];
+            format!("at frame {:.0} of \"{}\"", time_s * clip.frame_rate, clip.name)
+        })
+    }
+
+    /// Such as `0.25 (12% of the model's size)`.
+    pub fn length(&self, length: f32) -> String {
+        format!("{} ({}% of the model's size)", number(length), number(100.0 * length / self.size))
+    }
+
+    /// Orders findings that are each about one clip by their amounts, and makes one of all the notes.
+    pub fn grouped(&self, mut found: Vec<(f32, Finding)>) -> Vec<Finding> {
+        found.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (notes, mut kept): (Vec<Finding>, Vec<Finding>) =
+            found.into_iter().map(|it| it.1).partition(|it| it.severity == Severity::Note);
+        if let Some((worst, others)) = notes.split_first() {
+            let names = others.iter().filter_map(|it| it.place.clip).map(|it| &self.model.clips[it.0].name);
+            let message = worst.message.clone() + &likewise("clip", names.map(|name| format!("\"{name}\"")).collect());
+            let count = notes.iter().map(|it| it.count).sum();
+            kept.push(Finding::new(worst.code, worst.severity, message).at(worst.place).times(count));
+        }
+        kept
+    }
+}
+
+/// A part's vertices in model space, without its morphs.
+pub(super) fn positions(model: &Model, palette: &Palette, part: PartId) -> Vec<Vec3> {
+    let points = model.mesh_of(part).positions.par_iter().enumerate().with_min_len(4096);
+    points.map(|(vertex, &point)| model_from_vertex(model, palette, part, vertex).transform_point3(point)).collect()
+}
+
+/// A sentence to follow another, such as ` Likewise 2 more clips: "a", "b".`; empty with no names.
+pub(super) fn likewise(noun: &str, names: Vec<String>) -> String {
+    if names.is_empty() {
+        return String::new();
+    }
+    let (count, end) = (names.len(), if names.len() > MOST_NAMED { ", ..." } else { "." });
+    let what = counted(count, &format!("more {noun}"));
+    format!(" Likewise {what}: {}{end}", names[..count.min(MOST_NAMED)].join(", "))
+}
+
+/// To about two significant digits, and never in powers of ten.
+pub(super) fn number(value: f32) -> String {
+    let decimals = if value == 0.0 { 0 } else { (1.0 - value.abs().log10().floor()).clamp(0.0, 9.0) as usize };
+    let text = format!("{value:.decimals$}");
+    if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
+}
+
+/// The shortest turn between two rotations, whatever their signs and lengths.
+pub(super) fn degrees(a: Quat, b: Quat) -> f32 {
+    let turn = a.conjugate() * b;
+    2.0 * turn.xyz().length().atan2(turn.w.abs()).to_degrees()
+}
+
+pub(super) fn keyed_at(node: Option<NodeId>, clip: ClipId, time_s: f32) -> Place {
+    Place { node, clip: Some(clip), time_s: Some(time_s), ..Place::default() }
+}
