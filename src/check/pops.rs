@@ -78,7 +78,7 @@ fn pops(clip: &Clip, track: &Track<Quat>) -> Vec<Pop> {
         };
         let stepped = track.interpolation() == Interpolation::Step;
         let (noted, serious) = if returns {
-            (jump_deg > 2.5 * around_deg, jump_deg > (3.0 * around_deg).max(30.0))
+            (jump_deg > 1.8 * around_deg, jump_deg > (3.0 * around_deg).max(30.0))
         } else {
             let inside = step > 0 && step + 1 < steps;
             (!stepped && jump_deg > (4.0 * around_deg).max(30.0), inside && jump_deg > (8.0 * around_deg).max(75.0))

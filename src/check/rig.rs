@@ -144,7 +144,13 @@ impl<'a> Rig<'a> {
 
     /// Such as `vertex 9 of "Body"`.
     pub fn vertex(&self, part: PartId, vertex: usize) -> String {
-        format!("vertex {vertex} of \"{}\"", self.model.parts[part.0].name)
+        format!("vertex {vertex} of {}", self.part(part))
+    }
+
+    /// A part's name in quotes, or its number.
+    pub fn part(&self, part: PartId) -> String {
+        let name = &self.model.parts[part.0].name;
+        if name.is_empty() { format!("part {}", part.0) } else { format!("\"{name}\"") }
     }
 
     /// Such as `at frame 8 of "walk"`.

@@ -72,9 +72,12 @@ pub(super) fn scales(rig: &Rig<'_>) -> Vec<Finding> {
             }
         }
     }
+    // The end of a bare skeleton's chain moves nothing, and 3ds Max's bipeds mirror theirs.
+    let parents: HashSet<NodeId> = nodes.iter().filter_map(|node| node.parent).collect();
+    let acts = |node: NodeId| rig.shows[node.0] && (!rig.model.parts.is_empty() || parents.contains(&node));
     let finding = |((keyed, odd), group): ((bool, Oddity), BTreeMap<NodeId, (Vec3, Place)>)| {
         let mut group: Vec<_> = group.into_iter().collect();
-        group.sort_by(|a, b| rig.shows[b.0.0].cmp(&rig.shows[a.0.0]).then(spread(b.1.0).total_cmp(&spread(a.1.0))));
+        group.sort_by(|a, b| acts(b.0).cmp(&acts(a.0)).then(spread(b.1.0).total_cmp(&spread(a.1.0))));
         let (node, (scale, place)) = group[0];
         let effect = match odd {
             Oddity::Zero => "collapses all that follows it",
@@ -88,7 +91,7 @@ pub(super) fn scales(rig: &Rig<'_>) -> Vec<Finding> {
             rig.moment(place.clip.zip(place.time_s)),
             likewise("joint", group[1..].iter().map(|it| rig.node(it.0)).collect()),
         );
-        let serious = !keyed && odd != Oddity::Uneven && rig.shows[node.0];
+        let serious = !keyed && odd != Oddity::Uneven && acts(node);
         let severity = if serious { Severity::Warning } else { Severity::Note };
         Finding::new("joint-scale", severity, message).at(place).times(group.len())
     };

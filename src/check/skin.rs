@@ -40,10 +40,11 @@ pub(super) fn rest_against_bind(rig: &Rig<'_>) -> Vec<Finding> {
         rig.in_model(node, rest.translation - bind.translation).length() + lever * (turn + stretch)
     };
     let guilty = chain().max_by(|a, b| share(*a).total_cmp(&share(*b))).unwrap_or(joint);
-    let resized = chain().filter(|node| !rig.carries[node.0]).any(|node| {
+    let bones = chain().filter(|node| !rig.carries[node.0]).filter_map(|node| {
         let [a, b] = [both(node).0, both(node).1].map(|it| rig.in_model(node, it.translation).length());
-        (a - b).abs() > (0.5 * a.max(b)).max(0.05 * rig.size)
+        (a.max(b) > 0.02 * rig.size).then_some(a.max(b) > 2.0 * a.min(b))
     });
+    let resized = bones.map(|changed| if changed { 1 } else { -1 }).sum::<i32>() > 0;
     let (severity, how) =
         if resized { (Severity::Warning, ", with bones of other lengths") } else { (Severity::Note, "") };
     let message = format!(
@@ -97,9 +98,9 @@ pub(super) fn many_joints(rig: &Rig<'_>) -> Vec<Finding> {
     let Some(&(part, skin)) = over.first() else { return Vec::new() };
     let message = format!(
         "The skin of {} has {} joints, and many engines stop at {ENGINE_JOINTS}.{}",
-        name(rig, part),
+        rig.part(part),
         skin.joints.len(),
-        likewise("part", over[1..].iter().map(|it| name(rig, it.0)).collect()),
+        likewise("part", over[1..].iter().map(|it| rig.part(it.0)).collect()),
     );
     let place = Place { part: Some(part), node: Some(skin.joints[ENGINE_JOINTS]), ..Place::default() };
     vec![Finding::new("many-joints", Severity::Note, message).at(place).times(over.len())]
@@ -122,15 +123,11 @@ pub(super) fn node_transforms(rig: &Rig<'_>) -> Vec<Finding> {
     moved.sort_by(|a, b| b.0.total_cmp(&a.0));
     let Some(&(off, part, node)) = moved.first() else { return Vec::new() };
     let message = format!(
-        "The skinned mesh {} has a transform of its own, which glTF ignores. A program that applies it puts the mesh up to {} away.{}",
-        name(rig, part),
+        "The skinned mesh {} has a transform of its own, which its skin ignores, as glTF asks. A program that applies it puts the mesh up to {} away.{}",
+        rig.part(part),
         rig.length(off),
-        likewise("part", moved[1..].iter().map(|it| name(rig, it.1)).collect()),
+        likewise("part", moved[1..].iter().map(|it| rig.part(it.1)).collect()),
     );
     let place = Place { part: Some(part), node: Some(node), ..Place::default() };
     vec![Finding::new("skinned-node-transform", Severity::Note, message).at(place).times(moved.len())]
-}
-
-fn name(rig: &Rig<'_>, part: PartId) -> String {
-    format!("\"{}\"", rig.model.parts[part.0].name)
 }

@@ -85,9 +85,10 @@ pub(super) fn stray_weights(rig: &Rig<'_>) -> Vec<Finding> {
 fn suspects(rig: &Rig<'_>, part: PartId, skin: &Skin, tips: &[Vec<Vec3>]) -> Vec<Suspect> {
     let (mesh, points) = (rig.model.mesh_of(part), &rig.bound[part.0]);
     let patches = Patches::new(mesh);
+    // The size of the largest patch in which each joint has the most say.
     let mut largest = vec![0; skin.joints.len()];
     for vertex in patches.vertices() {
-        for (joint, size) in patches.of(vertex) {
+        for (joint, size) in patches.of(vertex).filter(|it| it.0.weight >= 0.5) {
             largest[usize::from(joint.joint)] = size.max(largest[usize::from(joint.joint)]);
         }
     }
@@ -96,7 +97,7 @@ fn suspects(rig: &Rig<'_>, part: PartId, skin: &Skin, tips: &[Vec<Vec3>]) -> Vec
     for vertex in patches.vertices() {
         for (influence, size) in patches.of(vertex) {
             let joint = usize::from(influence.joint);
-            if size > LARGEST_PATCH || (size > 2 && size == largest[joint] && influence.weight > 0.5) {
+            if size > LARGEST_PATCH || (size > 2 && size == largest[joint]) {
                 flesh[joint].add(points[vertex]);
             }
         }
