@@ -1,6 +1,6 @@
 //! How meshes are bound to the skeleton.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 use super::rig::{Rig, degrees, likewise, number, positions};
 use crate::model::{Finding, NodeId, PartId, Place, Severity, Skin, counted};
@@ -9,10 +9,19 @@ const ENGINE_INFLUENCES: usize = 4;
 const ENGINE_JOINTS: usize = 256;
 /// Only this many vertices, those that lose the most weight, are followed through the clips.
 const MOST_FOLLOWED: usize = 1000;
+/// Places that are within this share of the model's size are the same.
+const SAME: f32 = 0.005;
 
 fn skinned<'a>(rig: &Rig<'a>) -> impl Iterator<Item = (PartId, &'a Skin)> + use<'a> {
     let model = rig.model;
     model.part_ids().filter_map(move |part| Some((part, &model.skins[model.parts[part.0].skin?.0])))
+}
+
+/// How far a part's vertices, given in model space, are at most from where its own node would put them.
+fn off_its_node(rig: &Rig<'_>, part: PartId, points: &[Vec3]) -> f32 {
+    let model_from_mesh = rig.rest.model_from_node[rig.model.parts[part.0].node.0];
+    let pairs = rig.model.mesh_of(part).positions.iter().zip(points);
+    pairs.map(|(own, point)| model_from_mesh.transform_point3(*own).distance(*point)).fold(0.0, f32::max)
 }
 
 /// A posed rest is common and harmless. Bones of another length mean that the bind matrices are not this skeleton's.
@@ -20,9 +29,13 @@ pub(super) fn rest_against_bind(rig: &Rig<'_>) -> Vec<Finding> {
     let model = rig.model;
     let (mut count, mut worst) = (0, None::<(f32, PartId, usize, NodeId)>);
     for (part, skin) in skinned(rig) {
-        for (vertex, (rest, bound)) in positions(model, &rig.rest, part).iter().zip(&rig.bound[part.0]).enumerate() {
+        let at_rest = positions(model, &rig.rest, part);
+        if off_its_node(rig, part, &at_rest) <= SAME * rig.size {
+            continue;
+        }
+        for (vertex, (rest, bound)) in at_rest.iter().zip(&rig.bound[part.0]).enumerate() {
             let (off, heaviest) = (rest.distance(*bound), model.mesh_of(part).influences.of(vertex).first());
-            let Some(heaviest) = heaviest.filter(|_| off > 0.005 * rig.size) else { continue };
+            let Some(heaviest) = heaviest.filter(|_| off > SAME * rig.size) else { continue };
             count += 1;
             if worst.is_none_or(|it| off > it.0) {
                 worst = Some((off, part, vertex, skin.joints[usize::from(heaviest.joint)]));
@@ -40,10 +53,11 @@ pub(super) fn rest_against_bind(rig: &Rig<'_>) -> Vec<Finding> {
         rig.in_model(node, rest.translation - bind.translation).length() + lever * (turn + stretch)
     };
     let guilty = chain().max_by(|a, b| share(*a).total_cmp(&share(*b))).unwrap_or(joint);
-    let bones = chain().filter(|node| !rig.carries[node.0]).filter_map(|node| {
-        let [a, b] = [both(node).0, both(node).1].map(|it| rig.in_model(node, it.translation).length());
-        (a.max(b) > 0.02 * rig.size).then_some(a.max(b) > 2.0 * a.min(b))
-    });
+    let bones =
+        rig.node_ids().filter(|it| rig.is_joint[it.0] && rig.shows[it.0] && !rig.carries[it.0]).filter_map(|node| {
+            let [a, b] = [both(node).0, both(node).1].map(|it| rig.in_model(node, it.translation).length());
+            (a.max(b) > 0.02 * rig.size).then_some(a.max(b) > 2.0 * a.min(b))
+        });
     let resized = bones.map(|changed| if changed { 1 } else { -1 }).sum::<i32>() > 0;
     let (severity, how) =
         if resized { (Severity::Warning, ", with bones of other lengths") } else { (Severity::Note, "") };
@@ -79,7 +93,7 @@ pub(super) fn many_influences(rig: &Rig<'_>) -> Vec<Finding> {
     let effect = if peak.amount > 1e-5 * rig.size {
         format!("put it {} off {}", rig.length(peak.amount), rig.moment(peak.at))
     } else {
-        "draw it the same in these clips".to_owned()
+        "not show it in any pose here".to_owned()
     };
     let message = format!(
         "More than 4 joints, and up to {most}, share {}. An engine that keeps 4 would drop {}% of the weight of {} and {effect}.",
@@ -114,9 +128,8 @@ pub(super) fn node_transforms(rig: &Rig<'_>) -> Vec<Finding> {
         if model.nodes[node.0].rest.to_affine().abs_diff_eq(Affine3A::IDENTITY, 1e-6) {
             return None;
         }
-        let placed = rig.rest.model_from_node[node.0];
-        let pairs = model.mesh_of(part).positions.iter().zip(&rig.bound[part.0]);
-        let off = pairs.map(|(own, bound)| placed.transform_point3(*own).distance(*bound)).fold(0.0, f32::max);
+        let at_rest = positions(model, &rig.rest, part);
+        let off = off_its_node(rig, part, &rig.bound[part.0]).min(off_its_node(rig, part, &at_rest));
         (off > 0.001 * rig.size).then_some((off, part, node))
     });
     let mut moved: Vec<_> = moved.collect();
