@@ -48,7 +48,7 @@ pub(super) fn stray_weights(rig: &Rig<'_>) -> Vec<Finding> {
         rig.skinned(palette, it.part, it.vertex, given).distance(rig.skinned(palette, it.part, it.vertex, mended))
     });
 
-    let mut groups: BTreeMap<Option<(PartId, NodeId)>, Vec<(&Suspect, Peak)>> = BTreeMap::new();
+    let mut groups: BTreeMap<_, Vec<(&Suspect, Peak)>> = BTreeMap::new();
     for (it, peak) in all.iter().zip(peaks) {
         let spikes = peak.amount > (VISIBLE * rig.size).max(0.5 * it.edge);
         let serious = spikes || (it.distance > REMOTE * rig.size && it.weight >= 0.1);
