@@ -11,8 +11,11 @@ override HAS_MORE_INFLUENCES: bool = false;
 
 struct Pose {
     max_influences: u32,
-    // Where the dual transforms start in `palette`.
+    // Where the dual transforms start among an instance's rows.
     first_dual_row: u32,
+    // What each instance takes up in `palette` and in `morph_weights`.
+    row_stride: u32,
+    morph_stride: u32,
 }
 
 struct Part {
@@ -36,12 +39,16 @@ struct MorphDelta {
 
 @group(0) @binding(0) var<uniform> pose: Pose;
 @group(0) @binding(1) var<uniform> part: Part;
-// Three rows of `model_from_mesh` for each slot. Then, for dual quaternions, five more for each: three rows of stretch,
-// the real part and the dual part.
+// For each instance: three rows of `model_from_mesh` for each slot. Then, for dual quaternions, five more for each: three
+// rows of stretch, the real part and the dual part.
 @group(0) @binding(2) var<storage, read> palette: array<vec4f>;
 @group(0) @binding(3) var<storage, read> morph_weights: array<f32>;
 @group(0) @binding(4) var<storage, read> more_groups: array<Group>;
 @group(0) @binding(5) var<storage, read> morph_deltas: array<MorphDelta>;
+
+// Set by `deform_limited`: where the instance starts in `palette`, and how many influences count.
+var<private> first_row: u32;
+var<private> influence_limit: u32;
 
 struct Deformed {
     position: vec3f,
@@ -65,21 +72,25 @@ fn rows_at(row: u32) -> mat3x4f {
 
 fn add_slot(sum: ptr<function, Sum>, slot: u32, weight: f32, heaviest: vec4f) {
     if SKINNING == DUAL_QUATERNION {
-        let row = pose.first_dual_row + 5u * slot;
+        let row = first_row + pose.first_dual_row + 5u * slot;
         let real = palette[row + 3u];
         let signed_weight = select(weight, -weight, dot(real, heaviest) < 0.0);
         (*sum).rows += rows_at(row) * weight;
         (*sum).real += real * signed_weight;
         (*sum).dual += palette[row + 4u] * signed_weight;
     } else {
-        (*sum).rows += rows_at(3u * slot) * weight;
+        (*sum).rows += rows_at(first_row + 3u * slot) * weight;
     }
     (*sum).weight += weight;
 }
 
 // `before` counts the influences in the vertex's earlier groups.
+fn within_limit(weights: vec4f, before: u32, limit: u32) -> vec4f {
+    return select(vec4f(), weights, before + vec4u(0u, 1u, 2u, 3u) < vec4u(limit));
+}
+
 fn add_group(sum: ptr<function, Sum>, slots: vec4u, all_weights: vec4f, before: u32, heaviest: vec4f) {
-    let weights = select(vec4f(), all_weights, before + vec4u(0u, 1u, 2u, 3u) < vec4u(pose.max_influences));
+    let weights = within_limit(all_weights, before, influence_limit);
     add_slot(sum, slots.x, weights.x, heaviest);
     add_slot(sum, slots.y, weights.y, heaviest);
     add_slot(sum, slots.z, weights.z, heaviest);
@@ -93,7 +104,7 @@ fn rotate(q: vec4f, v: vec3f) -> vec3f {
 // The columns of the vertex's `model_from_mesh`.
 fn skin(first: Group, more_start: u32, more_count: u32) -> mat4x3f {
     if SKINNING == RIGID {
-        return transpose(rows_at(3u * part.own_slot));
+        return transpose(rows_at(first_row + 3u * part.own_slot));
     }
     var slots = first.joints + part.first_joint;
     var weights = first.weights;
@@ -104,7 +115,7 @@ fn skin(first: Group, more_start: u32, more_count: u32) -> mat4x3f {
     }
     var heaviest = vec4f();
     if SKINNING == DUAL_QUATERNION {
-        heaviest = palette[pose.first_dual_row + 5u * slots.x + 3u];
+        heaviest = palette[first_row + pose.first_dual_row + 5u * slots.x + 3u];
     }
     var sum = Sum();
     add_group(&sum, slots, weights, 0u, heaviest);
@@ -131,13 +142,26 @@ fn skin(first: Group, more_start: u32, more_count: u32) -> mat4x3f {
 }
 
 // `runs` holds the start and count of the vertex's morph deltas, then those of its further groups.
-fn deform(bound_position: vec3f, bound_normal: vec3f, first: Group, runs: vec4u) -> Deformed {
+fn deform(instance: u32, bound_position: vec3f, bound_normal: vec3f, first: Group, runs: vec4u) -> Deformed {
+    return deform_limited(instance, pose.max_influences, bound_position, bound_normal, first, runs);
+}
+
+fn deform_limited(
+    instance: u32,
+    max_influences: u32,
+    bound_position: vec3f,
+    bound_normal: vec3f,
+    first: Group,
+    runs: vec4u,
+) -> Deformed {
+    first_row = instance * pose.row_stride;
+    influence_limit = max_influences;
     var position = bound_position;
     var normal = bound_normal;
     if HAS_MORPHS {
         for (var index = runs.x; index < runs.x + runs.y; index++) {
             let delta = morph_deltas[index];
-            let weight = morph_weights[part.first_morph_weight + delta.morph];
+            let weight = morph_weights[instance * pose.morph_stride + part.first_morph_weight + delta.morph];
             position += delta.position * weight;
             normal += delta.normal * weight;
         }

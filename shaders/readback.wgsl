@@ -1,16 +1,5 @@
-// Writes deformed vertices to a buffer, for tests and `pose --vertices gpu`. Follows deform.wgsl.
-
-// The vertex buffer itself, as `render::mesh::Vertex` lays it out.
-struct Vertex {
-    position: vec3f,
-    u: f32,
-    normal: vec3f,
-    v: f32,
-    color: vec2u,
-    joints: vec2u,
-    weights: vec4f,
-    runs: vec4u,
-}
+// Writes deformed vertices to a buffer, for tests and `pose --vertices gpu`. Follows deform.wgsl and
+// stored_vertex.wgsl.
 
 struct Output {
     position: vec4f,
@@ -25,8 +14,6 @@ fn read_back(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= arrayLength(&outputs) {
         return;
     }
-    let vertex = vertices[id.x];
-    let joints = (vertex.joints.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
-    let deformed = deform(vertex.position, vertex.normal, Group(joints, vertex.weights), vertex.runs);
+    let deformed = deform_stored(0u, vertices[id.x]);
     outputs[id.x] = Output(vec4f(deformed.position, 1.0), vec4f(deformed.normal, 0.0));
 }

@@ -5,6 +5,7 @@ override UNLIT: bool = false;
 // Whether fragments below the material's cutoff are dropped, and whether the rest keep their alpha.
 override MASKED: bool = false;
 override BLENDED: bool = false;
+override OPACITY: f32 = 1.0;
 
 struct Material {
     base_color: vec4f,
@@ -29,6 +30,7 @@ struct Varyings {
 
 @vertex
 fn vertex(
+    @builtin(instance_index) instance: u32,
     @location(0) position_u: vec4f,
     @location(1) normal_v: vec4f,
     @location(2) color: vec4f,
@@ -36,13 +38,11 @@ fn vertex(
     @location(4) weights: vec4f,
     @location(5) runs: vec4u,
 ) -> Varyings {
-    let deformed = deform(position_u.xyz, normal_v.xyz, Group(joints, weights), runs);
-    let view = camera.view_from_model;
-    let turn = mat3x3f(view[0].xyz, view[1].xyz, view[2].xyz) * (1.0 / length(view[0].xyz));
+    let deformed = deform(instance, position_u.xyz, normal_v.xyz, Group(joints, weights), runs);
     var out: Varyings;
     out.clip = camera.clip_from_model * vec4f(deformed.position, 1.0);
-    out.view_position = (view * vec4f(deformed.position, 1.0)).xyz;
-    out.view_normal = turn * deformed.normal * deformed.handedness;
+    out.view_position = (camera.view_from_model * vec4f(deformed.position, 1.0)).xyz;
+    out.view_normal = view_from_model_turn(camera) * deformed.normal * deformed.handedness;
     out.uv = vec4f(position_u.w, normal_v.w, 1.0, 0.0) * material.image_from_uv;
     out.color = color * material.base_color;
     return out;
@@ -89,5 +89,5 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     if MASKED && color.a < material.cutoff {
         discard;
     }
-    return vec4f(srgb_from_linear(rgb), select(1.0, saturate(color.a), BLENDED));
+    return vec4f(srgb_from_linear(rgb), OPACITY * select(1.0, saturate(color.a), BLENDED));
 }

@@ -9,7 +9,7 @@ use image::{ImageEncoder, RgbImage};
 use crate::document::write_atomically;
 use crate::model::{Model, Palette};
 use crate::render::{Gpu, GpuError, GpuModel, Renderer, Target, read_texture};
-use crate::view::{Overlay, Rig, View};
+use crate::view::{Overlay, Rig, Scene, View};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 /// Lines are as wide as in a window of this height, and grow with a taller picture.
@@ -23,6 +23,17 @@ pub(crate) fn picture(
     view: &View,
     size: [u32; 2],
 ) -> Result<RgbImage, GpuError> {
+    let scene = view.scene(rig, palette, Vec2::new(size[0] as f32, size[1] as f32), Overlay::default());
+    picture_of_scene(gpu, model, palette, &scene, size)
+}
+
+pub(crate) fn picture_of_scene(
+    gpu: &Gpu,
+    model: &Model,
+    palette: &Palette,
+    scene: &Scene,
+    size: [u32; 2],
+) -> Result<RgbImage, GpuError> {
     let [width, height] = size;
     let limit = gpu.device.limits().max_texture_dimension_2d;
     if width.max(height) > limit {
@@ -31,14 +42,13 @@ pub(crate) fn picture(
         )));
     }
     let on_gpu = GpuModel::new(gpu, model)?;
-    let scene = view.scene(rig, palette, Vec2::new(width as f32, height as f32), Overlay::default());
     let rgba = gpu.checked(|| {
         let texture =
             gpu.texture(size, FORMAT, 1, 1, wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC);
         let pixels_per_point = (height as f32 / NOMINAL_HEIGHT_PX).max(1.0);
         let target = Target { texture: &texture, viewport: [0, 0, width, height], pixels_per_point };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        Renderer::new(gpu, FORMAT, true).draw(&mut encoder, &target, &on_gpu, palette, &scene);
+        Renderer::new(gpu, FORMAT, true).draw(&mut encoder, &target, &on_gpu, palette, scene);
         gpu.queue.submit([encoder.finish()]);
         read_texture(gpu, &texture)
     })?;

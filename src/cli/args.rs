@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::PossibleValue;
 use clap::{Parser, Subcommand, ValueEnum};
 
 use super::{Failure, tell};
@@ -10,6 +11,7 @@ use crate::anim::{self, Mixer};
 use crate::document::{Document, Origin, Wanted, find_clip};
 use crate::import::{Options, Progress};
 use crate::model::{ClipId, Palette, Pose, Severity, Skinning, counted};
+use crate::view::ShadingMode;
 
 /// A viewer for skinned, animated 3D models. With no command it opens the window.
 #[derive(Parser)]
@@ -77,6 +79,18 @@ pub(super) struct RenderArgs {
     /// Draw the bones over the model
     #[arg(long)]
     pub bones: bool,
+    /// What the surface's colour shows; by default its material
+    #[arg(long, value_name = "MODE", requires_if("weights", "joint"))]
+    pub shading: Option<ShadingMode>,
+    /// The joint to select; with no --shading, its weights are shown
+    #[arg(long, value_name = "NAME")]
+    pub joint: Option<String>,
+    /// Draw the edges of the triangles
+    #[arg(long)]
+    pub wireframe: bool,
+    /// Draw the model translucent
+    #[arg(long)]
+    pub see_through: bool,
     /// Where to look from
     #[arg(long, value_name = "SIDE", default_value = "three-quarter")]
     pub view: ViewArg,
@@ -100,6 +114,17 @@ pub(super) enum ViewArg {
     Front,
     Side,
     Top,
+}
+
+impl ValueEnum for ShadingMode {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let [word, _, meaning] = self.words();
+        Some(PossibleValue::new(word).help(meaning))
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -3,7 +3,7 @@
 use super::Failure;
 use super::args::{RenderArgs, ViewArg};
 use crate::render::Gpu;
-use crate::view::{Rig, View, Viewpoint};
+use crate::view::{Rig, Shading, ShadingMode, View, Viewpoint};
 use crate::{capture, document};
 
 pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
@@ -18,6 +18,10 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
 
     let (rig, mut view) = (Rig::new(model), View::new(model));
     view.bones.visible |= args.bones;
+    let joint = args.joint.as_ref().map(|name| document::find_joint(model, name)).transpose();
+    view.selected = joint.map_err(|cause| Failure::Usage(format!("{}: {cause}", document.title())))?;
+    let mode = args.shading.or(view.selected.map(|_| ShadingMode::Weights)).unwrap_or_default();
+    view.shading = Shading { mode, wireframe: args.wireframe, see_through: args.see_through };
     view.grid = !args.no_grid;
     view.camera.look_from(match args.view {
         ViewArg::ThreeQuarter => Viewpoint::ThreeQuarter,

@@ -19,7 +19,7 @@ pub(crate) use atomic::write_atomically;
 pub(crate) use cuts::Cut;
 pub(crate) use files::{File, Origin, Wanted};
 pub(crate) use merge::Report;
-pub(crate) use names::{find_clip, node_label, not_found};
+pub(crate) use names::{find_clip, find_joint, node_label, not_found};
 pub(crate) use setup_file::is_setup;
 
 use crate::anim::Setup;

@@ -16,6 +16,13 @@ pub(crate) fn find_clip(model: &Model, name: &str) -> Result<ClipId, String> {
     model.find_clip(name).ok_or_else(|| not_found("clip", name, model.clips.iter().map(|clip| clip.name.as_str())))
 }
 
+pub(crate) fn find_joint(model: &Model, name: &str) -> Result<NodeId, String> {
+    let names = model.nodes.iter().filter(|node| !node.helper).map(|node| node.name.as_str());
+    // A mesh's holder often shares its name with a joint.
+    let skinned = model.skins.iter().flat_map(|skin| &skin.joints).find(|joint| model.nodes[joint.0].name == name);
+    skinned.copied().or_else(|| model.find_node(name)).ok_or_else(|| not_found("joint", name, names))
+}
+
 /// A node's name as plain text, or its number if it has none.
 pub(crate) fn node_label(model: &Model, node: NodeId) -> String {
     let name = &model.nodes[node.0].name;

@@ -85,7 +85,7 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(GpuError::no_adapter)?;
         log::info!("adapter: {} ({:?})", adapter.get_info().name, adapter.get_info().backend);
 
-        let (uniform, storage) = (buffer(wgpu::BufferBindingType::Uniform), storage(true));
+        let (uniform, storage) = (uniform(), storage(true));
         let texture = wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: true },
             view_dimension: wgpu::TextureViewDimension::D2,
@@ -146,6 +146,17 @@ impl Gpu {
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
     }
 
+    /// Returns whether the buffer had to be replaced by a larger one, which outdates its bind groups.
+    pub(super) fn write_growing<T: bytemuck::Pod>(&self, buffer: &mut wgpu::Buffer, items: &[T]) -> bool {
+        let bytes: &[u8] = bytemuck::cast_slice(items);
+        let grows = bytes.len() as u64 > buffer.size();
+        if grows {
+            *buffer = self.blank_buffer(bytes.len() as u64, buffer.usage());
+        }
+        self.queue.write_buffer(buffer, 0, bytes);
+        grows
+    }
+
     /// Binds the resources in order from 0.
     pub(super) fn bind<const N: usize>(
         &self,
@@ -197,6 +208,10 @@ impl Gpu {
 
 fn buffer(ty: wgpu::BufferBindingType) -> wgpu::BindingType {
     wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+pub(super) fn uniform() -> wgpu::BindingType {
+    buffer(wgpu::BufferBindingType::Uniform)
 }
 
 pub(super) fn storage(read_only: bool) -> wgpu::BindingType {

@@ -60,6 +60,7 @@ struct Delta {
 pub(super) struct GpuMesh {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
+    pub index_count: u32,
     pub more_groups: wgpu::Buffer,
     pub morph_deltas: wgpu::Buffer,
     pub has_morphs: bool,
@@ -104,7 +105,8 @@ impl GpuMesh {
         let what = |kind: &str| format!("the {kind} of \"{}\"", mesh.name);
         Ok(Self {
             vertices: gpu.buffer(&what("vertices"), &vertices, BufferUsages::VERTEX | BufferUsages::STORAGE)?,
-            indices: gpu.buffer(&what("triangles"), &mesh.indices, BufferUsages::INDEX)?,
+            indices: gpu.buffer(&what("triangles"), &mesh.indices, BufferUsages::INDEX | BufferUsages::VERTEX)?,
+            index_count: mesh.indices.len() as u32,
             more_groups: gpu.buffer(&what("weights"), &more_groups, BufferUsages::STORAGE)?,
             morph_deltas: gpu.buffer(&what("morphs"), &deltas, BufferUsages::STORAGE)?,
             has_morphs: !deltas.is_empty(),

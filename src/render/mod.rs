@@ -1,11 +1,14 @@
 //! Draws a model, a palette and a scene into any texture, with wgpu. It knows no window, egui or clock.
 
+mod frame;
 mod gpu;
+mod inspection;
 mod material;
 mod mesh;
 mod model;
 mod overlay;
 mod pipelines;
+mod poses;
 mod readback;
 mod renderer;
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use wgpu::CompareFunction;
 
 use super::Gpu;
-use super::pipelines::{CAMERA_WGSL, Output, Recipe};
+use super::pipelines::{CAMERA_WGSL, Output, Paint, Recipe};
 use crate::view::{Line, Overlay, Point};
 
 const OVERLAY_WGSL: &str = include_str!("../../shaders/overlay.wgsl");
@@ -100,7 +100,8 @@ impl OverlayPass {
                 vertices,
                 constants: &[],
                 primitive,
-                blended: !solid,
+                paint: if solid { Paint::Solid } else { Paint::Blended },
+                nearer: 0,
                 depth_compare: if batch == Batch::Lines { CompareFunction::Always } else { CompareFunction::Greater },
             };
             recipe.compile(gpu, output)

@@ -8,6 +8,7 @@ use crate::model::Skinning;
 
 pub(super) const CAMERA_WGSL: &str = include_str!("../../shaders/camera.wgsl");
 pub(super) const DEFORM_WGSL: &str = include_str!("../../shaders/deform.wgsl");
+pub(super) const STORED_VERTEX_WGSL: &str = include_str!("../../shaders/stored_vertex.wgsl");
 const SURFACE_WGSL: &str = include_str!("../../shaders/surface.wgsl");
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
@@ -45,6 +46,20 @@ pub(super) struct SurfaceKey {
     pub cull: Option<wgpu::Face>,
     pub textured: bool,
     pub unlit: bool,
+    pub see_through: bool,
+}
+
+/// The override that makes a shader see-through.
+pub(super) fn opacity(see_through: bool) -> (&'static str, f64) {
+    ("OPACITY", if see_through { 0.3 } else { 1.0 })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Paint {
+    Solid,
+    /// Leaves depth as it is.
+    Blended,
+    DepthOnly,
 }
 
 /// What every pipeline of one renderer draws into.
@@ -62,8 +77,9 @@ pub(super) struct Recipe<'a> {
     pub vertices: wgpu::VertexBufferLayout<'a>,
     pub constants: &'a [(&'a str, f64)],
     pub primitive: wgpu::PrimitiveState,
-    /// Blended drawing leaves depth as it is.
-    pub blended: bool,
+    pub paint: Paint,
+    /// 1 to win against other triangles in the same place, -1 to lose, or 0.
+    pub nearer: i8,
     pub depth_compare: wgpu::CompareFunction,
 }
 
@@ -82,10 +98,14 @@ impl Recipe<'_> {
             primitive: self.primitive,
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
-                depth_write_enabled: Some(!self.blended),
+                depth_write_enabled: Some(self.paint != Paint::Blended),
                 depth_compare: Some(self.depth_compare),
                 stencil: Default::default(),
-                bias: Default::default(),
+                bias: wgpu::DepthBiasState {
+                    constant: 64 * i32::from(self.nearer),
+                    slope_scale: 0.5 * f32::from(self.nearer),
+                    clamp: 0.0,
+                },
             }),
             multisample: wgpu::MultisampleState { count: output.samples, ..Default::default() },
             fragment: Some(wgpu::FragmentState {
@@ -94,8 +114,12 @@ impl Recipe<'_> {
                 compilation_options: options,
                 targets: &[Some(wgpu::ColorTargetState {
                     format: output.format,
-                    blend: self.blended.then_some(wgpu::BlendState::ALPHA_BLENDING),
-                    write_mask: wgpu::ColorWrites::ALL,
+                    blend: (self.paint == Paint::Blended).then_some(wgpu::BlendState::ALPHA_BLENDING),
+                    write_mask: if self.paint == Paint::DepthOnly {
+                        wgpu::ColorWrites::empty()
+                    } else {
+                        wgpu::ColorWrites::ALL
+                    },
                 })],
             }),
             multiview_mask: None,
@@ -125,6 +149,7 @@ impl SurfacePipelines {
             let flags = [("TEXTURED", key.textured), ("UNLIT", key.unlit), ("MASKED", masked), ("BLENDED", blended)];
             let mut constants = key.deform.constants();
             constants.extend(flags.map(|(name, on)| (name, f64::from(on))));
+            constants.push(opacity(key.see_through));
             let recipe = Recipe {
                 layout: &self.layout,
                 shader: &self.shader,
@@ -132,7 +157,8 @@ impl SurfacePipelines {
                 vertices: Vertex::LAYOUT,
                 constants: &constants,
                 primitive: wgpu::PrimitiveState { cull_mode: key.cull, ..Default::default() },
-                blended,
+                paint: if blended || key.see_through { Paint::Blended } else { Paint::Solid },
+                nearer: 0,
                 depth_compare: wgpu::CompareFunction::GreaterEqual,
             };
             recipe.compile(gpu, output)

@@ -7,10 +7,11 @@ use wgpu::BufferUsages;
 
 use super::gpu::{layout, storage};
 use super::mesh::Vertex;
-use super::pipelines::{DEFORM_WGSL, DeformKey};
+use super::model::GpuPart;
+use super::pipelines::{DEFORM_WGSL, DeformKey, STORED_VERTEX_WGSL};
 use super::{Gpu, GpuError, GpuModel};
 use crate::anim::Deformed;
-use crate::model::{Palette, PartId};
+use crate::model::Palette;
 
 const READBACK_WGSL: &str = include_str!("../../shaders/readback.wgsl");
 const WORKGROUP_SIZE: usize = 64;
@@ -28,7 +29,7 @@ pub(crate) struct VertexReader {
 impl VertexReader {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            shader: gpu.shader(&[DEFORM_WGSL, READBACK_WGSL]),
+            shader: gpu.shader(&[DEFORM_WGSL, STORED_VERTEX_WGSL, READBACK_WGSL]),
             layout: layout(&gpu.device, wgpu::ShaderStages::COMPUTE, &[storage(true), storage(false)]),
             pipelines: HashMap::new(),
             gpu: gpu.clone(),
@@ -38,13 +39,20 @@ impl VertexReader {
     /// Every part, in order.
     pub fn read(&mut self, model: &GpuModel, palette: &Palette) -> Result<Vec<Deformed>, GpuError> {
         self.gpu.clone().checked(|| {
-            model.upload(&self.gpu, palette);
-            (0..model.parts.len()).map(|part| self.read_part(model, palette, PartId(part))).collect()
+            let poses = model.upload(&self.gpu, &[palette]);
+            let parts = model.parts.iter().zip(&poses.bind_groups);
+            parts.map(|(part, bind_group)| self.read_part(model, palette, part, bind_group)).collect()
         })
     }
 
-    fn read_part(&mut self, model: &GpuModel, palette: &Palette, part: PartId) -> Result<Deformed, GpuError> {
-        let (gpu, part) = (&self.gpu, &model.parts[part.0]);
+    fn read_part(
+        &mut self,
+        model: &GpuModel,
+        palette: &Palette,
+        part: &GpuPart,
+        bind_group: &wgpu::BindGroup,
+    ) -> Result<Deformed, GpuError> {
+        let gpu = &self.gpu;
         let key = model.deform_key(part, palette);
         let pipeline = self.pipelines.entry(key).or_insert_with(|| {
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -72,7 +80,7 @@ impl VertexReader {
             let bytes = fetch(gpu, size, |encoder, staging| {
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, &part.bind_group, &[]);
+                pass.set_bind_group(0, bind_group, &[]);
                 pass.set_bind_group(1, &gpu.bind(&self.layout, [input, output.as_entire_binding()]), &[]);
                 pass.dispatch_workgroups(count.div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
                 drop(pass);

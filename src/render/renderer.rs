@@ -1,13 +1,15 @@
-//! One frame: the palette goes up, then surfaces and overlays are drawn in a single pass.
+//! One frame: the palettes go up, then surfaces and overlays are drawn in a single pass.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2};
 
+use super::frame::Frame;
+use super::inspection::Inspection;
 use super::overlay::{Batch, OverlayPass};
 use super::pipelines::{Coverage, DEPTH_FORMAT, Output, SurfaceKey, SurfacePipelines};
 use super::{Gpu, GpuModel};
 use crate::model::{AlphaMode, Palette};
-use crate::view::{BACKGROUND, Scene};
+use crate::view::{BACKGROUND, Scene, ShadingMode};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -39,6 +41,7 @@ pub(crate) struct Renderer {
     output: Output,
     surfaces: SurfacePipelines,
     overlay: OverlayPass,
+    inspection: Option<Inspection>,
     camera: wgpu::Buffer,
     camera_group: wgpu::BindGroup,
     attachments: Option<Attachments>,
@@ -60,6 +63,7 @@ impl Renderer {
             camera_group: gpu.bind(&gpu.camera_layout, [camera.as_entire_binding()]),
             camera,
             attachments: None,
+            inspection: None,
             gpu: gpu.clone(),
         }
     }
@@ -84,7 +88,10 @@ impl Renderer {
             padding: 0.0,
         };
         self.gpu.queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&camera));
-        model.upload(&self.gpu, palette);
+        let mut palettes: Vec<&Palette> = std::iter::once(palette).chain(&scene.shading_inputs.bind).collect();
+        let first_ghost = palettes.len() as u32;
+        palettes.extend(scene.overlay.ghosts.iter().map(|ghost| &ghost.palette));
+        let frame = Frame { model, poses: &model.upload(&self.gpu, &palettes), palette, scene };
         self.overlay.upload(&self.gpu, &scene.overlay);
 
         let mut pass = self.begin(encoder, target.texture);
@@ -94,9 +101,15 @@ impl Renderer {
         let [left, top, width, height] = [left, top, width, height].map(|pixels| pixels as f32);
         // The model gets the far half of the depth range and the bones the near half, so they show through it.
         pass.set_viewport(left, top, width, height, 0.0, 0.5);
-        self.draw_surfaces(&mut pass, model, palette, scene, false);
+        self.draw_surfaces(&mut pass, &frame, false);
         self.overlay.draw(&self.gpu, self.output, &self.camera_group, Batch::Ground, &mut pass);
-        self.draw_surfaces(&mut pass, model, palette, scene, true);
+        self.draw_surfaces(&mut pass, &frame, true);
+        if scene.shading.wireframe {
+            self.inspection().draw_wires(&mut pass, &frame);
+        }
+        if !scene.overlay.ghosts.is_empty() {
+            self.inspection().draw_ghosts(&mut pass, &frame, first_ghost);
+        }
         pass.set_viewport(left, top, width, height, 0.5, 1.0);
         for batch in [Batch::Triangles, Batch::Lines] {
             self.overlay.draw(&self.gpu, self.output, &self.camera_group, batch, &mut pass);
@@ -132,44 +145,42 @@ impl Renderer {
         })
     }
 
-    /// Draws everything solid, nearest first so that depth rejects what is hidden; or everything translucent, furthest first.
-    fn draw_surfaces(
-        &mut self,
-        pass: &mut wgpu::RenderPass<'_>,
-        model: &GpuModel,
-        palette: &Palette,
-        scene: &Scene,
-        translucent: bool,
-    ) {
+    fn inspection(&mut self) -> &mut Inspection {
+        self.inspection.get_or_insert_with(|| Inspection::new(&self.gpu, self.output))
+    }
+
+    /// Draws everything solid, or everything translucent.
+    fn draw_surfaces(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>, translucent: bool) {
+        let see_through = frame.scene.shading.see_through;
         pass.set_bind_group(1, &self.camera_group, &[]);
-        for order in 0..scene.parts.len() {
-            let drawn = &scene.parts[if translucent { order } else { scene.parts.len() - 1 - order }];
-            let part = &model.parts[drawn.part.0];
-            let mesh = &model.meshes[part.mesh];
-            for (indices, material) in &part.surfaces {
-                let material = &model.materials[*material];
-                let coverage = match (material.source.alpha, translucent) {
-                    (AlphaMode::Blend, true) => Coverage::Blended,
-                    (_, true) => continue,
-                    (AlphaMode::Opaque, false) => Coverage::Opaque,
-                    (_, false) => Coverage::Masked,
-                };
-                let hidden_side =
-                    drawn.mirrored.map(|mirrored| if mirrored { wgpu::Face::Front } else { wgpu::Face::Back });
-                let key = SurfaceKey {
-                    deform: model.deform_key(part, palette),
-                    coverage,
-                    cull: hidden_side.filter(|_| !material.source.double_sided),
-                    textured: material.source.base_texture.is_some(),
-                    unlit: material.source.unlit,
-                };
-                pass.set_pipeline(self.surfaces.get(&self.gpu, self.output, key));
-                pass.set_bind_group(0, &part.bind_group, &[]);
-                pass.set_bind_group(2, &material.bind_group, &[]);
-                pass.set_vertex_buffer(0, mesh.vertices.slice(..));
-                pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed(indices.clone(), 0, 0..1);
+        if see_through && !translucent {
+            return;
+        }
+        if frame.scene.shading.mode != ShadingMode::Material {
+            if translucent == see_through {
+                self.inspection().draw_shaded(pass, frame);
             }
+            return;
+        }
+        for surface in frame.surfaces(translucent) {
+            let material = &surface.material.source;
+            let coverage = match material.alpha {
+                AlphaMode::Blend if translucent => Coverage::Blended,
+                _ if translucent && !see_through => continue,
+                AlphaMode::Opaque => Coverage::Opaque,
+                _ => Coverage::Masked,
+            };
+            let key = SurfaceKey {
+                deform: surface.deform,
+                coverage,
+                cull: surface.cull,
+                textured: material.base_texture.is_some(),
+                unlit: material.unlit,
+                see_through,
+            };
+            pass.set_pipeline(self.surfaces.get(&self.gpu, self.output, key));
+            pass.set_bind_group(2, &surface.material.bind_group, &[]);
+            surface.draw(pass, 0..1);
         }
     }
 }

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Painter, Rect, Ui, vec2};
 use glam::Vec3;
 
 use super::viewport::on_screen;
-use super::{gizmo, handles, markers, theme};
+use super::{gizmo, handles, markers, shading, theme};
 use crate::document::node_label;
 use crate::model::{NodeId, counted, plain};
 use crate::viewer::{Toggle, Viewer};
@@ -20,6 +20,7 @@ pub fn labels_ui(ui: &Ui, viewport: Rect, viewer: &Viewer) {
     paint_names(&painter, viewport, viewer);
     handles::paint(&painter, viewport, viewer);
     paint_notes(&painter, viewport, viewer);
+    shading::paint_legend(&painter, viewport, viewer);
 }
 
 /// In the lower left corner.

@@ -16,6 +16,7 @@ mod markers;
 mod menu;
 mod parts;
 mod ruler;
+mod shading;
 mod shortcuts;
 mod skeleton;
 #[cfg(test)]

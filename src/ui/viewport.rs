@@ -1,10 +1,10 @@
 //! The space where the model is drawn: its toolbar, and the pointer in it.
 
-use egui::{Align2, Button, PointerButton, Pos2, Rect, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Align2, Button, PointerButton, Popup, Pos2, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 use glam::{Vec2, Vec3};
 
 use super::shortcuts::{self, Command};
-use super::{Cx, gizmo, handles, theme};
+use super::{Cx, gizmo, handles, shading, theme};
 
 use crate::model::Bounds;
 use crate::view::{Projection, Viewpoint, pick_joint, pick_vertex};
@@ -12,36 +12,48 @@ use crate::viewer::{Action, CameraMove, ShownPose, Toggle, Viewer};
 
 pub fn toolbar_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let viewer = cx.viewer;
-    let mut button = |ui: &mut Ui, name: &str, on: bool, command: Command, action: Action| {
-        if ui.add(Button::selectable(on, name)).on_hover_text(shortcuts::tooltip(ui, command)).clicked() {
-            cx.act(action);
-        }
-    };
-    let row_ui = |ui: &mut Ui| {
+    let toggle = |toggle: Toggle| (viewer.is_on(toggle), Command::Toggle(toggle), Action::from(toggle));
+    let look = |side: Viewpoint| (false, Command::Look(side), Action::from(CameraMove::LookFrom(side)));
+    ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        let bones = [
-            ("Bones", Toggle::Bones),
-            ("Names", Toggle::Names),
-            ("Axes", Toggle::Axes),
-            ("Deforming", Toggle::DeformingOnly),
-        ];
-        for (name, toggle) in bones {
-            button(ui, name, viewer.is_on(toggle), Command::Toggle(toggle), toggle.into());
-        }
+        shading::list_ui(ui, cx);
+        ui.separator();
+        tool_ui(ui, "Bones", toggle(Toggle::Bones), cx);
+        tool_ui(ui, "Names", toggle(Toggle::Names), cx);
+        tool_menu_ui(ui, "More…", &[Toggle::Axes, Toggle::DeformingOnly].map(toggle), cx);
         ui.separator();
         for (name, pose) in [("Rest pose", ShownPose::Rest), ("Bind pose", ShownPose::Bind)] {
             let on = viewer.shown_pose == pose;
-            button(ui, name, on, Command::Pose(pose), if on { ShownPose::Animated } else { pose }.into());
+            tool_ui(ui, name, (on, Command::Pose(pose), if on { ShownPose::Animated } else { pose }.into()), cx);
         }
         ui.separator();
-        button(ui, "Frame", false, Command::FrameAll, CameraMove::FrameAll.into());
-        for (name, viewpoint) in [("Front", Viewpoint::Front), ("Side", Viewpoint::Side), ("Top", Viewpoint::Top)] {
-            button(ui, name, false, Command::Look(viewpoint), CameraMove::LookFrom(viewpoint).into());
+        tool_ui(ui, "Frame", (false, Command::FrameAll, CameraMove::FrameAll.into()), cx);
+        let sides = [Viewpoint::Front, Viewpoint::Side, Viewpoint::Top, Viewpoint::ThreeQuarter];
+        tool_menu_ui(ui, "Look…", &sides.map(look), cx);
+        tool_ui(ui, "Follow", toggle(Toggle::FollowRoot), cx);
+    });
+}
+
+/// Whether it is on, the command that names it, and what a click does.
+type Tool = (bool, Command, Action);
+
+fn tool_ui(ui: &mut Ui, name: &str, (on, command, action): Tool, cx: &mut Cx<'_>) {
+    if ui.add(Button::selectable(on, name)).on_hover_text(shortcuts::tooltip(ui, command)).clicked() {
+        cx.act(action);
+    }
+}
+
+/// The button is lit while any of its tools is on.
+fn tool_menu_ui(ui: &mut Ui, name: &str, tools: &[Tool], cx: &mut Cx<'_>) {
+    Popup::menu(&ui.add(Button::selectable(tools.iter().any(|tool| tool.0), name))).show(|ui| {
+        for (on, command, action) in tools {
+            let shortcut = shortcuts::of(*command);
+            let item = Button::new(shortcut.name).selected(*on).shortcut_text(ui.ctx().format_shortcut(&shortcut.keys));
+            if ui.add(item).clicked() {
+                cx.act(action.clone());
+            }
         }
-        let follow = Toggle::FollowRoot;
-        button(ui, "Follow", viewer.is_on(follow), Command::Toggle(follow), follow.into());
-    };
-    ui.horizontal_wrapped(row_ui);
+    });
 }
 
 fn projection(viewer: &Viewer) -> Projection {

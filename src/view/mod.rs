@@ -5,6 +5,7 @@ mod camera;
 mod grid;
 mod overlay;
 mod rig;
+mod shading;
 mod vertex;
 
 pub(crate) use bones::{BoneStyle, pick_joint};
@@ -12,6 +13,7 @@ pub(crate) use camera::{Camera, Projection, Viewpoint};
 use glam::{Vec2, Vec3};
 pub(crate) use overlay::{Ghost, Line, Overlay, Point};
 pub(crate) use rig::Rig;
+pub(crate) use shading::{Ramp, Shading, ShadingInputs, ShadingMode, Stop};
 pub(crate) use vertex::{Stretch, Vertex, pick_vertex};
 
 use crate::anim;
@@ -26,6 +28,7 @@ pub(crate) struct View {
     pub camera: Camera,
     pub grid: bool,
     pub bones: BoneStyle,
+    pub shading: Shading,
     /// Whether each part is drawn.
     pub shown: Vec<bool>,
     pub selected: Option<NodeId>,
@@ -37,6 +40,8 @@ pub(crate) struct Scene {
     /// The parts to draw, furthest first.
     pub parts: Vec<DrawnPart>,
     pub overlay: Overlay,
+    pub shading: Shading,
+    pub shading_inputs: ShadingInputs,
 }
 
 pub(crate) struct DrawnPart {
@@ -52,6 +57,7 @@ impl View {
             camera: Camera::new(model.front),
             grid: true,
             bones: BoneStyle { visible: model.parts.is_empty(), ..BoneStyle::default() },
+            shading: Shading::default(),
             shown: vec![true; model.parts.len()],
             selected: None,
         }
@@ -86,6 +92,7 @@ impl View {
         let towards_eye = self.camera.rotation() * Vec3::Z;
         posed.sort_by(|a, b| a.1.center().dot(towards_eye).total_cmp(&b.1.center().dot(towards_eye)));
         let parts = posed.iter().map(|&(part, _)| DrawnPart { part, mirrored: rig.mirrored(palette, part) }).collect();
-        Scene { projection: self.camera.projection(size, all), parts, overlay }
+        let shading_inputs = ShadingInputs::new(self.shading.mode, rig, self.selected);
+        Scene { projection: self.camera.projection(size, all), parts, overlay, shading: self.shading, shading_inputs }
     }
 }

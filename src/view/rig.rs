@@ -20,6 +20,9 @@ pub(crate) struct Rig {
     pub ground_y: f32,
     /// The length of a typical bone.
     pub bone_length: f32,
+    /// The node behind each palette slot.
+    pub slot_nodes: Vec<NodeId>,
+    pub bind: Palette,
     /// For each part, the palette slots that move it, and the box in mesh space of the vertices that each moves.
     reach: Vec<Vec<(usize, Bounds)>>,
 }
@@ -46,7 +49,19 @@ impl Rig {
             deforms.clone_from(&is_joint);
         }
 
-        let mut rig = Self { is_joint, deforms, joint_above, size: 1.0, ground_y: 0.0, bone_length: 0.1, reach };
+        let slot_nodes = skin_joints.into_iter().chain(model.parts.iter().map(|part| part.node)).collect();
+        let bind = Palette::new(model, &Pose::bind(model));
+        let mut rig = Self {
+            is_joint,
+            deforms,
+            joint_above,
+            size: 1.0,
+            ground_y: 0.0,
+            bone_length: 0.1,
+            slot_nodes,
+            bind,
+            reach,
+        };
         let rest = Palette::new(model, &Pose::rest(model));
         let mut bounds: Bounds = model.part_ids().flat_map(|part| anim::deform(model, &rest, part).positions).collect();
         if bounds.diagonal() == 0.0 {
@@ -73,6 +88,11 @@ impl Rig {
 
     pub fn joints(&self) -> impl Iterator<Item = NodeId> {
         (0..self.is_joint.len()).filter(|&node| self.is_joint[node]).map(NodeId)
+    }
+
+    /// The node itself if it is a joint, else the joint that carries it.
+    pub fn nearest_joint(&self, node: NodeId) -> Option<NodeId> {
+        if self.is_joint[node.0] { Some(node) } else { self.joint_above[node.0] }
     }
 
     /// Each joint that has one above it, after that one. The bone between them belongs to the upper.

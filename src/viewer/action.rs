@@ -9,7 +9,7 @@ use crate::anim::Setup;
 use crate::document::is_setup;
 use crate::import::Options;
 use crate::model::{ClipId, NodeId, PartId};
-use crate::view::Viewpoint;
+use crate::view::{ShadingMode, Viewpoint};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
@@ -41,6 +41,7 @@ pub(crate) enum Action {
     ShowPart(PartId, bool),
     /// Shows only this part; or all parts, if it is `None` or already shown alone.
     SoloPart(Option<PartId>),
+    Shade(ShadingMode),
     Toggle(Toggle),
     Camera(CameraMove),
 }
@@ -134,6 +135,8 @@ pub(crate) enum Toggle {
     Names,
     Axes,
     DeformingOnly,
+    Wireframe,
+    SeeThrough,
     Grid,
     Orthographic,
     FollowRoot,

@@ -101,6 +101,7 @@ impl Viewer {
         let (own, theirs) = (&mut self.view.bones, &other.view.bones);
         own.visible |= theirs.visible && !other.model().parts.is_empty();
         (own.names, own.axes, own.deforming_only) = (theirs.names, theirs.axes, theirs.deforming_only);
+        self.view.shading = other.view.shading;
         (self.view.grid, self.transport.fade_s) = (other.view.grid, other.transport.fade_s);
     }
 
@@ -199,6 +200,7 @@ impl Viewer {
                     .enumerate()
                     .for_each(|(at, shown)| *shown = alone.is_none_or(|it| it.0 == at));
             }
+            Action::Shade(mode) => self.view.shading.mode = mode,
             Action::Toggle(toggle) => self.toggle(toggle),
             Action::Camera(movement) => self.move_camera(movement),
         }
@@ -211,6 +213,8 @@ impl Viewer {
             Toggle::Names => self.view.bones.names,
             Toggle::Axes => self.view.bones.axes,
             Toggle::DeformingOnly => self.view.bones.deforming_only,
+            Toggle::Wireframe => self.view.shading.wireframe,
+            Toggle::SeeThrough => self.view.shading.see_through,
             Toggle::Grid => self.view.grid,
             Toggle::Orthographic => self.view.camera.orthographic,
             Toggle::FollowRoot => self.followed.is_some(),
@@ -229,6 +233,8 @@ impl Viewer {
             Toggle::Names => (bones.names, bones.visible) = (on, bones.visible || on),
             Toggle::Axes => (bones.axes, bones.visible) = (on, bones.visible || on),
             Toggle::DeformingOnly => (bones.deforming_only, bones.visible) = (on, bones.visible || on),
+            Toggle::Wireframe => self.view.shading.wireframe = on,
+            Toggle::SeeThrough => self.view.shading.see_through = on,
             Toggle::Grid => self.view.grid = on,
             Toggle::RootPath => self.shows_root_path = on,
             Toggle::Ghosts => self.motion.shows_ghosts = on,

@@ -1,0 +1,81 @@
+//! What the passes of one frame draw, and in which order.
+
+use std::ops::Range;
+
+use wgpu::Face;
+
+use super::GpuModel;
+use super::material::GpuMaterial;
+use super::mesh::GpuMesh;
+use super::pipelines::DeformKey;
+use super::poses::Poses;
+use crate::model::{Palette, PartId};
+use crate::view::Scene;
+
+pub(super) struct Frame<'a> {
+    pub model: &'a GpuModel,
+    pub poses: &'a Poses,
+    pub palette: &'a Palette,
+    pub scene: &'a Scene,
+}
+
+/// A run of one part's triangles.
+#[derive(Clone)]
+pub(super) struct Triangles<'a> {
+    pub mesh: &'a GpuMesh,
+    pub bind_group: &'a wgpu::BindGroup,
+    pub deform: DeformKey,
+    pub indices: Range<u32>,
+    pub material: &'a GpuMaterial,
+    pub cull: Option<Face>,
+}
+
+impl Triangles<'_> {
+    /// Once for each of these poses.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, poses: Range<u32>) {
+        pass.set_bind_group(0, self.bind_group, &[]);
+        pass.set_vertex_buffer(0, self.mesh.vertices.slice(..));
+        pass.set_index_buffer(self.mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed(self.indices.clone(), 0, poses);
+    }
+}
+
+impl Frame<'_> {
+    /// Each shown part as one two-sided run, with the plain material.
+    pub fn whole_parts(&self) -> impl Iterator<Item = Triangles<'_>> {
+        self.scene.parts.iter().map(|drawn| self.whole(drawn.part))
+    }
+
+    /// Furthest first for blending, or nearest first so that depth rejects what is hidden. A see-through surface comes
+    /// twice: its inside, then its outside.
+    pub fn surfaces(&self, furthest_first: bool) -> impl Iterator<Item = Triangles<'_>> {
+        let (parts, see_through) = (&self.scene.parts, self.scene.shading.see_through);
+        (0..parts.len()).flat_map(move |order| {
+            let drawn = &parts[if furthest_first { order } else { parts.len() - 1 - order }];
+            let (outside, inside) =
+                if drawn.mirrored == Some(true) { (Face::Back, Face::Front) } else { (Face::Front, Face::Back) };
+            see_through.then_some(outside).into_iter().chain([inside]).flat_map(move |hidden| {
+                let surfaces = self.model.parts[drawn.part.0].surfaces.iter();
+                surfaces.filter(|(indices, _)| !indices.is_empty()).map(move |(indices, material)| {
+                    let material = &self.model.materials[*material];
+                    let one_sided = see_through || (drawn.mirrored.is_some() && !material.source.double_sided);
+                    let cull = one_sided.then_some(hidden);
+                    Triangles { indices: indices.clone(), material, cull, ..self.whole(drawn.part) }
+                })
+            })
+        })
+    }
+
+    fn whole(&self, id: PartId) -> Triangles<'_> {
+        let (part, materials) = (&self.model.parts[id.0], &self.model.materials);
+        let mesh = &self.model.meshes[part.mesh];
+        Triangles {
+            mesh,
+            bind_group: &self.poses.bind_groups[id.0],
+            deform: self.model.deform_key(part, self.palette),
+            indices: 0..mesh.index_count,
+            material: &materials[materials.len() - 1],
+            cull: None,
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The passes that show a rig rather than its materials: shading modes, the wireframe and ghosts.
+
+use std::collections::HashMap;
+
+use glam::{Vec3, Vec4};
+use wgpu::BufferUsages;
+
+use super::Gpu;
+use super::frame::Frame;
+use super::gpu::{layout, storage, uniform};
+use super::mesh::Vertex;
+use super::pipelines::{CAMERA_WGSL, DEFORM_WGSL, DeformKey, Output, Paint, Recipe, STORED_VERTEX_WGSL, opacity};
+use crate::view::{Ramp, Scene, ShadingMode, Stop};
+
+const SHADING_WGSL: &str = include_str!("../../shaders/shading.wgsl");
+const WIRE_WGSL: &str = include_str!("../../shaders/wire.wgsl");
+const GHOST_WGSL: &str = include_str!("../../shaders/ghost.wgsl");
+
+const INDICES: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<u32>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Uint32],
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Kind {
+    Shading { mode: ShadingMode, see_through: bool },
+    Wire,
+    Ghost(Paint),
+}
+
+/// A list of colours for the vertex stage.
+struct Table {
+    buffer: wgpu::Buffer,
+    group: wgpu::BindGroup,
+}
+
+impl Table {
+    fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> Self {
+        let buffer = gpu.blank_buffer(size_of::<Vec4>() as u64, BufferUsages::STORAGE | BufferUsages::COPY_DST);
+        Self { group: gpu.bind(layout, [buffer.as_entire_binding()]), buffer }
+    }
+
+    fn write(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, colors: &[Vec4]) {
+        if gpu.write_growing(&mut self.buffer, colors) {
+            self.group = gpu.bind(layout, [self.buffer.as_entire_binding()]);
+        }
+    }
+}
+
+/// The renderer makes this when a scene first asks for one of its passes.
+pub(super) struct Inspection {
+    gpu: Gpu,
+    output: Output,
+    storage_layout: wgpu::BindGroupLayout,
+    settings_layout: wgpu::BindGroupLayout,
+    settings: wgpu::Buffer,
+    settings_group: wgpu::BindGroup,
+    slots: Table,
+    ghost_colors: Table,
+    pipelines: HashMap<(Kind, DeformKey, Option<wgpu::Face>), wgpu::RenderPipeline>,
+}
+
+impl Inspection {
+    pub fn new(gpu: &Gpu, output: Output) -> Self {
+        let storage_layout = layout(&gpu.device, wgpu::ShaderStages::VERTEX, &[storage(true)]);
+        let settings_layout = layout(&gpu.device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform()]);
+        let size = size_of::<[Vec4; Ramp::MOST_STOPS + 2]>() as u64;
+        let settings = gpu.blank_buffer(size, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        Self {
+            settings_group: gpu.bind(&settings_layout, [settings.as_entire_binding()]),
+            slots: Table::new(gpu, &storage_layout),
+            ghost_colors: Table::new(gpu, &storage_layout),
+            pipelines: HashMap::new(),
+            gpu: gpu.clone(),
+            output,
+            storage_layout,
+            settings_layout,
+            settings,
+        }
+    }
+
+    /// Every surface, in the scene's mode.
+    pub fn draw_shaded(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>) {
+        let (shading, inputs) = (frame.scene.shading, &frame.scene.shading_inputs);
+        self.gpu.queue.write_buffer(&self.settings, 0, bytemuck::cast_slice(&settings(frame.scene)));
+        self.slots.write(&self.gpu, &self.storage_layout, &inputs.slots);
+        let kind = Kind::Shading { mode: shading.mode, see_through: shading.see_through };
+        for surface in frame.surfaces(shading.see_through) {
+            pass.set_pipeline(self.pipeline(kind, surface.deform, surface.cull));
+            pass.set_bind_group(2, &self.slots.group, &[]);
+            pass.set_bind_group(3, &self.settings_group, &[]);
+            surface.draw(pass, 0..1);
+        }
+    }
+
+    pub fn draw_wires(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>) {
+        let limit = self.gpu.device.limits().max_storage_buffer_binding_size;
+        for surface in frame.surfaces(true) {
+            let vertices = &surface.mesh.vertices;
+            if vertices.size() > limit {
+                log::warn!("a mesh is too large for a wireframe on this graphics adapter");
+                continue;
+            }
+            pass.set_pipeline(self.pipeline(Kind::Wire, surface.deform, surface.cull));
+            pass.set_bind_group(0, surface.bind_group, &[]);
+            pass.set_bind_group(2, &self.gpu.bind(&self.storage_layout, [vertices.as_entire_binding()]), &[]);
+            let start = u64::from(surface.indices.start) * INDICES.array_stride;
+            pass.set_vertex_buffer(0, surface.mesh.indices.slice(start..));
+            pass.draw(0..surface.indices.len() as u32, 0..1);
+        }
+    }
+
+    /// The ghosts are the poses from `first` on. Depth goes first, so that each pixel shows only its nearest surface.
+    pub fn draw_ghosts(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>, first: u32) {
+        let mut colors = vec![Vec4::ZERO; first as usize];
+        colors.extend(frame.scene.overlay.ghosts.iter().map(|ghost| Vec4::from(ghost.color.map(f32::from)) / 255.0));
+        self.ghost_colors.write(&self.gpu, &self.storage_layout, &colors);
+        for paint in [Paint::DepthOnly, Paint::Blended] {
+            for part in frame.whole_parts() {
+                pass.set_pipeline(self.pipeline(Kind::Ghost(paint), part.deform, None));
+                pass.set_bind_group(2, &self.ghost_colors.group, &[]);
+                part.draw(pass, first..frame.poses.count.max(first));
+            }
+        }
+    }
+
+    fn pipeline(&mut self, kind: Kind, deform: DeformKey, cull: Option<wgpu::Face>) -> &wgpu::RenderPipeline {
+        self.pipelines.entry((kind, deform, cull)).or_insert_with(|| {
+            let gpu = &self.gpu;
+            let mut groups = vec![&gpu.deform_layout, &gpu.camera_layout, &self.storage_layout];
+            let mut constants = deform.constants();
+            let (files, vertices, paint, nearer): (&[&str], _, _, _) = match kind {
+                Kind::Shading { mode, see_through } => {
+                    groups.push(&self.settings_layout);
+                    constants.extend([("MODE", f64::from(mode as u8)), opacity(see_through)]);
+                    (&[SHADING_WGSL], Vertex::LAYOUT, if see_through { Paint::Blended } else { Paint::Solid }, 0)
+                }
+                Kind::Wire => (&[STORED_VERTEX_WGSL, WIRE_WGSL], INDICES, Paint::Blended, 1),
+                // The model wins where a ghost has not moved away from it.
+                Kind::Ghost(paint) => (&[GHOST_WGSL], Vertex::LAYOUT, paint, -1),
+            };
+            let recipe = Recipe {
+                layout: &gpu.pipeline_layout(&groups),
+                shader: &gpu.shader(&[&[CAMERA_WGSL, DEFORM_WGSL], files].concat()),
+                vertex_entry: "vertex",
+                vertices,
+                constants: &constants,
+                primitive: wgpu::PrimitiveState { cull_mode: cull, ..Default::default() },
+                paint,
+                nearer,
+                depth_compare: wgpu::CompareFunction::GreaterEqual,
+            };
+            recipe.compile(gpu, self.output)
+        })
+    }
+}
+
+/// `Settings` in `shaders/shading.wgsl`.
+fn settings(scene: &Scene) -> [Vec4; Ramp::MOST_STOPS + 2] {
+    let color = |srgb: [u8; 3], last: f32| (Vec3::from(srgb.map(f32::from)) / 255.0).extend(last);
+    let mut rows = [Vec4::ZERO; Ramp::MOST_STOPS + 2];
+    if let Some(Ramp { zero, stops, .. }) = scene.shading.mode.ramp() {
+        for (index, row) in rows[..Ramp::MOST_STOPS].iter_mut().enumerate() {
+            let Stop(value, srgb, _) = stops[index.min(stops.len() - 1)];
+            *row = color(srgb, value);
+        }
+        rows[Ramp::MOST_STOPS] = zero.map_or(Vec4::ZERO, |srgb| color(srgb, 1.0));
+    }
+    rows[Ramp::MOST_STOPS + 1].x = scene.shading_inputs.model_size;
+    rows
+}

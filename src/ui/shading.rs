@@ -1,0 +1,95 @@
+//! The choice of shading, and its legend.
+
+use egui::{Align2, Button, Color32, ComboBox, Mesh, Painter, Rect, Ui, pos2, vec2};
+
+use super::shortcuts::{self, Command};
+use super::{Cx, theme, widgets};
+use crate::document::node_label;
+use crate::view::{Ramp, ShadingMode, Stop};
+use crate::viewer::{Action, Toggle, Viewer};
+
+const LEGEND_WIDTH: f32 = 250.0;
+const LINE_HEIGHT: f32 = 15.0;
+const BAR_HEIGHT: f32 = 10.0;
+
+pub fn list_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let current = cx.viewer.view.shading.mode;
+    let list = ComboBox::from_id_salt("shading").selected_text(current.words()[1]).width(122.0).height(f32::INFINITY);
+    let list = list.show_ui(ui, |ui| {
+        for mode in ShadingMode::ALL {
+            let [_, name, meaning] = mode.words();
+            if ui.selectable_label(mode == current, name).on_hover_text(meaning).clicked() {
+                cx.act(Action::Shade(mode));
+            }
+        }
+        ui.separator();
+        for toggle in [Toggle::Wireframe, Toggle::SeeThrough] {
+            let shortcut = shortcuts::of(Command::Toggle(toggle));
+            let item = Button::selectable(cx.viewer.is_on(toggle), shortcut.name);
+            if ui.add(item.shortcut_text(ui.ctx().format_shortcut(&shortcut.keys))).clicked() {
+                cx.act(toggle);
+            }
+        }
+    });
+    list.response.accessible_name("Shading").on_hover_text(shortcuts::tooltip(ui, Command::Shading(1)));
+}
+
+/// The legend's heading, and its colours if they mean anything yet.
+pub fn legend(viewer: &Viewer) -> Option<(String, Option<&'static Ramp>)> {
+    let (mode, model) = (viewer.view.shading.mode, viewer.model());
+    let ramp = mode.ramp().filter(|_| !model.parts.is_empty())?;
+    Some(match (mode, viewer.view.selected) {
+        (ShadingMode::Weights, None) => ("Select a joint to see its weights".to_owned(), None),
+        (ShadingMode::Weights, Some(joint)) => (format!("Weights of {}", node_label(model, joint)), Some(ramp)),
+        _ => (mode.words()[2].to_owned(), Some(ramp)),
+    })
+}
+
+/// In the lower right corner.
+pub fn paint_legend(painter: &Painter, viewport: Rect, viewer: &Viewer) {
+    let Some((heading, ramp)) = legend(viewer) else { return };
+    let height = LINE_HEIGHT + ramp.map_or(0.0, |_| 4.0 + BAR_HEIGHT + LINE_HEIGHT);
+    let inner =
+        Align2::RIGHT_BOTTOM.anchor_size(viewport.right_bottom() - vec2(16.0, 13.0), vec2(LEGEND_WIDTH, height));
+    painter.rect_filled(inner.expand2(vec2(8.0, 5.0)), 4.0, theme::PANEL);
+    let first_line = inner.with_max_y(inner.top() + LINE_HEIGHT);
+    widgets::fitted_text(painter, first_line, &heading, theme::small(), theme::TEXT);
+    if let Some(ramp) = ramp {
+        paint_ramp(
+            painter,
+            Rect::from_min_size(first_line.left_bottom() + vec2(0.0, 4.0), vec2(LEGEND_WIDTH, BAR_HEIGHT)),
+            ramp,
+        );
+    }
+}
+
+/// Each stop gets an equal cell, with its own colour in the middle and its label below.
+fn paint_ramp(painter: &Painter, bar: Rect, ramp: &Ramp) {
+    let zero = ramp.zero.map(|color| Stop(0.0, color, "0"));
+    let stops: Vec<&Stop> = zero.iter().chain(ramp.stops).collect();
+    let width = bar.width() / stops.len() as f32;
+    let mut mesh = Mesh::default();
+    for (index, &&Stop(_, [r, g, b], label)) in stops.iter().enumerate() {
+        let middle = bar.left() + (index as f32 + 0.5) * width;
+        let is_apart = |index: usize| ramp.stepped || (zero.is_some() && index == 0);
+        let mut edge = |x: f32, joined: bool| {
+            let at = mesh.vertices.len() as u32;
+            [bar.top(), bar.bottom()]
+                .into_iter()
+                .for_each(|y| mesh.colored_vertex(pos2(x, y), Color32::from_rgb(r, g, b)));
+            if joined {
+                mesh.add_triangle(at - 2, at - 1, at);
+                mesh.add_triangle(at - 1, at, at + 1);
+            }
+        };
+        if index == 0 || is_apart(index - 1) {
+            edge(middle - 0.5 * width + 1.0, false);
+        }
+        edge(middle, true);
+        if index + 1 == stops.len() || is_apart(index) {
+            edge(middle + 0.5 * width - 1.0, true);
+        }
+        painter.text(pos2(middle, bar.bottom() + 2.0), Align2::CENTER_TOP, label, theme::small(), theme::WEAK);
+    }
+    painter.add(mesh);
+}
