@@ -21,9 +21,12 @@ fn vertex(@builtin(vertex_index) corner: u32, @location(0) index: u32) -> Varyin
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let dx = dpdx(in.barycentric);
     let dy = dpdy(in.barycentric);
-    let edges_px = abs(in.barycentric) * inverseSqrt(max(dx * dx + dy * dy, vec3f(1e-20)));
+    let heights_px = inverseSqrt(max(dx * dx + dy * dy, vec3f(1e-20)));
+    let edges_px = abs(in.barycentric) * heights_px;
     let outside_px = min(edges_px.x, min(edges_px.y, edges_px.z)) - 0.45 * in.pixels_per_point;
     let dark = 0.8 * saturate(0.5 - outside_px);
     let light = 0.16 * saturate(1.5 - outside_px) * (1.0 - dark);
-    return vec4f(vec3f(light / max(dark + light, 1e-6)), dark + light);
+    // Small triangles get fainter lines, so that a dense mesh keeps its colours.
+    let size_pt = max(heights_px.x, max(heights_px.y, heights_px.z)) / in.pixels_per_point;
+    return vec4f(vec3f(light / max(dark + light, 1e-6)), (dark + light) * clamp(size_pt / 24.0, 0.3, 1.0));
 }

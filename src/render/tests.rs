@@ -1,6 +1,7 @@
 //! Tests that run the shaders, on one shared device.
 
 mod pictures;
+mod shading;
 mod vertices;
 
 use std::sync::LazyLock;

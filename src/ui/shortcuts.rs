@@ -137,7 +137,7 @@ pub fn tooltip(ui: &Ui, command: Command) -> String {
 }
 
 pub fn handle(ui: &Ui, panels: &mut Panels, cx: &mut Cx<'_>) {
-    let (typing, in_menu) = (ui.ctx().text_edit_focused(), ui.ctx().any_popup_open());
+    let (typing, in_menu) = (ui.ctx().text_edit_focused(), egui::Popup::is_any_open(ui.ctx()));
     let usable = |shortcut: &&Shortcut| match shortcut.command {
         Command::Clip(_) => !typing || panels.clips.searching,
         Command::Undo | Command::Redo => !typing,

@@ -40,6 +40,8 @@ fn wrong_usage_exits_with_2_and_says_what_is_wrong() {
         ("pose flag.gltf --time NaN", "expected seconds"),
         ("pose flag.gltf --vertices abacus", "abacus"),
         ("render flag.gltf", "--output"),
+        ("render flag.gltf --shading weights -o out.png", "--joint"),
+        ("render --sample --joint nose-hair -o out.png", "there is no joint \"nose-hair\"; the nearest is"),
         ("render flag.gltf --size 0x10 -o out.png", "a width and a height"),
         ("render flag.gltf -o out.txt", "out.txt"),
     ] {

@@ -14,13 +14,13 @@ use crate::model::{
 use crate::view::{BACKGROUND, Rig, View, Viewpoint};
 
 /// Four bytes for each of these is no multiple of the alignment of a row that is read back.
-const SIDE_PX: u32 = 100;
+pub(super) const SIDE_PX: u32 = 100;
 const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];
 const WHITE: [u8; 3] = [255; 3];
 
 /// Faces +Z, with the whole of a texture upright on it.
-fn square(half: f32) -> Mesh {
+pub(super) fn square(half: f32) -> Mesh {
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(Vec2::from);
     let mut mesh = Mesh::new("square", corners.map(|it| it.extend(0.0) * half).to_vec(), vec![0, 1, 2, 0, 2, 3]);
     mesh.uvs = corners.map(|it| Vec2::new(1.0 + it.x, 1.0 - it.y) / 2.0).to_vec();
@@ -44,11 +44,11 @@ fn weighted(mut mesh: Mesh, joint_of: impl Fn(Vec3) -> u16) -> Mesh {
     mesh
 }
 
-fn unlit(r: f32, g: f32, b: f32, a: f32) -> Material {
+pub(super) fn unlit(r: f32, g: f32, b: f32, a: f32) -> Material {
     Material { base_color: Vec4::new(r, g, b, a), unlit: true, ..Material::default() }
 }
 
-fn scaled(x: f32, y: f32, z: f32) -> Transform {
+pub(super) fn scaled(x: f32, y: f32, z: f32) -> Transform {
     Transform { scale: Vec3::new(x, y, z), ..Transform::IDENTITY }
 }
 
@@ -58,7 +58,7 @@ fn painted(builder: &mut Builder, mut mesh: Mesh, material: Material) -> Mesh {
     mesh
 }
 
-fn rigid(parts: impl IntoIterator<Item = (Mesh, Material, Transform)>) -> Builder {
+pub(super) fn rigid(parts: impl IntoIterator<Item = (Mesh, Material, Transform)>) -> Builder {
     let mut builder = Builder::default();
     for (mesh, material, place) in parts {
         let (node, mesh) = (builder.add_node("holder", None, place), painted(&mut builder, mesh, material));
@@ -74,14 +74,14 @@ fn textured(half: f32, image: Image, alpha: AlphaMode, pixelated: bool) -> Build
 }
 
 /// From the front with no grid, so that the plane z = 0 fills the picture from -1 to 1.
-fn front_view(model: &Model) -> View {
+pub(super) fn front_view(model: &Model) -> View {
     let mut view = View { grid: false, ..View::new(model) };
     view.camera.look_from(Viewpoint::Front);
     view.camera.distance /= view.camera.drag_at(Vec3::ZERO, Vec2::X * 0.5).x;
     view
 }
 
-fn draw_with(model: &Model, palette: &Palette, view: &View) -> RgbImage {
+pub(super) fn draw_with(model: &Model, palette: &Palette, view: &View) -> RgbImage {
     capture::picture(gpu(), model, &Rig::new(model), palette, view, [SIDE_PX; 2]).unwrap()
 }
 
@@ -91,7 +91,7 @@ fn draw(builder: Builder) -> RgbImage {
 }
 
 /// The pixel that shows `(x, y, 0)` in [`front_view`].
-fn at(picture: &RgbImage, [x, y]: [f32; 2]) -> [u8; 3] {
+pub(super) fn at(picture: &RgbImage, [x, y]: [f32; 2]) -> [u8; 3] {
     let [column, row] = [1.0 + x, 1.0 - y].map(|it| (it * 0.5 * SIDE_PX as f32) as u32);
     picture.get_pixel(column, row).0
 }
@@ -101,7 +101,7 @@ fn alike(a: [u8; 3], b: [u8; 3]) -> bool {
 }
 
 #[track_caller]
-fn assert_pixel(picture: &RgbImage, point: [f32; 2], wanted: [u8; 3]) {
+pub(super) fn assert_pixel(picture: &RgbImage, point: [f32; 2], wanted: [u8; 3]) {
     let found = at(picture, point);
     assert!(alike(found, wanted), "at {point:?} there is {found:?}, not {wanted:?}");
 }

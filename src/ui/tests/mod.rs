@@ -4,6 +4,7 @@ mod choosing;
 mod debugging;
 mod mixing;
 mod random;
+mod shading_list;
 mod viewing;
 
 use egui::{Event, Key, Modifiers, Pos2, Rect, pos2, vec2};
