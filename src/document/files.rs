@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::{Error, is_setup};
-use crate::import::{self, Options, Progress};
+use crate::import::{self, Options, Progress, Sources};
 use crate::model::{Model, plain};
 
 const SAMPLE: &[u8] = include_bytes!("../../assets/sample.glb");
@@ -50,6 +50,8 @@ pub(crate) struct File {
     /// Whether the user asked for an added file's meshes too.
     pub attach: bool,
     pub options: Options,
+    /// What was read for it.
+    pub(super) sources: Arc<Sources>,
     /// Tells this entry from all others, and stays the same when it is read again with other options.
     pub(super) serial: usize,
 }
@@ -69,24 +71,27 @@ impl Wanted {
         Self { origin, options: options.clone(), attach: false, was: None }
     }
 
-    fn load(self, progress: &Progress) -> Result<File, Error> {
+    fn load(self, mut sources: Arc<Sources>, progress: &Progress) -> Result<File, Error> {
         static SERIALS: AtomicUsize = AtomicUsize::new(0);
         let Self { origin, mut options, attach, was } = self;
         let serial = was.as_ref().map_or_else(|| SERIALS.fetch_add(1, Ordering::Relaxed), |was| was.serial);
         let model = match (was.filter(|was| was.options == options), &origin) {
-            (Some(same), _) => same.model,
+            (Some(same), _) => {
+                sources = same.sources;
+                same.model
+            }
             (None, Origin::Sample) => Arc::new(import::from_bytes(SAMPLE)?),
             (None, Origin::File(path)) if is_setup(path) => {
                 return Err(Error::new(path, "a setup can only be the first file"));
             }
-            (None, Origin::File(path)) => Arc::new(import::open_with(path, &options, progress)?),
+            (None, Origin::File(path)) => Arc::new(import::open_noting(path, &options, progress, &sources)?),
         };
         // What import chose by itself is written down, so that a saved setup means the same to the commands and later on.
         let choices = &model.choices;
         let guessed = std::mem::take(&mut options.watchable) && choices.stated_tick_rate.is_none();
         options.tick_rate = choices.tick_rate.filter(|_| guessed || options.tick_rate.is_some());
         options.model.clone_from(&choices.model.chosen);
-        Ok(File { origin, model, attach, options, serial })
+        Ok(File { origin, model, attach, options, sources, serial })
     }
 }
 
@@ -107,6 +112,17 @@ impl File {
         }
     }
 
+    /// The same entry, as its file is now.
+    pub(super) fn read_again(&self, sources: Arc<Sources>, progress: &Progress) -> Result<Self, Error> {
+        let Self { model, sources, .. } = Wanted { was: None, ..self.wanted() }.load(sources, progress)?;
+        Ok(Self { model, sources, ..self.clone() })
+    }
+
+    /// Whether both are the same entry read in the same way, though perhaps at different times.
+    pub fn is_read_of(&self, other: &Self) -> bool {
+        self.serial == other.serial && self.options == other.options
+    }
+
     /// Imports a document's files side by side. Of several failures, the first is told, with its place in the list.
     ///
     /// An archive added to an archive is no file of its own, but a place for the first to find donors in.
@@ -118,8 +134,10 @@ impl File {
             let archives = &mut own[0].1.options.archives;
             archives.extend((!archives.iter().any(|known| known == path)).then(|| path.to_owned()));
         }
-        let loaded: Vec<_> =
-            own.into_par_iter().map(|(at, wanted)| wanted.load(progress).map_err(|error| (at, error))).collect();
+        let loaded: Vec<_> = own
+            .into_par_iter()
+            .map(|(at, wanted)| wanted.load(Arc::default(), progress).map_err(|error| (at, error)))
+            .collect();
         loaded.into_iter().collect()
     }
 

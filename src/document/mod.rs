@@ -5,6 +5,7 @@ mod cuts;
 mod files;
 mod merge;
 mod names;
+mod reload;
 mod remap;
 mod setup_file;
 #[cfg(test)]
@@ -20,6 +21,8 @@ pub(crate) use cuts::Cut;
 pub(crate) use files::{File, Origin, Wanted};
 pub(crate) use merge::Report;
 pub(crate) use names::{find_clip, find_joint, node_label, not_found};
+pub(crate) use reload::{Opening, Reload, Reloaded};
+pub(crate) use remap::source as remap_source;
 pub(crate) use setup_file::is_setup;
 
 use crate::anim::Setup;
@@ -82,6 +85,7 @@ pub(crate) struct Document {
     pub settings: Settings,
     /// The setup file that it came from or was saved to.
     pub path: Option<PathBuf>,
+    pub opening: Opening,
 }
 
 impl Document {
@@ -97,8 +101,15 @@ impl Document {
     #[cfg(test)]
     pub fn of(model: Model) -> Self {
         let (origin, options) = (Origin::File("built.glb".into()), Options::default());
-        Self::from_files(vec![File { origin, model: Arc::new(model), attach: false, options, serial: usize::MAX }])
-            .unwrap()
+        Self::from_files(vec![File {
+            sources: Arc::default(),
+            origin,
+            model: Arc::new(model),
+            attach: false,
+            options,
+            serial: usize::MAX,
+        }])
+        .unwrap()
     }
 
     /// The sample character with a setup that shows off the mixer.
@@ -118,7 +129,8 @@ impl Document {
         };
         match origins {
             [Origin::File(path), added @ ..] if is_setup(path) => {
-                let own = Self { path: Some(path.clone()), ..setup_file::open(path, options, progress)? };
+                let opening = Opening::new(path, added, options);
+                let own = Self { path: Some(path.clone()), opening, ..setup_file::open(path, options, progress)? };
                 if added.is_empty() { Ok(own) } else { own.with_more(wanted(added), progress) }
             }
             _ => Self::from_files(File::load(wanted(origins), progress).map_err(|(_, error)| error)?),
@@ -144,6 +156,7 @@ impl Document {
             setup: Setup::default(),
             settings: Settings::default(),
             path: None,
+            opening: Opening::default(),
         })
     }
 
@@ -160,7 +173,13 @@ impl Document {
     fn remade(&self, files: Vec<File>, cuts: &[Cut]) -> Result<Self, Error> {
         let mut new = Self::from_files(files)?;
         (new.model, new.cuts) = cuts::apply(new.model, cuts, |_, _| {})?;
-        Ok(Self { setup: remap::setup(self, &new), settings: self.settings, path: self.path.clone(), ..new })
+        Ok(Self {
+            setup: remap::setup(self, &new).0,
+            settings: self.settings,
+            path: self.path.clone(),
+            opening: self.opening.clone(),
+            ..new
+        })
     }
 
     /// Writes the setup file.

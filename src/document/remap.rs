@@ -1,5 +1,7 @@
 //! Carries a setup over to a model that was merged from another list of files.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,8 +9,13 @@ use super::{Document, Report};
 use crate::anim::{Setup, Source};
 use crate::model::{Model, MorphId};
 
-/// `old`'s setup with `new`'s ids. Whatever refers to a clip, node or part that is gone is dropped.
-pub(super) fn setup(old: &Document, new: &Document) -> Setup {
+/// `old`'s setup with `new`'s ids. Whatever refers to a clip, node or part that is gone is dropped, and that thing named.
+pub(super) fn setup(old: &Document, new: &Document) -> (Setup, Vec<String>) {
+    let lost = RefCell::new(BTreeSet::new());
+    let lose = |kind: &str, name: &str| {
+        lost.borrow_mut().insert(format!("the {kind} \"{name}\""));
+        false
+    };
     // Each id is the nth that some file gave; or if that file was read again, the one of the same name.
     let moved = |id: &mut usize, given: fn(&Report) -> &Range<usize>, name: fn(&Model, usize) -> &str| {
         let find = || {
@@ -25,16 +32,30 @@ pub(super) fn setup(old: &Document, new: &Document) -> Setup {
     };
     let clip = |id: &mut usize| {
         if *id < old.model.clips.len() - old.cuts.len() {
-            return moved(id, |report| &report.clips, |model, id| &model.clips[id].name);
+            return moved(id, |report| &report.clips, |model, id| &model.clips[id].name)
+                || lose("clip", &old.model.clips[*id].name);
         }
         new.model.find_clip(&old.model.clips[*id].name).map(|cut| *id = cut.0).is_some()
+            || lose("clip", &old.model.clips[*id].name)
     };
-    let node = |id: &mut usize| moved(id, |report| &report.nodes, |model, id| &model.nodes[id].name);
+    let node = |id: &mut usize| {
+        moved(id, |report| &report.nodes, |model, id| &model.nodes[id].name)
+            || lose("joint", &old.model.nodes[*id].name)
+    };
     let morph = |id: &mut MorphId| {
-        moved(&mut id.part.0, |report| &report.parts, |model, id| &model.parts[id].name)
-            && id.target < new.model.mesh_of(id.part).morphs.len()
+        let name = &old.model.mesh_of(id.part).morphs[id.target].name;
+        let kept = moved(&mut id.part.0, |report| &report.parts, |model, id| &model.parts[id].name) && {
+            let morphs = &new.model.mesh_of(id.part).morphs;
+            let same = |target: &usize| morphs.get(*target).is_some_and(|it| it.name == *name);
+            [id.target].into_iter().chain(0..morphs.len()).find(same).map(|target| id.target = target).is_some()
+        };
+        kept || lose("morph", name)
     };
 
+    let retimed = old
+        .files
+        .iter()
+        .any(|was| new.files.iter().any(|is| is.serial == was.serial && is.options.tick_rate != was.options.tick_rate));
     let mut setup = old.setup.clone();
     for layer in &mut setup.layers {
         layer.cues.retain_mut(|cue| source(&mut cue.source, &clip));
@@ -45,20 +66,25 @@ pub(super) fn setup(old: &Document, new: &Document) -> Setup {
         // A marker stays on its frame when the clip is read at another rate.
         let rate = old.model.clips[marker.clip.0].frame_rate;
         let kept = clip(&mut marker.clip.0);
-        marker.time_s *= if kept { f64::from(rate / new.model.clips[marker.clip.0].frame_rate) } else { 1.0 };
+        marker.time_s *=
+            if kept && retimed { f64::from(rate / new.model.clips[marker.clip.0].frame_rate) } else { 1.0 };
         kept
     });
     setup
         .transitions
         .retain_mut(|row| row.from.iter_mut().chain(&mut row.to).chain([&mut row.via]).all(|id| clip(&mut id.0)));
-    setup.ik.retain_mut(|chain| node(&mut chain.tip.0) && new.model.ancestors(chain.tip).count() >= chain.bones);
+    setup.ik.retain_mut(|chain| {
+        node(&mut chain.tip.0)
+            && (new.model.ancestors(chain.tip).count() >= chain.bones
+                || lose("joints above", &new.model.nodes[chain.tip.0].name))
+    });
     setup.root.take_if(|root| !node(&mut root.0));
     setup.forget_lost_markers();
-    setup
+    (setup, Vec::from_iter(lost.into_inner()))
 }
 
 /// Returns whether anything is left of it.
-fn source(tree: &mut Source, clip: &impl Fn(&mut usize) -> bool) -> bool {
+pub(crate) fn source(tree: &mut Source, clip: &impl Fn(&mut usize) -> bool) -> bool {
     let was_nothing = tree.is_nothing();
     match tree {
         Source::Clip(id) => return clip(&mut id.0),

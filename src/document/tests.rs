@@ -18,6 +18,7 @@ fn file(name: &str, model: Model) -> File {
         model,
         attach: false,
         options: Options::default(),
+        sources: Arc::default(),
     }
 }
 

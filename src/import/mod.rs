@@ -19,6 +19,7 @@ mod polygons;
 mod progress;
 mod remove;
 mod repair;
+mod sources;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -33,6 +34,7 @@ pub use error::Error;
 pub(crate) use files::read as read_file;
 pub use options::Options;
 pub use progress::Progress;
+pub(crate) use sources::Sources;
 
 use crate::model::Model;
 
@@ -46,18 +48,35 @@ pub fn open(path: impl AsRef<Path>) -> Result<Model, Error> {
 
 /// As [`open`], with choices, while another thread watches or cancels through `progress`.
 pub fn open_with(path: impl AsRef<Path>, options: &Options, progress: &Progress) -> Result<Model, Error> {
-    let path = path.as_ref();
+    open_noting(path.as_ref(), options, progress, &Sources::default())
+}
+
+/// As [`open_with`]. Whether or not it fails, `sources` learns what it read and looked for.
+pub(crate) fn open_noting(
+    path: &Path,
+    options: &Options,
+    progress: &Progress,
+    sources: &Sources,
+) -> Result<Model, Error> {
     let read = || {
         progress.report("Reading the file", 0.0)?;
-        let bytes = files::read(path).map_err(Error::new)?;
-        decode(&bytes, &Context { path: Some(path), options, progress })
+        let bytes = sources.read(path).map_err(Error::new)?;
+        decode(&bytes, &Context { path: Some(path), options, progress, sources })
     };
     read().map_err(|error| error.in_file(path))
 }
 
 /// Reads a model from memory. It cannot refer to other files.
 pub fn from_bytes(bytes: &[u8]) -> Result<Model, Error> {
-    decode(bytes, &Context { path: None, options: &Options::default(), progress: &Progress::default() })
+    decode(
+        bytes,
+        &Context {
+            path: None,
+            options: &Options::default(),
+            progress: &Progress::default(),
+            sources: &Sources::default(),
+        },
+    )
 }
 
 /// What an importer knows besides the file's bytes.
@@ -66,6 +85,8 @@ struct Context<'a> {
     path: Option<&'a Path>,
     options: &'a Options,
     progress: &'a Progress,
+    /// Other files are read through this.
+    sources: &'a Sources,
 }
 
 impl<'a> Context<'a> {

@@ -6,6 +6,55 @@ use super::icons::{self, Icon};
 use super::{Cx, Status, theme};
 use crate::viewer::Request;
 
+/// How long a brief remark stays.
+const REMARK_S: f64 = 2.5;
+
+/// A line at the foot of the viewport, which needs no answer.
+pub(crate) struct Remark {
+    text: String,
+    /// Why something is amiss. With one, the remark stays until that is over.
+    cause: Option<String>,
+    /// When it was first drawn.
+    shown_s: Option<f64>,
+}
+
+impl Remark {
+    pub fn brief(text: String) -> Self {
+        Self { text, cause: None, shown_s: None }
+    }
+
+    pub fn lasting(text: &str, cause: String) -> Self {
+        Self { text: text.to_owned(), cause: Some(cause), shown_s: None }
+    }
+
+    pub fn lasts(&self) -> bool {
+        self.cause.is_some()
+    }
+}
+
+pub fn remark_ui(ui: &Ui, viewport: Rect, slot: &mut Option<Remark>) {
+    let Some(remark) = slot else { return };
+    if !remark.lasts() {
+        let now_s = ui.input(|input| input.time);
+        let left_s = *remark.shown_s.get_or_insert(now_s) + REMARK_S - now_s;
+        if left_s <= 0.0 {
+            *slot = None;
+            return;
+        }
+        ui.ctx().request_repaint_after_secs(left_s as f32);
+    }
+    let area = Area::new(Id::unique(("remark", &remark.text))).pivot(Align2::CENTER_BOTTOM).interactable(false);
+    area.fixed_pos(viewport.center_bottom() - vec2(0.0, 10.0)).show(ui.ctx(), |ui| {
+        card(ui).inner_margin(6).show(ui, |ui| {
+            ui.set_max_width((viewport.width() - 60.0).clamp(240.0, 520.0));
+            ui.colored_label(if remark.lasts() { theme::WARNING } else { theme::TEXT }, &remark.text);
+            if let Some(cause) = &remark.cause {
+                ui.label(egui::RichText::new(cause).small().weak());
+            }
+        });
+    });
+}
+
 fn card(ui: &Ui) -> Frame {
     Frame::popup(ui.style()).inner_margin(10)
 }

@@ -57,7 +57,7 @@ fn file_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
             }
         });
     });
-    items(ui, &[Command::AddClips], panels, cx);
+    items(ui, &[Command::AddClips, Command::Reload], panels, cx);
     ui.separator();
     items(ui, &[Command::Save, Command::SaveAs], panels, cx);
     ui.separator();

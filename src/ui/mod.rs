@@ -4,6 +4,7 @@ mod banners;
 mod bars;
 mod choices;
 mod clips;
+mod curves;
 mod dialogs;
 mod gizmo;
 mod handles;
@@ -29,6 +30,7 @@ mod widgets;
 
 use std::path::PathBuf;
 
+pub(crate) use banners::Remark;
 pub(crate) use dialogs::Dialog;
 use egui::{Frame, Margin, Panel, Rect, Ui};
 pub(crate) use labels::labels_ui;
@@ -60,18 +62,26 @@ pub(crate) struct Layout {
     right_width: f32,
     clips_height: f32,
     mix_height: f32,
+    curves_height: f32,
     ruler_in_seconds: bool,
 }
 
 impl Default for Layout {
     fn default() -> Self {
-        Self { left_width: 250.0, right_width: 280.0, clips_height: 270.0, mix_height: 220.0, ruler_in_seconds: false }
+        Self {
+            left_width: 250.0,
+            right_width: 280.0,
+            clips_height: 270.0,
+            mix_height: 220.0,
+            curves_height: 240.0,
+            ruler_in_seconds: false,
+        }
     }
 }
 
 impl Layout {
-    pub fn sizes(&self) -> [f32; 4] {
-        [self.left_width, self.right_width, self.clips_height, self.mix_height]
+    pub fn sizes(&self) -> [f32; 5] {
+        [self.left_width, self.right_width, self.clips_height, self.mix_height, self.curves_height]
     }
 }
 
@@ -88,6 +98,7 @@ pub(crate) struct Panels {
     pub dialog: Option<Dialog>,
     /// A message that stays over the viewport until it is dismissed.
     pub notice: Option<String>,
+    pub remark: Option<Remark>,
     /// Whether a text field had the keyboard at the end of the last frame.
     was_typing: bool,
     tab: Option<Tab>,
@@ -95,6 +106,7 @@ pub(crate) struct Panels {
     clips: clips::State,
     skeleton: skeleton::State,
     timeline: timeline::State,
+    curves: curves::State,
 }
 
 /// What every panel works with: the viewer to read, and the actions asked for so far.
@@ -138,20 +150,26 @@ impl Panels {
             .frame(frame.inner_margin(Margin::symmetric(6, 3)))
             .show(ui, |ui| menu::ui(ui, self, status, cx));
         let mixing = viewer.transport.mode == Mode::Mix;
+        let plotting = self.curves.open && !mixing;
         let bottom = if mixing {
             Panel::bottom("mix")
                 .resizable(true)
                 .default_size(self.layout.mix_height)
                 .size_range(140.0..=(0.7 * size.y).max(140.0))
+        } else if plotting {
+            let range = 180.0..=(0.7 * size.y).max(180.0);
+            Panel::bottom("curves").resizable(true).default_size(self.layout.curves_height).size_range(range)
         } else {
             Panel::bottom("clip").resizable(false).exact_size(100.0)
         };
         let bottom = bottom.frame(frame).show(ui, |ui| {
-            transport::ui(ui, &mut self.layout, &mut self.timeline, cx);
-            timeline::ui(ui, &mut self.timeline, &self.layout, cx);
+            transport::ui(ui, &mut self.layout, &mut self.timeline, &mut self.curves.open, cx);
+            timeline::ui(ui, &mut self.timeline, plotting.then_some(&mut self.curves), &self.layout, cx);
         });
         if mixing {
             self.layout.mix_height = bottom.response.rect.height();
+        } else if plotting {
+            self.layout.curves_height = bottom.response.rect.height();
         }
 
         let side = |panel: Panel, width: f32, least: f32| {
@@ -167,6 +185,7 @@ impl Panels {
             .show(ui, |ui| viewport::toolbar_ui(ui, cx));
         let viewport = egui::CentralPanel::no_frame().show(ui, |ui| viewport::ui(ui, cx)).inner;
         banners::ui(ui, viewport, &mut self.notice, status, cx);
+        banners::remark_ui(ui, viewport, &mut self.remark);
         dialogs::ui(ui, &mut self.dialog, cx);
         self.was_typing = ui.ctx().text_edit_focused();
         (std::mem::take(&mut cx.actions), viewport)
@@ -175,7 +194,7 @@ impl Panels {
     fn left_ui(&mut self, ui: &mut Ui, frame: Frame, cx: &mut Cx<'_>) {
         let most = (ui.available_height() - 150.0).min(0.6 * ui.available_height()).max(90.0);
         // egui remembers a squeezed height, so each view keeps its own.
-        let clips = Panel::top(("clips", cx.viewer.transport.mode))
+        let clips = Panel::top(("clips", cx.viewer.transport.mode, self.curves.open))
             .resizable(true)
             .default_size(self.layout.clips_height)
             .size_range(90.0..=most);

@@ -47,7 +47,7 @@ impl Scale {
 }
 
 /// The first of 1, 2, 5, 10, 20... that is at least `least`.
-fn round_step(least: f64) -> f64 {
+pub fn round_step(least: f64) -> f64 {
     let decade = 10f64.powf(least.log10().floor());
     [1.0, 2.0, 5.0].into_iter().map(|step| step * decade).find(|&step| step >= least).unwrap_or(10.0 * decade)
 }

@@ -12,6 +12,7 @@ pub enum Command {
     Open,
     OpenPath,
     AddClips,
+    Reload,
     Save,
     SaveAs,
     Delete,
@@ -30,6 +31,7 @@ pub enum Command {
     Loop,
     Reverse,
     SwitchView,
+    Curves,
     FrameAll,
     Look(Viewpoint),
     Shading(isize),
@@ -71,6 +73,7 @@ pub const GROUPS: &[(&str, &[Shortcut])] = &[
             on(BARE, Key::L, Command::Loop, "Loop or play once"),
             on(BARE, Key::R, Command::Reverse, "Reverse"),
             on(BARE, Key::M, Command::SwitchView, "Clip or Mix view"),
+            on(BARE, Key::U, Command::Curves, "Curves view"),
         ],
     ),
     (
@@ -106,6 +109,7 @@ pub const GROUPS: &[(&str, &[Shortcut])] = &[
             on(COMMAND, Key::O, Command::Open, "Open…"),
             on(COMMAND, Key::L, Command::OpenPath, "Open by path…"),
             on(COMMAND, Key::I, Command::AddClips, "Add clips…"),
+            on(COMMAND, Key::R, Command::Reload, "Reload"),
             on(COMMAND, Key::S, Command::Save, "Save the setup"),
             on(COMMAND.plus(SHIFT), Key::S, Command::SaveAs, "Save the setup as…"),
             on(BARE, Key::K, Command::AddMarker, "Add a marker"),
@@ -175,7 +179,8 @@ pub fn is_possible(command: Command, viewer: &Viewer) -> bool {
         Command::ResetTurns => !viewer.turns.is_empty(),
         Command::AddMarker => transport.mode == Mode::Clip && transport.main_clip().is_some(),
         Command::LoopEnd(_) => transport.mode == Mode::Mix,
-        Command::SwitchView => !viewer.model().clips.is_empty(),
+        Command::Reload => viewer.document.main_path().is_some() || viewer.document.files.len() > 1,
+        Command::SwitchView | Command::Curves => !viewer.model().clips.is_empty(),
         _ => true,
     }
 }
@@ -187,6 +192,7 @@ pub fn run(command: Command, panels: &mut Panels, cx: &mut Cx<'_>) {
         Command::Open => cx.act(Request::Choose(Purpose::Open)),
         Command::OpenPath => panels.dialog = Some(Dialog::path(Purpose::Open, false)),
         Command::AddClips => cx.act(Request::Choose(Purpose::Add)),
+        Command::Reload => cx.act(Request::Reload),
         Command::Save => cx.act(Request::Save),
         Command::SaveAs => cx.act(Request::Choose(Purpose::Save)),
         Command::Delete => cx.act(Edit::DeleteFocused),
@@ -207,6 +213,11 @@ pub fn run(command: Command, panels: &mut Panels, cx: &mut Cx<'_>) {
         Command::SwitchView => {
             cx.act(Playback::SetMode(if transport.mode == Mode::Mix { Mode::Clip } else { Mode::Mix }))
         }
+        Command::Curves if transport.mode == Mode::Mix => {
+            panels.curves.open = true;
+            cx.act(Playback::SetMode(Mode::Clip));
+        }
+        Command::Curves => panels.curves.open ^= true,
         Command::FrameAll => cx.act(CameraMove::FrameAll),
         Command::Look(viewpoint) => cx.act(CameraMove::LookFrom(viewpoint)),
         Command::Shading(by) => cx.act(Action::Shade(cx.viewer.view.shading.mode.step(by))),

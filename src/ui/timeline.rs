@@ -3,7 +3,7 @@
 use egui::{CursorIcon, PointerButton, Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
 use super::ruler::{self, Scale};
-use super::{Cx, Layout, lanes, markers, theme};
+use super::{Cx, Layout, curves, lanes, markers, theme};
 use crate::document::Settings;
 use crate::model::ClipId;
 use crate::viewer::{Edit, Mode, Playback};
@@ -33,7 +33,7 @@ impl State {
     }
 }
 
-pub fn ui(ui: &mut Ui, state: &mut State, layout: &Layout, cx: &mut Cx<'_>) {
+pub fn ui(ui: &mut Ui, state: &mut State, curves: Option<&mut curves::State>, layout: &Layout, cx: &mut Cx<'_>) {
     let (viewer, transport) = (cx.viewer, &cx.viewer.transport);
     let mixing = transport.mode == Mode::Mix;
     let subject = Some((transport.mode, transport.main_clip().filter(|_| !mixing)));
@@ -53,7 +53,8 @@ pub fn ui(ui: &mut Ui, state: &mut State, layout: &Layout, cx: &mut Cx<'_>) {
     }
 
     let (whole, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
-    let track = whole.with_min_x(whole.left() + if mixing { lanes::HEADER_WIDTH } else { 0.0 });
+    let header_width = if mixing { lanes::HEADER_WIDTH } else { curves.as_ref().map_or(0.0, |_| curves::HEADER_WIDTH) };
+    let track = whole.with_min_x(whole.left() + header_width);
     let response = ui.interact(track, ui.scope_id().with("timeline"), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Timeline"));
     let scale_of = |state: &State| {
@@ -71,6 +72,11 @@ pub fn ui(ui: &mut Ui, state: &mut State, layout: &Layout, cx: &mut Cx<'_>) {
     for (times_s, color) in viewer.keys.iter().zip([theme::WEAK.gamma_multiply(0.75), theme::JOINT]) {
         ruler::paint_keys(&painter, keys, &scale, times_s, color);
     }
+    // Among curves, a double click is two seeks.
+    let marking = if curves.is_some() { keys } else { below };
+    if let Some(curves) = curves {
+        curves::ui(ui, curves, [whole.with_max_x(track.left()), rest], (&response, &scale), layout, cx);
+    }
     if mixing {
         lanes::ui(ui, rest.with_min_x(whole.left()), &scale, cx);
         loop_range_ui(ui, ruler, &scale, cx);
@@ -83,7 +89,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, layout: &Layout, cx: &mut Cx<'_>) {
     playhead(&painter, track, scale.x_of(transport.position_s()));
 
     if let Some(pointer) =
-        response.interact_pointer_pos().filter(|pointer| response.double_clicked() && below.contains(*pointer))
+        response.interact_pointer_pos().filter(|pointer| response.double_clicked() && marking.contains(*pointer))
     {
         markers::add(scale.time_of(pointer.x), cx);
     }

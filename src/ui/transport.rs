@@ -7,7 +7,7 @@ use super::shortcuts::{self, Command};
 use super::{Cx, inspector, timeline, widgets};
 use crate::viewer::{Action, Mode, Playback};
 
-pub fn ui(ui: &mut Ui, layout: &mut super::Layout, timeline: &mut timeline::State, cx: &mut Cx<'_>) {
+pub fn ui(ui: &mut Ui, layout: &mut super::Layout, timeline: &mut timeline::State, curves: &mut bool, cx: &mut Cx<'_>) {
     ui.horizontal(|ui| {
         ui.add_enabled_ui(!cx.viewer.model().clips.is_empty(), |ui| {
             buttons_ui(ui, cx);
@@ -15,7 +15,7 @@ pub fn ui(ui: &mut Ui, layout: &mut super::Layout, timeline: &mut timeline::Stat
             settings_ui(ui, cx);
             ui.separator();
             position_ui(ui, layout, cx);
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| views_ui(ui, timeline, cx));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| views_ui(ui, timeline, curves, cx));
         });
     });
 }
@@ -64,7 +64,7 @@ fn settings_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         if field.on_hover_text("How long a crossfade to the next clip takes").changed() {
             cx.act(Playback::SetFade(fade_s));
         }
-        if ui.available_width() > 480.0 {
+        if ui.available_width() > 540.0 {
             let mut wait = transport.wait.clone();
             ui.weak("Switch");
             inspector::wait_choice(ui, 104.0, cx.viewer.setup(), &mut wait)
@@ -92,14 +92,17 @@ fn position_ui(ui: &mut Ui, layout: &mut super::Layout, cx: &mut Cx<'_>) {
 }
 
 /// Laid out from the right.
-fn views_ui(ui: &mut Ui, timeline: &mut timeline::State, cx: &mut Cx<'_>) {
+fn views_ui(ui: &mut Ui, timeline: &mut timeline::State, curves: &mut bool, cx: &mut Cx<'_>) {
     let transport = &cx.viewer.transport;
     let views = [
-        (Mode::Mix, "Mix", "The whole timeline, with cues and fades to drag (M)"),
-        (Mode::Clip, "Clip", "One clip at a time (M)"),
+        (Mode::Clip, true, "Curves", "The selected joint's keys and the morph weights, plotted (U)"),
+        (Mode::Mix, false, "Mix", "The whole timeline, with cues and fades to drag (M)"),
+        (Mode::Clip, false, "Clip", "One clip at a time (M)"),
     ];
-    for (mode, name, meaning) in views {
-        if ui.add(Button::selectable(transport.mode == mode, name)).on_hover_text(meaning).clicked() {
+    for (mode, plots, name, meaning) in views {
+        let shown = transport.mode == mode && (mode == Mode::Mix || *curves == plots);
+        if ui.add(Button::selectable(shown, name)).on_hover_text(meaning).clicked() {
+            *curves = plots;
             cx.act(Playback::SetMode(mode));
         }
     }

@@ -2,6 +2,7 @@
 
 mod bones;
 mod camera;
+pub(crate) mod curves;
 mod grid;
 mod overlay;
 mod rig;

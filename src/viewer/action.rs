@@ -61,6 +61,8 @@ pub(crate) enum Request {
         file: usize,
         options: Box<Options>,
     },
+    /// Reads every file again, whether or not it has changed.
+    Reload,
     Save,
     SaveTo(PathBuf),
     /// The user's answer about unsaved edits: whether to save them before going on.

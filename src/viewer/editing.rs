@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Action, Focus, Mode, Playback, Viewer};
 use crate::anim::{Cue, Layer, LayerMode, Setup};
-use crate::document::{Cut, Document, File};
+use crate::document::{Cut, Document, File, Opening};
 use crate::model::{ClipId, Model};
 use crate::view::Rig;
 
@@ -33,6 +33,7 @@ impl Viewer {
 
     pub fn save(&mut self, path: PathBuf) -> Result<(), crate::document::Error> {
         self.document.save(&path)?;
+        self.document.opening = Opening::new(&path, &[], &Default::default());
         self.document.path = Some(path);
         self.history.mark_saved(&self.document);
         self.offered = None;

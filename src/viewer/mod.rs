@@ -6,6 +6,7 @@ mod editing;
 mod history;
 mod keys;
 mod motion;
+mod reload;
 mod root_path;
 #[cfg(test)]
 mod tests;

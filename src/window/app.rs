@@ -11,6 +11,7 @@ use winit::window::Window;
 
 use super::Error;
 use super::jobs::{self, Done, Job, Load};
+use super::live::Live;
 use super::preferences::{Preferences, Store};
 use super::requests::Leaving;
 use super::screen::{Frame, Screen};
@@ -35,6 +36,7 @@ pub(super) struct App {
     pub preferences: Preferences,
     pub proxy: EventLoopProxy<Done>,
     pub load: Option<Load>,
+    pub live: Live,
     pub choosing: bool,
     pub checking: bool,
     /// What is waiting for the user to decide about unsaved edits.
@@ -93,6 +95,7 @@ impl App {
         Ok(Self {
             on_gpu: (viewer.document.model.clone(), GpuModel::new(&screen.gpu, viewer.model())?),
             held: None,
+            live: Live::new(proxy.clone()),
             dropped: Vec::new(),
             load: Some(jobs::load(Job::Open(origins, Box::new(options)), &screen.gpu, &proxy)),
             viewer,

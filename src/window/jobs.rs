@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use winit::event_loop::EventLoopProxy;
 use winit::window::Window;
 
-use crate::document::{Document, File, Origin, Wanted};
+use super::live::Attempt;
+use crate::document::{Document, File, Origin, Reload, Wanted};
 use crate::import::{EXTENSIONS, Options, Progress};
 use crate::model::{Finding, Model};
 use crate::render::{Gpu, GpuModel};
@@ -22,6 +23,9 @@ pub(super) enum Done {
     Loaded(Arc<Progress>, Result<Loaded, String>),
     Chose(Purpose, Choice),
     Checked(Arc<Model>, Vec<Finding>),
+    /// A file of the open document has changed on disk.
+    Changed,
+    Reloaded(Arc<Progress>, Box<Attempt>),
 }
 
 /// What to load.
@@ -82,11 +86,30 @@ pub(super) fn load(job: Job, gpu: &Gpu, proxy: &EventLoopProxy<Done>) -> Load {
             let on_gpu = GpuModel::new(&gpu, &document.model).map_err(|error| format!("{title}: {error}"))?;
             Ok(Loaded::Opened(Box::new((Viewer::new(document), on_gpu))))
         };
-        let bug = |_| Err(format!("{title}: reading it ran into a bug in rigscope").into());
-        let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(bug).map_err(|error| error.to_string());
+        let result = guarded(&title, work);
         _ = proxy.send_event(Done::Loaded(progress, result));
     });
     load
+}
+
+pub(super) fn reload(job: Reload, gpu: &Gpu, proxy: &EventLoopProxy<Done>) -> Load {
+    let load = Load { title: job.document.title(), progress: Arc::default() };
+    let (gpu, proxy, progress, title) = (gpu.clone(), proxy.clone(), load.progress.clone(), load.title.clone());
+    std::thread::spawn(move || {
+        let mut tried = Vec::new();
+        let result = guarded(&title, || {
+            let Some(reloaded) = job.run(&mut tried, &progress)? else { return Ok(None) };
+            let on_gpu = GpuModel::new(&gpu, &reloaded.document.model).map_err(|error| format!("{title}: {error}"))?;
+            Ok(Some((reloaded, on_gpu)))
+        });
+        _ = proxy.send_event(Done::Reloaded(progress, Box::new(Attempt { tried, result })));
+    });
+    load
+}
+
+fn guarded<T>(title: &str, work: impl FnOnce() -> Result<T, Box<dyn std::error::Error>>) -> Result<T, String> {
+    let bug = |_| Err(format!("{title}: reading it ran into a bug in rigscope").into());
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(bug).map_err(|error| error.to_string())
 }
 
 /// The dialog starts in the folder of `near`, and a setup is offered its name.

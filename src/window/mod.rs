@@ -4,9 +4,11 @@ mod app;
 mod checks;
 mod fills;
 mod jobs;
+mod live;
 mod preferences;
 mod requests;
 mod screen;
+mod watch;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -120,7 +122,8 @@ impl ApplicationHandler<jobs::Done> for Handler {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(app) = &self.app else { return };
+        let Some(app) = &mut self.app else { return };
+        app.follow_files();
         if app.quitting {
             event_loop.exit();
         }

@@ -114,11 +114,18 @@ mod tests {
     #[test]
     fn version_1_opens_whole_and_survives_saving() {
         let text = "version = 1\nrecent = ['/a/b.glb']\nwindow_size = [900.0, 600.0]\nfade_s = 0.5\nantialiasing = true\n\
-            [layout]\nleft_width = 201.0\nright_width = 302.0\nclips_height = 203.0\nmix_height = 204.0\nruler_in_seconds = true\n";
+            [layout]\nleft_width = 201.0\nright_width = 302.0\nclips_height = 203.0\nmix_height = 204.0\ncurves_height = 205.0\nruler_in_seconds = true\n";
         let (_folder, path, (store, preferences, notice)) = open(text);
         assert!(notice.is_none());
         store.save(&preferences).unwrap();
         assert_eq!(std::fs::read_to_string(path).unwrap().parse::<toml::Table>().unwrap(), text.parse().unwrap());
+    }
+
+    #[test]
+    fn a_file_from_before_a_key_was_added_opens() {
+        let (_folder, _, (_, preferences, notice)) = open("version = 1\n[layout]\nmix_height = 204.0\n");
+        assert!(notice.is_none());
+        assert_eq!(preferences.layout.sizes()[3..], [204.0, Layout::default().sizes()[4]]);
     }
 
     #[test]

@@ -40,6 +40,7 @@ impl App {
                     self.start(Job::Files(wanted));
                 }
             }
+            Request::Reload => self.reload(true),
             Request::Save => {
                 self.held = None;
                 self.save();
@@ -89,6 +90,8 @@ impl App {
                 self.checking = false;
                 self.viewer.set_findings(&model, findings);
             }
+            Done::Changed => return self.reload(false),
+            Done::Reloaded(progress, attempt) => self.finish_reload(&progress, *attempt),
             Done::Chose(purpose, choice) => {
                 self.choosing = false;
                 match choice {

@@ -148,3 +148,29 @@ fn open_by_path_field(desktop: &Desktop, name: &str) {
     desktop.send("key Return");
     desktop.wait_until("the path to be taken", || !desktop.frames_after(name).is_empty());
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool; scripts/test installs them and runs it"]
+fn a_half_written_file_leaves_the_model_and_the_whole_one_reloads_in_place() {
+    let desktop = &Desktop::start(Folder::new(), "flag.gltf", |_| {});
+    desktop.focus(FLAG);
+    stop(desktop);
+    desktop.send("mousemove 960 690 click 1");
+    wait_for_position(desktop, 1.5);
+    let (position_s, centre) = (desktop.wait_until_idle().position_s, flag_centre(desktop));
+
+    let mut green = crate::fixture::flag();
+    green["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = serde_json::json!([0, 1, 0, 1]);
+    let text = green.to_string();
+    desktop.folder.write("flag.gltf", &text[..text.len() / 2]);
+    desktop.wait_until("the reload to fail", || !desktop.frames_after("not reloaded").is_empty());
+    desktop.wait_until_idle();
+    assert!(count(desktop, is_flag) > SOME_PIXELS && flag_centre(desktop)[0].abs_diff(centre[0]) < 10);
+
+    desktop.folder.write("flag.tmp", &text);
+    std::fs::rename(desktop.folder.path("flag.tmp"), desktop.folder.path("flag.gltf")).unwrap();
+    desktop.wait_until("the flag to turn green", || count(desktop, |pixel| pixel == [0, 255, 0]) > SOME_PIXELS);
+    assert_eq!(desktop.wait_until_idle().position_s, position_s);
+    assert!(desktop.find(FLAG).is_some(), "the title shows no edit");
+    assert_eq!(desktop.log().matches("reloaded flag.gltf").count(), 1);
+}

@@ -20,7 +20,7 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 
-use super::{Builder, Context, Error, files};
+use super::{Builder, Context, Error};
 use crate::model::{Choice, Finding, NodeId, Severity, Transform};
 use budget::Budget;
 use catalog::{Contents, animated_codes, pick};
@@ -103,7 +103,7 @@ fn added_wlds(context: &Context<'_>) -> Result<Vec<Wld>, Error> {
     for path in &context.options.archives {
         context.progress.report("Reading added archives", 0.45)?;
         let origin = path.display().to_string();
-        let bytes = files::read(path).map_err(|cause| Error::new(cause).at(&origin))?;
+        let bytes = context.sources.read(path).map_err(|cause| Error::new(cause).at(&origin))?;
         wlds.extend(Contents::parse(&bytes, &origin, context.progress)?.wlds);
     }
     Ok(wlds)

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::load::{self, Source};
 use super::space::Space;
-use crate::import::{Builder, Context, Error, files, text};
+use crate::import::sources::Kind;
+use crate::import::{Builder, Context, Error, text};
 use crate::model::{Finding, Severity};
 
 /// Some exporters name a library again before every group, and a damaged file could name any number.
@@ -63,11 +64,15 @@ fn find_library(name: &str, context: &Context<'_>) -> Result<(PathBuf, Vec<u8>),
     let name = name.replace('\\', "/");
     let last = name.rsplit('/').next().unwrap_or_default();
     let written = PathBuf::from(if name.starts_with('/') || name.contains(':') { last } else { &name });
-    let open = |path: PathBuf| files::read(&folder.join(&path)).map(|bytes| (path, bytes));
+    let open = |path: PathBuf| context.sources.read(&folder.join(&path)).map(|bytes| (path, bytes));
     open(written).or_else(|cause| {
         let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
         let mut alike = entries.map(|entry| entry.file_name()).filter(|entry| entry.eq_ignore_ascii_case(last));
+        let alike = alike.next();
+        if alike.is_none() {
+            context.sources.miss(&Path::new(".").join(folder), last, Kind::File);
+        }
         let namesake = model.with_extension("mtl").file_name().map(ToOwned::to_owned);
-        alike.next().into_iter().chain(namesake).find_map(|path| open(path.into()).ok()).ok_or(cause)
+        alike.into_iter().chain(namesake).find_map(|path| open(path.into()).ok()).ok_or(cause)
     })
 }

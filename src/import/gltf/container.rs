@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::schema::{Asset, BufferView, Header, Int, Root};
+use crate::import::Context;
 use crate::import::error::{Error, item};
 use crate::import::files;
 
@@ -49,12 +49,12 @@ pub(super) struct Container<'a> {
     /// Empty where no view reads one.
     buffers: Vec<Cow<'a, [u8]>>,
     room: AtomicUsize,
-    folder: Option<&'a Path>,
+    context: &'a Context<'a>,
 }
 
 impl<'a> Container<'a> {
     /// Relative URIs start from `folder`.
-    pub fn parse(bytes: &'a [u8], folder: Option<&'a Path>) -> Result<Self, Error> {
+    pub fn parse(bytes: &'a [u8], context: &'a Context<'a>) -> Result<Self, Error> {
         let (text, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
         let json = parse_json(text)?;
         if let Some(extension) = json.extensions_required.iter().find(|extension| !is_supported(extension)) {
@@ -64,7 +64,7 @@ impl<'a> Container<'a> {
         }
         let source = |view: &BufferView| view.meshopt().map_or(view.buffer, |packed| packed.buffer);
         let in_use: HashSet<Int> = json.buffer_views.iter().map(source).collect();
-        let mut container = Self { json, unpacked: HashMap::new(), buffers: Vec::new(), room: 0.into(), folder };
+        let mut container = Self { json, unpacked: HashMap::new(), buffers: Vec::new(), room: 0.into(), context };
         for (index, buffer) in container.json.buffers.iter().enumerate() {
             let data = match (&buffer.uri, binary) {
                 _ if !in_use.contains(&Int(index)) => Ok(Cow::default()),
@@ -130,7 +130,7 @@ impl<'a> Container<'a> {
         }
         let read = |written: &str| {
             let path = files::local_path(written).ok_or(files::NOT_LOCAL)?;
-            files::read(&self.folder.ok_or(files::NO_FOLDER)?.join(path))
+            self.context.sources.read(&self.context.folder().ok_or(files::NO_FOLDER)?.join(path))
         };
         // Some exporters forget to encode, so a name with a real percent sign gets a second try.
         read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())

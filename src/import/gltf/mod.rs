@@ -19,7 +19,7 @@ use super::{Builder, Context};
 
 pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
     let progress = context.progress;
-    let mut file = container::Container::parse(bytes, context.folder())?;
+    let mut file = container::Container::parse(bytes, context)?;
     meshopt::unpack(&mut file, progress)?;
     draco::unpack(&mut file, progress)?;
     let (json, reader) = (&file.json, accessor::Reader::new(&file));

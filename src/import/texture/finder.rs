@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::import::files;
+use crate::import::sources::{Kind, MAX_ENTRIES, Sources};
 
 /// Looked for in the model's folder, and then beside it.
 const TEXTURE_FOLDERS: [&str; 6] = ["textures", "texture", "tex", "maps", "images", "materials"];
@@ -13,24 +14,24 @@ const TEXTURE_FOLDERS: [&str; 6] = ["textures", "texture", "tex", "maps", "image
 const EXTENSIONS: [&str; 8] = ["png", "tga", "bmp", "jpg", "jpeg", "webp", "dds", "ktx2"];
 /// The most components of a path that are matched against folders here.
 const LONGEST_TAIL: usize = 8;
-/// Beyond this many entries of a folder, only exact names are found.
-const MAX_ENTRIES: usize = 50_000;
 const MAX_CANDIDATES: usize = 4;
 
 /// A folder's entries in order, by their names in lower case.
 type Listing = HashMap<String, Vec<OsString>>;
 
 /// Never searches: it lists only folders on the way to a candidate, each of them once.
-pub(super) struct Finder {
+pub(super) struct Finder<'a> {
+    pub sources: &'a Sources,
     folder: PathBuf,
     /// Where the FBX SDK unpacks the model's media.
     media_folder: String,
     listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
 }
 
-impl Finder {
-    pub fn new(model: &Path) -> Self {
+impl<'a> Finder<'a> {
+    pub fn new(model: &Path, sources: &'a Sources) -> Self {
         Self {
+            sources,
             folder: model.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned(),
             media_folder: format!("{}.fbm", model.file_stem().unwrap_or_default().to_string_lossy()),
             listings: Mutex::default(),
@@ -48,7 +49,7 @@ impl Finder {
         let found = rounds.into_iter().flatten().flat_map(move |(renamed, (folders, name))| {
             let names = if renamed { with_other_extensions(&name) } else { vec![name] };
             let files_in = move |place: PathBuf| {
-                names.iter().filter_map(|name| self.entry(&place, name, Path::is_file)).collect::<Vec<_>>()
+                names.iter().filter_map(|name| self.entry(&place, name, Kind::File)).collect::<Vec<_>>()
             };
             self.places(folders).flat_map(files_in)
         });
@@ -82,16 +83,20 @@ impl Finder {
         route.split('/').try_fold(self.folder.clone(), |folder, step| match step {
             "" | "." => Some(folder),
             ".." => Some(folder.join(step)).filter(|parent| parent.is_dir()),
-            _ => self.entry(&folder, step, Path::is_dir),
+            _ => self.entry(&folder, step, Kind::Folder),
         })
     }
 
     /// `name` in `folder`, or else the same in another case.
-    fn entry(&self, folder: &Path, name: &str, is_kind: fn(&Path) -> bool) -> Option<PathBuf> {
-        Some(folder.join(name)).filter(|path| is_kind(path)).or_else(|| {
+    fn entry(&self, folder: &Path, name: &str, kind: Kind) -> Option<PathBuf> {
+        let found = Some(folder.join(name)).filter(|path| kind.is_at(path)).or_else(|| {
             let listing = self.listing(folder);
-            listing.get(&name.to_lowercase())?.iter().map(|name| folder.join(name)).find(|path| is_kind(path))
-        })
+            listing.get(&name.to_lowercase())?.iter().map(|name| folder.join(name)).find(|path| kind.is_at(path))
+        });
+        if found.is_none() {
+            self.sources.miss(folder, name, kind);
+        }
+        found
     }
 
     fn listing(&self, folder: &Path) -> Arc<Listing> {

@@ -76,7 +76,8 @@ impl<'a> Textures<'a> {
     /// Fills `builder.images`, which must be empty, with a stand-in and a finding for each that cannot be had.
     /// Once the load is cancelled nothing more is decoded, and the load's next step fails.
     pub fn finish(self, builder: &mut Builder) {
-        let (finder, decoder) = (self.context.path.map(Finder::new), Decoder::default());
+        let (finder, decoder) =
+            (self.context.path.map(|path| Finder::new(path, self.context.sources)), Decoder::default());
         let started = AtomicUsize::new(0);
         let load = |(name, source): &(String, Source)| {
             let share = started.fetch_add(1, Ordering::Relaxed) as f32 / self.wanted.len() as f32;
@@ -103,14 +104,20 @@ impl<'a> Textures<'a> {
 }
 
 /// The likeliest file that decodes, since the one named may be a PSD or a TIFF with a PNG beside it.
-fn from_disk(finder: &Finder, written: &str, decode: impl Fn(&[u8]) -> Result<Image, String>) -> Result<Image, String> {
-    let mut first_cause = None;
+fn from_disk(
+    finder: &Finder<'_>,
+    written: &str,
+    decode: impl Fn(&[u8]) -> Result<Image, String>,
+) -> Result<Image, String> {
+    let mut faults = Vec::new();
     for path in finder.candidates(written) {
-        match files::read(&path).and_then(|bytes| decode(&bytes)) {
+        match finder.sources.read(&path).and_then(|bytes| decode(&bytes)) {
             Ok(image) => return Ok(image),
-            Err(cause) => first_cause.get_or_insert(cause),
-        };
+            Err(cause) => faults.push((path, cause)),
+        }
     }
+    let first_cause = faults.first().map(|(_, cause)| cause.clone());
+    faults.into_iter().for_each(|(path, cause)| finder.sources.spoil(path, cause));
     Err(first_cause.unwrap_or_else(|| match files::local_path(written) {
         Some(_) => "there is no such file, nor one of its name near the model".to_owned(),
         None => format!("{}, and no file of its name is near the model", files::NOT_LOCAL),

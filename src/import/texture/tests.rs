@@ -157,6 +157,7 @@ fn tree(paths: &[&str]) -> tempfile::TempDir {
 /// The index of the file of a [`tree`] that `written` leads to, or else the finding.
 fn look_up(root: &Path, written: &str) -> Result<u8, String> {
     let context = Context {
+        sources: &Default::default(),
         path: Some(&root.join("pack/models/Hero.fbx")),
         options: &Default::default(),
         progress: &Progress::default(),
@@ -241,7 +242,12 @@ fn a_pipe_is_passed_over() {
 #[test]
 fn each_image_is_decoded_once_and_none_after_cancelling() {
     for cancelled in [false, true] {
-        let context = Context { path: None, options: &Default::default(), progress: &Progress::default() };
+        let context = Context {
+            path: None,
+            sources: &Default::default(),
+            options: &Default::default(),
+            progress: &Progress::default(),
+        };
         let (mut textures, mut builder) = (Textures::new(&context), Builder::default());
         let ids = [false, true, false].map(|zstandard| textures.embedded("skin", &uastc_flag(zstandard)).0);
         if cancelled {

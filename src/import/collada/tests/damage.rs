@@ -10,7 +10,12 @@ use crate::import::{Context, Progress};
 fn assert_survives(bytes: &[u8]) {
     match super::super::read(
         bytes,
-        &Context { path: None, options: &Default::default(), progress: &Progress::default() },
+        &Context {
+            path: None,
+            sources: &Default::default(),
+            options: &Default::default(),
+            progress: &Progress::default(),
+        },
     ) {
         Ok(builder) => {
             let model = builder.build().unwrap();
@@ -106,8 +111,10 @@ fn an_angle_of_countless_turns_is_refused() {
 fn a_cancelled_load_stops() {
     let progress = Progress::default();
     progress.cancel();
-    let error =
-        super::super::read(ARM.as_bytes(), &Context { path: None, options: &Default::default(), progress: &progress })
-            .unwrap_err();
+    let error = super::super::read(
+        ARM.as_bytes(),
+        &Context { path: None, sources: &Default::default(), options: &Default::default(), progress: &progress },
+    )
+    .unwrap_err();
     assert_eq!(error.to_string(), "loading was cancelled");
 }

@@ -9,7 +9,10 @@ use crate::model::{Model, Transform};
 
 fn open_with(body: &str, tick_rate: Option<f64>, watchable: bool) -> Result<Model, Error> {
     let options = Options { tick_rate, watchable, ..Options::default() };
-    decode(&encode::text(body), &Context { path: None, options: &options, progress: &Progress::default() })
+    decode(
+        &encode::text(body),
+        &Context { path: None, sources: &Default::default(), options: &options, progress: &Progress::default() },
+    )
 }
 
 /// A set that keys the frame `a` at these ticks.

@@ -141,7 +141,8 @@ fn a_cancelled_load_stops() {
     let progress = Progress::default();
     progress.cancel();
     for bytes in samples() {
-        let context = Context { path: None, options: &Options::default(), progress: &progress };
+        let context =
+            Context { path: None, sources: &Default::default(), options: &Options::default(), progress: &progress };
         assert!(super::super::read(&bytes, &context).unwrap_err().to_string().ends_with("loading was cancelled"));
     }
 }

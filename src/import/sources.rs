@@ -1,0 +1,109 @@
+//! What an import read and looked for, so that a change to any of it can be noticed.
+#![cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the window asks what has changed"))]
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+use super::files;
+
+/// Beyond this many entries of a folder, only exact names are found.
+pub(super) const MAX_ENTRIES: usize = 50_000;
+
+/// A file's length, and when it was written and made; `None` if it is not there.
+type Stamp = Option<(u64, [Option<SystemTime>; 2])>;
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().map(|it| (it.len(), [it.modified().ok(), it.created().ok()]))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    File,
+    Folder,
+}
+
+impl Kind {
+    pub fn is_at(self, path: &Path) -> bool {
+        if self == Self::File { path.is_file() } else { path.is_dir() }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Sources(Mutex<Notes>);
+
+#[derive(Clone, Debug, Default)]
+struct Notes {
+    /// Each as it was just before it was read.
+    read: BTreeMap<PathBuf, Stamp>,
+    /// For each folder, the names in lower case that it lacked in any case.
+    missed: BTreeMap<PathBuf, BTreeSet<(String, Kind)>>,
+    /// The files that import did without, since they could not be decoded, and why.
+    spoiled: BTreeMap<PathBuf, String>,
+}
+
+impl Sources {
+    fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Notes a file as it is now, there or not.
+    pub fn note(&self, path: &Path) {
+        let now = stamp(path);
+        self.notes().read.entry(path.to_owned()).or_insert(now);
+    }
+
+    pub(super) fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+        self.note(path);
+        files::read(path)
+    }
+
+    pub(super) fn miss(&self, folder: &Path, name: &str, kind: Kind) {
+        self.notes().missed.entry(folder.to_owned()).or_default().insert((name.to_lowercase(), kind));
+    }
+
+    pub(super) fn spoil(&self, path: PathBuf, cause: String) {
+        self.notes().spoiled.insert(path, cause);
+    }
+
+    /// Why a file that is there was of no use.
+    pub fn fault_of(&self, path: &Path) -> Option<String> {
+        self.notes().spoiled.get(path).cloned()
+    }
+
+    /// All that was read or looked for. The names of the latter are in lower case.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let notes = self.notes();
+        let missed = notes.missed.iter().flat_map(|(folder, names)| names.iter().map(|(name, _)| folder.join(name)));
+        notes.read.keys().cloned().chain(missed).collect()
+    }
+
+    /// What has since been changed, removed or made.
+    pub fn changed(&self) -> Vec<PathBuf> {
+        self.renewed().1
+    }
+
+    /// The same files as they are now, and those that differ.
+    pub fn renewed(&self) -> (Self, Vec<PathBuf>) {
+        let (mut notes, mut changed) = (self.notes().clone(), Vec::new());
+        for (path, then) in &mut notes.read {
+            if std::mem::replace(then, stamp(path)) != *then {
+                changed.push(path.clone());
+            }
+        }
+        for (folder, names) in &mut notes.missed {
+            for entry in folder.read_dir().into_iter().flatten().take(MAX_ENTRIES).flatten() {
+                for kind in [Kind::File, Kind::Folder] {
+                    let missed = (entry.file_name().to_string_lossy().to_lowercase(), kind);
+                    if names.contains(&missed) && kind.is_at(&entry.path()) {
+                        names.remove(&missed);
+                        notes.read.insert(entry.path(), stamp(&entry.path()));
+                        changed.push(entry.path());
+                    }
+                }
+            }
+        }
+        (Self(Mutex::new(notes)), changed)
+    }
+}
