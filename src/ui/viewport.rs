@@ -20,7 +20,9 @@ pub fn toolbar_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         ui.separator();
         tool_ui(ui, "Bones", toggle(Toggle::Bones), cx);
         tool_ui(ui, "Names", toggle(Toggle::Names), cx);
-        tool_menu_ui(ui, "More…", &[Toggle::Axes, Toggle::DeformingOnly].map(toggle), cx);
+        tool_ui(ui, "Ghosts", toggle(Toggle::Ghosts), cx);
+        let more = [Toggle::Axes, Toggle::DeformingOnly, Toggle::Trails, Toggle::Bounds, Toggle::Gizmo];
+        tool_menu_ui(ui, "More…", &more.map(toggle), cx);
         ui.separator();
         for (name, pose) in [("Rest pose", ShownPose::Rest), ("Bind pose", ShownPose::Bind)] {
             let on = viewer.shown_pose == pose;
