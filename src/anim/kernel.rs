@@ -1,78 +1,37 @@
 //! Turns a plan into a pose. Nothing is remembered between calls but the buffers.
 
 use super::LayerMode;
-use super::plan::Step;
+use super::mix::mix;
+use super::plan::{Playing, Step};
 use super::root::Root;
 use super::timeline::Lane;
-use crate::model::{Channel, ClipId, Model, Pose, Value};
+use crate::model::{ClipId, Model, Pose, Transform, Value};
 
 /// Sets `pose` to one clip at its own time, held within the clip. What the clip does not key is at rest.
 ///
 /// # Panics
 /// If the model has no such clip.
 pub fn sample(model: &Model, clip: ClipId, time_s: f32, pose: &mut Pose) {
-    let clip = &model.clips[clip.0];
-    pose.reset(model);
-    let time_s = time_s.max(0.0).min(clip.duration_s);
-    for channel in &clip.channels {
-        write(model, channel, time_s, pose);
+    model.sample(clip, time_s.max(0.0).min(model.clips[clip.0].duration_s), pose);
+}
+
+/// Turns a sampled pose into `below` plus the whole change since `first`. Mixing that with `below` by `w` then gives `w`
+/// times the change, so additive layers fade and blend like any other.
+fn add_to(pose: &mut Pose, first: &Pose, below: &Pose) {
+    for ((now, first), below) in pose.locals.iter_mut().zip(&first.locals).zip(&below.locals) {
+        *now = Transform {
+            translation: below.translation + now.translation - first.translation,
+            rotation: (below.rotation * (first.rotation.inverse() * now.rotation)).normalize(),
+            scale: below.scale + now.scale - first.scale,
+        };
+    }
+    for ((now, first), below) in pose.morph_weights.iter_mut().zip(&first.morph_weights).zip(&below.morph_weights) {
+        *now = below + *now - first;
     }
 }
 
-fn write(model: &Model, channel: &Channel, time_s: f32, pose: &mut Pose) {
-    match channel {
-        Channel::Translation(node, track) => pose.locals[node.0].translation = track.sample(time_s),
-        Channel::Rotation(node, track) => pose.locals[node.0].rotation = track.sample(time_s),
-        Channel::Scale(node, track) => pose.locals[node.0].scale = track.sample(time_s),
-        Channel::Morph(morph, track) => pose.morph_weights[model.morph_slot(*morph)] = track.sample(time_s),
-    }
-}
-
-/// Writes `below` plus the channel's whole change since its first frame. Mixing that with `below` by `w` then gives
-/// `w` times the change, so additive layers fade and blend like any other.
-fn write_additive(model: &Model, channel: &Channel, time_s: f32, below: &Pose, pose: &mut Pose) {
-    match channel {
-        Channel::Translation(node, track) => {
-            pose.locals[node.0].translation =
-                below.locals[node.0].translation + track.sample(time_s) - track.sample(0.0);
-        }
-        Channel::Rotation(node, track) => {
-            let change = track.sample(0.0).inverse() * track.sample(time_s);
-            pose.locals[node.0].rotation = (below.locals[node.0].rotation * change).normalize();
-        }
-        Channel::Scale(node, track) => {
-            pose.locals[node.0].scale = below.locals[node.0].scale + track.sample(time_s) - track.sample(0.0);
-        }
-        Channel::Morph(morph, track) => {
-            let slot = model.morph_slot(*morph);
-            pose.morph_weights[slot] = below.morph_weights[slot] + track.sample(time_s) - track.sample(0.0);
-        }
-    }
-}
-
-/// A number for each property of a pose: three for each node, then one for each morph weight.
+/// A number for each property of a pose, as `Model::property` counts them.
 type PerProperty = Vec<f32>;
-
-fn property(model: &Model, channel: &Channel) -> usize {
-    match channel {
-        Channel::Translation(node, _) => 3 * node.0,
-        Channel::Rotation(node, _) => 3 * node.0 + 1,
-        Channel::Scale(node, _) => 3 * node.0 + 2,
-        Channel::Morph(morph, _) => 3 * model.nodes.len() + model.morph_slot(*morph),
-    }
-}
-
-/// Mixes each property of `other` into `pose` by the share that `share` gives for it.
-fn mix(pose: &mut Pose, other: &Pose, mut share: impl FnMut(usize) -> f32) {
-    for (node, (own, other)) in pose.locals.iter_mut().zip(&other.locals).enumerate() {
-        own.translation = own.translation.mix(other.translation, share(3 * node));
-        own.rotation = own.rotation.mix(other.rotation, share(3 * node + 1));
-        own.scale = own.scale.mix(other.scale, share(3 * node + 2));
-    }
-    for (slot, (own, other)) in pose.morph_weights.iter_mut().zip(&other.morph_weights).enumerate() {
-        *own = own.mix(*other, share(3 * pose.locals.len() + slot));
-    }
-}
 
 /// The share that a layer takes of a property which it keys to the extent `keyed`. Updates `claimed`, the weight that
 /// the layers so far have put on that property.
@@ -104,33 +63,55 @@ struct Side {
 pub(super) struct Scratch {
     stack: Vec<Side>,
     claimed: PerProperty,
+    /// The first frame of an additive clip.
+    first: Pose,
 }
 
 impl Scratch {
     /// `in_place` takes each clip's travel out before it is mixed.
     pub fn run(&mut self, model: &Model, lanes: &[Lane], steps: &[Step], in_place: Option<&Root>, pose: &mut Pose) {
-        pose.reset(model);
-        let first_morph = 3 * pose.locals.len();
+        // The usual case is one layer that replaces the rest pose outright. Nothing then depends on what it keys.
+        let alone = match steps {
+            [earlier @ .., Step::Apply(layer)] => {
+                lanes[*layer].is_whole && !earlier.iter().any(|step| matches!(step, Step::Apply(_)))
+            }
+            _ => false,
+        };
         self.claimed.clear();
-        self.claimed.resize(first_morph + pose.morph_weights.len(), 0.0);
+        if !alone {
+            pose.reset(model);
+            self.claimed.resize(3 * pose.locals.len() + pose.morph_weights.len(), 0.0);
+        }
         let mut depth = 0;
         for step in steps {
+            if depth == self.stack.len() {
+                self.stack.push(Side::default());
+            }
             match *step {
-                Step::Below => _ = self.push(&mut depth, pose),
-                Step::Sample(playing) => {
-                    let side = self.push(&mut depth, pose);
-                    let additive = lanes[playing.layer].mode == LayerMode::Additive;
-                    for channel in &model.clips[playing.clip.0].channels {
-                        side.keyed[property(model, channel)] = 1.0;
-                        if additive {
-                            write_additive(model, channel, playing.time_s, pose, &mut side.pose);
-                        } else {
-                            write(model, channel, playing.time_s, &mut side.pose);
-                        }
+                Step::Below => {
+                    let side = &mut self.stack[depth];
+                    side.pose.clone_from(if alone { &model.rest } else { pose });
+                    side.keyed.clear();
+                    side.keyed.resize(self.claimed.len(), 0.0);
+                    depth += 1;
+                }
+                Step::Sample(Playing { layer, clip, time_s, .. }) => {
+                    let (side, additive) = (&mut self.stack[depth], lanes[layer].mode == LayerMode::Additive);
+                    model.sample(clip, time_s, &mut side.pose);
+                    side.keyed.clear();
+                    if additive {
+                        model.sample(clip, 0.0, &mut self.first);
+                        add_to(&mut side.pose, &self.first, pose);
+                    }
+                    if !alone {
+                        let packed = model.packed(clip);
+                        side.keyed.extend((0..self.claimed.len()).map(|at| f32::from(packed.keys(at))));
+                        mix_each(&mut side.pose, pose, &side.keyed, true);
                     }
                     if let Some(root) = in_place.filter(|_| !additive) {
-                        root.take_out_travel(playing.clip, playing.time_s, &mut side.pose);
+                        root.take_out_travel(clip, time_s, &mut side.pose);
                     }
+                    depth += 1;
                 }
                 Step::Mix(share) => {
                     depth -= 1;
@@ -139,33 +120,32 @@ impl Scratch {
                     mix(&mut under.pose, &top.pose, |_| share);
                     under.keyed.iter_mut().zip(&top.keyed).for_each(|(own, other)| *own = own.mix(*other, share));
                 }
+                Step::Apply(_) if alone => std::mem::swap(pose, &mut self.stack[0].pose),
                 Step::Apply(layer) => {
                     depth -= 1;
-                    let (lane, side) = (&lanes[layer], &mut self.stack[depth]);
-                    for &(slot, value) in &lane.constants {
-                        let base = if lane.mode == LayerMode::Additive { pose.morph_weights[slot] } else { 0.0 };
-                        side.pose.morph_weights[slot] = base + value;
-                        side.keyed[first_morph + slot] = 1.0;
-                    }
-                    mix(pose, &side.pose, |at| {
-                        let allowed = if at < first_morph { lane.nodes[at / 3] } else { lane.morphs[at - first_morph] };
-                        let keyed = side.keyed[at];
-                        if allowed && keyed > 0.0 { layer_share(lane, keyed, &mut self.claimed[at]) } else { 0.0 }
-                    });
+                    apply(&lanes[layer], &mut self.stack[depth], &mut self.claimed, pose);
                 }
             }
         }
     }
+}
 
-    fn push(&mut self, depth: &mut usize, below: &Pose) -> &mut Side {
-        if *depth == self.stack.len() {
-            self.stack.push(Side::default());
-        }
-        let side = &mut self.stack[*depth];
-        *depth += 1;
-        side.pose.clone_from(below);
-        side.keyed.clear();
-        side.keyed.resize(self.claimed.len(), 0.0);
-        side
+/// By each property's own share, or by what that leaves of 1.
+fn mix_each(pose: &mut Pose, other: &Pose, shares: &[f32], remainder: bool) {
+    mix(pose, other, |at| if remainder { 1.0 - shares[at] } else { shares[at] });
+}
+
+/// Uses the side up.
+fn apply(lane: &Lane, side: &mut Side, claimed: &mut [f32], pose: &mut Pose) {
+    let first_morph = 3 * pose.locals.len();
+    for &(slot, value) in &lane.constants {
+        let base = if lane.mode == LayerMode::Additive { pose.morph_weights[slot] } else { 0.0 };
+        side.pose.morph_weights[slot] = base + value;
+        side.keyed[first_morph + slot] = 1.0;
     }
+    for (at, (keyed, claimed)) in side.keyed.iter_mut().zip(claimed).enumerate() {
+        let allowed = if at < first_morph { lane.nodes[at / 3] } else { lane.morphs[at - first_morph] };
+        *keyed = if allowed && *keyed > 0.0 { layer_share(lane, *keyed, claimed) } else { 0.0 };
+    }
+    mix_each(pose, &side.pose, &side.keyed, false);
 }

@@ -1,6 +1,6 @@
 //! Which markers playback passes between two times.
 
-use super::source::{Kind, Mark, Tree, phase_of};
+use super::source::{Branch, Kind, Mark, Tree, phase_of};
 use super::timeline::{Lane, Span};
 
 /// The most passes of one marker that one call reports, so that no step can hang it.
@@ -25,8 +25,8 @@ pub struct Crossing {
 
 /// Crossings in `(earlier_s, later_s]`, so that adjacent ranges never share one, in order of time. A marker on the very
 /// frame where a cue starts counts as passed just after that start.
-pub(super) fn crossings(lanes: &[Lane], earlier_s: f64, later_s: f64) -> Vec<Crossing> {
-    let mut found = Vec::new();
+pub(super) fn crossings(lanes: &[Lane], earlier_s: f64, later_s: f64, found: &mut Vec<Crossing>) {
+    found.clear();
     for (layer, lane) in lanes.iter().enumerate().filter(|(_, lane)| lane.weight > 0.0) {
         let mut gone_s = f64::INFINITY;
         for (index, span) in lane.spans.iter().enumerate().rev() {
@@ -34,7 +34,7 @@ pub(super) fn crossings(lanes: &[Lane], earlier_s: f64, later_s: f64) -> Vec<Cro
             if from_s < to_s && span.speed != 0.0 {
                 let range =
                     Range { ends_s: [span.time_at(from_s), span.time_at(to_s)], closed: from_s == span.start_s };
-                visit(&span.tree, range, span.speed > 0.0, &[], &mut |mark, source_s| {
+                visit(&span.tree, range, span.speed > 0.0, &mut |mark, source_s| {
                     let time_s = (from_s + (source_s - range.ends_s[0]) / span.speed).clamp(from_s, to_s);
                     let started = lane.spans[index + 1..].iter().take_while(|later| later.start_s < time_s);
                     let fade_out = |weight: f32, later: &Span| weight * (1.0 - later.weight_at(time_s));
@@ -46,7 +46,6 @@ pub(super) fn crossings(lanes: &[Lane], earlier_s: f64, later_s: f64) -> Vec<Cro
         }
     }
     found.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
-    found
 }
 
 /// A stretch of a source's unwrapped time, in the order of play. It includes its second end, and its first if `closed`.
@@ -56,11 +55,11 @@ struct Range {
     closed: bool,
 }
 
-/// Calls `pass` with each marker passed and the tree's time then, except for markers of the `silenced` names.
-fn visit(tree: &Tree, range: Range, forwards: bool, silenced: &[&str], pass: &mut dyn FnMut(&Mark, f64)) {
+/// Calls `pass` with each marker passed and the tree's time then.
+fn visit(tree: &Tree, range: Range, forwards: bool, pass: &mut dyn FnMut(&Mark, f64)) {
     if let Kind::Clip(_) = tree.kind {
         let sign = if forwards { 1.0 } else { -1.0 };
-        for mark in tree.marks.iter().filter(|mark| !silenced.contains(&mark.name.as_str())) {
+        for mark in tree.marks.iter().filter(|mark| mark.reported) {
             // Counted in whole passes, by the same sum at both ends, so that no rounding can lose or repeat one.
             let [from, to] = range.ends_s.map(|time_s| sign * (phase_of(time_s, tree.duration_s) - mark.phase));
             let first = if range.closed { (from - SLACK).ceil() } else { (from + SLACK).floor() + 1.0 };
@@ -72,22 +71,29 @@ fn visit(tree: &Tree, range: Range, forwards: bool, silenced: &[&str], pass: &mu
         }
         return;
     }
-    // Markers of one name in a synced blend are one event, which the heaviest member reports.
-    let mut silenced = silenced.to_vec();
-    for branch in tree.by_weight() {
+    for branch in tree.branches().iter().filter(|branch| branch.share > 0.0) {
         let below = Range { ends_s: range.ends_s.map(|time_s| tree.time_below(branch, time_s)), ..range };
-        visit(&branch.tree, below, forwards, &silenced, &mut |mark, time_s| {
-            pass(mark, tree.time_above(branch, time_s))
-        });
-        if !tree.is_unsynced() {
-            playing_names(&branch.tree, &mut silenced);
-        }
+        visit(&branch.tree, below, forwards, &mut |mark, time_s| pass(mark, tree.time_above(branch, time_s)));
     }
 }
 
-fn playing_names<'a>(tree: &'a Tree, names: &mut Vec<&'a str>) {
-    match tree.kind {
-        Kind::Clip(_) => names.extend(tree.marks.iter().map(|mark| mark.name.as_str())),
-        Kind::Blend { .. } => tree.by_weight().into_iter().for_each(|branch| playing_names(&branch.tree, names)),
+/// Markers of one name in a synced blend are one event, which only the heaviest member reports.
+pub(super) fn leave_to_heaviest(branches: &mut [Branch]) {
+    fn silence(tree: &mut Tree, taken: &[String], names: &mut Vec<String>) {
+        match &mut tree.kind {
+            Kind::Clip(_) => tree.marks.iter_mut().for_each(|mark| {
+                mark.reported &= !taken.contains(&mark.name);
+                names.push(mark.name.clone());
+            }),
+            Kind::Blend { branches, .. } => {
+                branches.iter_mut().filter(|it| it.share > 0.0).for_each(|it| silence(&mut it.tree, taken, names));
+            }
+        }
+    }
+    let mut playing: Vec<&mut Branch> = branches.iter_mut().filter(|branch| branch.share > 0.0).collect();
+    playing.sort_by(|a, b| b.share.total_cmp(&a.share));
+    let mut names = Vec::new();
+    for branch in playing {
+        silence(&mut branch.tree, &names.clone(), &mut names);
     }
 }

@@ -103,12 +103,17 @@ impl Mixer {
     /// once, through loops and reverse play. In a synced blend, only the heaviest member with a name reports it. One call
     /// reports at most 65,536 passes of a marker.
     pub fn markers_crossed(&self, from_s: f64, to_s: f64) -> Vec<Crossing> {
+        let mut found = Vec::new();
+        self.find_crossings(from_s, to_s, &mut found);
+        found
+    }
+
+    pub(super) fn find_crossings(&self, from_s: f64, to_s: f64, found: &mut Vec<Crossing>) {
         let (from_s, to_s) = (finite(from_s), finite(to_s));
-        let mut found = markers::crossings(&self.lanes, from_s.min(to_s), from_s.max(to_s));
+        markers::crossings(&self.lanes, from_s.min(to_s), from_s.max(to_s), found);
         if to_s < from_s {
             found.reverse();
         }
-        found
     }
 
     /// How root motion has moved the character since time 0, whatever the setup's [`RootMotion`]. With

@@ -8,8 +8,11 @@ mod bind;
 mod ik;
 mod kernel;
 mod markers;
+mod mix;
 mod mixer;
 mod moment;
+#[cfg(any(test, feature = "app"))]
+pub(crate) mod plain;
 mod plan;
 mod player;
 mod root;
@@ -19,6 +22,8 @@ mod source;
 #[cfg(test)]
 pub(crate) mod tests;
 mod timeline;
+#[cfg(feature = "app")]
+pub(crate) mod timing;
 mod travel;
 mod validate;
 

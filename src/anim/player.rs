@@ -113,7 +113,7 @@ impl Player {
     pub fn tick(&mut self, step_s: f64) -> &[Crossing] {
         let (before_s, step_s) = (self.clock_s, step_s * self.speed.abs());
         self.clock_s += if step_s.is_finite() { step_s.max(0.0) } else { 0.0 };
-        self.crossed = self.mixer.markers_crossed(before_s, self.clock_s);
+        self.mixer.find_crossings(before_s, self.clock_s, &mut self.crossed);
 
         let settled = |span: &&Span| span.via.is_none() && span.weight_at(self.clock_s) >= 1.0;
         if let Some(span) = self.mixer.spans(0).iter().rfind(settled).filter(|span| span.cue > 0) {

@@ -27,6 +27,8 @@ pub(super) struct Mark {
     pub name: String,
     /// From 0 to 1.
     pub phase: f64,
+    /// Whether passing it is told, rather than left to another member of a blend.
+    pub reported: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +79,7 @@ impl Tree {
         for branch in &mut branches {
             branch.knots = align(&marks, &branch.tree.marks, looping);
         }
+        super::markers::leave_to_heaviest(&mut branches);
         let duration_s = if shares > 0.0 { sum_s / shares } else { longest_s };
         Self { duration_s, looping, marks, kind: Kind::Blend { branches, synced } }
     }
@@ -88,6 +91,7 @@ impl Tree {
         let mark = |(marker, it): (usize, &Marker)| Mark {
             marker,
             name: it.name.clone(),
+            reported: true,
             phase: phase_of(it.time_s, duration_s).clamp(0.0, 1.0),
         };
         let mut marks: Vec<Mark> = own.map(mark).collect();

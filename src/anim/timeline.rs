@@ -90,6 +90,8 @@ pub(super) struct Lane {
     pub mode: LayerMode,
     /// 0 if the layer is muted, or another is soloed.
     pub weight: f32,
+    /// Whether, with no layer below it, it gives the whole pose.
+    pub is_whole: bool,
     /// In order of their starts.
     pub spans: Vec<Span>,
     /// Whether the mask lets the layer touch each node, and then each morph weight.
@@ -111,7 +113,9 @@ impl Lane {
             layer.morphs.iter().map(|&(id, value)| (model.morph_slot(id), value)).collect();
         constants.iter().for_each(|&(slot, _)| morphs[slot] = true);
         let spans = resolve(model, setup, &layer.cues);
-        Self { mode: layer.mode, weight: if heard { weight } else { 0.0 }, spans, nodes, morphs, constants }
+        let in_full = layer.mode == LayerMode::Blend || (layer.mode == LayerMode::Override && weight == 1.0);
+        let is_whole = in_full && layer.mask.is_none() && constants.is_empty();
+        Self { is_whole, mode: layer.mode, weight: if heard { weight } else { 0.0 }, spans, nodes, morphs, constants }
     }
 
     /// The spans that show at a time, oldest first. Unless the first has fully faded in, what is below shows too.

@@ -7,8 +7,8 @@ use glam::Vec3;
 use super::error::{Error, item, place};
 use super::{frame_rate, repair};
 use crate::model::{
-    Channel, Choices, Clip, Finding, Image, Material, Mesh, MeshId, Model, Node, NodeId, Part, Skin, SkinId, Skinning,
-    Transform, bind_pose,
+    Channel, Choices, Clip, Finding, Image, Material, Mesh, MeshId, Model, Node, NodeId, Part, Pose, Skin, SkinId,
+    Skinning, Transform, bind_pose,
 };
 
 /// Parts times their skins' joints and morphs, which sizes each pose and palette.
@@ -91,6 +91,9 @@ impl Builder {
         let Self { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning, choices } = self;
         let front = front.unwrap_or(Vec3::Z);
         Ok(Model {
+            rest: Pose::of_nodes(&nodes, &parts),
+            packed: vec![Default::default(); clips.len()],
+            leverage: Default::default(),
             nodes,
             skins,
             meshes,

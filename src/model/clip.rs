@@ -1,8 +1,10 @@
 //! Clips and their channels.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec3};
 
-use super::{MorphId, NodeId, Track};
+use super::{Model, MorphId, NodeId, Pose, Track};
 
 /// A track and the property that it drives.
 #[derive(Clone, Debug)]
@@ -29,10 +31,25 @@ impl Channel {
 
     /// The time of each key, in seconds.
     pub fn times(&self) -> &[f32] {
+        self.shared_times()
+    }
+
+    pub(super) fn shared_times(&self) -> &Arc<[f32]> {
         match self {
-            Self::Translation(_, track) | Self::Scale(_, track) => track.times(),
-            Self::Rotation(_, track) => track.times(),
-            Self::Morph(_, track) => track.times(),
+            Self::Translation(_, track) | Self::Scale(_, track) => track.shared_times(),
+            Self::Rotation(_, track) => track.shared_times(),
+            Self::Morph(_, track) => track.shared_times(),
+        }
+    }
+
+    /// Sets its property to its value at a time, which `passed` of its keys are at or before.
+    #[inline]
+    pub(crate) fn write_after(&self, model: &Model, passed: usize, time_s: f32, pose: &mut Pose) {
+        match self {
+            Self::Translation(node, track) => pose.locals[node.0].translation = track.sample_after(passed, time_s),
+            Self::Rotation(node, track) => pose.locals[node.0].rotation = track.sample_after(passed, time_s),
+            Self::Scale(node, track) => pose.locals[node.0].scale = track.sample_after(passed, time_s),
+            Self::Morph(id, track) => pose.morph_weights[model.morph_slot(*id)] = track.sample_after(passed, time_s),
         }
     }
 

@@ -16,11 +16,15 @@ mod finding;
 mod fit;
 mod material;
 mod mesh;
+mod packed;
 mod palette;
 mod pose;
 mod reframe;
 mod track;
 mod transform;
+pub(crate) mod wide;
+
+use std::sync::OnceLock;
 
 use glam::{Affine3A, Vec3};
 
@@ -36,6 +40,7 @@ pub(crate) use finding::{counted, plain};
 pub(crate) use fit::Fit;
 pub use material::{AlphaMode, Image, Material, Texture, Wrap};
 pub use mesh::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Surface};
+pub(crate) use palette::accumulate;
 pub use palette::{Palette, Skinning};
 pub use pose::Pose;
 pub(crate) use reframe::Reframe;
@@ -159,6 +164,10 @@ pub struct Model {
     pub(crate) morph_starts: Vec<usize>,
     /// Where each skin's matrices start in a palette, and then their total.
     pub(crate) skin_starts: Vec<usize>,
+    pub(crate) rest: Pose,
+    /// Each clip's run-time form, made on first use.
+    pub(crate) packed: Vec<OnceLock<packed::PackedClip>>,
+    pub(crate) leverage: OnceLock<packed::Leverage>,
 }
 
 impl Model {

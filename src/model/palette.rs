@@ -1,7 +1,10 @@
 //! A pose in the form that skinning reads.
 
-use glam::Affine3A;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4};
+use glam::{Affine3A, Vec3A, Vec4};
 
+use super::wide::{LANES, Quats};
 use super::{DualTransform, Model, Node, PartId, Pose, SkinId, Transform};
 
 /// How the joints that share a vertex are combined.
@@ -40,14 +43,9 @@ impl Palette {
 
     /// Follows a new pose of `model`, reusing the buffers.
     pub fn update(&mut self, model: &Model, pose: &Pose) {
-        accumulate(&model.nodes, &pose.locals, &mut self.model_from_node);
-        self.matrices.clear();
-        for skin in &model.skins {
-            for (joint, joint_from_mesh) in skin.joints.iter().zip(&skin.joint_from_mesh) {
-                self.matrices.push(self.model_from_node[joint.0] * *joint_from_mesh);
-            }
-        }
-        self.matrices.extend(model.parts.iter().map(|part| self.model_from_node[part.node.0]));
+        self.model_from_node.resize(model.nodes.len(), Affine3A::IDENTITY);
+        self.matrices.resize(model.part_slot(PartId(model.parts.len())), Affine3A::IDENTITY);
+        dispatch!(Level::new(), simd => place(simd, model, &pose.locals, &mut self.model_from_node, &mut self.matrices));
         self.morph_weights.clone_from(&pose.morph_weights);
 
         self.duals.clear();
@@ -75,8 +73,75 @@ impl Palette {
     }
 }
 
-/// Local transforms to model space, in one pass since parents come first.
-pub(super) fn accumulate(nodes: &[Node], locals: &[Transform], model_from_node: &mut Vec<Affine3A>) {
+/// Fills in each node's model transform, and then the skinning matrices.
+#[inline(always)]
+fn place<S: Simd>(simd: S, model: &Model, locals: &[Transform], placed: &mut [Affine3A], matrices: &mut [Affine3A]) {
+    for (block, (nodes, locals)) in model.nodes.chunks(LANES).zip(locals.chunks(LANES)).enumerate() {
+        // The product below takes one element at a time, so these never have to be transposed back.
+        let turns = Quats::gather(simd, |lane| locals[lane.min(locals.len() - 1)].rotation).to_columns();
+        for (lane, (node, local)) in (0..LANES).zip(nodes.iter().zip(locals)) {
+            let above = Columns::load(simd, node.parent.map_or(&Affine3A::IDENTITY, |parent| &placed[parent.0]));
+            let [x, y, z] = &turns;
+            let columns = [
+                above.vector([x[0][lane], x[1][lane], x[2][lane]]) * local.scale.x,
+                above.vector([y[0][lane], y[1][lane], y[2][lane]]) * local.scale.y,
+                above.vector([z[0][lane], z[1][lane], z[2][lane]]) * local.scale.z,
+                above.point(local.translation.to_array()),
+            ];
+            placed[block * LANES + lane] = Columns(columns).store();
+        }
+    }
+    for (skin, &start) in model.skins.iter().zip(&model.skin_starts) {
+        for ((joint, bind), slot) in skin.joints.iter().zip(&skin.joint_from_mesh).zip(&mut matrices[start..]) {
+            let above = Columns::load(simd, &placed[joint.0]);
+            let [x, y, z] = [&bind.matrix3.x_axis, &bind.matrix3.y_axis, &bind.matrix3.z_axis];
+            let (x, y, z) = (above.vector(*x.as_ref()), above.vector(*y.as_ref()), above.vector(*z.as_ref()));
+            *slot = Columns([x, y, z, above.point(*bind.translation.as_ref())]).store();
+        }
+    }
+    for (part, slot) in model.parts.iter().zip(&mut matrices[model.part_slot(PartId(0))..]) {
+        *slot = placed[part.node.0];
+    }
+}
+
+/// An affine matrix in registers.
+struct Columns<S: Simd>([f32x4<S>; 4]);
+
+impl<S: Simd> Columns<S> {
+    #[inline(always)]
+    fn load(simd: S, matrix: &Affine3A) -> Self {
+        #[inline(always)]
+        fn column<S: Simd>(simd: S, column: Vec3A) -> f32x4<S> {
+            f32x4::load_array(simd, column.extend(0.0).to_array())
+        }
+        let Affine3A { matrix3: axes, translation } = *matrix;
+        Self([
+            column(simd, axes.x_axis),
+            column(simd, axes.y_axis),
+            column(simd, axes.z_axis),
+            column(simd, translation),
+        ])
+    }
+
+    #[inline(always)]
+    fn store(self) -> Affine3A {
+        let [x, y, z, w] = self.0.map(|column| Vec3A::from_vec4(Vec4::from_array(column.to_array())));
+        Affine3A::from_cols(x, y, z, w)
+    }
+
+    #[inline(always)]
+    fn vector(&self, [x, y, z]: [f32; 3]) -> f32x4<S> {
+        self.0[2].mul_add(z, self.0[1].mul_add(y, self.0[0] * x))
+    }
+
+    #[inline(always)]
+    fn point(&self, [x, y, z]: [f32; 3]) -> f32x4<S> {
+        self.0[2].mul_add(z, self.0[1].mul_add(y, self.0[0].mul_add(x, self.0[3])))
+    }
+}
+
+/// Local transforms to model space the plain way, in one pass since parents come first.
+pub(crate) fn accumulate(nodes: &[Node], locals: &[Transform], model_from_node: &mut Vec<Affine3A>) {
     model_from_node.clear();
     for (node, local) in nodes.iter().zip(locals) {
         let parent_from_node = local.to_affine();

@@ -1,8 +1,8 @@
 //! The state of one instance of a model, in local space.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 
-use super::{Model, MorphId, NodeId, Transform};
+use super::{Model, MorphId, Node, NodeId, Part, Transform};
 
 /// A local transform for each node of a model and a weight for each of its morphs.
 ///
@@ -40,10 +40,23 @@ impl Pose {
 
     /// Goes back to the rest pose.
     pub fn reset(&mut self, model: &Model) {
-        self.locals.clear();
-        self.locals.extend(model.nodes.iter().map(|node| node.rest));
-        self.morph_weights.clear();
-        self.morph_weights.extend(model.parts.iter().flat_map(|part| &part.morph_weights));
+        self.clone_from(&model.rest);
+    }
+
+    pub(crate) fn of_nodes(nodes: &[Node], parts: &[Part]) -> Self {
+        let morph_weights = parts.iter().flat_map(|part| &part.morph_weights).copied().collect();
+        Self { locals: nodes.iter().map(|node| node.rest).collect(), morph_weights }
+    }
+
+    /// By its place as [`Model::property`] gives it, from as many components as it has.
+    #[inline]
+    pub(super) fn set_property(&mut self, property: usize, value: Vec4) {
+        match (self.locals.get_mut(property / 3), property % 3) {
+            (Some(local), 0) => local.translation = value.truncate(),
+            (Some(local), 1) => local.rotation = Quat::from_vec4(value),
+            (Some(local), _) => local.scale = value.truncate(),
+            (None, _) => self.morph_weights[property - 3 * self.locals.len()] = value.x,
+        }
     }
 
     /// A node's transform relative to its parent.

@@ -146,6 +146,10 @@ impl<T: Value> Track<T> {
         &self.times
     }
 
+    pub(super) fn shared_times(&self) -> &Arc<[f32]> {
+        &self.times
+    }
+
     /// The value of each key.
     pub fn values(&self) -> &[T] {
         &self.values
@@ -161,7 +165,11 @@ impl<T: Value> Track<T> {
     /// # Panics
     /// If the track has no key, which is never so in a model.
     pub fn sample(&self, time_s: f32) -> T {
-        let next = self.times.partition_point(|&time| time <= time_s);
+        self.sample_after(self.times.partition_point(|&time| time <= time_s), time_s)
+    }
+
+    /// `next` is how many keys are at or before the time.
+    pub(super) fn sample_after(&self, next: usize, time_s: f32) -> T {
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
             let held = self.values[next.saturating_sub(1)];
             return if self.interpolation == Interpolation::Cubic { held.tidy() } else { held };

@@ -8,6 +8,7 @@ pub mod random;
 mod root;
 mod skin;
 mod timeline;
+mod tuned;
 
 use glam::{Quat, Vec3};
 

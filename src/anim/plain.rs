@@ -1,0 +1,32 @@
+//! The pose pipeline written the obvious way, from source keys: the twin that the tuned one is tested and timed against.
+
+use crate::model::{ClipId, Model, Palette, Pose, Value, accumulate};
+
+/// As [`super::sample`].
+pub(crate) fn sample(model: &Model, clip: ClipId, time_s: f32, pose: &mut Pose) {
+    let clip = &model.clips[clip.0];
+    pose.reset(model);
+    let time_s = time_s.max(0.0).min(clip.duration_s);
+    for channel in &clip.channels {
+        channel.write_after(model, channel.times().partition_point(|&time| time <= time_s), time_s, pose);
+    }
+}
+
+pub(crate) fn mix(pose: &mut Pose, other: &Pose, share: f32) {
+    pose.locals.iter_mut().zip(&other.locals).for_each(|(own, other)| *own = own.mix(*other, share));
+    pose.morph_weights.iter_mut().zip(&other.morph_weights).for_each(|(own, other)| *own = own.mix(*other, share));
+}
+
+/// As [`Palette::update`] with linear skinning.
+pub(crate) fn update(palette: &mut Palette, model: &Model, pose: &Pose) {
+    let Palette { model_from_node, matrices, morph_weights, .. } = palette;
+    accumulate(&model.nodes, &pose.locals, model_from_node);
+    matrices.clear();
+    for skin in &model.skins {
+        matrices.extend(
+            skin.joints.iter().zip(&skin.joint_from_mesh).map(|(joint, bind)| model_from_node[joint.0] * *bind),
+        );
+    }
+    matrices.extend(model.parts.iter().map(|part| model_from_node[part.node.0]));
+    morph_weights.clone_from(&pose.morph_weights);
+}
