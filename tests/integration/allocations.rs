@@ -34,7 +34,7 @@ fn a_steady_frame_allocates_nothing_through_fades_blends_layers_markers_ik_and_r
     let mut setup = Setup::default();
     setup.layers = vec![Layer::new(LayerMode::Additive, [Cue::new(wave, 0.0, 0.0)])];
     setup.markers = vec![Marker::new(walk, "step", 0.2), Marker::new(run, "step", 0.1)];
-    setup.ik = vec![Ik::reach(model.find_node("hand.L").unwrap(), 2, Vec3::new(0.3, 0.8, 0.2))];
+    setup.ik = vec![Ik::new(model.find_node("hand.L").unwrap(), 2, Vec3::new(0.3, 0.8, 0.2))];
     setup.root_motion = RootMotion::InPlace;
 
     for (setup, skinning) in [(Setup::default(), Skinning::Linear), (setup, Skinning::DualQuaternion)] {
