@@ -11,7 +11,6 @@ mod markers;
 mod mix;
 mod mixer;
 mod moment;
-#[cfg(any(test, feature = "app"))]
 pub(crate) mod plain;
 mod plan;
 mod player;

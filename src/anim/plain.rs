@@ -1,6 +1,8 @@
 //! The pose pipeline written the obvious way, from source keys: the twin that the tuned one is tested and timed against.
 
-use crate::model::{ClipId, Model, Palette, Pose, Value, accumulate};
+use crate::model::{ClipId, Model, Pose};
+#[cfg(any(test, feature = "app"))]
+use crate::model::{Palette, Value, accumulate};
 
 /// As [`super::sample`].
 pub(crate) fn sample(model: &Model, clip: ClipId, time_s: f32, pose: &mut Pose) {
@@ -12,12 +14,14 @@ pub(crate) fn sample(model: &Model, clip: ClipId, time_s: f32, pose: &mut Pose) 
     }
 }
 
+#[cfg(any(test, feature = "app"))]
 pub(crate) fn mix(pose: &mut Pose, other: &Pose, share: f32) {
     pose.locals.iter_mut().zip(&other.locals).for_each(|(own, other)| *own = own.mix(*other, share));
     pose.morph_weights.iter_mut().zip(&other.morph_weights).for_each(|(own, other)| *own = own.mix(*other, share));
 }
 
 /// As [`Palette::update`] with linear skinning.
+#[cfg(any(test, feature = "app"))]
 pub(crate) fn update(palette: &mut Palette, model: &Model, pose: &Pose) {
     let Palette { model_from_node, matrices, morph_weights, .. } = palette;
     accumulate(&model.nodes, &pose.locals, model_from_node);

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::clips::travel;
 use super::rig::{Rig, keyed_at};
-use crate::anim::sample;
+use crate::anim::plain::sample;
 use crate::model::{Finding, NodeId, Palette, Pose, Severity};
 
 /// A longer clip is judged by its start.

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
-use crate::anim::{model_from_vertex, sample};
+use crate::anim::{model_from_vertex, plain::sample};
 use crate::model::{
     Bounds, Channel, Clip, ClipId, Finding, Influence, Model, NodeId, Palette, PartId, Place, Pose, Severity, counted,
 };

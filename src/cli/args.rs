@@ -36,6 +36,8 @@ pub(super) enum Command {
     Render(RenderArgs),
     /// Find what is wrong with a rig and its clips, or with each model under a folder
     Check(super::check::CheckArgs),
+    /// Time posing and drawing a clip
+    Bench(super::bench::BenchArgs),
 }
 
 #[derive(clap::Args)]
@@ -243,7 +245,7 @@ impl Posing {
         })
     }
 
-    fn clip(&self, document: &Document) -> Result<Option<ClipId>, Failure> {
+    pub fn clip(&self, document: &Document) -> Result<Option<ClipId>, Failure> {
         let count = document.model.clips.len();
         let found = match (&self.clip, self.clip_index) {
             (Some(name), _) => find_clip(&document.model, name),

@@ -1,6 +1,7 @@
 //! The command line. Results go to standard output, and messages to standard error.
 
 mod args;
+mod bench;
 mod check;
 mod info;
 mod output;
@@ -37,6 +38,7 @@ pub fn run() -> ExitCode {
         None => crate::window::run(args.files, args.choices.options()).map_err(Failure::from),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Check(args)) => check::run(&args),
+        Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Render(args)) => render::run(&args),
     };

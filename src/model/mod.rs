@@ -40,6 +40,7 @@ pub(crate) use finding::{counted, plain};
 pub(crate) use fit::Fit;
 pub use material::{AlphaMode, Image, Material, Texture, Wrap};
 pub use mesh::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Surface};
+#[cfg(any(test, feature = "app"))]
 pub(crate) use palette::accumulate;
 pub use palette::{Palette, Skinning};
 pub use pose::Pose;

@@ -1,7 +1,7 @@
 //! The built program, used as scripts and people use it.
 
-mod check;
 mod allocations;
+mod check;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;

@@ -145,6 +145,7 @@ impl PackedClip {
     }
 
     /// All that playing it reads, which includes the source keys of steps, splines and morph weights.
+    #[cfg(any(test, feature = "app"))]
     pub fn bytes(&self, source: &Clip) -> usize {
         let source_keys = self.others.iter().map(|slot| match &source.channels[slot.first as usize] {
             Channel::Translation(_, it) | Channel::Scale(_, it) => {

@@ -60,6 +60,7 @@ impl Timeline {
         }
     }
 
+    #[cfg(any(test, feature = "app"))]
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.times) + size_of_val(&*self.buckets)
     }
