@@ -119,7 +119,7 @@ fn fbx() -> String {
 }
 
 fn directx() -> String {
-    const SIDE: usize = 240;
+    const SIDE: usize = 256;
     let (count, faces) = (SIDE * SIDE, quads(SIDE).count());
     let points_text = joined(points(SIDE).map(|[x, y, z]| format!("{x:.6};{y:.6};{z:.6};")), ",\n");
     let faces_text = joined(quads(SIDE).map(|quad| format!("4;{};", joined(quad.into_iter(), ","))), ",\n");

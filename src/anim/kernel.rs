@@ -5,7 +5,7 @@ use super::mix::mix;
 use super::plan::{Playing, Step};
 use super::root::Root;
 use super::timeline::Lane;
-use crate::model::{ClipId, Model, Pose, Transform, Value};
+use crate::model::{ClipId, Model, NodeSet, Pose, Transform, Value};
 
 /// Sets `pose` to one clip at its own time, held within the clip. What the clip does not key is at rest.
 ///
@@ -57,6 +57,8 @@ struct Side {
     /// How much of each property comes from clips and not from below, from 0 to 1. Weighing a layer's claim by it keeps
     /// the layers above from jumping when a fade starts or ends.
     keyed: PerProperty,
+    /// The properties of nodes in which it may differ from the pose below.
+    moved: NodeSet,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -65,6 +67,8 @@ pub(super) struct Scratch {
     claimed: PerProperty,
     /// The first frame of an additive clip.
     first: Pose,
+    /// The properties of nodes that the layers so far have taken away from rest.
+    moved: NodeSet,
 }
 
 impl Scratch {
@@ -80,6 +84,7 @@ impl Scratch {
         self.claimed.clear();
         if !alone {
             pose.reset(model);
+            self.moved.clear(model.nodes.len());
             self.claimed.resize(3 * pose.locals.len() + pose.morph_weights.len(), 0.0);
         }
         let mut depth = 0;
@@ -93,23 +98,29 @@ impl Scratch {
                     side.pose.clone_from(if alone { &model.rest } else { pose });
                     side.keyed.clear();
                     side.keyed.resize(self.claimed.len(), 0.0);
+                    side.moved.clear(model.nodes.len());
                     depth += 1;
                 }
                 Step::Sample(Playing { layer, clip, time_s, .. }) => {
                     let (side, additive) = (&mut self.stack[depth], lanes[layer].mode == LayerMode::Additive);
                     model.sample(clip, time_s, &mut side.pose);
                     side.keyed.clear();
+                    let packed = model.packed(clip);
+                    side.moved.clear(model.nodes.len());
+                    side.moved.add(&packed.moved);
                     if additive {
                         model.sample(clip, 0.0, &mut self.first);
                         add_to(&mut side.pose, &self.first, pose);
                     }
                     if !alone {
-                        let packed = model.packed(clip);
                         side.keyed.extend((0..self.claimed.len()).map(|at| f32::from(packed.keys(at))));
-                        mix_each(&mut side.pose, pose, &side.keyed, true);
+                        side.moved.add(&self.moved);
+                        let keyed = &side.keyed[..];
+                        mix(&mut side.pose, pose, &side.moved, |at| 1.0 - keyed[at]);
                     }
                     if let Some(root) = in_place.filter(|_| !additive) {
                         root.take_out_travel(clip, time_s, &mut side.pose);
+                        (0..2).for_each(|kind| side.moved.insert(3 * root.node.0 + kind));
                     }
                     depth += 1;
                 }
@@ -117,22 +128,19 @@ impl Scratch {
                     depth -= 1;
                     let (under, top) = self.stack.split_at_mut(depth);
                     let (under, top) = (&mut under[depth - 1], &top[0]);
-                    mix(&mut under.pose, &top.pose, |_| share);
+                    under.moved.add(&top.moved);
+                    mix(&mut under.pose, &top.pose, &under.moved, move |_| share);
                     under.keyed.iter_mut().zip(&top.keyed).for_each(|(own, other)| *own = own.mix(*other, share));
                 }
                 Step::Apply(_) if alone => std::mem::swap(pose, &mut self.stack[0].pose),
                 Step::Apply(layer) => {
                     depth -= 1;
                     apply(&lanes[layer], &mut self.stack[depth], &mut self.claimed, pose);
+                    self.moved.add(&self.stack[depth].moved);
                 }
             }
         }
     }
-}
-
-/// By each property's own share, or by what that leaves of 1.
-fn mix_each(pose: &mut Pose, other: &Pose, shares: &[f32], remainder: bool) {
-    mix(pose, other, |at| if remainder { 1.0 - shares[at] } else { shares[at] });
 }
 
 /// Uses the side up.
@@ -147,5 +155,6 @@ fn apply(lane: &Lane, side: &mut Side, claimed: &mut [f32], pose: &mut Pose) {
         let allowed = if at < first_morph { lane.nodes[at / 3] } else { lane.morphs[at - first_morph] };
         *keyed = if allowed && *keyed > 0.0 { layer_share(lane, *keyed, claimed) } else { 0.0 };
     }
-    mix_each(pose, &side.pose, &side.keyed, false);
+    let shares = &side.keyed[..];
+    mix(pose, &side.pose, &side.moved, |at| shares[at]);
 }

@@ -1,47 +1,61 @@
-//! Mixes one pose into another, slerping eight rotations at a time and only those that differ.
+//! Mixes one pose into another, slerping eight rotations at a time.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8};
 use glam::Vec3;
 
 use crate::model::wide::{LANES, Quats};
-use crate::model::{Pose, Transform, Value};
+use crate::model::{NodeSet, Pose, Transform, Value};
 
-/// Each property moves by the share that `share` gives for its place, as `Model::property` counts them. Shares of 0 and
-/// 1 are exact.
-pub(super) fn mix(pose: &mut Pose, other: &Pose, share: impl Fn(usize) -> f32) {
-    dispatch!(Level::new(), simd => mix_locals(simd, &mut pose.locals, &other.locals, &share));
+/// Mixes the morph weights, and those properties of nodes that are `among` a set.
+///
+/// Each moves by the share that `share` gives for its place, as `Model::property` counts them. The result is exact for
+/// shares of 0 and 1, and where the two agree.
+pub(super) fn mix(pose: &mut Pose, other: &Pose, among: &NodeSet, share: impl Fn(usize) -> f32 + Copy) {
+    let (locals, others) = (&mut pose.locals[..], &other.locals[..]);
+    dispatch!(Level::new(), simd => mix_locals(simd, locals, others, among, share));
     for (slot, (own, other)) in pose.morph_weights.iter_mut().zip(&other.morph_weights).enumerate() {
         *own = own.mix(*other, share(3 * pose.locals.len() + slot));
     }
 }
 
 #[inline(always)]
-fn mix_locals<S: Simd>(simd: S, locals: &mut [Transform], others: &[Transform], share: &impl Fn(usize) -> f32) {
+fn mix_locals<S: Simd>(
+    simd: S,
+    locals: &mut [Transform],
+    others: &[Transform],
+    among: &NodeSet,
+    share: impl Fn(usize) -> f32,
+) {
     let others = &others[..locals.len()];
-    let mut node = 0;
-    while node < locals.len() {
-        let (mut nodes, mut shares, mut count) = ([0; LANES], [0.0; LANES], 0);
-        while node < locals.len() && count < LANES {
-            let (own, other, turn) = (&mut locals[node], &others[node], share(3 * node + 1));
-            mix_vector(&mut own.translation, other.translation, share(3 * node));
-            mix_vector(&mut own.scale, other.scale, share(3 * node + 2));
-            if turn == 1.0 {
-                own.rotation = other.rotation;
-            }
-            (nodes[count], shares[count]) = (node, turn);
-            count += usize::from(turn != 0.0 && own.rotation != other.rotation);
-            node += 1;
-        }
-        if count > 0 {
-            let from = Quats::gather(simd, |lane| locals[nodes[lane]].rotation);
-            let to = Quats::gather(simd, |lane| others[nodes[lane]].rotation);
-            let mixed = from.slerp(to, f32x8::load_array(simd, shares)).scatter();
-            for lane in 0..LANES {
-                if lane < count {
-                    locals[nodes[lane]].rotation = mixed[lane];
+    for (block, &[mut shifts, mut turns, mut scales]) in among.blocks().iter().enumerate() {
+        let take = |bits: &mut u64| {
+            let node = 64 * block + bits.trailing_zeros() as usize;
+            *bits &= *bits - 1;
+            node
+        };
+        while turns != 0 {
+            // A batch that is not full repeats its first node.
+            let mut nodes = [take(&mut turns); LANES];
+            for node in &mut nodes[1..] {
+                if turns != 0 {
+                    *node = take(&mut turns);
                 }
             }
+            let from = Quats::gather(simd, |lane| locals[nodes[lane]].rotation);
+            let to = Quats::gather(simd, |lane| others[nodes[lane]].rotation);
+            let mixed = from.slerp(to, f32x8::from_fn(simd, |lane| share(3 * nodes[lane] + 1))).scatter();
+            for lane in 0..LANES {
+                locals[nodes[lane]].rotation = mixed[lane];
+            }
+        }
+        while shifts != 0 {
+            let node = take(&mut shifts);
+            mix_vector(&mut locals[node].translation, others[node].translation, share(3 * node));
+        }
+        while scales != 0 {
+            let node = take(&mut scales);
+            mix_vector(&mut locals[node].scale, others[node].scale, share(3 * node + 2));
         }
     }
 }

@@ -8,7 +8,7 @@ use super::error::{Error, item, place};
 use super::{frame_rate, repair};
 use crate::model::{
     Channel, Choices, Clip, Finding, Image, Material, Mesh, MeshId, Model, Node, NodeId, Part, Pose, Skin, SkinId,
-    Skinning, Transform, bind_pose,
+    Skinning, Transform, bind_pose, placing_order,
 };
 
 /// Parts times their skins' joints and morphs, which sizes each pose and palette.
@@ -92,6 +92,7 @@ impl Builder {
         let front = front.unwrap_or(Vec3::Z);
         Ok(Model {
             rest: Pose::of_nodes(&nodes, &parts),
+            placing_order: placing_order(&nodes),
             packed: vec![Default::default(); clips.len()],
             leverage: Default::default(),
             nodes,

@@ -16,6 +16,7 @@ mod finding;
 mod fit;
 mod material;
 mod mesh;
+mod node_set;
 mod packed;
 mod palette;
 mod pose;
@@ -40,8 +41,10 @@ pub(crate) use finding::{counted, plain};
 pub(crate) use fit::Fit;
 pub use material::{AlphaMode, Image, Material, Texture, Wrap};
 pub use mesh::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Surface};
+pub(crate) use node_set::NodeSet;
 #[cfg(any(test, feature = "app"))]
 pub(crate) use palette::accumulate;
+pub(crate) use palette::placing_order;
 pub use palette::{Palette, Skinning};
 pub use pose::Pose;
 pub(crate) use reframe::Reframe;
@@ -166,6 +169,7 @@ pub struct Model {
     /// Where each skin's matrices start in a palette, and then their total.
     pub(crate) skin_starts: Vec<usize>,
     pub(crate) rest: Pose,
+    pub(crate) placing_order: Vec<palette::Family>,
     /// Each clip's run-time form, made on first use.
     pub(crate) packed: Vec<OnceLock<packed::PackedClip>>,
     pub(crate) leverage: OnceLock<packed::Leverage>,

@@ -1,10 +1,10 @@
 //! A pose in the form that skinning reads.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4};
+use fearless_simd::{Level, dispatch, f32x4, f32x8};
 use glam::{Affine3A, Vec3A, Vec4};
 
-use super::wide::{LANES, Quats};
+use super::wide::{LANES, Quats, each};
 use super::{DualTransform, Model, Node, PartId, Pose, SkinId, Transform};
 
 /// How the joints that share a vertex are combined.
@@ -73,30 +73,52 @@ impl Palette {
     }
 }
 
+/// Eight nodes and their parents, with `u32::MAX` for none. A batch that is not full repeats its last node.
+#[derive(Clone, Debug)]
+pub(crate) struct Family {
+    nodes: [u32; LANES],
+    parents: [u32; LANES],
+    count: usize,
+}
+
+/// Shallowest first, so that a node seldom has to wait for the one just before it.
+pub(crate) fn placing_order(nodes: &[Node]) -> Vec<Family> {
+    let mut depths: Vec<u32> = Vec::with_capacity(nodes.len());
+    nodes.iter().for_each(|node| depths.push(node.parent.map_or(0, |parent| depths[parent.0] + 1)));
+    let mut order: Vec<u32> = (0..nodes.len() as u32).collect();
+    order.sort_by_key(|&node| depths[node as usize]);
+    let family = |batch: &[u32]| {
+        let own: [u32; LANES] = std::array::from_fn(|lane| batch[lane.min(batch.len() - 1)]);
+        let parents = own.map(|node| nodes[node as usize].parent.map_or(u32::MAX, |parent| parent.0 as u32));
+        Family { nodes: own, parents, count: batch.len() }
+    };
+    order.chunks(LANES).map(family).collect()
+}
+
 /// Fills in each node's model transform, and then the skinning matrices.
 #[inline(always)]
 fn place<S: Simd>(simd: S, model: &Model, locals: &[Transform], placed: &mut [Affine3A], matrices: &mut [Affine3A]) {
-    for (block, (nodes, locals)) in model.nodes.chunks(LANES).zip(locals.chunks(LANES)).enumerate() {
+    let locals = &locals[..placed.len()];
+    for Family { nodes, parents, count } in &model.placing_order {
         // The product below takes one element at a time, so these never have to be transposed back.
-        let turns = Quats::gather(simd, |lane| locals[lane.min(locals.len() - 1)].rotation).to_columns();
-        for (lane, (node, local)) in (0..LANES).zip(nodes.iter().zip(locals)) {
-            let above = Columns::load(simd, node.parent.map_or(&Affine3A::IDENTITY, |parent| &placed[parent.0]));
-            let [x, y, z] = &turns;
-            let columns = [
-                above.vector([x[0][lane], x[1][lane], x[2][lane]]) * local.scale.x,
-                above.vector([y[0][lane], y[1][lane], y[2][lane]]) * local.scale.y,
-                above.vector([z[0][lane], z[1][lane], z[2][lane]]) * local.scale.z,
-                above.point(local.translation.to_array()),
-            ];
-            placed[block * LANES + lane] = Columns(columns).store();
+        let [x, y, z] = &Quats::gather(simd, |lane| locals[nodes[lane] as usize].rotation).to_columns();
+        for lane in 0..LANES.min(*count) {
+            let (node, above) = (nodes[lane] as usize, placed.get(parents[lane] as usize));
+            let (Transform { translation, scale, .. }, above) = (&locals[node], above.unwrap_or(&Affine3A::IDENTITY));
+            let [a, b, c, d] = columns(simd, above);
+            placed[node] = affine([
+                c.mul_add(x[2][lane], b.mul_add(x[1][lane], a * x[0][lane])) * scale.x,
+                c.mul_add(y[2][lane], b.mul_add(y[1][lane], a * y[0][lane])) * scale.y,
+                c.mul_add(z[2][lane], b.mul_add(z[1][lane], a * z[0][lane])) * scale.z,
+                c.mul_add(translation.z, b.mul_add(translation.y, a.mul_add(translation.x, d))),
+            ]);
         }
     }
     for (skin, &start) in model.skins.iter().zip(&model.skin_starts) {
         for ((joint, bind), slot) in skin.joints.iter().zip(&skin.joint_from_mesh).zip(&mut matrices[start..]) {
-            let above = Columns::load(simd, &placed[joint.0]);
-            let [x, y, z] = [&bind.matrix3.x_axis, &bind.matrix3.y_axis, &bind.matrix3.z_axis];
-            let (x, y, z) = (above.vector(*x.as_ref()), above.vector(*y.as_ref()), above.vector(*z.as_ref()));
-            *slot = Columns([x, y, z, above.point(*bind.translation.as_ref())]).store();
+            let (above, [x, y, z, w]) = (columns(simd, &placed[joint.0]), columns(simd, bind));
+            let ((x, y), (z, w)) = (turn_pair(above, x.combine(y)).split(), turn_pair(above, z.combine(w)).split());
+            *slot = affine([x, y, z, w + above[3]]);
         }
     }
     for (part, slot) in model.parts.iter().zip(&mut matrices[model.part_slot(PartId(0))..]) {
@@ -104,40 +126,28 @@ fn place<S: Simd>(simd: S, model: &Model, locals: &[Transform], placed: &mut [Af
     }
 }
 
-/// An affine matrix in registers.
-struct Columns<S: Simd>([f32x4<S>; 4]);
-
-impl<S: Simd> Columns<S> {
+/// A matrix's linear part times two vectors at once.
+#[inline(always)]
+fn turn_pair<S: Simd>([a, b, c, _]: [f32x4<S>; 4], pair: f32x8<S>) -> f32x8<S> {
     #[inline(always)]
-    fn load(simd: S, matrix: &Affine3A) -> Self {
-        #[inline(always)]
-        fn column<S: Simd>(simd: S, column: Vec3A) -> f32x4<S> {
-            f32x4::load_array(simd, column.extend(0.0).to_array())
-        }
-        let Affine3A { matrix3: axes, translation } = *matrix;
-        Self([
-            column(simd, axes.x_axis),
-            column(simd, axes.y_axis),
-            column(simd, axes.z_axis),
-            column(simd, translation),
-        ])
+    fn spread<S: Simd>(pair: f32x8<S>, axis: usize) -> f32x8<S> {
+        let (first, second) = (pair[axis], pair[4 + axis]);
+        f32x8::load_array(pair.simd, [first, first, first, first, second, second, second, second])
     }
+    let (a, b, c) = (f32x8::block_splat(a), f32x8::block_splat(b), f32x8::block_splat(c));
+    c.mul_add(spread(pair, 2), b.mul_add(spread(pair, 1), a * spread(pair, 0)))
+}
 
-    #[inline(always)]
-    fn store(self) -> Affine3A {
-        let [x, y, z, w] = self.0.map(|column| Vec3A::from_vec4(Vec4::from_array(column.to_array())));
-        Affine3A::from_cols(x, y, z, w)
-    }
+#[inline(always)]
+fn columns<S: Simd>(simd: S, matrix: &Affine3A) -> [f32x4<S>; 4] {
+    let axes = [matrix.matrix3.x_axis, matrix.matrix3.y_axis, matrix.matrix3.z_axis, matrix.translation];
+    each!(at in [0, 1, 2, 3] => f32x4::load_array(simd, axes[at].extend(0.0).to_array()))
+}
 
-    #[inline(always)]
-    fn vector(&self, [x, y, z]: [f32; 3]) -> f32x4<S> {
-        self.0[2].mul_add(z, self.0[1].mul_add(y, self.0[0] * x))
-    }
-
-    #[inline(always)]
-    fn point(&self, [x, y, z]: [f32; 3]) -> f32x4<S> {
-        self.0[2].mul_add(z, self.0[1].mul_add(y, self.0[0].mul_add(x, self.0[3])))
-    }
+#[inline(always)]
+fn affine<S: Simd>(columns: [f32x4<S>; 4]) -> Affine3A {
+    let [x, y, z, w] = each!(at in [0, 1, 2, 3] => Vec3A::from_vec4(Vec4::from_array(columns[at].to_array())));
+    Affine3A::from_cols(x, y, z, w)
 }
 
 /// Local transforms to model space the plain way, in one pass since parents come first.

@@ -28,6 +28,8 @@ macro_rules! each {
     };
 }
 
+pub(super) use each;
+
 impl<S: Simd> Quats<S> {
     #[inline(always)]
     pub fn gather(simd: S, lane: impl Fn(usize) -> Quat) -> Self {
@@ -66,12 +68,15 @@ impl<S: Simd> Quats<S> {
         x.mul_add(b[0], y * b[1]) + z.mul_add(b[2], w * b[3])
     }
 
-    /// Along the shorter arc, with `t` from 0 to 1.
+    /// Along the shorter arc, with `t` from 0 to 1. It is exact at both ends, and between equal rotations.
     #[inline(always)]
     pub fn slerp(self, other: Self, t: f32x8<S>) -> Self {
-        let dot = self.dot(other);
+        let (dot, [a, b]) = (self.dot(other), [self.0, other.0]);
         let [own, theirs] = slerp_weights(dot.abs(), t);
-        self.combined(own, other, theirs.copysign(dot))
+        let mixed = self.combined(own, other, theirs.copysign(dot)).0;
+        let equal = a[0].simd_eq(b[0]) & a[1].simd_eq(b[1]) & a[2].simd_eq(b[2]) & a[3].simd_eq(b[3]);
+        let (stays, arrives) = (equal | t.simd_eq(0.0), t.simd_eq(1.0));
+        Self(each!(at in [0, 1, 2, 3] => stays.select(a[at], arrives.select(b[at], mixed[at]))))
     }
 
     /// For rotations whose signs are known to agree, which rounding then cannot turn the other way round.
@@ -104,10 +109,13 @@ impl<S: Simd> Quats<S> {
     }
 }
 
-/// True slerp with no trigonometry. The arc is halved at its midpoint, which is the sum of its ends over twice the
-/// cosine of the half. Within a half, a short series is good to 5e-6 rad.
+/// True slerp with no trigonometry, by a short series that is good to 5e-6 rad for turns of up to 90 degrees. A wider
+/// arc is halved at its midpoint, which is the sum of its ends over twice the cosine of the half.
 #[inline(always)]
 fn slerp_weights<S: Simd>(dot: f32x8<S>, t: f32x8<S>) -> [f32x8<S>; 2] {
+    if dot.simd_ge(std::f32::consts::FRAC_1_SQRT_2).all_true() {
+        return [sine_ratio(-t + 1.0, dot), sine_ratio(t, dot)];
+    }
     let half_cosine = dot.mul_add(0.5, 0.5).sqrt();
     let along = t.min(-t + 1.0) * 2.0;
     let far = sine_ratio(along, half_cosine) / (half_cosine + half_cosine);
@@ -119,10 +127,13 @@ fn slerp_weights<S: Simd>(dot: f32x8<S>, t: f32x8<S>) -> [f32x8<S>; 2] {
 /// `sin(t * angle) / sin(angle)`, as a power series in the angle's cosine less 1.
 #[inline(always)]
 fn sine_ratio<S: Simd>(t: f32x8<S>, cosine: f32x8<S>) -> f32x8<S> {
-    let (squared, x) = (t * t, cosine - 1.0);
+    let squared = t * t;
     let [a, b, c, d] = each!(term in [1, 2, 3, 4] => {
         let i = term as f32;
-        squared.mul_add(1.0 / (i * (2.0 * i + 1.0)), -i / (2.0 * i + 1.0)) * x
+        squared.mul_add(1.0 / (i * (2.0 * i + 1.0)), -i / (2.0 * i + 1.0))
     });
-    (t * a).mul_add((b * c).mul_add(d + 1.0, b + 1.0), t)
+    // The coefficients do not wait for the cosine, and the terms are summed in pairs, which keeps the chain short.
+    let (first, second, third) = (t * a, t * a * b, t * a * b * c);
+    let (x, x_squared) = (cosine - 1.0, (cosine - 1.0) * (cosine - 1.0));
+    (third * d).mul_add(x_squared, third.mul_add(x, second)).mul_add(x_squared, first.mul_add(x, t))
 }

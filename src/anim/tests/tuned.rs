@@ -42,7 +42,9 @@ fn drift(model: &Model, clips: [ClipId; 2], time_s: f32) -> f32 {
     let [mut tuned, mut other, mut twin] = [(); 3].map(|()| Pose::default());
     sample(model, clips[0], time_s, &mut tuned);
     sample(model, clips[1], 0.7 * time_s, &mut other);
-    mix(&mut tuned, &other, |_| 0.4);
+    let mut moved = model.packed(clips[0]).moved.clone();
+    moved.add(&model.packed(clips[1]).moved);
+    mix(&mut tuned, &other, &moved, |_| 0.4);
     plain::sample(model, clips[0], time_s, &mut twin);
     plain::sample(model, clips[1], 0.7 * time_s, &mut other);
     plain::mix(&mut twin, &other, 0.4);
@@ -68,7 +70,7 @@ proptest! {
             sample(&model, ClipId(0), time_s, &mut pose);
             sample(&model, ClipId(0), other_s, &mut other);
             let before = pose.clone();
-            mix(&mut pose, &other, |_| share);
+            mix(&mut pose, &other, &model.packed(ClipId(0)).moved, |_| share);
             for (node, keys) in tracks.iter().enumerate() {
                 let truth = |time_s: f32| {
                     let at = (time_s / gap_s(node)).clamp(0.0, 11.0);

@@ -12,7 +12,7 @@ pub(crate) use pack::Leverage;
 use timeline::{Cursor, Timeline};
 
 use super::wide::{LANES, Quats};
-use super::{Channel, Clip, ClipId, Model, Pose};
+use super::{Channel, Clip, ClipId, Model, NodeSet, Pose};
 
 /// Each track's keys lie together, so two neighbours are one load. Each list ends in spare keys, so that the last key of
 /// a track has a neighbour too, which it gives no weight.
@@ -20,6 +20,8 @@ use super::{Channel, Clip, ClipId, Model, Pose};
 pub(crate) struct PackedClip {
     /// A bit for each of a pose's properties: whether the clip keys it.
     keyed: Vec<u64>,
+    /// The properties of nodes that it takes away from rest.
+    pub moved: NodeSet,
     /// The tracks that never change, but for those at rest.
     constants: Vec<(u32, [f32; 4])>,
     timelines: Vec<Timeline>,
@@ -157,6 +159,7 @@ impl PackedClip {
         let own = [
             size_of::<Self>(),
             size_of_val(&*self.keyed),
+            size_of_val(self.moved.blocks()),
             size_of_val(&*self.constants),
             size_of_val(&*self.rotations),
             size_of_val(&*self.quantized),

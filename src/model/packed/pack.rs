@@ -63,11 +63,16 @@ pub(super) fn pack(model: &Model, clip: &Clip) -> PackedClip {
 
     let properties = 3 * model.nodes.len() + model.rest.morph_weights.len();
     let mut packed = PackedClip { keyed: vec![0; properties.div_ceil(64)], ..PackedClip::default() };
+    packed.moved.clear(model.nodes.len());
     let (mut timelines, mut rotations) = (Timelines::default(), Vec::new());
     for (property, index) in keyed {
         packed.keyed[property / 64] |= 1 << (property % 64);
         let channel = &clip.channels[index];
-        if let Some((value, at_rest)) = constant(model, channel, rounding) {
+        let constant = constant(model, channel, rounding);
+        if channel.node().is_some() && !matches!(constant, Some((_, true))) {
+            packed.moved.insert(property);
+        }
+        if let Some((value, at_rest)) = constant {
             packed.constants.extend((!at_rest).then_some((property as u32, value.to_array())));
             continue;
         }
