@@ -8,52 +8,70 @@ use image::{ImageEncoder, RgbImage};
 
 use crate::document::write_atomically;
 use crate::model::{Model, Palette};
-use crate::render::{Gpu, GpuError, GpuModel, Renderer, Target, read_texture};
+use crate::render::{Gpu, GpuError, GpuModel, Renderer, Target, read_rgb};
 use crate::view::{Overlay, Rig, Scene, View};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 /// Lines are as wide as in a window of this height, and grow with a taller picture.
 const NOMINAL_HEIGHT_PX: f32 = 720.0;
 
-pub(crate) fn picture(
-    gpu: &Gpu,
-    model: &Model,
-    rig: &Rig,
-    palette: &Palette,
-    view: &View,
-    size: [u32; 2],
-) -> Result<RgbImage, GpuError> {
-    let scene = view.scene(rig, palette, Vec2::new(size[0] as f32, size[1] as f32), Overlay::default());
-    picture_of_scene(gpu, model, palette, &scene, size)
+/// A picture to draw on, any number of times. It needs no model, so it can be made while one is read.
+pub(crate) struct Canvas {
+    gpu: Gpu,
+    renderer: Renderer,
+    texture: wgpu::Texture,
 }
 
-pub(crate) fn picture_of_scene(
-    gpu: &Gpu,
-    model: &Model,
-    palette: &Palette,
-    scene: &Scene,
-    size: [u32; 2],
-) -> Result<RgbImage, GpuError> {
-    let [width, height] = size;
-    let limit = gpu.device.limits().max_texture_dimension_2d;
-    if width.max(height) > limit {
-        return Err(GpuError(format!(
-            "the graphics adapter draws at most {limit} pixels a side, not {width}x{height}"
-        )));
+impl Canvas {
+    pub fn new(gpu: &Gpu, size: [u32; 2], antialias: bool) -> Result<Self, GpuError> {
+        let ([width, height], limit) = (size, gpu.device.limits().max_texture_dimension_2d);
+        if width.max(height) > limit {
+            return Err(GpuError(format!(
+                "the graphics adapter draws at most {limit} pixels a side, not {width}x{height}"
+            )));
+        }
+        gpu.checked(|| {
+            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+            let texture = gpu.texture(size, FORMAT, 1, 1, usage);
+            Ok(Self { gpu: gpu.clone(), renderer: Renderer::new(gpu, FORMAT, antialias), texture })
+        })
     }
-    let on_gpu = GpuModel::new(gpu, model)?;
-    let rgba = gpu.checked(|| {
-        let texture =
-            gpu.texture(size, FORMAT, 1, 1, wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC);
-        let pixels_per_point = (height as f32 / NOMINAL_HEIGHT_PX).max(1.0);
-        let target = Target { texture: &texture, viewport: [0, 0, width, height], pixels_per_point };
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        Renderer::new(gpu, FORMAT, true).draw(&mut encoder, &target, &on_gpu, palette, scene);
-        gpu.queue.submit([encoder.finish()]);
-        read_texture(gpu, &texture)
-    })?;
-    let rgb: Vec<[u8; 3]> = rgba.as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
-    Ok(RgbImage::from_raw(width, height, rgb.into_flattened()).expect("the texture has the picture's size"))
+
+    pub fn scene(&self, rig: &Rig, palette: &Palette, view: &View) -> Scene {
+        let size = Vec2::new(self.texture.width() as f32, self.texture.height() as f32);
+        view.scene(rig, palette, size, Overlay::default())
+    }
+
+    /// Uploads a model, and compiles what it takes to draw it in this scene.
+    pub fn prepare(&self, model: &Model, palette: &Palette, scene: &Scene) -> Result<GpuModel, GpuError> {
+        self.renderer.preparer().prepare(model, palette, scene)
+    }
+
+    /// Returns when the frame is finished.
+    pub fn draw(&mut self, model: &GpuModel, palette: &Palette, scene: &Scene) -> Result<(), GpuError> {
+        let Self { gpu, renderer, texture } = self;
+        let pixels_per_point = (texture.height() as f32 / NOMINAL_HEIGHT_PX).max(1.0);
+        let target = Target { texture, viewport: [0, 0, texture.width(), texture.height()], pixels_per_point };
+        gpu.checked(|| {
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            renderer.draw(&mut encoder, &target, model, palette, scene);
+            gpu.queue.submit([encoder.finish()]);
+            gpu.wait()
+        })
+    }
+
+    /// What was last drawn.
+    pub fn read(&self) -> Result<RgbImage, GpuError> {
+        let rgb = self.gpu.checked(|| read_rgb(&self.gpu, &self.texture))?;
+        Ok(RgbImage::from_raw(self.texture.width(), self.texture.height(), rgb).expect("it has the texture's size"))
+    }
+
+    /// Prepares, draws and reads one picture.
+    pub fn picture(&mut self, model: &Model, palette: &Palette, scene: &Scene) -> Result<RgbImage, GpuError> {
+        let on_gpu = self.prepare(model, palette, scene)?;
+        self.draw(&on_gpu, palette, scene)?;
+        self.read()
+    }
 }
 
 pub(crate) fn save_png(picture: &RgbImage, path: &Path) -> io::Result<()> {

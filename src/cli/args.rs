@@ -226,7 +226,16 @@ pub(super) struct Posing {
 impl Posing {
     /// A function from a time to its palette.
     pub fn poser<'a>(&self, document: &'a Document) -> Result<impl FnMut(f64) -> Palette + use<'a>, Failure> {
-        let (model, clip) = (&*document.model, self.clip(document)?);
+        self.poser_of(document, self.clip(document)?)
+    }
+
+    /// The same for a clip of the caller's choice, or with none the timeline.
+    pub fn poser_of<'a>(
+        &self,
+        document: &'a Document,
+        clip: Option<ClipId>,
+    ) -> Result<impl FnMut(f64) -> Palette + use<'a>, Failure> {
+        let model = &*document.model;
         let mut mixer = Mixer::new(model, document.setup.clone())?;
         let skinning = match self.skinning {
             None => document.settings.skinning.unwrap_or(model.skinning),

@@ -2,16 +2,18 @@
 
 use super::Failure;
 use super::args::{RenderArgs, ViewArg};
+use crate::capture::{Canvas, save_png};
+use crate::document;
 use crate::render::Gpu;
 use crate::view::{Rig, Shading, ShadingMode, View, Viewpoint};
-use crate::{capture, document};
 
 pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     if !args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
         return Err(Failure::Usage(format!("{}: the picture's name must end in .png", args.output.display())));
     }
     // The driver starts while the file is read.
-    let (document, gpu) = rayon::join(|| args.input.open_and_warn(), Gpu::headless);
+    let (canvas, document) =
+        rayon::join(|| Canvas::new(&Gpu::headless()?, args.size, true), || args.input.open_and_warn());
     let document = document?;
     let model = &*document.model;
     let palette = args.posing.poser(&document)?(args.time);
@@ -30,6 +32,10 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
         ViewArg::Top => Viewpoint::Top,
     });
     view.camera.frame(&view.points(model, &rig, &palette), args.size[0] as f32 / args.size[1] as f32);
-    let picture = capture::picture(&gpu?, model, &rig, &palette, &view, args.size)?;
-    Ok(capture::save_png(&picture, &args.output).map_err(|cause| document::Error::new(&args.output, cause))?)
+    let mut canvas = canvas?;
+    let picture = canvas.picture(model, &palette, &canvas.scene(&rig, &palette, &view))?;
+    save_png(&picture, &args.output).map_err(|cause| document::Error::new(&args.output, cause))?;
+    // The process is about to end, which frees these faster than taking them apart would.
+    std::mem::forget((canvas, document));
+    Ok(())
 }

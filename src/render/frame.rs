@@ -7,9 +7,9 @@ use wgpu::Face;
 use super::GpuModel;
 use super::material::GpuMaterial;
 use super::mesh::GpuMesh;
-use super::pipelines::DeformKey;
+use super::pipelines::{Coverage, DeformKey, SurfaceKey};
 use super::poses::Poses;
-use crate::model::{Palette, PartId};
+use crate::model::{AlphaMode, Palette, PartId};
 use crate::view::Scene;
 
 pub(super) struct Frame<'a> {
@@ -63,6 +63,29 @@ impl Frame<'_> {
                     Triangles { indices: indices.clone(), material, cull, ..self.whole(drawn.part) }
                 })
             })
+        })
+    }
+
+    /// Everything solid, or everything translucent, each with the variant that draws its material.
+    pub fn material_surfaces(&self, translucent: bool) -> impl Iterator<Item = (SurfaceKey, Triangles<'_>)> {
+        let see_through = self.scene.shading.see_through;
+        self.surfaces(translucent).filter_map(move |surface| {
+            let material = &surface.material.source;
+            let coverage = match material.alpha {
+                AlphaMode::Blend if translucent => Coverage::Blended,
+                _ if translucent != see_through => return None,
+                AlphaMode::Opaque => Coverage::Opaque,
+                _ => Coverage::Masked,
+            };
+            let key = SurfaceKey {
+                deform: surface.deform,
+                coverage,
+                cull: surface.cull,
+                textured: material.base_texture.is_some(),
+                unlit: material.unlit,
+                see_through,
+            };
+            Some((key, surface))
         })
     }
 

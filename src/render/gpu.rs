@@ -108,6 +108,17 @@ impl Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
+    /// Whether moving pictures are anti-aliased unless the user says otherwise.
+    pub fn affords_antialiasing(&self) -> bool {
+        !self.is_software()
+    }
+
+    /// Returns when all that was submitted is done.
+    pub fn wait(&self) -> Result<(), GpuError> {
+        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        polled.map(drop).map_err(|cause| GpuError(format!("the graphics adapter failed: {cause}")))
+    }
+
     /// Runs GPU work on this thread, turning what wgpu would panic about into an error.
     pub fn checked<T>(&self, work: impl FnOnce() -> Result<T, GpuError>) -> Result<T, GpuError> {
         let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);

@@ -90,8 +90,8 @@ static LINEAR_FROM_SRGB: LazyLock<[u32; 256]> = LazyLock::new(|| {
 });
 
 static SRGB_FROM_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let nearest = |linear: u32| LINEAR_FROM_SRGB.array_windows().take_while(|[a, b]| a + b < 2 * linear).count() as u8;
-    (0..=LINEAR_STEPS).map(nearest).collect()
+    let midpoints_twice: Vec<u32> = LINEAR_FROM_SRGB.array_windows().map(|[a, b]| a + b).collect();
+    (0..=LINEAR_STEPS).map(|linear| midpoints_twice.partition_point(|&sum| sum < 2 * linear) as u8).collect()
 });
 
 /// Averages light, not sRGB bytes, which would darken fine detail with distance.
@@ -99,21 +99,21 @@ fn halve(image: &Image) -> Image {
     let (width, height) = (image.width as usize, image.height as usize);
     let (new_width, new_height) = ((width / 2).max(1), (height / 2).max(1));
     let (pixels, linear, srgb) = (image.rgba.as_chunks::<4>().0, &*LINEAR_FROM_SRGB, &SRGB_FROM_LINEAR[..]);
-    let mut rgba: Vec<u8> = Vec::with_capacity(4 * new_width * new_height);
-    for y in 0..new_height {
+    let mut rgba = vec![[0u8; 4]; new_width * new_height];
+    rgba.par_chunks_mut(new_width).with_min_len(32).enumerate().for_each(|(y, row)| {
         let (upper, lower) = (&pixels[2 * y * width..], &pixels[(2 * y + 1).min(height - 1) * width..]);
-        for x in 0..new_width {
+        for (x, pixel) in row.iter_mut().enumerate() {
             let right = (2 * x + 1).min(width - 1);
             let [a, b, c, d] = [upper[2 * x], upper[right], lower[2 * x], lower[right]];
             for at in 0..3 {
                 let sum =
                     linear[a[at] as usize] + linear[b[at] as usize] + linear[c[at] as usize] + linear[d[at] as usize];
-                rgba.push(srgb[(sum as usize + 2) / 4]);
+                pixel[at] = srgb[(sum as usize + 2) / 4];
             }
-            rgba.push(((u32::from(a[3]) + u32::from(b[3]) + u32::from(c[3]) + u32::from(d[3]) + 2) / 4) as u8);
+            pixel[3] = ((u32::from(a[3]) + u32::from(b[3]) + u32::from(c[3]) + u32::from(d[3]) + 2) / 4) as u8;
         }
-    }
-    Image::new(new_width as u32, new_height as u32, rgba)
+    });
+    Image::new(new_width as u32, new_height as u32, rgba.into_flattened())
 }
 
 #[cfg(test)]

@@ -9,12 +9,15 @@ mod model;
 mod overlay;
 mod pipelines;
 mod poses;
+mod preparer;
 mod readback;
 mod renderer;
+mod resolve;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use gpu::{Gpu, GpuError};
 pub(crate) use model::GpuModel;
-pub(crate) use readback::{VertexReader, read_texture};
+pub(crate) use preparer::Preparer;
+pub(crate) use readback::{VertexReader, read_rgb};
 pub(crate) use renderer::{Renderer, Target};

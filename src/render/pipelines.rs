@@ -1,6 +1,7 @@
 //! The variants of the surface shader, each compiled when it is first needed.
 
 use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::Gpu;
 use super::mesh::Vertex;
@@ -128,10 +129,12 @@ impl Recipe<'_> {
     }
 }
 
+/// Clones share what has been compiled.
+#[derive(Clone)]
 pub(super) struct SurfacePipelines {
     shader: wgpu::ShaderModule,
     layout: wgpu::PipelineLayout,
-    compiled: HashMap<SurfaceKey, wgpu::RenderPipeline>,
+    compiled: Arc<Mutex<HashMap<SurfaceKey, Arc<OnceLock<wgpu::RenderPipeline>>>>>,
 }
 
 impl SurfacePipelines {
@@ -139,12 +142,14 @@ impl SurfacePipelines {
         Self {
             shader: gpu.shader(&[CAMERA_WGSL, DEFORM_WGSL, SURFACE_WGSL]),
             layout: gpu.pipeline_layout(&[&gpu.deform_layout, &gpu.camera_layout, &gpu.material_layout]),
-            compiled: HashMap::new(),
+            compiled: Arc::default(),
         }
     }
 
-    pub fn get(&mut self, gpu: &Gpu, output: Output, key: SurfaceKey) -> &wgpu::RenderPipeline {
-        self.compiled.entry(key).or_insert_with(|| {
+    /// Compiling one variant holds up no other.
+    pub fn get(&self, gpu: &Gpu, output: Output, key: SurfaceKey) -> wgpu::RenderPipeline {
+        let slot = self.compiled.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let pipeline = slot.get_or_init(|| {
             let (masked, blended) = (key.coverage == Coverage::Masked, key.coverage == Coverage::Blended);
             let flags = [("TEXTURED", key.textured), ("UNLIT", key.unlit), ("MASKED", masked), ("BLENDED", blended)];
             let mut constants = key.deform.constants();
@@ -162,6 +167,7 @@ impl SurfacePipelines {
                 depth_compare: wgpu::CompareFunction::GreaterEqual,
             };
             recipe.compile(gpu, output)
-        })
+        });
+        pipeline.clone()
     }
 }

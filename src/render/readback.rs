@@ -77,7 +77,7 @@ impl VertexReader {
             });
             let size = (count * size_of::<[Vec4; 2]>()) as u64;
             let output = gpu.blank_buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-            let bytes = fetch(gpu, size, |encoder, staging| {
+            let compute = |encoder: &mut wgpu::CommandEncoder, staging: &wgpu::Buffer| {
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, bind_group, &[]);
@@ -85,8 +85,8 @@ impl VertexReader {
                 pass.dispatch_workgroups(count.div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
                 drop(pass);
                 encoder.copy_buffer_to_buffer(&output, 0, staging, 0, size);
-            })?;
-            for vertex in bytes.chunks_exact(size_of::<[Vec4; 2]>()) {
+            };
+            for vertex in fetch(gpu, size, compute, <[u8]>::to_vec)?.chunks_exact(size_of::<[Vec4; 2]>()) {
                 deformed.positions.push(bytemuck::pod_read_unaligned::<Vec3>(&vertex[..12]));
                 deformed.normals.push(bytemuck::pod_read_unaligned::<Vec3>(&vertex[16..28]));
             }
@@ -95,35 +95,41 @@ impl VertexReader {
     }
 }
 
-/// The pixels of a texture with four bytes to each, in rows from the top.
-pub(crate) fn read_texture(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, GpuError> {
+/// The pixels of an RGBA texture without their alpha, in rows from the top.
+pub(crate) fn read_rgb(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, GpuError> {
     let row = 4 * texture.width();
     let padded_row = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let bytes = fetch(gpu, u64::from(padded_row) * u64::from(texture.height()), |encoder, buffer| {
+    let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(padded_row), rows_per_image: None };
         encoder.copy_texture_to_buffer(
             texture.as_image_copy(),
             wgpu::TexelCopyBufferInfo { buffer, layout },
             texture.size(),
         );
-    })?;
-    Ok(bytes.chunks_exact(padded_row as usize).map(|padded| &padded[..row as usize]).collect::<Vec<_>>().concat())
+    };
+    fetch(gpu, u64::from(padded_row) * u64::from(texture.height()), copy, |bytes| {
+        let mut rgb: Vec<[u8; 3]> = Vec::with_capacity(bytes.len() / 4);
+        for padded in bytes.chunks_exact(padded_row as usize) {
+            rgb.extend(padded[..row as usize].as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b]));
+        }
+        rgb.into_flattened()
+    })
 }
 
-/// Submits what `fill` records, and waits for what it copied into the buffer that it was given.
+/// Submits what `fill` records, and hands `take` what that copied into the buffer that it was given.
 fn fetch(
     gpu: &Gpu,
     size: u64,
     fill: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    take: impl FnOnce(&[u8]) -> Vec<u8>,
 ) -> Result<Vec<u8>, GpuError> {
-    let failed =
-        |cause: &dyn std::fmt::Display| GpuError(format!("reading back from the graphics adapter failed: {cause}"));
+    let failed = |cause| GpuError(format!("reading back from the graphics adapter failed: {cause}"));
     let staging = gpu.blank_buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
     fill(&mut encoder, &staging);
     gpu.queue.submit([encoder.finish()]);
     // A failure to map shows when the range is asked for.
     staging.map_async(wgpu::MapMode::Read, .., |_| {});
-    gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|cause| failed(&cause))?;
-    Ok(staging.get_mapped_range(..).map_err(|cause| failed(&cause))?.to_vec())
+    gpu.wait()?;
+    Ok(take(&staging.get_mapped_range(..).map_err(failed)?))
 }

@@ -6,9 +6,10 @@ use glam::{Mat4, Vec2};
 use super::frame::Frame;
 use super::inspection::Inspection;
 use super::overlay::{Batch, OverlayPass};
-use super::pipelines::{Coverage, DEPTH_FORMAT, Output, SurfaceKey, SurfacePipelines};
-use super::{Gpu, GpuModel};
-use crate::model::{AlphaMode, Palette};
+use super::pipelines::{DEPTH_FORMAT, Output, SurfacePipelines};
+use super::resolve::Resolve;
+use super::{Gpu, GpuModel, Preparer};
+use crate::model::Palette;
 use crate::view::{BACKGROUND, Scene, ShadingMode};
 
 #[repr(C)]
@@ -42,6 +43,7 @@ pub(crate) struct Renderer {
     surfaces: SurfacePipelines,
     overlay: OverlayPass,
     inspection: Option<Inspection>,
+    resolve: Option<Resolve>,
     camera: wgpu::Buffer,
     camera_group: wgpu::BindGroup,
     attachments: Option<Attachments>,
@@ -53,11 +55,10 @@ impl Renderer {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let camera = gpu.blank_buffer(size_of::<CameraUniform>() as u64, usage);
         let supported = |format| gpu.adapter.get_texture_format_features(format).flags.sample_count_supported(4);
+        let antialias = antialias && supported(format) && supported(DEPTH_FORMAT);
         Self {
-            output: Output {
-                format,
-                samples: if antialias && supported(format) && supported(DEPTH_FORMAT) { 4 } else { 1 },
-            },
+            output: Output { format, samples: if antialias { 4 } else { 1 } },
+            resolve: antialias.then(|| Resolve::new(gpu, format)).flatten(),
             surfaces: SurfacePipelines::new(gpu),
             overlay: OverlayPass::new(gpu),
             camera_group: gpu.bind(&gpu.camera_layout, [camera.as_entire_binding()]),
@@ -66,6 +67,10 @@ impl Renderer {
             inspection: None,
             gpu: gpu.clone(),
         }
+    }
+
+    pub fn preparer(&self) -> Preparer {
+        Preparer { gpu: self.gpu.clone(), output: self.output, surfaces: self.surfaces.clone() }
     }
 
     /// Records one frame. Submit it before drawing the next, since they share their buffers.
@@ -96,7 +101,8 @@ impl Renderer {
 
         let mut pass = self.begin(encoder, target.texture);
         if width == 0 || height == 0 {
-            return;
+            drop(pass);
+            return self.end(encoder, target.texture);
         }
         let [left, top, width, height] = [left, top, width, height].map(|pixels| pixels as f32);
         // The model gets the far half of the depth range and the bones the near half, so they show through it.
@@ -114,15 +120,21 @@ impl Renderer {
         for batch in [Batch::Triangles, Batch::Lines] {
             self.overlay.draw(&self.gpu, self.output, &self.camera_group, batch, &mut pass);
         }
+        drop(pass);
+        self.end(encoder, target.texture);
     }
 
     fn begin<'a>(&mut self, encoder: &'a mut wgpu::CommandEncoder, texture: &wgpu::Texture) -> wgpu::RenderPass<'a> {
         let (size, Output { format, samples }) = ([texture.width(), texture.height()], self.output);
         self.attachments.take_if(|attachments| attachments.size != size);
         let attachments = self.attachments.get_or_insert_with(|| {
-            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
-            let view = |format| self.gpu.texture(size, format, samples, 1, usage).create_view(&Default::default());
-            Attachments { size, depth: view(DEPTH_FORMAT), multisampled: (samples > 1).then(|| view(format)) }
+            let view = |format, read: bool| {
+                let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+                usage.set(wgpu::TextureUsages::TEXTURE_BINDING, read);
+                self.gpu.texture(size, format, samples, 1, usage).create_view(&Default::default())
+            };
+            let multisampled = (samples > 1).then(|| view(format, self.resolve.is_some()));
+            Attachments { size, depth: view(DEPTH_FORMAT, false), multisampled }
         });
         let view = texture.create_view(&Default::default());
         let [r, g, b] = BACKGROUND.map(|channel| f64::from(channel) / 255.0);
@@ -130,7 +142,7 @@ impl Renderer {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: attachments.multisampled.as_ref().unwrap_or(&view),
                 depth_slice: None,
-                resolve_target: attachments.multisampled.as_ref().and(Some(&view)),
+                resolve_target: attachments.multisampled.as_ref().and(self.resolve.is_none().then_some(&view)),
                 ops: wgpu::Operations {
                     load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
                     store: wgpu::StoreOp::Store,
@@ -143,6 +155,13 @@ impl Renderer {
             }),
             ..Default::default()
         })
+    }
+
+    fn end(&self, encoder: &mut wgpu::CommandEncoder, texture: &wgpu::Texture) {
+        let samples = self.attachments.as_ref().and_then(|attachments| attachments.multisampled.as_ref());
+        if let Some((resolve, samples)) = self.resolve.as_ref().zip(samples) {
+            resolve.draw(&self.gpu, encoder, samples, texture);
+        }
     }
 
     fn inspection(&mut self) -> &mut Inspection {
@@ -162,23 +181,8 @@ impl Renderer {
             }
             return;
         }
-        for surface in frame.surfaces(translucent) {
-            let material = &surface.material.source;
-            let coverage = match material.alpha {
-                AlphaMode::Blend if translucent => Coverage::Blended,
-                _ if translucent && !see_through => continue,
-                AlphaMode::Opaque => Coverage::Opaque,
-                _ => Coverage::Masked,
-            };
-            let key = SurfaceKey {
-                deform: surface.deform,
-                coverage,
-                cull: surface.cull,
-                textured: material.base_texture.is_some(),
-                unlit: material.unlit,
-                see_through,
-            };
-            pass.set_pipeline(self.surfaces.get(&self.gpu, self.output, key));
+        for (key, surface) in frame.material_surfaces(translucent) {
+            pass.set_pipeline(&self.surfaces.get(&self.gpu, self.output, key));
             pass.set_bind_group(2, &surface.material.bind_group, &[]);
             surface.draw(pass, 0..1);
         }

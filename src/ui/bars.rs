@@ -1,12 +1,14 @@
 //! The bars on one lane: a cue each, to move, with the edge of its fade to drag.
 
+use std::collections::HashMap;
+
 use egui::{Color32, CursorIcon, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
 
 use super::ruler::Scale;
 use super::widgets::{self, clip_label, source_label};
 use super::{Cx, theme};
 use crate::anim::{Setup, Source};
-use crate::model::counted;
+use crate::model::{ClipId, counted};
 use crate::viewer::Focus;
 
 const HANDLE_WIDTH: f32 = 10.0;
@@ -26,6 +28,7 @@ const BAR_COLORS: [Color32; 6] = [
 pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
     let (viewer, model, painter) = (cx.viewer, cx.viewer.model(), ui.painter());
     let (spans, own) = (viewer.transport.mixer.spans(layer), &viewer.setup().layers[layer]);
+    let colors = Colors::new(viewer.setup());
     let heights = track.y_range().shrink(4.0);
     if own.cues.is_empty() && !own.morphs.is_empty() {
         let text = format!("holds {}", counted(own.morphs.len(), "morph weight"));
@@ -51,7 +54,7 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
         }
         *grip = grip.union(alone);
         if bar.intersects(track) {
-            let color = if span.via.is_some() { VIA_COLOR } else { color(viewer.setup(), &cue.source) };
+            let color = if span.via.is_some() { VIA_COLOR } else { colors.of(&cue.source) };
             let color =
                 if own.mute || cue.source.is_nothing() { theme::WELL.lerp_to_gamma(color, 0.25) } else { color };
             paint_bar(painter, bar, fade_x, color, viewer.focus == Focus::Cue { layer, cue: span.cue });
@@ -107,9 +110,32 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
 }
 
 /// Colours go to sources in order of first use, so that neighbours differ and a repeated clip matches itself.
-fn color(setup: &Setup, source: &Source) -> Color32 {
-    let first_use = setup.layers.iter().flat_map(|layer| &layer.cues).position(|cue| cue.source == *source);
-    BAR_COLORS[first_use.unwrap_or(0) % BAR_COLORS.len()]
+struct Colors<'a> {
+    /// Where each clip is first used among all cues.
+    clips: HashMap<ClipId, usize>,
+    /// The same for the other sources.
+    others: Vec<(&'a Source, usize)>,
+}
+
+impl<'a> Colors<'a> {
+    fn new(setup: &'a Setup) -> Self {
+        let mut colors = Self { clips: HashMap::new(), others: Vec::new() };
+        for (index, cue) in setup.layers.iter().flat_map(|layer| &layer.cues).enumerate() {
+            match cue.source.as_clip() {
+                Some(clip) => _ = colors.clips.entry(clip).or_insert(index),
+                None => colors.others.push((&cue.source, index)),
+            }
+        }
+        colors
+    }
+
+    fn of(&self, source: &Source) -> Color32 {
+        let first_use = match source.as_clip() {
+            Some(clip) => self.clips.get(&clip),
+            None => self.others.iter().find(|(other, _)| *other == source).map(|(_, index)| index),
+        };
+        BAR_COLORS[first_use.unwrap_or(&0) % BAR_COLORS.len()]
+    }
 }
 
 /// The bar rises over its fade, so that what it replaces still shows above the slope. Its body is a plain rectangle,

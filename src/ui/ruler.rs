@@ -84,12 +84,10 @@ pub fn paint_keys(painter: &Painter, rect: Rect, scale: &Scale, times_s: &[f64],
     let visible = &times_s[times_s.partition_point(|&time_s| time_s < scale.time_of(rect.left()))..];
     let visible = &visible[..visible.partition_point(|&time_s| time_s <= scale.time_of(rect.right()))];
     let roomy = (visible.len() as f32) < rect.width() / 12.0;
-    let (middle, mut last_x) = (rect.center().y, f32::NEG_INFINITY);
-    for x in visible.iter().map(|&time_s| scale.x_of(time_s)) {
-        if x - last_x < 2.0 {
-            continue;
-        }
-        last_x = x;
+    let (middle, mut rest) = (rect.center().y, visible);
+    while let Some((&time_s, later)) = rest.split_first() {
+        let x = scale.x_of(time_s);
+        rest = &later[later.partition_point(|&time_s| scale.x_of(time_s) - x < 2.0)..];
         if roomy {
             let corners =
                 vec![pos2(x, middle - 4.0), pos2(x + 4.0, middle), pos2(x, middle + 4.0), pos2(x - 4.0, middle)];

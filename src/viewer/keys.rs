@@ -1,9 +1,12 @@
 //! Where keys fall on the ruler.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use super::transport::{NEAR_S, heaviest_clip};
 use super::{Mode, Transport};
 use crate::anim::Source;
-use crate::model::NodeId;
+use crate::model::{ClipId, NodeId};
 
 /// For each span of the Mix view, so that a fast loop on a long timeline stays cheap.
 const MOST_KEYS: usize = 50_000;
@@ -11,11 +14,11 @@ const MOST_KEYS: usize = 50_000;
 impl Transport {
     /// Where the keys of one node, or of all channels, fall on the ruler, in order.
     pub(super) fn keys(&self, node: Option<NodeId>) -> Vec<f64> {
-        // A blend shows its heaviest clip's keys, stretched to the blend's length.
-        let within = |source: &Source, duration_s: f64| {
-            let Some(clip) = heaviest_clip(source).map(|clip| &self.player.model().clips[clip.0]) else {
-                return Vec::new();
-            };
+        let mut of_clips: HashMap<ClipId, Rc<[f32]>> = HashMap::new();
+        // A clip's keys, and what to stretch them by: a blend shows its heaviest clip's, at the blend's length.
+        let mut within = |source: &Source, duration_s: f64| {
+            let id = heaviest_clip(source)?;
+            let clip = &self.player.model().clips[id.0];
             let stretch = if source.as_clip().is_some() {
                 1.0
             } else if clip.duration_s > 0.0 {
@@ -23,14 +26,12 @@ impl Transport {
             } else {
                 0.0
             };
-            clip.key_times(node)
-                .into_iter()
-                .map(|time| f64::from(time) * stretch)
-                .filter(|&time_s| time_s <= duration_s + NEAR_S)
-                .collect::<Vec<f64>>()
+            Some((of_clips.entry(id).or_insert_with(|| clip.key_times(node).into()).clone(), stretch))
         };
         if self.mode == Mode::Clip {
-            return self.player.source().map(|source| within(source, self.duration_s())).unwrap_or_default();
+            let duration_s = self.duration_s();
+            let (own, stretch) = self.player.source().and_then(|it| within(it, duration_s)).unwrap_or_default();
+            return between(&own, stretch, [0.0, duration_s]).collect();
         }
         let mut keys: Vec<f64> = Vec::new();
         for (index, layer) in self.mixer.setup().layers.iter().enumerate() {
@@ -38,14 +39,18 @@ impl Transport {
             for (at, span) in spans.iter().enumerate().filter(|(_, span)| span.speed != 0.0 && span.duration_s() > 0.0)
             {
                 let cue = &layer.cues[span.cue];
-                let own = within(&span.via.map_or_else(|| cue.source.clone(), Source::Clip), span.duration_s());
+                let source = span.via.map_or_else(|| cue.source.clone(), Source::Clip);
+                let (own, stretch) = within(&source, span.duration_s()).unwrap_or_default();
                 let shown = span.start_s..=spans.get(at + 1).map_or(self.duration_s(), |next| next.start_s);
-                let [a, b] =
-                    [shown.start(), shown.end()].map(|&end_s| (span.time_at(end_s) / span.duration_s()).floor() as i64);
-                let passes = if cue.looping && span.via.is_none() { a.min(b)..=a.max(b) } else { 0..=0 };
-                let times = passes
-                    .take(MOST_KEYS)
-                    .flat_map(|pass| own.iter().map(move |key| key + pass as f64 * span.duration_s()));
+                let [a_s, b_s] = [shown.start(), shown.end()].map(|&end_s| span.time_at(end_s));
+                let played_s = [a_s.min(b_s), a_s.max(b_s)];
+                let [first, last] = played_s.map(|time_s| (time_s / span.duration_s()).floor() as i64);
+                let passes = if cue.looping && span.via.is_none() { first..=last } else { 0..=0 };
+                let times = passes.take(MOST_KEYS).flat_map(|pass| {
+                    let start_s = pass as f64 * span.duration_s();
+                    let [from_s, to_s] = played_s.map(|time_s| time_s - start_s);
+                    between(&own, stretch, [from_s, to_s.min(span.duration_s())]).map(move |key_s| key_s + start_s)
+                });
                 let times = times.map(|time_s| span.start_s + (time_s - span.time_at(span.start_s)) / span.speed);
                 keys.extend(times.take(MOST_KEYS).filter(|time_s| shown.contains(time_s)));
             }
@@ -54,4 +59,11 @@ impl Transport {
         keys.dedup_by(|later, earlier| *later - *earlier < NEAR_S);
         keys
     }
+}
+
+/// The stretched keys that fall in a range, found without a look at the others.
+fn between(keys_s: &[f32], stretch: f64, [from_s, to_s]: [f64; 2]) -> impl Iterator<Item = f64> {
+    let stretched = move |&key_s: &f32| f64::from(key_s) * stretch;
+    let first = keys_s.partition_point(|key_s| stretched(key_s) < from_s - NEAR_S);
+    keys_s[first..].iter().map(stretched).take_while(move |&key_s| key_s <= to_s + NEAR_S)
 }

@@ -97,7 +97,7 @@ impl App {
             held: None,
             live: Live::new(proxy.clone()),
             dropped: Vec::new(),
-            load: Some(jobs::load(Job::Open(origins, Box::new(options)), &screen.gpu, &proxy)),
+            load: Some(jobs::load(Job::Open(origins, Box::new(options)), screen.preparer(), &proxy)),
             viewer,
             panels,
             input,

@@ -12,7 +12,7 @@ use super::live::Attempt;
 use crate::document::{Document, File, Origin, Reload, Wanted};
 use crate::import::{EXTENSIONS, Options, Progress};
 use crate::model::{Finding, Model};
-use crate::render::{Gpu, GpuModel};
+use crate::render::{Gpu, GpuModel, Preparer};
 use crate::viewer::{Purpose, Viewer};
 
 /// With no dialog service, rfd answers at once just as if the user had cancelled. Nobody cancels this fast.
@@ -65,14 +65,14 @@ impl Drop for Load {
     }
 }
 
-pub(super) fn load(job: Job, gpu: &Gpu, proxy: &EventLoopProxy<Done>) -> Load {
+pub(super) fn load(job: Job, preparer: Preparer, proxy: &EventLoopProxy<Done>) -> Load {
     let title = match &job {
         Job::Open(origins, _) => origins.first().map(Origin::title).unwrap_or_default(),
         Job::Files(wanted) => wanted.last().map(|wanted| wanted.origin.title()).unwrap_or_default(),
         Job::SampleSetup => Origin::Sample.title(),
     };
     let load = Load { title: title.clone(), progress: Arc::default() };
-    let (gpu, proxy, progress) = (gpu.clone(), proxy.clone(), load.progress.clone());
+    let (proxy, progress) = (proxy.clone(), load.progress.clone());
     std::thread::spawn(move || {
         let work = || -> Result<Loaded, Box<dyn std::error::Error>> {
             let document = match job {
@@ -83,8 +83,9 @@ pub(super) fn load(job: Job, gpu: &Gpu, proxy: &EventLoopProxy<Done>) -> Load {
                 Job::SampleSetup => Document::sample_setup(&progress)?,
             };
             progress.report("Preparing to draw", 0.93)?;
-            let on_gpu = GpuModel::new(&gpu, &document.model).map_err(|error| format!("{title}: {error}"))?;
-            Ok(Loaded::Opened(Box::new((Viewer::new(document), on_gpu))))
+            let viewer = Viewer::new(document);
+            let on_gpu = preparer.prepare(viewer.model(), &viewer.palette, &viewer.scene());
+            Ok(Loaded::Opened(Box::new((viewer, on_gpu.map_err(|error| format!("{title}: {error}"))?))))
         };
         let result = guarded(&title, work);
         _ = proxy.send_event(Done::Loaded(progress, result));

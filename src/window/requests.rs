@@ -106,7 +106,7 @@ impl App {
 
     fn start(&mut self, job: Job) {
         self.panels.notice = None;
-        self.load = Some(jobs::load(job, &self.screen.gpu, &self.proxy));
+        self.load = Some(jobs::load(job, self.screen.preparer(), &self.proxy));
     }
 
     fn choose(&mut self, purpose: Purpose) {

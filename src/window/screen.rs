@@ -9,7 +9,7 @@ use winit::window::Window;
 
 use super::fills::Fills;
 use crate::model::Palette;
-use crate::render::{Gpu, GpuError, GpuModel, Renderer, Target};
+use crate::render::{Gpu, GpuError, GpuModel, Preparer, Renderer, Target};
 use crate::view::Scene;
 
 pub(super) struct Frame<'a> {
@@ -61,7 +61,7 @@ impl Screen {
         gpu.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             noted.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error.to_string());
         }));
-        let antialiasing = antialiasing.unwrap_or(!gpu.is_software());
+        let antialiasing = antialiasing.unwrap_or(gpu.affords_antialiasing());
         Ok(Self {
             surface,
             config: wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::Fifo, ..defaults },
@@ -78,6 +78,10 @@ impl Screen {
             gpu,
             window,
         })
+    }
+
+    pub fn preparer(&self) -> Preparer {
+        self.renderer.preparer()
     }
 
     pub fn set_antialiasing(&mut self, on: bool) {

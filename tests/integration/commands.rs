@@ -1,4 +1,4 @@
-//! What `info`, `pose` and `render` give when all goes well.
+//! What `info`, `pose`, `render` and `bench` give when all goes well.
 
 use image::RgbImage;
 use serde_json::{Value, json};
@@ -163,4 +163,25 @@ fn a_directx_file_of_clips_alone_is_added_at_the_given_rate() {
     let poses = folder.run("pose arm.x lift.x --tick-rate 30 --clip lift --time 0.5 --json").json();
     let nodes = poses["poses"][0]["nodes"].as_array().unwrap();
     assert_numbers(&nodes.iter().find(|node| node["name"] == "lower-arm").unwrap()["position"], &[2.0, 0.5, -1.0]);
+}
+
+#[test]
+fn bench_times_the_poses_and_frames_of_a_clip() {
+    let folder = Folder::new();
+    let report = folder.run("bench flag.gltf --clip crouch --json").json();
+    assert_eq!((&report["clip"], &report["nodes"]), (&json!("crouch"), &json!(3)));
+    let poses = ["playback", "seek", "plain_playback", "plain_seek"].map(|name| &report["pose_ns_per_node"][name]);
+    assert!(poses.into_iter().chain([&report["frame_ms"]]).all(|time| time.as_f64() > Some(0.0)), "{report}");
+    assert_ne!(report["adapter"].as_str().unwrap(), "");
+    assert_eq!(report["antialiasing"], !report["software"].as_bool().unwrap());
+    folder.run("bench flag.gltf --clip leen").fails(2, &["\"lean\""]);
+}
+
+#[test]
+fn bench_times_the_frames_of_a_model_with_no_clip() {
+    let folder = Folder::new();
+    folder.write("still.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    let report = folder.run("bench still.obj --json").json();
+    assert_eq!((&report["clip"], &report["pose_ns_per_node"]), (&Value::Null, &Value::Null));
+    assert!(report["frame_ms"].as_f64() > Some(0.0), "{report}");
 }

@@ -164,7 +164,9 @@ fn parse_json(text: &[u8]) -> Result<Root, Error> {
     let padding = text.iter().rev().take_while(|&&byte| byte == 0).count();
     let text = &text[..text.len() - padding];
     // Names in a legacy code page should cost their accents, not the model.
-    let text = String::from_utf8_lossy(text.strip_prefix(BOM).unwrap_or(text));
+    let text = text.strip_prefix(BOM).unwrap_or(text);
+    // The strict check is several times as fast as the forgiving one.
+    let text = str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Into::into);
     match serde_json::from_str::<Root>(&text) {
         Ok(root) => check_version(root.asset.as_ref()).map(|()| root),
         Err(error) => {

@@ -82,7 +82,8 @@ pub(super) fn front_view(model: &Model) -> View {
 }
 
 pub(super) fn draw_with(model: &Model, palette: &Palette, view: &View) -> RgbImage {
-    capture::picture(gpu(), model, &Rig::new(model), palette, view, [SIDE_PX; 2]).unwrap()
+    let mut canvas = capture::Canvas::new(gpu(), [SIDE_PX; 2], true).unwrap();
+    canvas.picture(model, palette, &canvas.scene(&Rig::new(model), palette, view)).unwrap()
 }
 
 fn draw(builder: Builder) -> RgbImage {

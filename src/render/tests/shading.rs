@@ -196,7 +196,8 @@ fn ghosts_have_their_own_poses_and_morphs_and_show_one_layer() {
         ];
         let (palette, overlay) = (posed(&model, skinning, |_| {}), Overlay { ghosts, ..Overlay::default() });
         let scene = view(&model, mode, None).scene(&Rig::new(&model), &palette, Vec2::ONE, overlay);
-        let picture = capture::picture_of_scene(gpu(), &model, &palette, &scene, [SIDE_PX; 2]).unwrap();
+        let picture =
+            capture::Canvas::new(gpu(), [SIDE_PX; 2], true).unwrap().picture(&model, &palette, &scene).unwrap();
         // 0.4 of the ghost over the background.
         assert_pixel(&picture, [0.0, 0.6], [137, 37, 42]);
         assert_pixel(&picture, [0.35, 0.6], [137, 37, 42]);

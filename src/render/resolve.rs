@@ -1,0 +1,65 @@
+//! Averages a multisampled picture with a shader. Lavapipe compiles its own resolve anew in every process, which takes
+//! longer than drawing a character, whereas it keeps this one in its cache.
+
+use super::Gpu;
+use super::gpu::layout;
+
+const RESOLVE_WGSL: &str = include_str!("../../shaders/resolve.wgsl");
+
+pub(super) struct Resolve {
+    layout: wgpu::BindGroupLayout,
+    pipeline: wgpu::RenderPipeline,
+}
+
+impl Resolve {
+    /// `None` where the adapter's own resolve is the faster.
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Option<Self> {
+        if !gpu.is_software() || gpu.adapter.get_info().backend != wgpu::Backend::Vulkan {
+            return None;
+        }
+        let samples = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: false },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: true,
+        };
+        let layout = layout(&gpu.device, wgpu::ShaderStages::FRAGMENT, &[samples]);
+        let module = &gpu.shader(&[RESOLVE_WGSL]);
+        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some("resolve"),
+            layout: Some(&gpu.pipeline_layout(&[&layout])),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(format.into())],
+            }),
+            multiview_mask: None,
+            cache: None,
+        });
+        Some(Self { layout, pipeline })
+    }
+
+    pub fn draw(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, from: &wgpu::TextureView, to: &wgpu::Texture) {
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &to.create_view(&Default::default()),
+                depth_slice: None,
+                resolve_target: None,
+                ops: Default::default(),
+            })],
+            ..Default::default()
+        });
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &gpu.bind(&self.layout, [wgpu::BindingResource::TextureView(from)]), &[]);
+        pass.draw(0..3, 0..1);
+    }
+}
