@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use egui::epaint::RectShape;
 use egui::{Color32, CursorIcon, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
 
 use super::ruler::Scale;
@@ -15,6 +16,8 @@ const HANDLE_WIDTH: f32 = 10.0;
 /// The width of the stub that stands for a cue which never plays.
 const STUB_WIDTH: f32 = 10.0;
 
+/// A narrower bar has no room for its slope, name or handle, which would be slow to draw by the thousand.
+const LEAST_DETAILED_WIDTH: f32 = 14.0;
 const VIA_COLOR: Color32 = Color32::from_rgb(84, 90, 104);
 const BAR_COLORS: [Color32; 6] = [
     Color32::from_rgb(58, 108, 170),
@@ -44,7 +47,9 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
         let fade_x = scale.x_of(span.start_s + span.fade_s).min(end_x);
         // A transition's fades are set in its table.
         let (grip, edge) = &mut grips[span.cue];
-        *edge = (span.via.is_none() && !grip.is_positive()).then_some(fade_x.max(bar.left() + 2.0));
+        let focused = viewer.focus == Focus::Cue { layer, cue: span.cue };
+        let detailed = focused || next.is_none() || bar.width() >= LEAST_DETAILED_WIDTH;
+        *edge = (detailed && span.via.is_none() && !grip.is_positive()).then_some(fade_x.max(bar.left() + 2.0));
         if !grip.is_positive() && span.start_s > cue.at_s {
             let waiting = [
                 pos2(scale.x_of(cue.at_s).max(track.left() - 8.0), heights.max),
@@ -57,7 +62,11 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
             let color = if span.via.is_some() { VIA_COLOR } else { colors.of(&cue.source) };
             let color =
                 if own.mute || cue.source.is_nothing() { theme::WELL.lerp_to_gamma(color, 0.25) } else { color };
-            paint_bar(painter, bar, fade_x, color, viewer.focus == Focus::Cue { layer, cue: span.cue });
+            if !detailed {
+                painter.add(RectShape::filled(bar, 0.0, color).with_round_to_pixels(false));
+                continue;
+            }
+            paint_bar(painter, bar, fade_x, color, focused);
             let name = span
                 .via
                 .map_or_else(|| source_label(model, &cue.source), |via| format!("via {}", clip_label(model, via)));
