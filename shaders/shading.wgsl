@@ -12,8 +12,6 @@ const CHECKER: u32 = 7u;
 override MODE: u32 = WEIGHTS;
 override OPACITY: f32 = 1.0;
 
-// The instance that holds the bind pose, in the stretch mode.
-const BIND_POSE: u32 = 1u;
 const CHECKS: f32 = 16.0;
 
 struct Settings {
@@ -22,6 +20,8 @@ struct Settings {
     // The colour of exactly 0, and whether there is one.
     zero: vec4f,
     model_size: f32,
+    // The instance that holds the bind pose, in the stretch mode.
+    bind_pose: f32,
 }
 
 @group(1) @binding(0) var<uniform> camera: Camera;
@@ -82,6 +82,7 @@ fn influence_count(first: Group, runs: vec4u) -> f32 {
 
 @vertex
 fn vertex(
+    @builtin(instance_index) instance: u32,
     @location(0) position_u: vec4f,
     @location(1) normal_v: vec4f,
     @location(3) joints: vec4u,
@@ -89,7 +90,7 @@ fn vertex(
     @location(5) runs: vec4u,
 ) -> Varyings {
     let first = Group(joints, weights);
-    let deformed = deform(0u, position_u.xyz, normal_v.xyz, first, runs);
+    let deformed = deform(instance, position_u.xyz, normal_v.xyz, first, runs);
     let turn = view_from_model_turn(camera);
     var out: Varyings;
     out.clip = camera.clip_from_model * vec4f(deformed.position, 1.0);
@@ -103,11 +104,11 @@ fn vertex(
     } else if MODE == INFLUENCES {
         out.value = ramp(influence_count(first, runs));
     } else if MODE == STRETCH {
-        let bound = deform(BIND_POSE, position_u.xyz, vec3f(), first, runs).position;
+        let bound = deform(u32(settings.bind_pose), position_u.xyz, vec3f(), first, runs).position;
         out.value = (camera.view_from_model * vec4f(bound, 1.0)).xyz;
     } else if MODE == LIMIT_ERROR {
         if HAS_MORE_INFLUENCES && runs.w > 0u {
-            let whole = deform_limited(0u, 0xffffffffu, position_u.xyz, vec3f(), first, runs).position;
+            let whole = deform_limited(instance, 0xffffffffu, position_u.xyz, vec3f(), first, runs).position;
             let cut = deform_limited(0u, 4u, position_u.xyz, vec3f(), first, runs).position;
             // Less than this is rounding.
             out.value.x = max(length((whole - cut) / settings.model_size) - 1e-6, 0.0);

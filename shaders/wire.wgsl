@@ -11,8 +11,12 @@ struct Varyings {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) corner: u32, @location(0) index: u32) -> Varyings {
-    let clip = camera.clip_from_model * vec4f(deform_stored(0u, vertices[index]).position, 1.0);
+fn vertex(
+    @builtin(instance_index) instance: u32,
+    @builtin(vertex_index) corner: u32,
+    @location(0) index: u32,
+) -> Varyings {
+    let clip = camera.clip_from_model * vec4f(deform_stored(instance, vertices[index]).position, 1.0);
     return Varyings(clip, vec3f(vec3u(corner % 3u) == vec3u(0u, 1u, 2u)), camera.pixels_per_point);
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::Failure;
 use super::args::{Input, Posing};
+use super::bench_crowd::CrowdTimes;
 use super::output::{print, print_json, table};
 use crate::anim::Mixer;
 use crate::anim::timing::{PoseTimes, time_poses};
@@ -26,6 +27,9 @@ pub(super) struct BenchArgs {
     input: Input,
     #[command(flatten)]
     posing: Posing,
+    /// Also time the posing of a crowd of N instances, on one thread and on all
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=crate::view::Crowd::MOST as i64))]
+    crowd: Option<u16>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -41,6 +45,8 @@ struct Report<'a> {
     adapter: String,
     software: bool,
     antialiasing: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    crowd: Option<CrowdTimes>,
 }
 
 pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
@@ -60,6 +66,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
         nodes: model.nodes.len(),
         packed_bytes: clip.map(|id| model.packed(id).bytes(&model.clips[id.0])),
         pose_ns_per_node: clip.map(|id| time_poses(model, id)),
+        crowd: args.crowd.zip(clip).map(|(count, id)| CrowdTimes::measure(model, id, count.into())),
         frame_ms: time_frames(&gpu, model, args.posing.poser_of(&document, played)?, duration_s)?,
         adapter: gpu.adapter.get_info().name,
         software: gpu.is_software(),
@@ -104,6 +111,7 @@ fn text(report: &Report<'_>) -> String {
             ("Seeks", pair(times.seek, times.plain_seek)),
         ]);
     }
+    rows.extend(report.crowd.map(|times| ("Crowd", times.text())));
     let quality = if report.antialiasing { "with" } else { "without" };
     rows.extend([
         ("Frame", format!("{:.2} ms at {}x{}, {quality} anti-aliasing", report.frame_ms, SIZE[0], SIZE[1])),

@@ -1,5 +1,6 @@
 //! What the passes of one frame draw, and in which order.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use wgpu::Face;
@@ -28,6 +29,7 @@ pub(super) struct Triangles<'a> {
     pub indices: Range<u32>,
     pub material: &'a GpuMaterial,
     pub cull: Option<Face>,
+    pub draws: &'a Cell<usize>,
 }
 
 impl Triangles<'_> {
@@ -37,6 +39,7 @@ impl Triangles<'_> {
         pass.set_vertex_buffer(0, self.mesh.vertices.slice(..));
         pass.set_index_buffer(self.mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.draw_indexed(self.indices.clone(), 0, poses);
+        self.draws.update(|draws| draws + 1);
     }
 }
 
@@ -99,6 +102,7 @@ impl Frame<'_> {
             indices: 0..mesh.index_count,
             material: &materials[materials.len() - 1],
             cull: None,
+            draws: &self.poses.draws,
         }
     }
 }

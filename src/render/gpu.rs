@@ -78,6 +78,7 @@ impl Gpu {
             return Err(GpuError::no_adapter("the adapter has no storage buffers in vertex shaders"));
         }
         let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

@@ -83,14 +83,18 @@ impl Inspection {
     /// Every surface, in the scene's mode.
     pub fn draw_shaded(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>) {
         let (shading, inputs) = (frame.scene.shading, &frame.scene.shading_inputs);
-        self.gpu.queue.write_buffer(&self.settings, 0, bytemuck::cast_slice(&settings(frame.scene)));
+        self.gpu.queue.write_buffer(
+            &self.settings,
+            0,
+            bytemuck::cast_slice(&settings(frame.scene, frame.poses.instances)),
+        );
         self.slots.write(&self.gpu, &self.storage_layout, &inputs.slots);
         let kind = Kind::Shading { mode: shading.mode, see_through: shading.see_through };
         for surface in frame.surfaces(shading.see_through) {
             pass.set_pipeline(self.pipeline(kind, surface.deform, surface.cull));
             pass.set_bind_group(2, &self.slots.group, &[]);
             pass.set_bind_group(3, &self.settings_group, &[]);
-            surface.draw(pass, 0..1);
+            surface.draw(pass, 0..frame.poses.instances);
         }
     }
 
@@ -107,7 +111,8 @@ impl Inspection {
             pass.set_bind_group(2, &self.gpu.bind(&self.storage_layout, [vertices.as_entire_binding()]), &[]);
             let start = u64::from(surface.indices.start) * INDICES.array_stride;
             pass.set_vertex_buffer(0, surface.mesh.indices.slice(start..));
-            pass.draw(0..surface.indices.len() as u32, 0..1);
+            pass.draw(0..surface.indices.len() as u32, 0..frame.poses.instances);
+            surface.draws.update(|draws| draws + 1);
         }
     }
 
@@ -157,7 +162,7 @@ impl Inspection {
 }
 
 /// `Settings` in `shaders/shading.wgsl`.
-fn settings(scene: &Scene) -> [Vec4; Ramp::MOST_STOPS + 2] {
+fn settings(scene: &Scene, bind_pose: u32) -> [Vec4; Ramp::MOST_STOPS + 2] {
     let color = |srgb: [u8; 3], last: f32| (Vec3::from(srgb.map(f32::from)) / 255.0).extend(last);
     let mut rows = [Vec4::ZERO; Ramp::MOST_STOPS + 2];
     if let Some(Ramp { zero, stops, .. }) = scene.shading.mode.ramp() {
@@ -168,5 +173,6 @@ fn settings(scene: &Scene) -> [Vec4; Ramp::MOST_STOPS + 2] {
         rows[Ramp::MOST_STOPS] = zero.map_or(Vec4::ZERO, |srgb| color(srgb, 1.0));
     }
     rows[Ramp::MOST_STOPS + 1].x = scene.shading_inputs.model_size;
+    rows[Ramp::MOST_STOPS + 1].y = bind_pose as f32;
     rows
 }

@@ -4,6 +4,7 @@ mod frame;
 mod gpu;
 mod inspection;
 mod material;
+mod measure;
 mod mesh;
 mod model;
 mod overlay;
@@ -17,6 +18,7 @@ mod resolve;
 mod tests;
 
 pub(crate) use gpu::{Gpu, GpuError};
+pub(crate) use measure::{GpuTime, GpuTimer, Usage};
 pub(crate) use model::GpuModel;
 pub(crate) use preparer::Preparer;
 pub(crate) use readback::{VertexReader, read_rgb};

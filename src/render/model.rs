@@ -11,6 +11,7 @@ use super::pipelines::DeformKey;
 use super::poses::Poses;
 use super::{Gpu, GpuError};
 use crate::model::{Model, Palette, PartId, Skinning};
+use crate::view::DrawnCrowd;
 
 pub(super) struct GpuPart {
     pub mesh: usize,
@@ -58,10 +59,14 @@ impl GpuModel {
     }
 
     /// One palette for each instance: at least one, and all of the model that this was made from.
-    pub(super) fn upload(&self, gpu: &Gpu, palettes: &[&Palette]) -> MutexGuard<'_, Poses> {
-        let mut poses = self.poses.lock().unwrap_or_else(PoisonError::into_inner);
-        poses.upload(gpu, &self.parts, &self.meshes, palettes);
+    pub(super) fn upload(&self, gpu: &Gpu, palettes: &[&Palette], crowd: Option<&DrawnCrowd>) -> MutexGuard<'_, Poses> {
+        let mut poses = self.poses();
+        poses.upload(gpu, &self.parts, &self.meshes, palettes, crowd);
         poses
+    }
+
+    pub(super) fn poses(&self) -> MutexGuard<'_, Poses> {
+        self.poses.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn deform_key(&self, part: &GpuPart, palette: &Palette) -> DeformKey {

@@ -1,66 +1,86 @@
 //! The palettes of any number of instances of one model, in one upload.
 
-use glam::{Affine3A, Mat4, Vec4};
+use std::cell::Cell;
+
+use glam::{Vec3, Vec4};
 use wgpu::BufferUsages;
 
 use super::Gpu;
 use super::mesh::GpuMesh;
 use super::model::GpuPart;
-use crate::model::{DualTransform, Palette};
+use crate::model::Palette;
+use crate::view::{DrawnCrowd, PoseRows, Strides};
 
-/// Rows of the palette buffer for each slot: a matrix, and a dual transform.
-const MATRIX_ROWS: usize = 3;
-const DUAL_ROWS: usize = 5;
 const WRITTEN: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_DST);
 
 /// The buffers that `shaders/deform.wgsl` reads, which grow to hold the poses.
 pub(super) struct Poses {
     uniform: wgpu::Buffer,
-    palette: wgpu::Buffer,
-    morph_weights: wgpu::Buffer,
+    pub palette: wgpu::Buffer,
+    pub morph_weights: wgpu::Buffer,
+    /// The poses that are not a crowd's.
+    own: PoseRows,
     /// One for each part, from the first upload on.
     pub bind_groups: Vec<wgpu::BindGroup>,
     /// How many poses the last upload had room for.
     pub count: u32,
+    /// How many of them, from the first on, are the model itself rather than its bind pose or a ghost.
+    pub instances: u32,
+    pub upload_bytes: usize,
+    /// Since the last upload.
+    pub draws: Cell<usize>,
 }
 
 impl Poses {
     pub fn new(gpu: &Gpu, slots: usize, morphs: usize) -> Result<Self, super::GpuError> {
         Ok(Self {
             uniform: gpu.blank_buffer(16, BufferUsages::UNIFORM | BufferUsages::COPY_DST),
-            palette: gpu.buffer("the joints", &vec![Vec4::ZERO; (MATRIX_ROWS + DUAL_ROWS) * slots], WRITTEN)?,
+            palette: gpu.buffer("the joints", &vec![Vec4::ZERO; Strides::MOST_ROWS_A_SLOT * slots], WRITTEN)?,
             morph_weights: gpu.buffer("the morph weights", &vec![0.0f32; morphs], WRITTEN)?,
             bind_groups: Vec::new(),
+            own: PoseRows::default(),
             count: 0,
+            instances: 1,
+            upload_bytes: 0,
+            draws: Cell::new(0),
         })
     }
 
-    /// The first palette sets the skinning method and the influence limit for all. Poses beyond the adapter's largest
-    /// buffer are left out.
-    pub fn upload(&mut self, gpu: &Gpu, parts: &[GpuPart], meshes: &[GpuMesh], palettes: &[&Palette]) {
-        let first = palettes[0];
-        let first_dual_row = MATRIX_ROWS * first.matrices.len();
-        let (row_stride, morph_stride) = (first_dual_row + DUAL_ROWS * first.duals.len(), first.morph_weights.len());
-        let pose_bytes = (row_stride * size_of::<Vec4>()).max(morph_stride * size_of::<f32>()).max(1);
-        let room = gpu.device.limits().max_storage_buffer_binding_size as usize / pose_bytes;
-        let palettes = &palettes[..palettes.len().min(room)];
-        self.count = palettes.len() as u32;
-
-        let mut rows: Vec<Vec4> = Vec::with_capacity(row_stride * palettes.len());
-        for palette in palettes {
-            rows.extend(palette.matrices.iter().flat_map(rows_of));
-            for (slot, matrix) in palette.matrices.iter().enumerate().take(first.duals.len()) {
-                let dual = palette.duals.get(slot).copied();
-                let dual = dual.unwrap_or_else(|| DualTransform::new(matrix, &Affine3A::IDENTITY));
-                rows.extend(rows_of(&dual.stretch).into_iter().chain([dual.real, dual.dual]));
-            }
+    /// The first palette sets the skinning method and the influence limit for all. A crowd takes its place, and the other
+    /// palettes follow. Poses beyond the adapter's largest buffer are left out.
+    pub fn upload(
+        &mut self,
+        gpu: &Gpu,
+        parts: &[GpuPart],
+        meshes: &[GpuMesh],
+        palettes: &[&Palette],
+        crowd: Option<&DrawnCrowd>,
+    ) {
+        let (first, none) = (palettes[0], PoseRows::default());
+        let (strides, limits) = (Strides::of(first), gpu.device.limits());
+        let room = strides.room(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size));
+        let (crowd, in_crowd) = match crowd {
+            Some(DrawnCrowd { poses: Some(poses), count, .. }) => (&**poses, room.min(*count)),
+            _ => (&none, 0),
+        };
+        let palettes = &palettes[in_crowd.min(1)..];
+        let palettes = &palettes[..palettes.len().min(room - in_crowd)];
+        (self.instances, self.count) = (in_crowd.max(1) as u32, (in_crowd + palettes.len()) as u32);
+        self.own.resize(strides, palettes.len());
+        for ((rows, morph_weights), palette) in self.own.places(strides, 0, 1).zip(palettes) {
+            strides.write(palette, Vec3::ZERO, rows, morph_weights);
         }
-        let morph_weights: Vec<f32> = palettes.iter().flat_map(|palette| &palette.morph_weights).copied().collect();
+
         let max_influences = first.max_influences.map_or(u32::MAX, |most| most.get().try_into().unwrap_or(u32::MAX));
-        let uniform = [max_influences, first_dual_row as u32, row_stride as u32, morph_stride as u32];
+        let uniform =
+            [max_influences, strides.first_dual_row as u32, strides.rows as u32, strides.morph_weights as u32];
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::cast_slice(&uniform));
-        let replaced =
-            gpu.write_growing(&mut self.palette, &rows) | gpu.write_growing(&mut self.morph_weights, &morph_weights);
+        let rows = [&crowd.rows[..in_crowd * strides.rows], &self.own.rows].map(bytemuck::cast_slice);
+        let weights = [&crowd.morph_weights[..in_crowd * strides.morph_weights], &self.own.morph_weights];
+        let weights = weights.map(bytemuck::cast_slice);
+        let replaced = write_joined(gpu, &mut self.palette, rows) | write_joined(gpu, &mut self.morph_weights, weights);
+        self.upload_bytes = rows.iter().chain(&weights).map(|bytes| bytes.len()).sum();
+        self.draws.set(0);
 
         if replaced || self.bind_groups.is_empty() {
             let bind = |part: &GpuPart| {
@@ -74,7 +94,15 @@ impl Poses {
     }
 }
 
-fn rows_of(matrix: &Affine3A) -> [Vec4; MATRIX_ROWS] {
-    let rows = Mat4::from(*matrix).transpose();
-    [rows.x_axis, rows.y_axis, rows.z_axis]
+/// Returns whether the buffer had to be replaced by a larger one, which outdates its bind groups.
+fn write_joined(gpu: &Gpu, buffer: &mut wgpu::Buffer, [head, tail]: [&[u8]; 2]) -> bool {
+    let size = (head.len() + tail.len()) as u64;
+    let grows = size > buffer.size();
+    if grows {
+        *buffer = gpu.blank_buffer(size, WRITTEN);
+    }
+    for (offset, bytes) in [(0, head), (head.len(), tail)].into_iter().filter(|(_, bytes)| !bytes.is_empty()) {
+        gpu.queue.write_buffer(buffer, offset as u64, bytes);
+    }
+    grows
 }

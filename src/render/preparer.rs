@@ -23,7 +23,7 @@ impl Preparer {
         let (gpu, on_gpu) = (&self.gpu, GpuModel::new(&self.gpu, model)?);
         if scene.shading.mode == ShadingMode::Material {
             let keys: HashSet<SurfaceKey> = gpu.checked(|| {
-                let frame = Frame { model: &on_gpu, poses: &on_gpu.upload(gpu, &[palette]), palette, scene };
+                let frame = Frame { model: &on_gpu, poses: &on_gpu.upload(gpu, &[palette], None), palette, scene };
                 let passes = [false, true].into_iter();
                 Ok(passes.flat_map(|translucent| frame.material_surfaces(translucent)).map(|(key, _)| key).collect())
             })?;

@@ -39,7 +39,7 @@ impl VertexReader {
     /// Every part, in order.
     pub fn read(&mut self, model: &GpuModel, palette: &Palette) -> Result<Vec<Deformed>, GpuError> {
         self.gpu.clone().checked(|| {
-            let poses = model.upload(&self.gpu, &[palette]);
+            let poses = model.upload(&self.gpu, &[palette], None);
             let parts = model.parts.iter().zip(&poses.bind_groups);
             parts.map(|(part, bind_group)| self.read_part(model, palette, part, bind_group)).collect()
         })

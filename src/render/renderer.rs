@@ -8,7 +8,7 @@ use super::inspection::Inspection;
 use super::overlay::{Batch, OverlayPass};
 use super::pipelines::{DEPTH_FORMAT, Output, SurfacePipelines};
 use super::resolve::Resolve;
-use super::{Gpu, GpuModel, Preparer};
+use super::{Gpu, GpuModel, GpuTimer, Preparer};
 use crate::model::Palette;
 use crate::view::{BACKGROUND, Scene, ShadingMode};
 
@@ -47,6 +47,8 @@ pub(crate) struct Renderer {
     camera: wgpu::Buffer,
     camera_group: wgpu::BindGroup,
     attachments: Option<Attachments>,
+    /// While there is one, it times the frames.
+    pub timer: Option<GpuTimer>,
 }
 
 impl Renderer {
@@ -65,6 +67,7 @@ impl Renderer {
             camera,
             attachments: None,
             inspection: None,
+            timer: None,
             gpu: gpu.clone(),
         }
     }
@@ -94,9 +97,10 @@ impl Renderer {
         };
         self.gpu.queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&camera));
         let mut palettes: Vec<&Palette> = std::iter::once(palette).chain(&scene.shading_inputs.bind).collect();
-        let first_ghost = palettes.len() as u32;
         palettes.extend(scene.overlay.ghosts.iter().map(|ghost| &ghost.palette));
-        let frame = Frame { model, poses: &model.upload(&self.gpu, &palettes), palette, scene };
+        let frame =
+            Frame { model, poses: &model.upload(&self.gpu, &palettes, scene.overlay.crowd.as_ref()), palette, scene };
+        let first_ghost = frame.poses.instances + u32::from(scene.shading_inputs.bind.is_some());
         self.overlay.upload(&self.gpu, &scene.overlay);
 
         let mut pass = self.begin(encoder, target.texture);
@@ -153,6 +157,7 @@ impl Renderer {
                 depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard }),
                 stencil_ops: None,
             }),
+            timestamp_writes: self.timer.as_ref().and_then(GpuTimer::writes),
             ..Default::default()
         })
     }
@@ -184,7 +189,7 @@ impl Renderer {
         for (key, surface) in frame.material_surfaces(translucent) {
             pass.set_pipeline(&self.surfaces.get(&self.gpu, self.output, key));
             pass.set_bind_group(2, &surface.material.bind_group, &[]);
-            surface.draw(pass, 0..1);
+            surface.draw(pass, 0..frame.poses.instances);
         }
     }
 }

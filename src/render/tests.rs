@@ -1,5 +1,6 @@
 //! Tests that run the shaders, on one shared device.
 
+mod crowd;
 mod pictures;
 mod shading;
 mod vertices;

@@ -20,7 +20,12 @@ pub fn ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>
             ui.separator();
             items(ui, &[Command::Toggle(Toggle::Gizmo), Command::ResetTurns], panels, cx);
         });
-        ui.menu_button("View", |ui| view_ui(ui, panels, status, cx));
+        ui.menu_button("View", |ui| {
+            // It is taller than the smallest window.
+            let room = ui.ctx().content_rect().height() - 50.0;
+            let scroll = egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room);
+            scroll.show(ui, |ui| view_ui(ui, panels, status, cx));
+        });
         ui.menu_button("Help", |ui| {
             items(ui, &[Command::Help], panels, cx);
             if ui.button("Open the sample character").clicked() {
@@ -84,6 +89,7 @@ fn view_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
         panels,
         cx,
     );
+    items(ui, &[Command::Toggle(Toggle::Crowd), Command::Statistics], panels, cx);
     if ui.add(Button::new("Anti-aliasing").selected(status.antialiasing)).clicked() {
         cx.act(Request::ToggleAntialiasing);
     }
@@ -94,6 +100,7 @@ fn items(ui: &mut Ui, commands: &[Command], panels: &mut Panels, cx: &mut Cx<'_>
         let on = match command {
             Command::Toggle(toggle) => cx.viewer.is_on(toggle),
             Command::Pose(pose) => cx.viewer.shown_pose == pose,
+            Command::Statistics => panels.statistics.is_some(),
             _ => false,
         };
         let shortcut = shortcuts::of(command);

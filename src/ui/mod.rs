@@ -4,6 +4,7 @@ mod banners;
 mod bars;
 mod choices;
 mod clips;
+mod crowd;
 mod curves;
 mod dialogs;
 mod gizmo;
@@ -20,6 +21,7 @@ mod ruler;
 mod shading;
 mod shortcuts;
 mod skeleton;
+mod statistics;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -35,6 +37,7 @@ pub(crate) use dialogs::Dialog;
 use egui::{Frame, Margin, Panel, Rect, Ui};
 pub(crate) use labels::labels_ui;
 use serde::{Deserialize, Serialize};
+pub(crate) use statistics::Statistics;
 pub(crate) use theme::install as install_theme;
 
 use crate::anim::Setup;
@@ -99,6 +102,9 @@ pub(crate) struct Panels {
     /// A message that stays over the viewport until it is dismissed.
     pub notice: Option<String>,
     pub remark: Option<Remark>,
+    /// While the overlay is on; the window fills it in.
+    pub statistics: Option<Statistics>,
+    crowd: crowd::Held,
     /// Whether a text field had the keyboard at the end of the last frame.
     was_typing: bool,
     tab: Option<Tab>,
@@ -184,6 +190,10 @@ impl Panels {
             .frame(frame.inner_margin(Margin::symmetric(6, 4)))
             .show(ui, |ui| viewport::toolbar_ui(ui, cx));
         let viewport = egui::CentralPanel::no_frame().show(ui, |ui| viewport::ui(ui, cx)).inner;
+        if let Some(statistics) = &self.statistics {
+            statistics::ui(ui, viewport, statistics, viewer);
+        }
+        crowd::ui(ui, viewport, &mut self.crowd, cx);
         banners::ui(ui, viewport, &mut self.notice, status, cx);
         banners::remark_ui(ui, viewport, &mut self.remark);
         dialogs::ui(ui, &mut self.dialog, cx);

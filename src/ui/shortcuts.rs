@@ -39,6 +39,7 @@ pub enum Command {
     Pose(ShownPose),
     Deselect,
     ResetTurns,
+    Statistics,
     Help,
 }
 
@@ -99,6 +100,7 @@ pub const GROUPS: &[(&str, &[Shortcut])] = &[
             on(BARE, Key::H, Command::Toggle(Toggle::Ghosts), "Ghosts"),
             on(BARE, Key::J, Command::Toggle(Toggle::Trails), "Trail of the selected joint"),
             on(SHIFT, Key::B, Command::Toggle(Toggle::Bounds), "Bounds"),
+            on(SHIFT, Key::C, Command::Toggle(Toggle::Crowd), "Crowd"),
             on(BARE, Key::T, Command::Pose(ShownPose::Rest), "Rest pose"),
             on(SHIFT, Key::T, Command::Pose(ShownPose::Bind), "Bind pose"),
         ],
@@ -122,6 +124,7 @@ pub const GROUPS: &[(&str, &[Shortcut])] = &[
             on(COMMAND.plus(SHIFT), Key::Z, Command::Redo, "Redo"),
             on(BARE, Key::Escape, Command::Deselect, "Deselect"),
             on(BARE, Key::F1, Command::Help, "Shortcuts"),
+            on(BARE, Key::F3, Command::Statistics, "Statistics"),
             on(COMMAND, Key::Q, Command::Quit, "Quit"),
         ],
     ),
@@ -147,7 +150,7 @@ pub fn handle(ui: &Ui, panels: &mut Panels, cx: &mut Cx<'_>) {
         Command::Undo | Command::Redo => !typing,
         // Escape has already taken the focus from a text field, or is about to close a menu.
         Command::Deselect => !typing && !panels.was_typing && !in_menu,
-        Command::Help => true,
+        Command::Help | Command::Statistics => true,
         _ => !typing || shortcut.keys.modifiers.command,
     };
     let mut commands: Vec<Command> = Vec::new();
@@ -226,6 +229,7 @@ pub fn run(command: Command, panels: &mut Panels, cx: &mut Cx<'_>) {
         Command::Deselect if panels.notice.is_some() => panels.notice = None,
         Command::Deselect => cx.act(Action::Select(None)),
         Command::ResetTurns => cx.act(Action::ResetTurn(None)),
+        Command::Statistics => panels.statistics = panels.statistics.is_none().then(Default::default),
         Command::Help => panels.dialog = Some(Dialog::Shortcuts),
     }
 }

@@ -62,6 +62,11 @@ impl Camera {
         (self.yaw_rad, self.pitch_rad) = (self.front_rad + yaw_rad, pitch_rad);
     }
 
+    /// Rises, if need be, to where a crowd's rows do not hide each other.
+    pub fn look_down(&mut self) {
+        self.pitch_rad = self.pitch_rad.max(0.5);
+    }
+
     /// `model_from_view`'s rotation. The camera looks along its own -Z.
     pub fn rotation(&self) -> Quat {
         Quat::from_rotation_y(self.yaw_rad) * Quat::from_rotation_x(-self.pitch_rad)

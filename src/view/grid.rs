@@ -9,7 +9,7 @@ const Z_AXIS: [u8; 3] = [95, 150, 240];
 const PLAIN: [u8; 3] = [190, 196, 208];
 
 pub(super) fn draw(rig: &Rig, around: Vec3, overlay: &mut Overlay) {
-    let radius = 1.25 * rig.size;
+    let radius = (1.25 * rig.size).max(overlay.crowd.as_ref().map_or(0.0, |crowd| 0.8 * crowd.bounds.diagonal()));
     let decade = 10f32.powf((radius / 14.0).log10().floor());
     let cell = [1.0, 2.0, 5.0].into_iter().map(|step| step * decade).find(|cell| radius / cell <= 14.0);
     let cell = cell.unwrap_or(10.0 * decade);

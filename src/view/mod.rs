@@ -2,18 +2,22 @@
 
 mod bones;
 mod camera;
+mod crowd;
 pub(crate) mod curves;
 mod grid;
 mod overlay;
 mod rig;
+mod rows;
 mod shading;
 mod vertex;
 
 pub(crate) use bones::{BoneStyle, pick_joint};
 pub(crate) use camera::{Camera, Projection, Viewpoint};
+pub(crate) use crowd::{Crowd, DrawnCrowd, Moment};
 use glam::{Vec2, Vec3};
 pub(crate) use overlay::{Ghost, Line, Overlay, Point};
 pub(crate) use rig::Rig;
+pub(crate) use rows::{PoseRows, Strides};
 pub(crate) use shading::{Ramp, Shading, ShadingInputs, ShadingMode, Stop};
 pub(crate) use vertex::{Stretch, Vertex, pick_vertex};
 

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use super::DrawnCrowd;
 use crate::model::{Bounds, Palette};
 
 #[repr(C)]
@@ -36,6 +37,7 @@ pub(crate) struct Ghost {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overlay {
+    pub crowd: Option<DrawnCrowd>,
     /// Hidden by the model.
     pub ghosts: Vec<Ghost>,
     /// Hidden by the model.
@@ -49,6 +51,7 @@ pub(crate) struct Overlay {
 impl Overlay {
     pub fn bounds(&self) -> Bounds {
         let ends = self.ground.iter().chain(&self.lines).flat_map(|line| &line.ends);
-        ends.chain(&self.triangles).map(|point| point.position).collect()
+        let crowd = self.crowd.iter().flat_map(|crowd| crowd.bounds.corners());
+        ends.chain(&self.triangles).map(|point| point.position).chain(crowd).collect()
     }
 }

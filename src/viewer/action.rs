@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{Quat, Vec2};
 
-use super::{Edit, Playback};
+use super::{CrowdSize, Edit, Playback};
 use crate::anim::Setup;
 use crate::document::is_setup;
 use crate::import::Options;
@@ -42,6 +42,7 @@ pub(crate) enum Action {
     /// Shows only this part; or all parts, if it is `None` or already shown alone.
     SoloPart(Option<PartId>),
     Shade(ShadingMode),
+    SizeCrowd(CrowdSize),
     Toggle(Toggle),
     Camera(CameraMove),
 }
@@ -147,6 +148,7 @@ pub(crate) enum Toggle {
     Trails,
     Bounds,
     Gizmo,
+    Crowd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

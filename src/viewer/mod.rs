@@ -1,6 +1,7 @@
 //! The application's state, and the [`Action`]s that change it. It needs no window and no GPU.
 
 mod action;
+mod crowd;
 mod culprit;
 mod editing;
 mod history;
@@ -12,7 +13,10 @@ mod root_path;
 mod tests;
 mod transport;
 
+use std::time::{Duration, Instant};
+
 pub(crate) use action::{Action, CameraMove, Focus, Purpose, Request, ShownPose, Toggle};
+pub(crate) use crowd::{CrowdSize, CrowdView};
 pub(crate) use culprit::Picked;
 pub(crate) use editing::Edit;
 use glam::{Affine3A, Quat, Vec2, Vec3};
@@ -36,6 +40,9 @@ pub(crate) struct Viewer {
     pub shown_pose: ShownPose,
     pub pose: Pose,
     pub palette: Palette,
+    /// How long those two last took to make.
+    pub pose_time: Duration,
+    pub crowd: CrowdView,
     /// Where the keys are on the ruler: all of them, and the selected joint's.
     pub keys: [Vec<f64>; 2],
     /// Where markers are passed on the Mix view's timeline.
@@ -76,6 +83,8 @@ impl Viewer {
             shown_pose: ShownPose::Animated,
             pose: Pose::rest(model),
             palette: Palette::default(),
+            pose_time: Duration::ZERO,
+            crowd: CrowdView::default(),
             keys: Default::default(),
             crossings: Vec::new(),
             root_path: None,
@@ -103,6 +112,7 @@ impl Viewer {
         own.visible |= theirs.visible && !other.model().parts.is_empty();
         (own.names, own.axes, own.deforming_only) = (theirs.names, theirs.axes, theirs.deforming_only);
         self.view.shading = other.view.shading;
+        self.crowd = other.crowd.habits();
         (self.view.grid, self.transport.fade_s) = (other.view.grid, other.transport.fade_s);
     }
 
@@ -202,6 +212,7 @@ impl Viewer {
                     .for_each(|(at, shown)| *shown = alone.is_none_or(|it| it.0 == at));
             }
             Action::Shade(mode) => self.view.shading.mode = mode,
+            Action::SizeCrowd(size) => self.set_crowd(self.crowd.is_on(), size),
             Action::Toggle(toggle) => self.toggle(toggle),
             Action::Camera(movement) => self.move_camera(movement),
         }
@@ -224,6 +235,7 @@ impl Viewer {
             Toggle::Trails => self.motion.shows_trails,
             Toggle::Bounds => self.motion.shows_bounds,
             Toggle::Gizmo => self.shows_gizmo,
+            Toggle::Crowd => self.crowd.is_on(),
         }
     }
 
@@ -240,6 +252,7 @@ impl Viewer {
             Toggle::RootPath => self.shows_root_path = on,
             Toggle::Ghosts => self.motion.shows_ghosts = on,
             Toggle::Bounds => self.motion.shows_bounds = on,
+            Toggle::Crowd => self.set_crowd(on, self.crowd.size),
             // These two need a joint, so they show the bones to pick one from.
             Toggle::Trails => (self.motion.shows_trails, bones.visible) = (on, bones.visible || (on && unselected)),
             Toggle::Gizmo => (self.shows_gizmo, bones.visible) = (on, bones.visible || (on && unselected)),
@@ -259,7 +272,10 @@ impl Viewer {
                 camera.look_from(viewpoint);
                 self.move_camera(CameraMove::FrameAll);
             }
-            CameraMove::FrameAll => self.frame(&self.view.points(self.model(), &self.rig, &self.palette)),
+            CameraMove::FrameAll => {
+                let alone = || self.view.points(self.model(), &self.rig, &self.palette);
+                self.frame(&self.crowd_corners().unwrap_or_else(alone));
+            }
             CameraMove::Resize(size) => {
                 if std::mem::replace(&mut self.viewport, size) == Vec2::ZERO {
                     let (points, travels) = self.opening_points();
@@ -308,6 +324,7 @@ impl Viewer {
         self.root_path.iter().for_each(|path| path.draw(&mut extras));
         self.picked.iter().for_each(|picked| picked.vertex.draw(self.model(), &self.palette, &mut extras));
         self.draw_motion(&mut extras);
+        self.draw_crowd(&mut extras);
         self.view.scene(&self.rig, &self.palette, self.viewport, extras)
     }
 
@@ -326,6 +343,7 @@ impl Viewer {
         self.update_pose();
         self.update_root_path(moved);
         self.update_motion(moved);
+        self.update_crowd(moved);
     }
 
     /// Lets go of a focus that an edit took away, and marks the joints that the focus is about.
@@ -359,7 +377,7 @@ impl Viewer {
     }
 
     fn update_pose(&mut self) {
-        let model = &*self.document.model;
+        let (model, started) = (&*self.document.model, Instant::now());
         match self.shown_pose {
             ShownPose::Animated => self.transport.pose(&mut self.pose),
             ShownPose::Rest => self.pose.reset(model),
@@ -370,6 +388,7 @@ impl Viewer {
         }
         self.document.settings.configure(model, &mut self.palette);
         self.palette.update(model, &self.pose);
+        self.pose_time = started.elapsed();
         if let (Some(before), Some(root)) = (self.followed, self.root()) {
             let now = Vec3::from(self.palette.model_from_node[root.0].translation).with_y(0.0);
             if now.is_finite() {

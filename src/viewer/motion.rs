@@ -13,7 +13,7 @@ use crate::view::{Ghost, Line, Overlay};
 const BEFORE: [u8; 3] = [90, 170, 255];
 const AFTER: [u8; 3] = [255, 160, 60];
 /// On each side of now.
-const GHOSTS: i32 = 2;
+pub(super) const GHOSTS: i32 = 2;
 const MOST_SAMPLES: usize = 400;
 /// Vertices times frames that measuring the bounds may skin. Past it, frames are skipped evenly.
 const MOST_SKINNED: usize = 2_000_000;

@@ -18,9 +18,9 @@ use super::screen::{Frame, Screen};
 use crate::document::{Document, Origin};
 use crate::import::Options;
 use crate::model::Model;
-use crate::render::GpuModel;
+use crate::render::{GpuModel, Usage};
 use crate::ui::{self, Loading, Panels, Status};
-use crate::viewer::{Playback, Request, Viewer};
+use crate::viewer::{CrowdView, Playback, Request, Viewer};
 
 /// After a longer stall, playback goes on from where it was rather than leaping.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
@@ -87,6 +87,9 @@ impl App {
         );
 
         let mut viewer = Viewer::new(Document::empty());
+        let limits = screen.gpu.device.limits();
+        let buffer_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        viewer.crowd = CrowdView::new(buffer_bytes, screen.gpu.is_software());
         viewer.apply(Playback::SetFade(preferences.fade_s).into());
         let mut panels = Panels::default();
         (panels.layout, panels.notice) = (preferences.layout.clone(), notice.map(|notice| notice.to_string()));
@@ -178,7 +181,12 @@ impl App {
             panels: &self.screen.tessellate(&ctx, output.shapes, output.pixels_per_point),
             pixels_per_point: output.pixels_per_point,
         };
+        self.screen.set_timed(self.panels.statistics.is_some());
         let shown = self.screen.draw(&frame, output.textures_delta)?;
+        if let Some(statistics) = self.panels.statistics.as_mut().filter(|_| shown) {
+            let usage = Usage::new(&self.on_gpu.0, frame.model, frame.scene);
+            statistics.record(now.elapsed(), self.screen.gpu_time(), usage);
+        }
         self.update_title();
         log::trace!("frame at {:.4} s: {:?}", self.viewer.transport.position_s(), self.viewer.clip_weights());
 

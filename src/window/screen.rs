@@ -9,7 +9,7 @@ use winit::window::Window;
 
 use super::fills::Fills;
 use crate::model::Palette;
-use crate::render::{Gpu, GpuError, GpuModel, Preparer, Renderer, Target};
+use crate::render::{Gpu, GpuError, GpuModel, GpuTime, GpuTimer, Preparer, Renderer, Target};
 use crate::view::Scene;
 
 pub(super) struct Frame<'a> {
@@ -88,6 +88,16 @@ impl Screen {
         (self.antialiasing, self.renderer) = (on, Renderer::new(&self.gpu, self.config.format, on));
     }
 
+    /// Sets whether the frames from now on are timed.
+    pub fn set_timed(&mut self, on: bool) {
+        self.renderer.timer =
+            self.renderer.timer.take().filter(|_| on).or_else(|| on.then(|| GpuTimer::new(&self.gpu))?);
+    }
+
+    pub fn gpu_time(&mut self) -> GpuTime {
+        self.renderer.timer.as_mut().map_or(GpuTime::Unavailable, |timer| timer.read(&self.gpu))
+    }
+
     pub fn tessellate(
         &self,
         ctx: &egui::Context,
@@ -138,6 +148,9 @@ impl Screen {
         let viewport = [rect.left(), rect.top(), rect.width(), rect.height()].map(|pixels| pixels.round() as u32);
         let target = Target { texture: &output.texture, viewport, pixels_per_point };
         self.renderer.draw(&mut encoder, &target, frame.model, frame.palette, frame.scene);
+        if let Some(timer) = &mut self.renderer.timer {
+            timer.finish(&mut encoder);
+        }
 
         let screen =
             egui_wgpu::ScreenDescriptor { size_in_pixels: [self.config.width, self.config.height], pixels_per_point };

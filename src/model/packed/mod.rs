@@ -58,6 +58,12 @@ impl Model {
         self.packed[clip.0].get_or_init(|| pack::pack(self, &self.clips[clip.0]))
     }
 
+    /// Of the clips that have been packed so far.
+    #[cfg(feature = "app")]
+    pub(crate) fn packed_bytes(&self) -> usize {
+        self.packed.iter().zip(&self.clips).filter_map(|(packed, clip)| Some(packed.get()?.bytes(clip))).sum()
+    }
+
     /// A pose has three properties for each node, and then one for each morph weight.
     pub(crate) fn property(&self, channel: &Channel) -> usize {
         match channel {

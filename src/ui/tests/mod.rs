@@ -1,6 +1,7 @@
 //! Drives the real panels with a pointer and keys, and checks the viewer.
 
 mod choosing;
+mod crowd;
 mod curves;
 mod debugging;
 mod mixing;

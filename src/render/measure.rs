@@ -1,0 +1,109 @@
+//! What drawing costs: the GPU's time, draws and bytes.
+
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::time::Duration;
+
+use wgpu::{BufferAsyncError, BufferUsages};
+
+use super::{Gpu, GpuModel};
+use crate::model::Model;
+use crate::view::Scene;
+
+const STAMPS_BYTES: u64 = size_of::<[u64; 2]>() as u64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum GpuTime {
+    /// The adapter has no timestamp queries.
+    Unavailable,
+    #[default]
+    Awaited,
+    Measured(Duration),
+}
+
+/// Times the renderer's pass without ever waiting for the GPU: while one result is on its way, frames go untimed.
+pub(crate) struct GpuTimer {
+    queries: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+    readable: wgpu::Buffer,
+    awaited: Option<Receiver<Result<(), BufferAsyncError>>>,
+    last: GpuTime,
+}
+
+impl GpuTimer {
+    pub fn new(gpu: &Gpu) -> Option<Self> {
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
+        gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
+            queries: gpu.device.create_query_set(&descriptor),
+            resolved: gpu.blank_buffer(STAMPS_BYTES, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
+            readable: gpu.blank_buffer(STAMPS_BYTES, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
+            awaited: None,
+            last: GpuTime::Awaited,
+        })
+    }
+
+    pub(super) fn writes(&self) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+        self.awaited.is_none().then_some(wgpu::RenderPassTimestampWrites {
+            query_set: &self.queries,
+            beginning_of_pass_write_index: Some(0),
+            end_of_pass_write_index: Some(1),
+        })
+    }
+
+    /// Has to follow each draw, in the same encoder.
+    pub fn finish(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.awaited.get_or_insert_with(|| {
+            let (sender, receiver) = channel();
+            encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
+            encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, STAMPS_BYTES);
+            encoder.map_buffer_on_submit(&self.readable, wgpu::MapMode::Read, .., move |it| _ = sender.send(it));
+            receiver
+        });
+    }
+
+    /// The time of the latest frame whose result has come.
+    pub fn read(&mut self, gpu: &Gpu) -> GpuTime {
+        _ = gpu.device.poll(wgpu::PollType::Poll);
+        match self.awaited.as_ref().map(Receiver::try_recv) {
+            None | Some(Err(TryRecvError::Empty)) => return self.last,
+            Some(Ok(Ok(()))) => {
+                if let Ok(bytes) = self.readable.get_mapped_range(..) {
+                    let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&bytes);
+                    let time_ns = end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period());
+                    self.last = GpuTime::Measured(Duration::from_nanos(time_ns as u64));
+                }
+                self.readable.unmap();
+            }
+            Some(_) => {}
+        }
+        self.awaited = None;
+        self.last
+    }
+}
+
+/// Of the model and its overlays; the panels and the frame's own targets are left out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Usage {
+    pub draws: usize,
+    pub buffer_bytes: u64,
+    pub texture_bytes: u64,
+    pub upload_bytes: u64,
+}
+
+impl Usage {
+    /// After `scene` has been drawn with `on_gpu`, which was made from `model`.
+    pub fn new(model: &Model, on_gpu: &GpuModel, scene: &Scene) -> Self {
+        let (poses, overlay) = (on_gpu.poses(), &scene.overlay);
+        let batches = [size_of_val(&*overlay.ground), size_of_val(&*overlay.triangles), size_of_val(&*overlay.lines)];
+        let meshes = on_gpu.meshes.iter().flat_map(|it| [&it.vertices, &it.indices, &it.more_groups, &it.morph_deltas]);
+        let levels = model.images.iter().flat_map(|image| {
+            let halved = |level: u32| [image.width, image.height].map(|side| u64::from(side >> level).max(1));
+            (0..=image.width.max(image.height).max(1).ilog2()).map(halved)
+        });
+        Self {
+            draws: poses.draws.get() + batches.iter().filter(|&&bytes| bytes > 0).count(),
+            buffer_bytes: meshes.chain([&poses.palette, &poses.morph_weights]).map(wgpu::Buffer::size).sum(),
+            texture_bytes: levels.map(|[width, height]| 4 * width * height).sum(),
+            upload_bytes: (poses.upload_bytes + batches.iter().sum::<usize>()) as u64,
+        }
+    }
+}

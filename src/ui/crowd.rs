@@ -1,0 +1,49 @@
+//! The crowd view's controls, in the viewport's lower left corner.
+
+use egui::{Align2, Area, Frame, Grid, Id, Rect, RichText, Slider, Ui, vec2};
+
+use super::{Cx, theme};
+use crate::view::Crowd;
+use crate::viewer::{Action, CrowdSize};
+
+/// The value of each slider while it is held.
+pub type Held = [Option<usize>; 2];
+
+pub fn ui(ui: &Ui, viewport: Rect, held: &mut Held, cx: &mut Cx<'_>) {
+    let viewer = cx.viewer;
+    if !viewer.crowd.is_on() {
+        return;
+    }
+    let (size, room, [posed, drawn]) = (viewer.crowd.size, viewer.crowd_room(), viewer.crowd_counts());
+    let area = Area::new(Id::unique("crowd")).pivot(Align2::LEFT_BOTTOM).fade_in(false);
+    area.fixed_pos(viewport.left_bottom() + vec2(8.0, -8.0)).show(ui.ctx(), |ui| {
+        Frame::popup(ui.style()).shadow(egui::Shadow::NONE).show(ui, |ui| {
+            ui.spacing_mut().slider_width = 130.0;
+            Grid::new("crowd").num_columns(2).show(ui, |ui| {
+                if let Some(posed) = count_ui(ui, "Instances", posed, room, &mut held[0]) {
+                    cx.act(Action::SizeCrowd(CrowdSize { posed, ..size }));
+                }
+                if let Some(most_drawn) = count_ui(ui, "Draw at most", size.most_drawn, Crowd::MOST, &mut held[1]) {
+                    cx.act(Action::SizeCrowd(CrowdSize { most_drawn, ..size }));
+                }
+            });
+            let pose_ms = 1e3 * viewer.crowd.pose_time.as_secs_f64();
+            ui.label(RichText::new(format!("{posed} posed in {pose_ms:.2} ms, {drawn} drawn")).small().weak());
+            if room < Crowd::MOST {
+                let text = format!("The graphics buffer has room for {room} of this model");
+                ui.label(RichText::new(text).small().color(theme::WARNING));
+            }
+        });
+    });
+}
+
+/// Gives a new count only once the slider is let go, since one on the way may take seconds to draw.
+fn count_ui(ui: &mut Ui, name: &str, count: usize, most: usize, held: &mut Option<usize>) -> Option<usize> {
+    let mut value = held.unwrap_or(count);
+    let label = ui.weak(name);
+    let slider = Slider::new(&mut value, 1..=most).logarithmic(true).update_while_editing(false);
+    let response = ui.add(slider).labelled_by(label.id);
+    ui.end_row();
+    *held = (response.is_pointer_button_down_on() || response.dragged()).then_some(value);
+    (held.is_none() && value != count).then_some(value)
+}
