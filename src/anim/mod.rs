@@ -14,6 +14,8 @@ mod moment;
 pub(crate) mod plain;
 mod plan;
 mod player;
+#[cfg(feature = "app")]
+pub(crate) mod retarget;
 mod root;
 mod setup;
 mod skin;

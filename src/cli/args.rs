@@ -147,6 +147,9 @@ pub(super) struct Input {
     /// Add this file's meshes as well as its clips; repeat it for several
     #[arg(long, value_name = "FILE")]
     pub attach: Vec<PathBuf>,
+    /// Fit the clips of added files to the model as a humanoid, rather than bind them by name
+    #[arg(long)]
+    retarget: bool,
     #[command(flatten)]
     pub choices: ChoiceArgs,
 }
@@ -194,7 +197,13 @@ impl Input {
         let mut attached: Vec<Wanted> =
             self.attach.iter().map(|path| Wanted::new(Origin::File(path.clone()), &options)).collect();
         attached.iter_mut().for_each(|wanted| wanted.attach = true);
-        Ok(if attached.is_empty() { document } else { document.with_more(attached, &progress)? })
+        let document = if attached.is_empty() { document } else { document.with_more(attached, &progress)? };
+        if !self.retarget {
+            return Ok(document);
+        }
+        let mut files = document.files.clone();
+        files.iter_mut().skip(1).for_each(|file| _ = file.retarget.get_or_insert_default());
+        Ok(document.with_files(files)?)
     }
 
     /// Also tells of what had to be repaired, for commands whose result has no place for it.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::{Error, is_setup};
+use super::{Error, JointNames, is_setup};
 use crate::import::{self, Options, Progress, Sources};
 use crate::model::{Model, plain};
 
@@ -49,6 +49,8 @@ pub(crate) struct File {
     pub model: Arc<Model>,
     /// Whether the user asked for an added file's meshes too.
     pub attach: bool,
+    /// If an added file's clips are retargeted rather than bound by name, the joints that the user chose.
+    pub retarget: Option<JointNames>,
     pub options: Options,
     /// What was read for it.
     pub(super) sources: Arc<Sources>,
@@ -62,18 +64,19 @@ pub(crate) struct Wanted {
     pub origin: Origin,
     pub options: Options,
     pub attach: bool,
+    pub retarget: Option<JointNames>,
     /// The entry that it stands for, which is not read again unless the options differ.
     was: Option<File>,
 }
 
 impl Wanted {
     pub fn new(origin: Origin, options: &Options) -> Self {
-        Self { origin, options: options.clone(), attach: false, was: None }
+        Self { origin, options: options.clone(), attach: false, retarget: None, was: None }
     }
 
     fn load(self, mut sources: Arc<Sources>, progress: &Progress) -> Result<File, Error> {
         static SERIALS: AtomicUsize = AtomicUsize::new(0);
-        let Self { origin, mut options, attach, was } = self;
+        let Self { origin, mut options, attach, retarget, was } = self;
         let serial = was.as_ref().map_or_else(|| SERIALS.fetch_add(1, Ordering::Relaxed), |was| was.serial);
         let model = match (was.filter(|was| was.options == options), &origin) {
             (Some(same), _) => {
@@ -91,14 +94,14 @@ impl Wanted {
         let guessed = std::mem::take(&mut options.watchable) && choices.stated_tick_rate.is_none();
         options.tick_rate = choices.tick_rate.filter(|_| guessed || options.tick_rate.is_some());
         options.model.clone_from(&choices.model.chosen);
-        Ok(File { origin, model, attach, options, sources, serial })
+        Ok(File { origin, model, attach, retarget, options, sources, serial })
     }
 }
 
 /// The same import, used in the same way.
 impl PartialEq for File {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.model, &other.model) && self.attach == other.attach
+        Arc::ptr_eq(&self.model, &other.model) && self.attach == other.attach && self.retarget == other.retarget
     }
 }
 
@@ -108,6 +111,7 @@ impl File {
             origin: self.origin.clone(),
             options: self.options.clone(),
             attach: self.attach,
+            retarget: self.retarget.clone(),
             was: Some(self.clone()),
         }
     }

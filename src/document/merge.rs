@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Error, File};
+use super::{Error, File, Retargeting, retarget};
+use crate::anim::retarget::{Retargeted, binds_badly, can_retarget, retarget_clips};
 use crate::anim::{BoundClip, bind_clips, match_nodes};
 use crate::import::Builder;
 use crate::model::{ClipId, Finding, Model, NodeId, Place, Severity, counted};
@@ -43,6 +44,9 @@ pub(crate) struct Report {
     /// What its lengths were multiplied by, if its unit differs.
     pub scale: Option<f32>,
     pub turned: bool,
+    pub retargeting: Option<Retargeting>,
+    /// Whether it is bound by name, but would do better retargeted.
+    pub binds_badly: bool,
 }
 
 impl Report {
@@ -56,6 +60,7 @@ impl Report {
             (!self.unbound.is_empty()).then(|| format!("{} not", self.unbound.len())),
             self.scale.map(|scale| format!("lengths × {scale}")),
             self.turned.then(|| "axes turned".to_owned()),
+            self.retargeting.as_ref().filter(|it| can_retarget(&it.map)).map(|_| "retargeted".to_owned()),
         ];
         pieces.into_iter().flatten().collect::<Vec<String>>().join(", ")
     }
@@ -90,8 +95,11 @@ pub(super) fn merge(files: &[File]) -> Result<(Arc<Model>, Vec<Report>), Error> 
         return Ok((model, reports));
     }
 
-    let bound: Vec<Vec<BoundClip>> = added.iter().map(|file| bind_clips(&model, &file.model)).collect();
+    let mut map_findings = Vec::new();
+    let bound = added.iter().zip(&mut reports[1..]).map(|(file, report)| bind(&model, file, report, &mut map_findings));
+    let bound: Vec<Vec<BoundClip>> = bound.collect();
     let mut builder = Builder::from(Arc::unwrap_or_clone(model));
+    builder.findings.extend(map_findings);
     for ((file, clips), report) in added.iter().zip(bound).zip(&mut reports[1..]) {
         let unbound_in = clips.iter().position(|clip| !clip.unbound.is_empty());
         report.clips = builder.clips.len()..builder.clips.len() + clips.len();
@@ -106,6 +114,30 @@ pub(super) fn merge(files: &[File]) -> Result<(Arc<Model>, Vec<Report>), Error> 
         builder.findings.extend(findings(file, report, unbound_in));
     }
     Ok((Arc::new(builder.build()?), reports))
+}
+
+fn bind(model: &Model, file: &File, report: &mut Report, findings: &mut Vec<Finding>) -> Vec<BoundClip> {
+    let (source, title) = (&*file.model, file.origin.title());
+    let (map, missing) = retarget::resolve([model, source], &file.retarget.clone().unwrap_or_default());
+    if file.retarget.is_none() {
+        report.binds_badly = !source.clips.is_empty() && binds_badly(model, source, &map);
+        return bind_clips(model, source);
+    }
+    if !missing.is_empty() {
+        let message = format!("The joint map of {title} names joints that are not there: {}.", missing.join(", "));
+        findings.push(Finding::new("unbound-channel", Severity::Warning, message).times(missing.len()));
+    }
+    if !can_retarget(&map) {
+        let message =
+            format!("{title} cannot be retargeted until its hips and an arm or a leg are mapped. It is bound by name.");
+        findings.push(Finding::new("unbound-channel", Severity::Warning, message));
+        report.retargeting = Some(Retargeting { map, model_from_source: Vec::new() });
+        return bind_clips(model, source);
+    }
+    let Retargeted { clips, model_from_source } = retarget_clips(model, source, &map);
+    report.retargeting = Some(Retargeting { map, model_from_source });
+    let whole = |clip| BoundClip { clip, bound: Vec::new(), unbound: Vec::new(), scale: 1.0, turned: false };
+    clips.into_iter().map(whole).collect()
 }
 
 fn clip_name(own: &str, file: &str, taken: impl Fn(&str) -> bool) -> String {
@@ -150,8 +182,9 @@ fn findings(file: &File, report: &Report, unbound_in: Option<usize>) -> Vec<Find
         let (what, more) =
             (counted(report.unbound.len(), "name"), if report.unbound.len() > MOST_NAMED { ", ..." } else { "" });
         let bound = counted(report.bound.len(), "joint");
+        let hint = if report.binds_badly { " Both are humanoids, so it can be retargeted." } else { "" };
         let message =
-            format!("{title} animates {what} that the model lacks ({}{more}). {bound} bound.", names.join(", "));
+            format!("{title} animates {what} that the model lacks ({}{more}). {bound} bound.{hint}", names.join(", "));
         findings.push(
             Finding::new(
                 "unbound-channel",

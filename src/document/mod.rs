@@ -7,6 +7,7 @@ mod merge;
 mod names;
 mod reload;
 mod remap;
+mod retarget;
 mod setup_file;
 #[cfg(test)]
 mod tests;
@@ -23,7 +24,8 @@ pub(crate) use merge::Report;
 pub(crate) use names::{find_clip, find_joint, node_label, not_found};
 pub(crate) use reload::{Opening, Reload, Reloaded};
 pub(crate) use remap::source as remap_source;
-pub(crate) use setup_file::is_setup;
+pub(crate) use retarget::{JointNames, Retargeting};
+pub(crate) use setup_file::{is_setup, node_names};
 
 use crate::anim::Setup;
 use crate::import::{self, Options, Progress};
@@ -106,6 +108,7 @@ impl Document {
             origin,
             model: Arc::new(model),
             attach: false,
+            retarget: None,
             options,
             serial: usize::MAX,
         }])

@@ -17,6 +17,7 @@ fn file(name: &str, model: Model) -> File {
         serial: Arc::as_ptr(&model).addr(),
         model,
         attach: false,
+        retarget: None,
         options: Options::default(),
         sources: Arc::default(),
     }
@@ -279,4 +280,45 @@ fn what_was_chosen_from_a_file_is_saved_with_the_setup() {
 
     let quick = Options { tick_rate: Some(40.0), ..Options::default() };
     assert_eq!(reopened(&["x/arm.x"], quick).model.clips[0].duration_s, 0.5);
+}
+
+#[test]
+fn a_joint_map_is_typed_in_part_and_saved_in_full() {
+    use crate::anim::retarget::Role;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("dance.toml");
+    std::fs::write(folder.path().join("fox.glb"), include_bytes!("../../assets/sample.glb")).unwrap();
+    std::fs::copy(folder.path().join("fox.glb"), folder.path().join("clips.glb")).unwrap();
+    let typed = |joints: &str| {
+        let text = format!("files = ['fox.glb', 'clips.glb']\n[[imports]]\nfile = 'clips.glb'\njoints = [{joints}]");
+        std::fs::write(&path, text).unwrap();
+        open(&path)
+    };
+    let document =
+        typed("{ role = 'chest', model = 'spine', source = 'chest' }, { role = 'head', model = '', source = '' }");
+    let map = |document: &Document| document.reports[1].retargeting.clone().unwrap().map;
+    let (document, [own, theirs]) = document.map(|it| (it.clone(), map(&it))).unwrap();
+    assert_eq!(
+        [own[&Role::Chest], theirs[&Role::Chest]],
+        ["spine", "chest"].map(|it| document.model.find_node(it).unwrap())
+    );
+    assert!(!own.contains_key(&Role::Head));
+
+    document.save(&path).unwrap();
+    assert!(
+        std::fs::read_to_string(&path)
+            .unwrap()
+            .contains(r#"{ role = "left-foot", model = "foot.L", source = "foot.L" }"#)
+    );
+    assert_eq!(map(&open(&path).unwrap()), [own, theirs]);
+
+    assert!(
+        typed("{ role = 'hip', model = '', source = '' }")
+            .unwrap_err()
+            .to_string()
+            .contains("line 4: there is no role")
+    );
+    assert!(
+        typed("{ role = 'hips', model = 'gone', source = 'hips' }").unwrap().model.findings[0].message.contains("gone")
+    );
 }

@@ -16,6 +16,7 @@ mod labels;
 mod lanes;
 mod markers;
 mod menu;
+mod offer;
 mod parts;
 mod ruler;
 mod shading;
@@ -109,6 +110,8 @@ pub(crate) struct Panels {
     was_typing: bool,
     tab: Option<Tab>,
     character_search: String,
+    /// The added files that the user has said whether to retarget.
+    answered: Vec<crate::document::Origin>,
     clips: clips::State,
     skeleton: skeleton::State,
     timeline: timeline::State,
@@ -136,6 +139,7 @@ impl Cx<'_> {
 impl Panels {
     /// Forgets what belonged to the last model.
     pub fn reset(&mut self) {
+        self.answered.clear();
         (self.clips, self.skeleton, self.timeline, self.character_search) = Default::default();
     }
 
@@ -195,6 +199,9 @@ impl Panels {
         }
         crowd::ui(ui, viewport, &mut self.crowd, cx);
         banners::ui(ui, viewport, &mut self.notice, status, cx);
+        if self.notice.is_none() && status.loading.is_none() {
+            offer::ui(ui, viewport, &mut self.answered, cx);
+        }
         banners::remark_ui(ui, viewport, &mut self.remark);
         dialogs::ui(ui, &mut self.dialog, cx);
         self.was_typing = ui.ctx().text_edit_focused();

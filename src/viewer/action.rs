@@ -149,6 +149,7 @@ pub(crate) enum Toggle {
     Bounds,
     Gizmo,
     Crowd,
+    SourceSkeleton,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -9,6 +9,7 @@ mod keys;
 mod motion;
 mod reload;
 mod root_path;
+mod source_skeleton;
 #[cfg(test)]
 mod tests;
 mod transport;
@@ -55,6 +56,7 @@ pub(crate) struct Viewer {
     /// Rotations made by hand, about each joint's own axes, on top of whatever pose is shown.
     pub turns: std::collections::BTreeMap<NodeId, Quat>,
     shows_gizmo: bool,
+    shows_source_skeleton: bool,
     checked: Option<Vec<Finding>>,
     /// How far accumulated root motion has carried the character, and its IK targets with it.
     pub carried: Affine3A,
@@ -93,6 +95,7 @@ impl Viewer {
             shown_finding: None,
             turns: Default::default(),
             shows_gizmo: false,
+            shows_source_skeleton: false,
             checked: None,
             carried: Affine3A::IDENTITY,
             shows_root_path: false,
@@ -236,6 +239,7 @@ impl Viewer {
             Toggle::Bounds => self.motion.shows_bounds,
             Toggle::Gizmo => self.shows_gizmo,
             Toggle::Crowd => self.crowd.is_on(),
+            Toggle::SourceSkeleton => self.shows_source_skeleton,
         }
     }
 
@@ -253,6 +257,7 @@ impl Viewer {
             Toggle::Ghosts => self.motion.shows_ghosts = on,
             Toggle::Bounds => self.motion.shows_bounds = on,
             Toggle::Crowd => self.set_crowd(on, self.crowd.size),
+            Toggle::SourceSkeleton => self.shows_source_skeleton = on,
             // These two need a joint, so they show the bones to pick one from.
             Toggle::Trails => (self.motion.shows_trails, bones.visible) = (on, bones.visible || (on && unselected)),
             Toggle::Gizmo => (self.shows_gizmo, bones.visible) = (on, bones.visible || (on && unselected)),
@@ -325,6 +330,9 @@ impl Viewer {
         self.picked.iter().for_each(|picked| picked.vertex.draw(self.model(), &self.palette, &mut extras));
         self.draw_motion(&mut extras);
         self.draw_crowd(&mut extras);
+        if self.shows_source_skeleton {
+            self.draw_source_skeleton(&mut extras);
+        }
         self.view.scene(&self.rig, &self.palette, self.viewport, extras)
     }
 

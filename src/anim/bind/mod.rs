@@ -1,7 +1,7 @@
 //! Binds the clips of another file to a model.
 
 mod matching;
-mod names;
+pub(super) mod names;
 #[cfg(test)]
 mod tests;
 

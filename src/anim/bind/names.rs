@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Side {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Side {
     Left,
     Right,
 }
 
 /// In lower case, split at separators and where a capital starts a word. Digits stay with the word before them.
-pub(super) fn words(name: &str) -> Vec<String> {
+pub(in crate::anim) fn words(name: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();
     for run in name.split(|c: char| !c.is_alphanumeric()) {
         let chars: Vec<char> = run.chars().collect();
@@ -26,12 +26,12 @@ pub(super) fn words(name: &str) -> Vec<String> {
     words
 }
 
-pub(super) fn without_namespace(name: &str) -> &str {
+pub(in crate::anim) fn without_namespace(name: &str) -> &str {
     name.rsplit([':', '|']).next().unwrap_or(name)
 }
 
 /// With no namespace, case or separators.
-pub(super) fn loose(name: &str) -> String {
+pub(in crate::anim) fn loose(name: &str) -> String {
     words(without_namespace(name)).concat()
 }
 
@@ -43,16 +43,16 @@ fn side_of_word(word: &str) -> Option<Side> {
     }
 }
 
-pub(super) fn side(name: &str) -> Option<Side> {
+pub(in crate::anim) fn side(name: &str) -> Option<Side> {
     words(name).iter().rev().find_map(|word| side_of_word(word))
 }
 
-pub(super) fn opposed(a: &str, b: &str) -> bool {
+pub(in crate::anim) fn opposed(a: &str, b: &str) -> bool {
     side(a).zip(side(b)).is_some_and(|(a, b)| a != b)
 }
 
 /// The loose names without the words that most of them start with. `counts` says which names have a say in that.
-pub(super) fn without_rig_prefix<'a>(names: impl Iterator<Item = &'a str>, counts: &[bool]) -> Vec<String> {
+pub(in crate::anim) fn without_rig_prefix<'a>(names: impl Iterator<Item = &'a str>, counts: &[bool]) -> Vec<String> {
     let mut names: Vec<Vec<String>> = names.map(|name| words(without_namespace(name))).collect();
     // What is left must be a name: "Bone.001" and "Joint.001" have nothing in common.
     let has_rest = |words: &[String]| words.iter().skip(1).any(|word| word.chars().any(char::is_alphabetic));

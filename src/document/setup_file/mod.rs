@@ -6,6 +6,8 @@ mod table;
 mod words;
 mod write;
 
+pub(crate) use words::node_names;
+
 use std::path::Path;
 
 pub(super) use read::read;

@@ -9,6 +9,7 @@ use toml::de::DeTable;
 
 use super::table::{Fault, Field, Result, Table};
 use super::{VERSION, paths, words};
+use crate::anim::retarget::Role;
 use crate::anim::{Cue, Ik, IkGoal, Layer, MAX_DEPTH, Marker, Member, Setup, Source, Stop, Transition, Wait};
 use crate::document::names::not_found;
 use crate::document::{Cut, Document, Error, File, Origin, Settings, Wanted, cuts};
@@ -100,12 +101,12 @@ fn files(top: Table<'_>, listed: Field<'_>, path: &Path, options: &Options, prog
     }
     let attached = top.or("attach", Vec::new(), |field| field.list(|file| file.index_in("listed file", &written)))?;
     let origin = |field: Field<'_>| paths::resolve(field.text()?, path).map_err(|cause| field.fault(cause));
-    let keys = ["file", "tick_rate", "model", "donor", "archives", "head", "body", "skin"];
+    let keys = ["file", "tick_rate", "model", "donor", "archives", "head", "body", "skin", "retarget", "joints"];
     let imports =
         top.tables("imports", &keys, |table| Ok((table.required("file")?.index_in("listed file", &written)?, table)))?;
     let mut wanted = Vec::new();
     for (index, &field) in fields.iter().enumerate() {
-        let mut own = Options { watchable: false, ..options.clone() };
+        let (mut own, mut retarget) = (Options { watchable: false, ..options.clone() }, None);
         for &(_, table) in imports.iter().filter(|(file, _)| *file == index) {
             own.tick_rate = own.tick_rate.or(table.optional("tick_rate", Field::amount)?);
             let names = [
@@ -118,13 +119,23 @@ fn files(top: Table<'_>, listed: Field<'_>, path: &Path, options: &Options, prog
             for (key, name) in names {
                 *name = name.take().or(table.optional(key, Field::text)?.map(str::to_owned));
             }
+            let joints = table.tables("joints", &["role", "model", "source"], joint)?;
+            if table.or("retarget", !joints.is_empty(), Field::flag)? {
+                retarget = Some(joints.into_iter().collect());
+            }
             let archives = table.or("archives", Vec::new(), |list| list.list(origin))?;
             own.archives.extend(archives.iter().filter_map(Origin::path).map(Path::to_owned));
         }
         wanted.push(Wanted::new(origin(field)?, &own));
-        wanted[index].attach = attached.contains(&index);
+        (wanted[index].attach, wanted[index].retarget) = (attached.contains(&index), retarget);
     }
     File::load(wanted, progress).map_err(|(index, error)| fields[index].fault(error.to_string()))
+}
+
+fn joint(table: Table<'_>) -> Result<(Role, [String; 2])> {
+    let roles: Vec<Role> = Role::all().collect();
+    let role = table.required("role")?.index_in("role", &roles.iter().map(|role| role.name()).collect::<Vec<_>>())?;
+    Ok((roles[role], [table.required("model")?.text()?, table.required("source")?.text()?].map(str::to_owned)))
 }
 
 fn cut(table: Table<'_>) -> Result<(Table<'_>, Cut)> {

@@ -20,7 +20,7 @@ pub(super) const IK_MODES: Words<bool> = &[(false, "reach"), (true, "look-at")];
 
 pub(super) const ANY_CLIP: &str = "*";
 
-pub(super) fn node_names(model: &Model) -> Vec<String> {
+pub(crate) fn node_names(model: &Model) -> Vec<String> {
     distinct(model.nodes.iter().map(|node| node.name.as_str()).collect())
 }
 

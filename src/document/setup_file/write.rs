@@ -75,8 +75,15 @@ pub(in crate::document) fn write(document: &Document, path: &Path) -> Result<Str
         .word("root_motion", setup.root_motion, words::ROOT_MOTIONS)
         .put("root", setup.root.map(|root| quoted(&writer.nodes[root.0])))
         .lines();
-    for (file, written) in document.files.iter().zip(files) {
-        let entries = import_entries(&file.options, path)?;
+    for ((file, report), written) in document.files.iter().zip(document.reports.iter()).zip(files) {
+        let mut entries = import_entries(&file.options, path)?;
+        if let Some((retargeting, chosen)) = report.retargeting.as_ref().zip(file.retarget.as_ref()) {
+            let rows = retargeting.names([&document.model, &file.model], chosen).into_iter().map(|(role, names)| {
+                let [model, source] = names.map(|name| quoted(&name));
+                format!("    {{ role = \"{}\", model = {model}, source = {source} }},\n", role.name())
+            });
+            entries = entries.put("retarget", literal(true)).put("joints", format!("[\n{}]", rows.collect::<String>()));
+        }
         if !entries.0.is_empty() {
             text += &(Entries::default().put("file", written).section("imports") + &entries.lines());
         }

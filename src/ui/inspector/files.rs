@@ -45,6 +45,9 @@ fn added_ui(ui: &mut Ui, mut file: File, report: &Report, cx: &mut Cx<'_>) -> Op
         if !file.model.parts.is_empty() && (file.attach || report.parts.is_empty()) {
             ui.checkbox(&mut file.attach, "Attach its meshes");
         }
+        if !report.clips.is_empty() {
+            super::joint_map::ui(ui, &mut file, report, cx);
+        }
         if !report.unbound.is_empty() {
             CollapsingHeader::new("Not bound").default_open(report.unbound.len() < 6).show(ui, |ui| {
                 widgets::hint(ui, &plain(&report.unbound.iter().map(String::as_str).collect::<Vec<_>>().join(", ")));

@@ -7,6 +7,7 @@ mod findings;
 mod form;
 mod ik;
 mod joint;
+mod joint_map;
 mod layer;
 mod model;
 mod rules;

@@ -6,6 +6,7 @@ mod curves;
 mod debugging;
 mod mixing;
 mod random;
+mod retargeting;
 mod shading_list;
 mod viewing;
 
