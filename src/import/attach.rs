@@ -50,7 +50,7 @@ impl Builder {
             self.meshes.push(mesh);
         }
         for mut material in source.materials.iter().cloned() {
-            material.base_texture.iter_mut().for_each(|texture| texture.image.0 += self.images.len());
+            material.textures_mut().for_each(|texture| texture.image.0 += self.images.len());
             self.materials.push(material);
         }
         self.images.extend_from_slice(&source.images);

@@ -142,10 +142,7 @@ impl Builder {
             "material",
             |it| &it.name,
             |material| {
-                material
-                    .base_texture
-                    .iter()
-                    .try_for_each(|texture| item(&self.images, texture.image.0, "image").map(drop))
+                material.textures().try_for_each(|texture| item(&self.images, texture.image.0, "image").map(drop))
             },
         )?;
         each(
@@ -178,6 +175,8 @@ impl Builder {
         let attributes = [
             ("normals", mesh.normals.len()),
             ("texture coordinates", mesh.uvs.len()),
+            ("second texture coordinates", mesh.second_uvs.len()),
+            ("tangents", mesh.tangents.len()),
             ("colours", mesh.colors.len()),
             ("sets of weights", mesh.influences.vertex_count()),
         ];

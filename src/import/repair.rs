@@ -27,7 +27,7 @@ pub(super) fn all(builder: &mut Builder) {
     }
     for material in materials {
         broken += replace_unsound([&mut material.base_color], |color| color.is_finite(), Vec4::ONE);
-        let layouts = material.base_texture.iter_mut().map(|texture| &mut texture.image_from_uv);
+        let layouts = material.textures_mut().map(|texture| &mut texture.image_from_uv);
         broken += replace_unsound(layouts, Affine2::is_finite, Affine2::IDENTITY);
         if let AlphaMode::Mask(cutoff) = &mut material.alpha {
             broken += replace_unsound([cutoff], |cutoff| cutoff.is_finite(), 0.5);
@@ -95,6 +95,8 @@ fn drop_unused_vertices(mesh: &mut Mesh) {
     gather(&mut mesh.positions, &kept);
     gather(&mut mesh.normals, &kept);
     gather(&mut mesh.uvs, &kept);
+    gather(&mut mesh.second_uvs, &kept);
+    gather(&mut mesh.tangents, &kept);
     gather(&mut mesh.colors, &kept);
     let old = std::mem::take(&mut mesh.influences);
     kept.iter().for_each(|&vertex| mesh.influences.push(old.of(vertex).iter().copied()));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine2, Vec4};
+use glam::{Affine2, Vec3, Vec4};
 
 use super::ImageId;
 
@@ -16,6 +16,24 @@ pub struct Material {
     pub base_color: Vec4,
     /// An sRGB image.
     pub base_texture: Option<Texture>,
+    /// From 0 to 1, multiplied by the blue of the texture below.
+    pub metallic: f32,
+    /// From 0 to 1, multiplied by the green of the texture below.
+    pub roughness: f32,
+    /// A linear image.
+    pub metallic_roughness_texture: Option<Texture>,
+    /// A linear image of normals in tangent space, with green up.
+    pub normal_texture: Option<Texture>,
+    /// Multiplies those normals' X and Y.
+    pub normal_scale: f32,
+    /// A linear image, whose red is how much indirect light arrives.
+    pub occlusion_texture: Option<Texture>,
+    /// From 0, for no occlusion, to 1.
+    pub occlusion_strength: f32,
+    /// Linear RGB, which may be over 1, multiplied by the texture below.
+    pub emissive: Vec3,
+    /// An sRGB image.
+    pub emissive_texture: Option<Texture>,
     /// What the base colour's alpha does.
     pub alpha: AlphaMode,
     /// Whether the backs of triangles are drawn.
@@ -30,10 +48,45 @@ impl Default for Material {
             name: String::new(),
             base_color: Vec4::new(0.7, 0.7, 0.7, 1.0),
             base_texture: None,
+            metallic: 0.0,
+            roughness: 0.7,
+            metallic_roughness_texture: None,
+            normal_texture: None,
+            normal_scale: 1.0,
+            occlusion_texture: None,
+            occlusion_strength: 1.0,
+            emissive: Vec3::ZERO,
+            emissive_texture: None,
             alpha: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
         }
+    }
+}
+
+impl Material {
+    pub(crate) fn textures(&self) -> impl Iterator<Item = &Texture> {
+        let Self {
+            base_texture: a,
+            metallic_roughness_texture: b,
+            normal_texture: c,
+            occlusion_texture: d,
+            emissive_texture: e,
+            ..
+        } = self;
+        [a, b, c, d, e].into_iter().flatten()
+    }
+
+    pub(crate) fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
+        let Self {
+            base_texture: a,
+            metallic_roughness_texture: b,
+            normal_texture: c,
+            occlusion_texture: d,
+            emissive_texture: e,
+            ..
+        } = self;
+        [a, b, c, d, e].into_iter().flatten()
     }
 }
 
@@ -61,12 +114,20 @@ pub struct Texture {
     pub pixelated: bool,
     /// Applied to the mesh's coordinates before the look-up.
     pub image_from_uv: Affine2,
+    /// Whether it is laid by [`super::Mesh::second_uvs`].
+    pub uses_second_uvs: bool,
 }
 
 impl Texture {
     /// A smooth, repeating texture.
     pub fn new(image: ImageId) -> Self {
-        Self { image, wrap: [Wrap::Repeat; 2], pixelated: false, image_from_uv: Affine2::IDENTITY }
+        Self {
+            image,
+            wrap: [Wrap::Repeat; 2],
+            pixelated: false,
+            image_from_uv: Affine2::IDENTITY,
+            uses_second_uvs: false,
+        }
     }
 }
 

@@ -16,8 +16,12 @@ pub struct Mesh {
     pub positions: Vec<Vec3>,
     /// A vertex whose normal is missing or zero is shaded flat, which stays right however it deforms.
     pub normals: Vec<Vec3>,
-    /// For the base colour texture, with the origin at its top left.
+    /// For textures, with the origin at their top left.
     pub uvs: Vec<Vec2>,
+    /// For the textures that ask for them.
+    pub second_uvs: Vec<Vec2>,
+    /// For normal maps: the direction of rising U, and in W the sign of the bitangent, as in glTF.
+    pub tangents: Vec<Vec4>,
     /// Linear RGBA, multiplied into the base colour.
     pub colors: Vec<Vec4>,
     /// The joints that each vertex follows.

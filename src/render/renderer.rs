@@ -10,7 +10,7 @@ use super::pipelines::{DEPTH_FORMAT, Output, SurfacePipelines};
 use super::resolve::Resolve;
 use super::{Gpu, GpuModel, GpuTimer, Preparer};
 use crate::model::Palette;
-use crate::view::{BACKGROUND, Scene, ShadingMode};
+use crate::view::{Scene, ShadingMode};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -103,7 +103,7 @@ impl Renderer {
         let first_ghost = frame.poses.instances + u32::from(scene.shading_inputs.bind.is_some());
         self.overlay.upload(&self.gpu, &scene.overlay);
 
-        let mut pass = self.begin(encoder, target.texture);
+        let mut pass = self.begin(encoder, target.texture, scene.background);
         if width == 0 || height == 0 {
             drop(pass);
             return self.end(encoder, target.texture);
@@ -128,7 +128,12 @@ impl Renderer {
         self.end(encoder, target.texture);
     }
 
-    fn begin<'a>(&mut self, encoder: &'a mut wgpu::CommandEncoder, texture: &wgpu::Texture) -> wgpu::RenderPass<'a> {
+    fn begin<'a>(
+        &mut self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        texture: &wgpu::Texture,
+        background: Option<[u8; 3]>,
+    ) -> wgpu::RenderPass<'a> {
         let (size, Output { format, samples }) = ([texture.width(), texture.height()], self.output);
         self.attachments.take_if(|attachments| attachments.size != size);
         let attachments = self.attachments.get_or_insert_with(|| {
@@ -141,14 +146,15 @@ impl Renderer {
             Attachments { size, depth: view(DEPTH_FORMAT, false), multisampled }
         });
         let view = texture.create_view(&Default::default());
-        let [r, g, b] = BACKGROUND.map(|channel| f64::from(channel) / 255.0);
+        let [r, g, b, a] =
+            background.map_or([0; 4], |[r, g, b]| [r, g, b, 255]).map(|channel| f64::from(channel) / 255.0);
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: attachments.multisampled.as_ref().unwrap_or(&view),
                 depth_slice: None,
                 resolve_target: attachments.multisampled.as_ref().and(self.resolve.is_none().then_some(&view)),
                 ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
+                    load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
                     store: wgpu::StoreOp::Store,
                 },
             })],

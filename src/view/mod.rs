@@ -26,11 +26,14 @@ use crate::model::{Bounds, Model, NodeId, Palette, PartId};
 
 /// sRGB.
 pub(crate) const BACKGROUND: [u8; 3] = [58, 62, 70];
+pub(crate) const LIGHT_BACKGROUND: [u8; 3] = [214, 218, 224];
 
 /// The user's choices about how the model is shown.
 #[derive(Clone, Debug)]
 pub(crate) struct View {
     pub camera: Camera,
+    /// sRGB; `None` is transparent.
+    pub background: Option<[u8; 3]>,
     pub grid: bool,
     pub bones: BoneStyle,
     pub shading: Shading,
@@ -42,6 +45,7 @@ pub(crate) struct View {
 /// Everything about one picture besides the model and its palette.
 pub(crate) struct Scene {
     pub projection: Projection,
+    pub background: Option<[u8; 3]>,
     /// The parts to draw, furthest first.
     pub parts: Vec<DrawnPart>,
     pub overlay: Overlay,
@@ -60,6 +64,7 @@ impl View {
     pub fn new(model: &Model) -> Self {
         Self {
             camera: Camera::new(model.front),
+            background: Some(BACKGROUND),
             grid: true,
             bones: BoneStyle { visible: model.parts.is_empty(), ..BoneStyle::default() },
             shading: Shading::default(),
@@ -98,6 +103,13 @@ impl View {
         posed.sort_by(|a, b| a.1.center().dot(towards_eye).total_cmp(&b.1.center().dot(towards_eye)));
         let parts = posed.iter().map(|&(part, _)| DrawnPart { part, mirrored: rig.mirrored(palette, part) }).collect();
         let shading_inputs = ShadingInputs::new(self.shading.mode, rig, self.selected);
-        Scene { projection: self.camera.projection(size, all), parts, overlay, shading: self.shading, shading_inputs }
+        Scene {
+            background: self.background,
+            projection: self.camera.projection(size, all),
+            parts,
+            overlay,
+            shading: self.shading,
+            shading_inputs,
+        }
     }
 }

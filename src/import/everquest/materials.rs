@@ -101,6 +101,7 @@ impl<'a> Materials<'a> {
             alpha,
             double_sided: source.two_sided,
             unlit: source.method == 0x8000_000B,
+            ..Material::default()
         }))
     }
 

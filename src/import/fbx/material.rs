@@ -68,6 +68,7 @@ impl<'a> Materials<'a> {
             // Neither format says, and the tools that write them draw both sides.
             double_sided: true,
             unlit: source.features.unlit.enabled,
+            ..Material::default()
         }
     }
 

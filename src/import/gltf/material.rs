@@ -32,6 +32,7 @@ pub(super) fn convert(file: &Container<'_>, context: &Context<'_>, builder: &mut
             },
             double_sided: source.double_sided,
             unlit: source.extensions.unlit.is_some(),
+            ..Material::default()
         });
     }
     images.textures.finish(builder);
@@ -57,7 +58,7 @@ fn convert_texture(info: &TextureInfo, images: &mut Images<'_>) -> Result<Textur
     // The extension turns counter-clockwise as seen on the image, whose Y points down. Its prose and its worked
     // example say so; the GLSL beside them has the other sign.
     let image_from_uv = Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
-    Ok(Texture { image, wrap, pixelated: sampler.mag_filter == NEAREST, image_from_uv })
+    Ok(Texture { image, wrap, pixelated: sampler.mag_filter == NEAREST, image_from_uv, uses_second_uvs: false })
 }
 
 /// Hands each of the file's images to [`Textures`] once, however many materials use it.
