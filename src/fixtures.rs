@@ -15,6 +15,15 @@ pub fn fixture(name: &str) -> std::path::PathBuf {
     std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
 }
 
+/// Holds a fixture to what the tests' own writer makes. Set `UPDATE_FIXTURES` to write it anew.
+#[track_caller]
+pub fn assert_fixture(name: &str, bytes: &[u8]) {
+    if std::env::var_os("UPDATE_FIXTURES").is_some() {
+        std::fs::write(fixture(name), bytes).unwrap();
+    }
+    assert!(std::fs::read(fixture(name)).unwrap() == bytes, "{name} differs");
+}
+
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }

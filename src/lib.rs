@@ -51,6 +51,8 @@ mod window;
 
 #[cfg(feature = "app")]
 pub use cli::run;
+#[cfg(fuzzing)]
+pub use document::fuzz_setup;
 pub use glam;
 
 #[cfg(test)]

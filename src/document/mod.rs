@@ -203,3 +203,17 @@ impl Document {
             + &character.map(|code| plain(&format!(": {code}"))).unwrap_or_default()
     }
 }
+
+/// Reads a setup for the sample character, whatever files it names, and plays it.
+#[cfg(fuzzing)]
+pub fn fuzz_setup(text: &str) {
+    static MODEL: std::sync::LazyLock<Arc<Model>> =
+        std::sync::LazyLock::new(|| Document::sample_setup(&Progress::default()).expect("the sample opens").model);
+    let Ok(setup) = setup_file::read_for(text, &MODEL) else { return };
+    let Ok(mut mixer) = crate::anim::Mixer::new(&MODEL, setup) else { return };
+    let (mut pose, duration_s) = (Default::default(), mixer.duration_s());
+    for time_s in [0.0, 0.3, 0.6 * duration_s, duration_s] {
+        mixer.pose(&MODEL, time_s, &mut pose);
+        mixer.markers_crossed(time_s, time_s + 0.1);
+    }
+}

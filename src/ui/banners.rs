@@ -47,7 +47,7 @@ pub fn remark_ui(ui: &Ui, viewport: Rect, slot: &mut Option<Remark>) {
     area.fixed_pos(viewport.center_bottom() - vec2(0.0, 10.0)).show(ui.ctx(), |ui| {
         card(ui).inner_margin(6).show(ui, |ui| {
             ui.set_max_width((viewport.width() - 60.0).clamp(240.0, 520.0));
-            ui.colored_label(if remark.lasts() { theme::WARNING } else { theme::TEXT }, &remark.text);
+            ui.colored_label(if remark.lasts() { theme::warning() } else { theme::text() }, &remark.text);
             if let Some(cause) = &remark.cause {
                 ui.label(egui::RichText::new(cause).small().weak());
             }
@@ -61,7 +61,7 @@ fn card(ui: &Ui) -> Frame {
 
 pub fn ui(ui: &Ui, viewport: Rect, notice: &mut Option<String>, status: &Status<'_>, cx: &mut Cx<'_>) {
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-        let (fill, outline) = (theme::ACCENT.gamma_multiply(0.3), (2.0, theme::PLAYHEAD));
+        let (fill, outline) = (theme::accent().gamma_multiply(0.3), (2.0, theme::playhead()));
         ui.painter().rect(viewport.shrink(6.0), 8.0, fill, outline, egui::StrokeKind::Inside);
     }
     if notice.is_none() && status.loading.is_none() {
@@ -89,7 +89,7 @@ pub fn ui(ui: &Ui, viewport: Rect, notice: &mut Option<String>, status: &Status<
             });
         }
         if let Some(message) = notice.clone() {
-            card(ui).stroke((1.0, theme::ERROR)).show(ui, |ui| {
+            card(ui).stroke((1.0, theme::error())).show(ui, |ui| {
                 ui.horizontal_top(|ui| {
                     ui.vertical(|ui| {
                         ui.set_width(width - 24.0);

@@ -35,7 +35,7 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
     let heights = track.y_range().shrink(4.0);
     if own.cues.is_empty() && !own.morphs.is_empty() {
         let text = format!("holds {}", counted(own.morphs.len(), "morph weight"));
-        widgets::fitted_text(painter, track.with_min_x(track.left() + 22.0), &text, theme::body(), theme::WEAK);
+        widgets::fitted_text(painter, track.with_min_x(track.left() + 22.0), &text, theme::body(), theme::weak());
     }
     // For each cue, the part of the lane that grabs it, and the edge of its fade.
     let mut grips: Vec<(Rect, Option<f32>)> = vec![(Rect::NOTHING, None); own.cues.len()];
@@ -55,13 +55,13 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
                 pos2(scale.x_of(cue.at_s).max(track.left() - 8.0), heights.max),
                 pos2(bar.left().min(track.right()), heights.max),
             ];
-            painter.extend(Shape::dashed_line(&waiting, Stroke::new(2.0, Color32::WHITE), 3.0, 3.0));
+            painter.extend(Shape::dashed_line(&waiting, Stroke::new(2.0, theme::strong()), 3.0, 3.0));
         }
         *grip = grip.union(alone);
         if bar.intersects(track) {
             let color = if span.via.is_some() { VIA_COLOR } else { colors.of(&cue.source) };
             let color =
-                if own.mute || cue.source.is_nothing() { theme::WELL.lerp_to_gamma(color, 0.25) } else { color };
+                if own.mute || cue.source.is_nothing() { theme::well().lerp_to_gamma(color, 0.25) } else { color };
             if !detailed {
                 painter.add(RectShape::filled(bar, 0.0, color).with_round_to_pixels(false));
                 continue;
@@ -80,7 +80,7 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
         let replaced = !grip.is_positive();
         if replaced {
             grip = Rect::from_x_y_ranges(scale.x_of(cue.at_s)..=scale.x_of(cue.at_s) + STUB_WIDTH, heights);
-            painter.rect_stroke(grip, 2.0, (1.5, theme::WARNING), StrokeKind::Inside);
+            painter.rect_stroke(grip, 2.0, (1.5, theme::warning()), StrokeKind::Inside);
         }
         let mut body =
             ui.interact(grip, ui.scope_id().with(index), Sense::CLICK | Sense::DRAG).on_hover_cursor(CursorIcon::Grab);
@@ -159,6 +159,6 @@ fn paint_bar(painter: &Painter, bar: Rect, fade_x: f32, color: Color32, focused:
         ));
     }
     painter.rect_filled(bar.with_min_x(fade_x), 0.0, color);
-    let outline = if focused { Stroke::new(1.5, Color32::WHITE) } else { Stroke::new(1.0, theme::WELL) };
+    let outline = if focused { Stroke::new(1.5, theme::strong()) } else { Stroke::new(1.0, theme::well()) };
     painter.add(Shape::closed_line(vec![bar.left_bottom(), top_left, bar.right_top(), bar.right_bottom()], outline));
 }

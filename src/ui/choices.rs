@@ -31,7 +31,7 @@ pub fn characters_ui(ui: &mut Ui, search: &mut String, cx: &mut Cx<'_>) {
             models.chosen.as_ref() == Some(listed[index]),
             Sense::click(),
         );
-        widgets::fitted_text(ui.painter(), row.rect.shrink2(vec2(6.0, 0.0)), &name, theme::body(), theme::TEXT);
+        widgets::fitted_text(ui.painter(), row.rect.shrink2(vec2(6.0, 0.0)), &name, theme::body(), theme::text());
         picked = picked.or(row.clicked().then_some(listed[index]));
     });
     if let Some(code) = picked.filter(|&code| models.chosen.as_ref() != Some(code)) {
@@ -72,7 +72,7 @@ pub fn tick_rate_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some(choices) = document.files.get(file).map(|file| &file.model.choices) else { return };
     let Some(used) = choices.tick_rate else { return };
     if choices.stated_tick_rate.is_none() {
-        ui.label(egui::RichText::new("The file gives no rate; it plays at").color(theme::WARNING));
+        ui.label(egui::RichText::new("The file gives no rate; it plays at").color(theme::warning()));
     }
     ui.horizontal(|ui| {
         // Reading the file again is too slow to follow a drag, so the value waits here until it is let go.

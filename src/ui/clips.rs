@@ -112,21 +112,21 @@ fn row_ui(ui: &mut Ui, clip: ClipId, weight: f32, current: bool, blending: bool,
     row.dnd_set_drag_payload(clip);
     if let Some(pointer) = row.interact_pointer_pos().filter(|_| row.dragged()) {
         let above = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, row.id));
-        above.text(pointer + vec2(12.0, -10.0), Align2::LEFT_BOTTOM, &name, theme::body(), theme::TEXT);
+        above.text(pointer + vec2(12.0, -10.0), Align2::LEFT_BOTTOM, &name, theme::body(), theme::text());
     }
     let (rect, painter) = (row.rect, ui.painter());
     if weight > 0.0 {
-        painter.rect_filled(rect.with_max_x(rect.left() + rect.width() * weight.min(1.0)), 4.0, theme::ACCENT);
+        painter.rect_filled(rect.with_max_x(rect.left() + rect.width() * weight.min(1.0)), 4.0, theme::accent());
     }
     let mut text = rect.shrink2(vec2(6.0, 0.0));
     if !blending {
         let duration_s = model.clips[clip.0].duration_s;
         let length = if duration_s > 0.0 { format!("{duration_s:.2} s") } else { "pose".to_owned() };
-        let color = if weight > 0.9 { theme::TEXT } else { theme::WEAK };
+        let color = if weight > 0.9 { theme::text() } else { theme::weak() };
         text.max.x =
             painter.text(text.right_center(), Align2::RIGHT_CENTER, length, theme::small(), color).left() - 6.0;
     }
-    let fits = widgets::fitted_text(painter, text, &name, theme::body(), theme::TEXT);
+    let fits = widgets::fitted_text(painter, text, &name, theme::body(), theme::text());
     if if fits { row } else { row.on_hover_text(&name) }.clicked() {
         cx.act(Playback::Crossfade(clip));
     }

@@ -31,7 +31,7 @@ pub fn ui(ui: &Ui, viewport: Rect, held: &mut Held, cx: &mut Cx<'_>) {
             ui.label(RichText::new(format!("{posed} posed in {pose_ms:.2} ms, {drawn} drawn")).small().weak());
             if room < Crowd::MOST {
                 let text = format!("The graphics buffer has room for {room} of this model");
-                ui.label(RichText::new(text).small().color(theme::WARNING));
+                ui.label(RichText::new(text).small().color(theme::warning()));
             }
         });
     });

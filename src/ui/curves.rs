@@ -103,7 +103,7 @@ fn number(value: f64, decimals: usize) -> String {
 }
 
 fn color(index: usize) -> Color32 {
-    COLORS[index % COLORS.len()]
+    theme::ink(COLORS[index % COLORS.len()])
 }
 
 /// `rects` are the header's and the plot's. `timeline` lies under the plot, and takes the pointer.
@@ -137,7 +137,7 @@ pub fn ui(
 
     if let Some(pointer) = timeline.hover_pos().filter(|at| plot.contains(*at) && !timeline.dragged()) {
         let time_s = scale.time_of(pointer.x).clamp(0.0, transport.duration_s());
-        ui.painter().vline(scale.x_of(time_s), plot.y_range(), (1.0, theme::WEAK));
+        ui.painter().vline(scale.x_of(time_s), plot.y_range(), (1.0, theme::weak()));
         egui::Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), timeline.id, egui::PopupAnchor::Pointer)
             .gap(14.0)
             .show(|ui| {
@@ -160,7 +160,7 @@ fn choices_ui(ui: &mut Ui, state: &mut State) {
     ui.spacing_mut().item_spacing.y = 0.0;
     for (property, name, _) in PROPERTIES {
         let row = widgets::row(ui, CHOICES_WIDTH, name, state.property == property, Sense::CLICK);
-        widgets::fitted_text(ui.painter(), row.rect.shrink2(vec2(6.0, 0.0)), name, theme::body(), theme::TEXT);
+        widgets::fitted_text(ui.painter(), row.rect.shrink2(vec2(6.0, 0.0)), name, theme::body(), theme::text());
         if row.clicked() {
             state.property = property;
             state.hidden.clear();
@@ -196,14 +196,14 @@ fn legend_ui(ui: &mut Ui, state: &mut State, time_s: f64, viewer: &Viewer) {
     if let Some(node) = viewer.view.selected.filter(|_| state.property != Property::Morphs) {
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW_HEIGHT), Sense::hover());
         let name = node_label(viewer.model(), node);
-        widgets::fitted_text(ui.painter(), rect.shrink2(vec2(4.0, 0.0)), &name, theme::body(), theme::JOINT);
+        widgets::fitted_text(ui.painter(), rect.shrink2(vec2(4.0, 0.0)), &name, theme::body(), theme::joint());
     }
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, theme::ROW_HEIGHT, state.curves.len(), |ui, rows| {
         for index in rows {
             let curve = &state.curves[index];
             let row = widgets::row(ui, ui.available_width(), &format!("Curve {}", curve.name), false, Sense::CLICK);
             let (rect, hidden) = (row.rect.shrink2(vec2(4.0, 0.0)), state.hidden.contains(&curve.name));
-            let (ink, text) = if hidden { (theme::LINE, theme::WEAK) } else { (color(index), theme::TEXT) };
+            let (ink, text) = if hidden { (theme::line(), theme::weak()) } else { (color(index), theme::text()) };
             ui.painter().circle_filled(rect.left_center() + vec2(4.0, 0.0), 4.0, ink);
             let (value, font) = (state.read_out(curve, time_s), egui::FontId::monospace(11.5));
             let value =
@@ -234,7 +234,7 @@ fn plot_ui(ui: &mut Ui, state: &State, rect: Rect, [from_s, to_s]: [f64; 2]) {
     let marks: Vec<_> =
         marks.map(|it| (it, rect.top() + rect.height() * ((high - it) / (high - low)) as f32)).collect();
     for &(value, y) in &marks {
-        ui.painter().hline(rect.x_range(), y, (1.0, if value == 0.0 { theme::LINE } else { theme::PANEL }));
+        ui.painter().hline(rect.x_range(), y, (1.0, if value == 0.0 { theme::line() } else { theme::panel() }));
     }
     let plot = Plot::new("curves").width(rect.width()).height(rect.height()).sense(Sense::hover());
     let plot = plot.show_axes(false).show_grid(false).show_background(false).show_x(false).show_y(false);
@@ -251,9 +251,9 @@ fn plot_ui(ui: &mut Ui, state: &State, rect: Rect, [from_s, to_s]: [f64; 2]) {
     });
     let (painter, decimals) = (ui.painter().with_clip_rect(rect), (-step.log10().floor()).max(0.0) as usize);
     for (value, y) in marks.into_iter().filter(|(_, y)| rect.y_range().shrink(6.0).contains(*y)) {
-        let text = painter.layout_no_wrap(number(value, decimals) + state.words().1, theme::small(), theme::WEAK);
+        let text = painter.layout_no_wrap(number(value, decimals) + state.words().1, theme::small(), theme::weak());
         let place = Align2::LEFT_CENTER.anchor_size(pos2(rect.left() + 3.0, y), text.size());
-        painter.rect_filled(place, 2.0, theme::WELL.gamma_multiply(0.8));
-        painter.galley(place.min, text, theme::WEAK);
+        painter.rect_filled(place, 2.0, theme::well().gamma_multiply(0.8));
+        painter.galley(place.min, text, theme::weak());
     }
 }

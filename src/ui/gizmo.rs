@@ -1,6 +1,6 @@
 //! Three rings that turn the selected joint about its own axes.
 
-use egui::{Color32, CursorIcon, Painter, Pos2, Rect, Role, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo};
+use egui::{CursorIcon, Painter, Pos2, Rect, Role, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo};
 use glam::{Quat, Vec3};
 
 use super::viewport::on_screen;
@@ -74,7 +74,7 @@ pub fn paint(painter: &Painter, viewport: Rect, viewer: &Viewer) {
     let Some((_, spots)) = spots(viewer, viewport) else { return };
     let lit = painter.ctx().data(|data| data.get_temp::<Spot>(state_id())).map(|spot| spot.axis);
     for (axis, ring) in spots.chunks(SEGMENTS).enumerate() {
-        let color = if lit == Some(axis) { Color32::WHITE } else { theme::AXES[axis] };
+        let color = if lit == Some(axis) { theme::strong() } else { theme::axes()[axis] };
         let points = ring.iter().map(|spot| spot.at).collect();
         painter.add(Shape::closed_line(points, Stroke::new(1.2, color.gamma_multiply(0.55))));
         for arc in ring.split(|spot| !spot.in_front).filter(|arc| arc.len() > 1) {

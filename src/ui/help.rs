@@ -23,7 +23,7 @@ pub fn shortcuts_ui(ui: &mut Ui) -> bool {
         Grid::new(title).num_columns(2).min_row_height(17.0).spacing(vec2(14.0, 4.0)).show(ui, |ui| {
             for (name, keys) in rows {
                 ui.label(name.trim_end_matches('…'));
-                ui.label(RichText::new(keys).color(theme::PLAYHEAD));
+                ui.label(RichText::new(keys).color(theme::playhead()));
                 ui.end_row();
             }
         });

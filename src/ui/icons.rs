@@ -67,7 +67,7 @@ pub fn button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
 /// A button with no frame, for rows.
 pub fn quiet_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
     let (_, response) = ui.allocate_exact_size(vec2(18.0, theme::ROW_HEIGHT), Sense::click());
-    let color = if response.hovered() { Color32::WHITE } else { theme::WEAK };
+    let color = if response.hovered() { theme::strong() } else { theme::weak() };
     finish(ui, response, icon, name, color)
 }
 

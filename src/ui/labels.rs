@@ -41,7 +41,7 @@ fn paint_notes(painter: &Painter, viewport: Rect, viewer: &Viewer) {
         (plain(&marker.name), markers::color(viewer, index).gamma_multiply(viewer.transport.flash(index).sqrt()))
     });
     let mut corner = viewport.left_bottom() + vec2(10.0, -8.0);
-    for (text, color) in states.into_iter().flatten().map(|text| (text, theme::WARNING)).chain(passed) {
+    for (text, color) in states.into_iter().flatten().map(|text| (text, theme::warning())).chain(passed) {
         corner.y = painter.text(corner, Align2::LEFT_BOTTOM, text, theme::body(), color).top() - 2.0;
     }
 }
@@ -75,11 +75,11 @@ fn paint_names(painter: &Painter, viewport: Rect, viewer: &Viewer) {
         if taken.len() == MOST_LABELS || free(vec2(4.0, 10.0)).is_none() {
             continue;
         }
-        let color = if view.selected == Some(joint) { theme::JOINT } else { theme::TEXT };
+        let color = if view.selected == Some(joint) { theme::joint() } else { theme::text() };
         let text = node_label(model, joint) + &weight_of(joint).map(|it| format!("  {it:.2}")).unwrap_or_default();
         let galley = painter.layout_no_wrap(text, theme::small(), color);
         if let Some(place) = free(galley.size()) {
-            painter.rect_filled(place, 3.0, Color32::from_black_alpha(165));
+            painter.rect_filled(place, 3.0, theme::well().gamma_multiply(0.75));
             painter.galley(place.min + vec2(3.0, 0.5), galley, color);
             taken.push(place);
         }

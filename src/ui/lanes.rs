@@ -34,7 +34,7 @@ pub fn ui(ui: &mut Ui, rect: Rect, scale: &Scale, cx: &mut Cx<'_>) {
             let (mut left, mut right) =
                 (ui.new_child(builder("header", header)), ui.new_child(builder("track", track)));
             right.shrink_clip_rect(track);
-            right.painter().hline(track.x_range(), track.top() + 0.5, (1.0, theme::HOVER));
+            right.painter().hline(track.x_range(), track.top() + 0.5, (1.0, theme::hover()));
             if layer < count {
                 header_ui(&mut left, layer, cx);
                 bars::ui(&right, track, layer, scale, cx);
@@ -55,9 +55,15 @@ fn header_ui(ui: &mut Ui, index: usize, cx: &mut Cx<'_>) {
     let focused = cx.viewer.focus == Focus::Layer(index);
     widgets::paint_row(ui, &row, &name, focused);
     let (upper, lower) = rect.shrink2(vec2(6.0, 1.0)).split_top_bottom_at_fraction(0.55);
-    widgets::fitted_text(ui.painter(), upper, &name, theme::body(), if layer.mute { theme::WEAK } else { theme::TEXT });
+    widgets::fitted_text(
+        ui.painter(),
+        upper,
+        &name,
+        theme::body(),
+        if layer.mute { theme::weak() } else { theme::text() },
+    );
     let mode = format!("{}{}", widgets::mode_label(layer.mode), if layer.mask.is_some() { ", masked" } else { "" });
-    widgets::fitted_text(ui.painter(), lower, &mode, theme::small(), theme::WEAK);
+    widgets::fitted_text(ui.painter(), lower, &mode, theme::small(), theme::weak());
     if row.clicked() {
         cx.act(Focus::Layer(index));
     }
@@ -90,7 +96,7 @@ fn new_layer_ui(ui: &mut Ui, painter: &egui::Painter, track: Rect, cx: &mut Cx<'
         Align2::LEFT_CENTER,
         hint,
         theme::body(),
-        theme::WEAK,
+        theme::weak(),
     );
 }
 
@@ -108,8 +114,8 @@ fn drop_ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
     ui.painter().rect(
         ghost,
         2.0,
-        theme::PLAYHEAD.gamma_multiply(0.35),
-        (1.0, theme::PLAYHEAD),
+        theme::playhead().gamma_multiply(0.35),
+        (1.0, theme::playhead()),
         egui::StrokeKind::Inside,
     );
     if zone.dnd_release_payload::<ClipId>().is_some() {

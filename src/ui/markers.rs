@@ -40,7 +40,7 @@ pub fn add(time_s: f64, cx: &mut Cx<'_>) {
 }
 
 pub fn color(viewer: &Viewer, marker: usize) -> Color32 {
-    COLOR.lerp_to_gamma(Color32::WHITE, viewer.transport.flash(marker))
+    theme::ink(COLOR).lerp_to_gamma(theme::strong(), viewer.transport.flash(marker))
 }
 
 pub fn flags_ui(ui: &Ui, strip: Rect, scale: &Scale, cx: &mut Cx<'_>) {
@@ -49,7 +49,7 @@ pub fn flags_ui(ui: &Ui, strip: Rect, scale: &Scale, cx: &mut Cx<'_>) {
     let painter = ui.painter().with_clip_rect(strip.intersect(ui.clip_rect()));
     for (index, marker) in viewer.setup().markers.iter().enumerate().filter(|(_, marker)| marker.clip == clip) {
         let (x, name) = (scale.x_of((marker.time_s * stretch).min(viewer.transport.duration_s())), plain(&marker.name));
-        let text = painter.layout_no_wrap(name.clone(), theme::small(), theme::WELL);
+        let text = painter.layout_no_wrap(name.clone(), theme::small(), theme::well());
         let size = vec2(text.size().x.min(120.0) + 8.0, FLAG_HEIGHT);
         let flag = Rect::from_min_size(
             pos2(if x + size.x > strip.right() { x - size.x } else { x }, strip.bottom() - FLAG_HEIGHT),
@@ -61,9 +61,9 @@ pub fn flags_ui(ui: &Ui, strip: Rect, scale: &Scale, cx: &mut Cx<'_>) {
         let color = color(viewer, index);
         painter.vline(x, strip.y_range(), (1.5 + 3.0 * viewer.transport.flash(index), color));
         let outline =
-            if viewer.focus == Focus::Marker(index) { Stroke::new(1.5, Color32::WHITE) } else { Stroke::NONE };
+            if viewer.focus == Focus::Marker(index) { Stroke::new(1.5, theme::strong()) } else { Stroke::NONE };
         painter.rect(flag, 2.0, color, outline, egui::StrokeKind::Inside);
-        widgets::fitted_text(&painter, flag.with_min_x(flag.left() + 4.0), &name, theme::small(), theme::WELL);
+        widgets::fitted_text(&painter, flag.with_min_x(flag.left() + 4.0), &name, theme::small(), theme::well());
 
         let grip = ui.interact(
             flag.expand2(vec2(3.0, 1.0)),
@@ -97,7 +97,7 @@ pub fn paint_pins(painter: &Painter, track: Rect, layer: usize, scale: &Scale, v
             let corners = [vec2(-4.0, 0.0), vec2(4.0, 0.0), vec2(0.0, 7.0)].map(|corner| at + corner * (1.0 + glow));
             painter.add(Shape::convex_polygon(
                 corners.to_vec(),
-                COLOR.lerp_to_gamma(Color32::WHITE, glow),
+                theme::ink(COLOR).lerp_to_gamma(theme::strong(), glow),
                 Stroke::NONE,
             ));
         }

@@ -90,6 +90,9 @@ fn view_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
         cx,
     );
     items(ui, &[Command::Toggle(Toggle::Crowd), Command::Statistics], panels, cx);
+    if ui.add(Button::new("Light theme").selected(panels.layout.light_theme)).clicked() {
+        panels.layout.light_theme ^= true;
+    }
     if ui.add(Button::new("Anti-aliasing").selected(status.antialiasing)).clicked() {
         cx.act(Request::ToggleAntialiasing);
     }

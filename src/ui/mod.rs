@@ -42,6 +42,7 @@ pub(crate) use statistics::Statistics;
 pub(crate) use theme::install as install_theme;
 
 use crate::anim::Setup;
+use crate::view::{BACKGROUND, LIGHT_BACKGROUND};
 use crate::viewer::{Action, Mode, Viewer};
 
 /// What the window is doing, for the panels to show.
@@ -68,6 +69,7 @@ pub(crate) struct Layout {
     mix_height: f32,
     curves_height: f32,
     ruler_in_seconds: bool,
+    pub light_theme: bool,
 }
 
 impl Default for Layout {
@@ -79,6 +81,7 @@ impl Default for Layout {
             mix_height: 220.0,
             curves_height: 240.0,
             ruler_in_seconds: false,
+            light_theme: false,
         }
     }
 }
@@ -146,6 +149,12 @@ impl Panels {
     /// Lays out the whole window. Returns what the user asked for, and the space that is left for the model.
     pub fn ui(&mut self, ui: &mut Ui, viewer: &Viewer, status: &Status<'_>) -> (Vec<Action>, Rect) {
         let cx = &mut Cx { viewer, actions: Vec::new() };
+        theme::choose(ui.ctx(), self.layout.light_theme);
+        ui.set_style(ui.ctx().global_style());
+        let background = Some(if self.layout.light_theme { LIGHT_BACKGROUND } else { BACKGROUND });
+        if viewer.view.background != background {
+            cx.act(Action::SetBackground(background));
+        }
         let (pressed, down) = ui.input(|input| (input.pointer.any_pressed(), input.pointer.any_down()));
         if viewer.history.in_gesture() && (pressed || !(down || ui.ctx().text_edit_focused())) {
             cx.act(Action::EndGesture);
@@ -154,7 +163,7 @@ impl Panels {
             shortcuts::handle(ui, self, cx);
         }
 
-        let frame = Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(8, 6));
+        let frame = Frame::new().fill(theme::panel()).inner_margin(Margin::symmetric(8, 6));
         let size = ui.available_size();
         Panel::top("menu")
             .frame(frame.inner_margin(Margin::symmetric(6, 3)))

@@ -50,13 +50,13 @@ fn part_ui(ui: &mut Ui, part: PartId, cx: &mut Cx<'_>) {
         viewer.focus == Focus::Part(part),
         Sense::click(),
     );
-    let color = if shown { theme::TEXT } else { theme::WEAK };
+    let color = if shown { theme::text() } else { theme::weak() };
     let fits = widgets::fitted_text(ui.painter(), row.rect.shrink2(vec2(4.0, 0.0)), &name, theme::body(), color);
     if if fits { row } else { row.on_hover_text(&name) }.clicked() {
         cx.act(Focus::Part(part));
     }
     let alone = viewer.view.shown.len() > 1 && viewer.view.shown_parts().eq([part]);
-    let text = egui::RichText::new("Solo").small().color(if alone { theme::TEXT } else { theme::WEAK });
+    let text = egui::RichText::new("Solo").small().color(if alone { theme::text() } else { theme::weak() });
     let solo = ui.add_sized([SOLO_WIDTH, theme::ROW_HEIGHT], Button::selectable(alone, text));
     if solo.accessible_name(format!("Solo {name}")).clicked() {
         cx.act(Action::SoloPart(Some(part)));
@@ -79,7 +79,7 @@ fn morph_ui(ui: &mut Ui, morph: MorphId, cx: &mut Cx<'_>) {
         text,
         &name,
         theme::body(),
-        if held.is_some() { theme::TEXT } else { theme::WEAK },
+        if held.is_some() { theme::text() } else { theme::weak() },
     ) {
         label.on_hover_text(&name);
     }

@@ -65,18 +65,18 @@ pub fn paint(painter: &Painter, rect: Rect, scale: &Scale, frame_rate: Option<f6
     for tick in (first.max(0)..=last).take(2000) {
         let (value, is_major) = (tick as f64 * minor, tick % every == 0);
         let x = scale.x_of(value / per_second);
-        let (height, color) = if is_major { (14.0, theme::WEAK) } else { (4.0, theme::LINE) };
+        let (height, color) = if is_major { (14.0, theme::weak()) } else { (4.0, theme::line()) };
         painter.vline(x, rect.bottom() - height..=rect.bottom(), (1.0, color));
         if is_major {
             let text = format!("{value:.decimals$}{}", if frame_rate.is_some() { "" } else { " s" });
-            let label = painter.layout_no_wrap(text, theme::small(), theme::WEAK);
+            let label = painter.layout_no_wrap(text, theme::small(), theme::weak());
             let place = Align2::LEFT_BOTTOM.anchor_size(pos2(x + 4.0, rect.bottom() - 4.0), label.size());
             if place.right() < rect.right() {
-                painter.galley(place.min, label, theme::WEAK);
+                painter.galley(place.min, label, theme::weak());
             }
         }
     }
-    painter.hline(rect.x_range(), rect.bottom(), (1.0, theme::LINE));
+    painter.hline(rect.x_range(), rect.bottom(), (1.0, theme::line()));
 }
 
 /// A tick for each key, or a diamond where there is room. `times_s` must be in order.

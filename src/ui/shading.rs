@@ -51,9 +51,9 @@ pub fn paint_legend(painter: &Painter, viewport: Rect, viewer: &Viewer) {
     let height = LINE_HEIGHT + ramp.map_or(0.0, |_| 4.0 + BAR_HEIGHT + LINE_HEIGHT);
     let inner =
         Align2::RIGHT_BOTTOM.anchor_size(viewport.right_bottom() - vec2(16.0, 13.0), vec2(LEGEND_WIDTH, height));
-    painter.rect_filled(inner.expand2(vec2(8.0, 5.0)), 4.0, theme::PANEL);
+    painter.rect_filled(inner.expand2(vec2(8.0, 5.0)), 4.0, theme::panel());
     let first_line = inner.with_max_y(inner.top() + LINE_HEIGHT);
-    widgets::fitted_text(painter, first_line, &heading, theme::small(), theme::TEXT);
+    widgets::fitted_text(painter, first_line, &heading, theme::small(), theme::text());
     if let Some(ramp) = ramp {
         paint_ramp(
             painter,
@@ -89,7 +89,7 @@ fn paint_ramp(painter: &Painter, bar: Rect, ramp: &Ramp) {
         if index + 1 == stops.len() || is_apart(index) {
             edge(middle + 0.5 * width - 1.0, true);
         }
-        painter.text(pos2(middle, bar.bottom() + 2.0), Align2::CENTER_TOP, label, theme::small(), theme::WEAK);
+        painter.text(pos2(middle, bar.bottom() + 2.0), Align2::CENTER_TOP, label, theme::small(), theme::weak());
     }
     painter.add(mesh);
 }

@@ -106,12 +106,12 @@ fn row_ui(ui: &mut Ui, &Row { node, depth, has_children }: &Row, indent: f32, st
     );
     let folded = state.folded.contains(&node);
     if has_children {
-        icons::paint(ui.painter(), if folded { Icon::Folded } else { Icon::Open }, arrow.center(), theme::WEAK);
+        icons::paint(ui.painter(), if folded { Icon::Folded } else { Icon::Open }, arrow.center(), theme::weak());
     }
-    let plain = if viewer.rig.is_joint[node.0] { theme::TEXT } else { theme::WEAK };
+    let plain = if viewer.rig.is_joint[node.0] { theme::text() } else { theme::weak() };
     let text = row.rect.with_min_x(arrow.right());
     let fits =
-        widgets::fitted_text(ui.painter(), text, &name, theme::body(), if selected { theme::JOINT } else { plain });
+        widgets::fitted_text(ui.painter(), text, &name, theme::body(), if selected { theme::joint() } else { plain });
     let row = if fits { row } else { row.on_hover_text(name) };
     if !row.clicked() {
         return;

@@ -37,8 +37,8 @@ pub fn ui(ui: &Ui, viewport: Rect, statistics: &Statistics, viewer: &Viewer) {
             graph_ui(ui, &statistics.frames_ms);
             Grid::new("statistics").num_columns(2).min_row_height(14.0).spacing(vec2(10.0, 2.0)).show(ui, |ui| {
                 for (name, value) in rows(statistics, viewer) {
-                    ui.label(RichText::new(name).small().color(theme::WEAK));
-                    ui.label(RichText::new(value).small().color(theme::TEXT));
+                    ui.label(RichText::new(name).small().color(theme::weak()));
+                    ui.label(RichText::new(value).small().color(theme::text()));
                     ui.end_row();
                 }
             });
@@ -84,7 +84,7 @@ fn graph_ui(ui: &mut Ui, frames_ms: &VecDeque<f32>) {
         pos2(x, rect.bottom() - rect.height() * ms / top_ms)
     };
     let painter = ui.painter_at(rect);
-    painter.rect_filled(rect, 3.0, theme::WELL);
-    painter.add(Shape::line(frames_ms.iter().rev().enumerate().map(point).collect(), (1.2, theme::PLAYHEAD)));
-    painter.text(rect.min + vec2(3.0, 1.0), Align2::LEFT_TOP, format!("{top_ms} ms"), theme::small(), theme::WEAK);
+    painter.rect_filled(rect, 3.0, theme::well());
+    painter.add(Shape::line(frames_ms.iter().rev().enumerate().map(point).collect(), (1.2, theme::playhead())));
+    painter.text(rect.min + vec2(3.0, 1.0), Align2::LEFT_TOP, format!("{top_ms} ms"), theme::small(), theme::weak());
 }

@@ -67,9 +67,9 @@ pub fn ui(ui: &mut Ui, state: &mut State, curves: Option<&mut curves::State>, la
     let scale = scale_of(state);
 
     let painter = ui.painter().with_clip_rect(track.intersect(ui.clip_rect()));
-    painter.rect_filled(track, 0.0, theme::WELL);
+    painter.rect_filled(track, 0.0, theme::well());
     ruler::paint(&painter, ruler, &scale, (!layout.ruler_in_seconds).then_some(transport.frame_rate()));
-    for (times_s, color) in viewer.keys.iter().zip([theme::WEAK.gamma_multiply(0.75), theme::JOINT]) {
+    for (times_s, color) in viewer.keys.iter().zip([theme::weak().gamma_multiply(0.75), theme::joint()]) {
         ruler::paint_keys(&painter, keys, &scale, times_s, color);
     }
     // Among curves, a double click is two seeks.
@@ -85,7 +85,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, curves: Option<&mut curves::State>, la
         markers::flags_ui(ui, below, &scale, cx);
     }
     let beyond = track.with_min_x(scale.x_of(transport.duration_s()).max(track.left()) + 5.0);
-    painter.rect_filled(beyond, 0.0, theme::PANEL.gamma_multiply(0.55));
+    painter.rect_filled(beyond, 0.0, theme::panel().gamma_multiply(0.55));
     playhead(&painter, track, scale.x_of(transport.position_s()));
 
     if let Some(pointer) =
@@ -124,10 +124,10 @@ pub fn move_loop_end(end: usize, time_s: f64, cx: &mut Cx<'_>) {
 fn loop_range_ui(ui: &Ui, ruler: Rect, scale: &Scale, cx: &mut Cx<'_>) {
     let Some(range_s) = cx.viewer.document.settings.loop_range_s else { return };
     let (painter, [from, to]) = (ui.painter().with_clip_rect(ruler), range_s.map(|end_s| scale.x_of(end_s)));
-    painter.rect_filled(ruler.with_min_x(from).with_max_x(to), 0.0, theme::WARNING.gamma_multiply(0.16));
+    painter.rect_filled(ruler.with_min_x(from).with_max_x(to), 0.0, theme::warning().gamma_multiply(0.16));
     for (end, (name, x)) in [("Loop start", from - 3.0), ("Loop end", to + 3.0)].into_iter().enumerate() {
         let rect = Rect::from_center_size(pos2(x, ruler.center().y), vec2(6.0, ruler.height()));
-        painter.rect_filled(rect, 2.0, theme::WARNING);
+        painter.rect_filled(rect, 2.0, theme::warning());
         let grip = ui.interact(rect.expand2(vec2(3.0, 0.0)).intersect(ruler), ui.scope_id().with(name), Sense::DRAG);
         grip.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
         if let Some(time_s) = scale.drag(&grip.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal), range_s[end]) {
@@ -175,8 +175,8 @@ fn zoom(ui: &Ui, response: &Response, scale: Scale, state: &mut State) {
 }
 
 fn playhead(painter: &egui::Painter, track: Rect, x: f32) {
-    painter.vline(x, track.y_range(), (1.5, theme::PLAYHEAD));
+    painter.vline(x, track.y_range(), (1.5, theme::playhead()));
     let tip = pos2(x, track.top());
     let corners = [vec2(-5.5, 0.0), vec2(5.5, 0.0), vec2(5.5, 5.0), vec2(0.0, 10.0), vec2(-5.5, 5.0)];
-    painter.add(Shape::convex_polygon(corners.map(|corner| tip + corner).to_vec(), theme::PLAYHEAD, Stroke::NONE));
+    painter.add(Shape::convex_polygon(corners.map(|corner| tip + corner).to_vec(), theme::playhead(), Stroke::NONE));
 }

@@ -99,7 +99,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) -> Rect {
     handles::ui(ui, rect, cx);
     if viewer.document.files.is_empty() {
         let text = "Drop a model or a setup here, or choose File > Open.";
-        ui.painter().text(rect.center(), Align2::CENTER_CENTER, text, theme::body(), theme::TEXT);
+        ui.painter().text(rect.center(), Align2::CENTER_CENTER, text, theme::body(), theme::text());
     }
     rect
 }

@@ -59,7 +59,7 @@ pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(T, &s
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         for &(value, name) in choices {
-            let color = if *current == value { theme::TEXT } else { theme::WEAK };
+            let color = if *current == value { theme::text() } else { theme::weak() };
             let tab = egui::Button::new(RichText::new(name).color(color)).frame_when_inactive(*current == value);
             if ui.add(tab).clicked() {
                 *current = value;
@@ -88,7 +88,7 @@ pub fn row(ui: &mut Ui, width: f32, name: &str, selected: bool, sense: Sense) ->
 pub fn paint_row(ui: &Ui, row: &Response, name: &str, selected: bool) {
     row.widget_info(|| WidgetInfo::selected(Role::Button, true, selected, name));
     if selected || row.hovered() {
-        ui.painter().rect_filled(row.rect, 4.0, if selected { theme::RAISED } else { theme::HOVER });
+        ui.painter().rect_filled(row.rect, 4.0, if selected { theme::raised() } else { theme::hover() });
     }
 }
 
@@ -121,7 +121,7 @@ pub fn title(ui: &mut Ui, kind: &str, name: &str) {
 
 pub fn section(ui: &mut Ui, name: &str) {
     ui.add_space(3.0);
-    ui.label(RichText::new(name.to_uppercase()).font(theme::small()).color(theme::WEAK).extra_letter_spacing(0.6));
+    ui.label(RichText::new(name.to_uppercase()).font(theme::small()).color(theme::weak()).extra_letter_spacing(0.6));
 }
 
 pub fn hint(ui: &mut Ui, text: &str) {

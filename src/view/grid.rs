@@ -6,9 +6,11 @@ use super::{Line, Overlay, Point, Rig};
 
 const X_AXIS: [u8; 3] = [225, 95, 95];
 const Z_AXIS: [u8; 3] = [95, 150, 240];
-const PLAIN: [u8; 3] = [190, 196, 208];
+const ON_DARK: [u8; 3] = [190, 196, 208];
+const ON_LIGHT: [u8; 3] = [60, 66, 80];
 
-pub(super) fn draw(rig: &Rig, around: Vec3, overlay: &mut Overlay) {
+pub(super) fn draw(rig: &Rig, around: Vec3, background: Option<[u8; 3]>, overlay: &mut Overlay) {
+    let plain = if background.is_some_and(|[_, green, _]| green > 140) { ON_LIGHT } else { ON_DARK };
     let radius = (1.25 * rig.size).max(overlay.crowd.as_ref().map_or(0.0, |crowd| 0.8 * crowd.bounds.diagonal()));
     let decade = 10f32.powf((radius / 14.0).log10().floor());
     let cell = [1.0, 2.0, 5.0].into_iter().map(|step| step * decade).find(|cell| radius / cell <= 14.0);
@@ -19,7 +21,7 @@ pub(super) fn draw(rig: &Rig, around: Vec3, overlay: &mut Overlay) {
         let across = along.yx();
         for row in -cells..=cells {
             let number = middle.dot(across) + row as f32;
-            let (color, strength) = if number == 0.0 { (axis_color, 190.0) } else { (PLAIN, 75.0) };
+            let (color, strength) = if number == 0.0 { (axis_color, 190.0) } else { (plain, 75.0) };
             let point = |column: i32| {
                 let ground = (middle + across * row as f32 + along * column as f32) * cell;
                 let fade = (1.0 - ground.distance_squared(around.xz()) / (radius * radius)).max(0.0);

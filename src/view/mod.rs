@@ -91,7 +91,7 @@ impl View {
     pub fn scene(&self, rig: &Rig, palette: &Palette, size: Vec2, extras: Overlay) -> Scene {
         let mut overlay = extras;
         if self.grid {
-            grid::draw(rig, self.camera.target, &mut overlay);
+            grid::draw(rig, self.camera.target, self.background, &mut overlay);
         }
         bones::draw(rig, palette, self, &mut overlay);
         let mut posed: Vec<(PartId, Bounds)> =

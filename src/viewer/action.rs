@@ -37,6 +37,7 @@ pub(crate) enum Action {
     /// Takes back one joint's turn, or all.
     ResetTurn(Option<NodeId>),
     KeepTrail(NodeId, bool),
+    SetBackground(Option<[u8; 3]>),
     ShowPose(ShownPose),
     ShowPart(PartId, bool),
     /// Shows only this part; or all parts, if it is `None` or already shown alone.

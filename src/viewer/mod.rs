@@ -194,6 +194,7 @@ impl Viewer {
                 self.pick(part, vertex);
                 self.focus = Focus::Vertex;
             }
+            Action::SetBackground(background) => self.view.background = background,
             Action::Highlight(node) => self.view.selected = Some(node),
             Action::ShowFinding(index) => self.show_finding(index),
             Action::ShowMoment(clip, time_s) => self.show_moment(clip, time_s),

@@ -11,7 +11,7 @@ pub(crate) use words::node_names;
 use std::path::Path;
 
 pub(super) use read::read;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(super) use read::read_for;
 pub(super) use write::write;
 

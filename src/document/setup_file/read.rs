@@ -55,7 +55,7 @@ pub(in crate::document) fn read(
 }
 
 /// The setup alone, for a model that has no file.
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(in crate::document) fn read_for(text: &str, model: &Model) -> std::result::Result<Setup, String> {
     let parsed = DeTable::parse(text).map_err(|error| error.to_string())?;
     Reader::new(model).setup(Table::top(parsed.get_ref())).map_err(|fault| fault.cause)

@@ -39,7 +39,7 @@ fn added_ui(ui: &mut Ui, mut file: File, report: &Report, cx: &mut Cx<'_>) -> Op
     });
     ui.indent("report", |ui| {
         let gave_nothing = report.clips.is_empty() && report.parts.is_empty();
-        let color = if report.unbound.is_empty() && !gave_nothing { theme::WEAK } else { theme::WARNING };
+        let color = if report.unbound.is_empty() && !gave_nothing { theme::weak() } else { theme::warning() };
         ui.add(Label::new(RichText::new(report.summary()).color(color)).wrap());
         // A first file with no mesh takes these without being asked.
         if !file.model.parts.is_empty() && (file.attach || report.parts.is_empty()) {

@@ -42,7 +42,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
 fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
     let shown = cx.viewer.shown_finding == Some(index);
     let card = ui.scope_builder(UiBuilder::new().id_salt(index).sense(Sense::click()), |ui| {
-        let fill = if shown || ui.response().hovered() { theme::HOVER } else { theme::WELL };
+        let fill = if shown || ui.response().hovered() { theme::hover() } else { theme::well() };
         Frame::new().fill(fill).corner_radius(4).inner_margin(7).show(ui, |ui| {
             ui.take_available_width();
             ui.add(Label::new(&finding.message).wrap());
@@ -52,7 +52,7 @@ fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
             widgets::hint(ui, check::fix(finding.code));
             ui.horizontal_wrapped(|ui| {
                 if let Some(node) = finding.place.node {
-                    let name = RichText::new(node_label(cx.viewer.model(), node)).color(theme::JOINT);
+                    let name = RichText::new(node_label(cx.viewer.model(), node)).color(theme::joint());
                     if ui.add(Button::new(name).truncate()).on_hover_text("Inspect this joint").clicked() {
                         cx.act(Action::Select(Some(node)));
                     }

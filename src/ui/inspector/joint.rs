@@ -77,9 +77,9 @@ fn transform_ui(ui: &mut Ui, space: &str, meaning: &str, transform: Transform) {
         for (name, values, decimals, exact) in rows {
             ui.allocate_ui_with_layout(vec2(NAME_WIDTH, cell.y), Layout::left_to_right(Align::Center), |ui| {
                 ui.set_min_width(NAME_WIDTH);
-                ui.label(RichText::new(name).color(theme::WEAK));
+                ui.label(RichText::new(name).color(theme::weak()));
             });
-            for (value, color) in values.to_array().into_iter().zip(theme::AXES) {
+            for (value, color) in values.to_array().into_iter().zip(theme::axes()) {
                 let text = fixed(value, decimals) + if name == "Rotation" { "°" } else { "" };
                 ui.allocate_ui_with_layout(cell, Layout::right_to_left(Align::Center), |ui| {
                     ui.set_min_width(cell.x);

@@ -58,9 +58,15 @@ pub fn ui(ui: &mut Ui, Picked { vertex, stretches }: &Picked, cx: &mut Cx<'_>) {
 fn share_ui(ui: &mut Ui, name: &str, share: f32, selected: bool, sense: Sense) -> egui::Response {
     let row = widgets::row(ui, ui.available_width(), name, selected, sense);
     let bar = Rect::from_min_size(row.rect.min, vec2(row.rect.width() * share.abs().min(1.0), row.rect.height()));
-    ui.painter().rect_filled(bar, 4.0, theme::ACCENT.gamma_multiply(0.6));
+    ui.painter().rect_filled(bar, 4.0, theme::accent().gamma_multiply(0.6));
     let (left, right) = row.rect.shrink2(vec2(6.0, 0.0)).split_left_right_at_x(row.rect.right() - 48.0);
-    widgets::fitted_text(ui.painter(), left, name, theme::body(), if selected { theme::JOINT } else { theme::TEXT });
-    widgets::fitted_text(ui.painter(), right, &fixed(share, 3), theme::body(), theme::TEXT);
+    widgets::fitted_text(
+        ui.painter(),
+        left,
+        name,
+        theme::body(),
+        if selected { theme::joint() } else { theme::text() },
+    );
+    widgets::fitted_text(ui.painter(), right, &fixed(share, 3), theme::body(), theme::text());
     row
 }

@@ -195,3 +195,15 @@ fn no_shortcut_troubles_an_empty_window() {
         assert!(window.viewer().scene().projection.clip_from_model.is_finite(), "{}", shortcut.name);
     }
 }
+
+#[test]
+fn the_light_theme_changes_the_panels_and_the_picture() {
+    let mut window = Window::new();
+    let lightness = |window: &Window| {
+        [window.0.ctx.global_style().visuals.panel_fill.g(), window.viewer().scene().background.unwrap()[1]]
+    };
+    assert!(lightness(&window).iter().all(|&green| green < 80));
+    window.click("View");
+    window.click("Light theme");
+    assert!(lightness(&window).iter().all(|&green| green > 200));
+}

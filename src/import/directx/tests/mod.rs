@@ -37,3 +37,10 @@ fn refusal(bytes: &[u8]) -> String {
 fn codes(model: &Model) -> Vec<&str> {
     model.findings().iter().map(|finding| finding.code).collect()
 }
+
+#[test]
+fn the_binary_fixtures_are_the_arm_encoded() {
+    let binary = encode::binary(ARM, false);
+    crate::fixtures::assert_fixture("x/arm-mszip.x", &encode::mszip(&binary, 400));
+    crate::fixtures::assert_fixture("x/arm-binary.x", &binary);
+}

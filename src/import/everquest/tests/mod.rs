@@ -110,14 +110,15 @@ fn clip_names(model: &Model) -> Vec<&str> {
     model.clips().iter().map(|clip| clip.name.as_str()).collect()
 }
 
-/// Set `UPDATE_FIXTURES` to write them anew.
 #[test]
 fn the_fixtures_are_what_the_writer_makes() {
-    for (name, bytes) in [("pair_chr.s3d", pair()), ("donor_chr.s3d", donor())] {
-        if std::env::var_os("UPDATE_FIXTURES").is_some() {
-            std::fs::write(fixture(name), &bytes).unwrap();
-        }
-        assert!(std::fs::read(fixture(name)).unwrap() == bytes, "{name} differs");
+    for (name, bytes) in [
+        ("pair_chr.s3d", pair()),
+        ("donor_chr.s3d", donor()),
+        ("pair_chr.wld", pair_wld().bytes()),
+        ("flag.wld", motion::flag(0x37).bytes()),
+    ] {
+        crate::fixtures::assert_fixture(&format!("wld/{name}"), &bytes);
     }
     assert_eq!(clip_names(&load(&pair(), &Options::default()).unwrap()), ["L01", "P01"]);
 }
