@@ -114,7 +114,7 @@ mod tests {
     #[test]
     fn version_1_opens_whole_and_survives_saving() {
         let text = "version = 1\nrecent = ['/a/b.glb']\nwindow_size = [900.0, 600.0]\nfade_s = 0.5\nantialiasing = true\n\
-            [layout]\nleft_width = 201.0\nright_width = 302.0\nclips_height = 203.0\nmix_height = 204.0\ncurves_height = 205.0\nruler_in_seconds = true\n";
+            [layout]\nleft_width = 201.0\nright_width = 302.0\nclips_height = 203.0\nmix_height = 204.0\ncurves_height = 205.0\nruler_in_seconds = true\nlight_theme = true\n";
         let (_folder, path, (store, preferences, notice)) = open(text);
         assert!(notice.is_none());
         store.save(&preferences).unwrap();
