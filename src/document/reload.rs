@@ -114,7 +114,7 @@ impl Document {
     pub fn refreshed(self, fresh: &[File], current: &Self) -> Result<Self, Error> {
         let latest = |file: &File| {
             let again = fresh.iter().find(|it| it.is_read_of(file)).unwrap_or(file);
-            File { attach: file.attach, ..again.clone() }
+            File { attach: file.attach, retarget: file.retarget.clone(), ..again.clone() }
         };
         let files: Vec<File> = self.files.iter().map(latest).collect();
         if files == current.files && self.cuts == current.cuts {

@@ -109,6 +109,10 @@ impl History {
     pub(super) fn is_dirty(&self, current: &Document) -> bool {
         let rest_differs = self.saved.files != current.files || self.saved.settings != current.settings;
         let cuts_differ = self.saved.cuts != current.cuts;
-        self.saved.setup != current.setup || cuts_differ || (current.path.is_some() && rest_differs)
+        let maps = |it: &Document| Vec::from_iter(it.files.iter().flat_map(|file| file.retarget.clone()).flatten());
+        self.saved.setup != current.setup
+            || cuts_differ
+            || maps(&self.saved) != maps(current)
+            || (current.path.is_some() && rest_differs)
     }
 }
