@@ -38,6 +38,14 @@ pub(super) enum Command {
     Check(super::check::CheckArgs),
     /// Time posing and drawing a clip
     Bench(super::bench::BenchArgs),
+    /// Print a script that completes rigscope's commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Add rigscope to your Linux desktop's menu, with its icon and file types
+    Desktop {
+        /// Take it out again
+        #[arg(long)]
+        remove: bool,
+    },
 }
 
 #[derive(clap::Args)]

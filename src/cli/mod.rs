@@ -5,6 +5,7 @@ mod bench;
 mod bench_crowd;
 mod check;
 mod info;
+mod integrate;
 mod output;
 mod pose;
 mod render;
@@ -40,6 +41,8 @@ pub fn run() -> ExitCode {
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
+        Some(Command::Completions { shell }) => integrate::completions(shell),
+        Some(Command::Desktop { remove }) => integrate::desktop(remove),
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Render(args)) => render::run(&args),
     };

@@ -190,6 +190,23 @@ impl Document {
         setup_file::save(self, path)
     }
 
+    /// What a setup file at this path would hold.
+    pub fn text(&self, path: &Path) -> Result<String, String> {
+        setup_file::write(self, path)
+    }
+
+    /// Whether the two have the same files and edits.
+    pub fn saves_as(&self, other: &Self) -> bool {
+        (&self.setup, &self.cuts, self.settings, &self.files)
+            == (&other.setup, &other.cuts, other.settings, &other.files)
+    }
+
+    /// Belonging to another setup file, or to none.
+    pub fn as_if_from(self, path: Option<PathBuf>) -> Self {
+        let opening = path.as_deref().map(|path| Opening::new(path, &[], &Options::default())).unwrap_or_default();
+        Self { path, opening, ..self }
+    }
+
     /// The file that opens this again.
     pub fn main_path(&self) -> Option<&Path> {
         self.path.as_deref().or(self.files.first()?.origin.path())

@@ -31,6 +31,11 @@ impl Viewer {
         self.history.is_dirty(&self.document)
     }
 
+    /// For edits that were brought back from an earlier run.
+    pub fn mark_unsaved(&mut self) {
+        self.history.mark_saved(&Document::empty());
+    }
+
     pub fn save(&mut self, path: PathBuf) -> Result<(), crate::document::Error> {
         self.document.save(&path)?;
         self.document.opening = Opening::new(&path, &[], &Default::default());
@@ -70,9 +75,7 @@ impl Viewer {
         }
         document.setup.forget_lost_markers();
         let before = self.document.clone();
-        if (&document.setup, document.settings, &document.files) != (&before.setup, before.settings, &before.files)
-            || document.cuts != before.cuts
-        {
+        if !document.saves_as(&before) {
             self.set_document(document)?;
             self.history.record(before);
         }

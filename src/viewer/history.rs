@@ -77,11 +77,7 @@ impl History {
 
     /// `current` with what reloads have taken from it, unless it has been edited since.
     pub(super) fn unabridged<'a>(&'a self, current: &'a Document) -> &'a Document {
-        let untouched = |after: &Document| {
-            (&after.setup, &after.cuts, after.settings) == (&current.setup, &current.cuts, current.settings)
-                && after.files == current.files
-        };
-        self.abridged.as_ref().filter(|[_, after]| untouched(after)).map_or(current, |[before, _]| before)
+        self.abridged.as_ref().filter(|[_, after]| after.saves_as(current)).map_or(current, |[before, _]| before)
     }
 
     /// Whether one step back has this model.

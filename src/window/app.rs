@@ -10,12 +10,13 @@ use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::window::Window;
 
 use super::Error;
-use super::jobs::{self, Done, Job, Load};
+use super::jobs::{Done, Load};
 use super::live::Live;
 use super::preferences::{Preferences, Store};
+use super::recovery::Recovery;
 use super::requests::Leaving;
 use super::screen::{Frame, Screen};
-use crate::document::{Document, Origin};
+use crate::document::Document;
 use crate::import::Options;
 use crate::model::Model;
 use crate::render::{GpuModel, Usage};
@@ -37,6 +38,7 @@ pub(super) struct App {
     pub proxy: EventLoopProxy<Done>,
     pub load: Option<Load>,
     pub live: Live,
+    pub recovery: Recovery,
     pub choosing: bool,
     pub checking: bool,
     /// What is waiting for the user to decide about unsaved edits.
@@ -69,6 +71,10 @@ impl App {
                 preferences.window_size[0].max(1.0),
                 preferences.window_size[1].max(1.0),
             ));
+        // This is how Wayland and X11 desktops find the window's entry, and so its icon.
+        #[cfg(target_os = "linux")]
+        let attributes =
+            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "rigscope", "rigscope");
         let window = Arc::new(event_loop.create_window(attributes).map_err(Error::no_display)?);
         let screen = Screen::new(event_loop, window.clone(), preferences.antialiasing)?;
 
@@ -92,15 +98,14 @@ impl App {
         viewer.crowd = CrowdView::new(buffer_bytes, screen.gpu.is_software());
         viewer.apply(Playback::SetFade(preferences.fade_s).into());
         let mut panels = Panels::default();
-        (panels.layout, panels.notice) = (preferences.layout.clone(), notice.map(|notice| notice.to_string()));
-        let origins =
-            if files.is_empty() { vec![Origin::Sample] } else { files.into_iter().map(Origin::File).collect() };
-        Ok(Self {
+        panels.layout = preferences.layout.clone();
+        let mut app = Self {
+            recovery: Recovery::new(Recovery::default_folder()),
             on_gpu: (viewer.document.model.clone(), GpuModel::new(&screen.gpu, viewer.model())?),
             held: None,
             live: Live::new(proxy.clone()),
             dropped: Vec::new(),
-            load: Some(jobs::load(Job::Open(origins, Box::new(options)), screen.preparer(), &proxy)),
+            load: None,
             viewer,
             panels,
             input,
@@ -115,7 +120,16 @@ impl App {
             title: String::new(),
             wake_at: None,
             quitting: false,
-        })
+        };
+        app.open(files, options);
+        let waiting = app.recovery.orphan(None).map(|draft| {
+            format!(
+                "Unsaved edits to {} are waiting. Open it, or start rigscope with no file, to get them back.",
+                draft.title()
+            )
+        });
+        app.panels.notice = notice.map(|notice| notice.to_string()).or(waiting);
+        Ok(app)
     }
 
     pub fn redraw(&self) {
@@ -152,6 +166,19 @@ impl App {
         }
     }
 
+    /// Returns when to call it again, if it is too soon to write.
+    pub fn keep_edits(&mut self, at_once: bool) -> Option<Instant> {
+        if self.quitting || !self.viewer.has_unsaved_edits() {
+            self.recovery.forget();
+            return None;
+        }
+        let kept = self.recovery.keep(&self.viewer.document, at_once);
+        kept.unwrap_or_else(|cause| {
+            self.panels.remark = Some(ui::Remark::brief(format!("Unsaved edits would not survive a crash: {cause}")));
+            None
+        })
+    }
+
     fn is_hidden(&self) -> bool {
         let (window, size) = (&self.screen.window, self.screen.window.inner_size());
         self.occluded || size.width == 0 || size.height == 0 || window.is_minimized() == Some(true)
@@ -171,6 +198,7 @@ impl App {
         let mut viewport = egui::Rect::ZERO;
         let output = ctx.run_ui(raw_input, |ui| viewport = self.ui(ui));
         self.input.handle_platform_output(&self.screen.window, output.platform_output);
+        let keep_at = self.keep_edits(false);
         self.upload_model();
         self.start_check();
         let frame = Frame {
@@ -199,7 +227,7 @@ impl App {
             (true, true) => Duration::ZERO,
             (true, false) => wanted.min(if self.load.is_some() { POLL } else { Duration::MAX }),
         };
-        self.wake_at = now.checked_add(delay);
+        self.wake_at = now.checked_add(delay).into_iter().chain(keep_at).min();
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use winit::event_loop::EventLoopProxy;
 use winit::window::Window;
 
 use super::live::Attempt;
+use super::recovery::Draft;
 use crate::document::{Document, File, Origin, Reload, Wanted};
 use crate::import::{EXTENSIONS, Options, Progress};
 use crate::model::{Finding, Model};
@@ -32,12 +33,20 @@ pub(super) enum Done {
 pub(super) enum Job {
     Open(Vec<Origin>, Box<Options>),
     SampleSetup,
+    Restore(Draft),
     /// The open document's new list of files.
     Files(Vec<Wanted>),
 }
 
+pub(super) struct Opened {
+    pub viewer: Viewer,
+    pub on_gpu: GpuModel,
+    /// The unsaved edits that it came from.
+    pub draft: Option<Draft>,
+}
+
 pub(super) enum Loaded {
-    Opened(Box<(Viewer, GpuModel)>),
+    Opened(Box<Opened>),
     Files(Vec<File>),
 }
 
@@ -70,22 +79,29 @@ pub(super) fn load(job: Job, preparer: Preparer, proxy: &EventLoopProxy<Done>) -
         Job::Open(origins, _) => origins.first().map(Origin::title).unwrap_or_default(),
         Job::Files(wanted) => wanted.last().map(|wanted| wanted.origin.title()).unwrap_or_default(),
         Job::SampleSetup => Origin::Sample.title(),
+        Job::Restore(draft) => draft.title().to_owned(),
     };
     let load = Load { title: title.clone(), progress: Arc::default() };
     let (proxy, progress) = (proxy.clone(), load.progress.clone());
     std::thread::spawn(move || {
         let work = || -> Result<Loaded, Box<dyn std::error::Error>> {
+            let mut draft = None;
             let document = match job {
                 Job::Files(wanted) => {
                     return Ok(Loaded::Files(File::load(wanted, &progress).map_err(|(_, error)| error)?));
                 }
                 Job::Open(origins, options) => Document::open_with(&origins, &watchable(*options), &progress)?,
                 Job::SampleSetup => Document::sample_setup(&progress)?,
+                Job::Restore(orphan) => draft.insert(orphan).open(&progress)?,
             };
             progress.report("Preparing to draw", 0.93)?;
             let viewer = Viewer::new(document);
             let on_gpu = preparer.prepare(viewer.model(), &viewer.palette, &viewer.scene());
-            Ok(Loaded::Opened(Box::new((viewer, on_gpu.map_err(|error| format!("{title}: {error}"))?))))
+            Ok(Loaded::Opened(Box::new(Opened {
+                on_gpu: on_gpu.map_err(|error| format!("{title}: {error}"))?,
+                viewer,
+                draft,
+            })))
         };
         let result = guarded(&title, work);
         _ = proxy.send_event(Done::Loaded(progress, result));

@@ -6,6 +6,7 @@ mod fills;
 mod jobs;
 mod live;
 mod preferences;
+mod recovery;
 mod requests;
 mod screen;
 mod watch;
@@ -86,7 +87,12 @@ struct Handler {
 
 impl Handler {
     fn fail(&mut self, event_loop: &ActiveEventLoop, error: Error) {
-        self.failure = Some(error);
+        let edited = self.app.as_ref().is_some_and(|app| app.viewer.has_unsaved_edits());
+        self.failure = Some(if edited {
+            Error(format!("{error}. Your unsaved edits come back on the next start."))
+        } else {
+            error
+        });
         event_loop.exit();
     }
 }
@@ -132,6 +138,7 @@ impl ApplicationHandler<jobs::Done> for Handler {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(mut app) = self.app.take() {
+            app.keep_edits(true);
             app.save_preferences();
         }
     }

@@ -4,28 +4,28 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::app::App;
-use super::jobs::{self, Choice, Done, Job, Loaded};
+use super::jobs::{self, Choice, Done, Job, Loaded, Opened};
 use crate::document::{Origin, Wanted, is_setup};
-use crate::render::GpuModel;
-use crate::ui::Dialog;
-use crate::viewer::{Purpose, Request, Viewer};
+
+use crate::import::Options;
+use crate::ui::{Dialog, Remark};
+use crate::viewer::{Purpose, Request};
 
 /// Something that ends the open document. A file is loaded first, so nobody is asked about one that will not open, and
 /// edits made while it loads are covered too.
 pub(super) enum Leaving {
-    For(Box<(Viewer, GpuModel)>),
+    For(Box<Opened>),
     Quit,
 }
 
 impl App {
     pub fn request(&mut self, request: Request) {
-        let origins = |paths: Vec<PathBuf>| paths.into_iter().map(Origin::File).collect();
         match request {
             Request::Choose(purpose) => {
                 self.held = None;
                 self.choose(purpose);
             }
-            Request::Open(paths) => self.start(Job::Open(origins(paths), Box::default())),
+            Request::Open(paths) => self.open(paths, Options::default()),
             Request::OpenSample => self.start(Job::Open(vec![Origin::Sample], Box::default())),
             Request::OpenSampleSetup => self.start(Job::SampleSetup),
             Request::Add(paths) => {
@@ -104,6 +104,16 @@ impl App {
         self.redraw();
     }
 
+    /// Edits that an earlier run left unsaved come back with their file, or with none in place of the sample.
+    pub fn open(&mut self, paths: Vec<PathBuf>, options: Options) {
+        let orphan = self.recovery.orphan(paths.first().map(PathBuf::as_path));
+        let origins: Vec<Origin> = paths.into_iter().map(Origin::File).collect();
+        self.start(match orphan {
+            Some(draft) => Job::Restore(draft),
+            None => Job::Open(if origins.is_empty() { vec![Origin::Sample] } else { origins }, Box::new(options)),
+        });
+    }
+
     fn start(&mut self, job: Job) {
         self.panels.notice = None;
         self.load = Some(jobs::load(job, self.screen.preparer(), &self.proxy));
@@ -142,9 +152,17 @@ impl App {
     fn proceed(&mut self) {
         match self.held.take() {
             None => {}
-            Some(Leaving::Quit) => self.quitting = true,
+            Some(Leaving::Quit) => {
+                self.recovery.forget();
+                self.quitting = true;
+            }
             Some(Leaving::For(opened)) => {
-                let (mut viewer, uploaded) = *opened;
+                let Opened { mut viewer, on_gpu: uploaded, draft } = *opened;
+                if let Some(draft) = draft {
+                    viewer.mark_unsaved();
+                    self.recovery.adopt(draft);
+                    self.panels.remark = Some(Remark::brief("Your unsaved edits are back".to_owned()));
+                }
                 viewer.take_habits_from(&self.viewer);
                 self.on_gpu = (viewer.document.model.clone(), uploaded);
                 self.viewer = viewer;

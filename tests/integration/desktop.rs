@@ -64,7 +64,7 @@ pub enum Window {
 
 /// Fields drop in order: the window, then its server, which takes any dialog with it, then their files.
 pub struct Desktop {
-    _app: Running,
+    app: Running,
     _server: Running,
     display: String,
     pub folder: Folder,
@@ -89,7 +89,13 @@ impl Desktop {
         app.env("XDG_DATA_HOME", folder.path("data")).env_remove("XMODIFIERS").env_remove("GTK_IM_MODULE");
         app.stdin(Stdio::null()).stderr(File::create(folder.path("app.log")).unwrap());
         adjust(&mut app);
-        Self { _app: Running(app.spawn().unwrap()), _server: server, display, folder }
+        Self { app: Running(app.spawn().unwrap()), _server: server, display, folder }
+    }
+
+    /// Ends rigscope with no chance to tidy up.
+    pub fn kill(mut self) -> Folder {
+        self.app.0.kill().unwrap();
+        self.folder
     }
 
     /// Polls until there is an answer or the time is up. A panic in rigscope fails the test at once.

@@ -1,12 +1,14 @@
 //! The built program, used as scripts and people use it.
 
 mod allocations;
+mod architecture;
 mod check;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod failures;
 mod fixture;
+mod install;
 mod program;
 #[cfg(target_os = "linux")]
 mod window;

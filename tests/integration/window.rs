@@ -174,3 +174,13 @@ fn a_half_written_file_leaves_the_model_and_the_whole_one_reloads_in_place() {
     assert!(desktop.find(FLAG).is_some(), "the title shows no edit");
     assert_eq!(desktop.log().matches("reloaded flag.gltf").count(), 1);
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool; scripts/test installs them and runs it"]
+fn edits_come_back_after_a_kill() {
+    let desktop = Desktop::start(Folder::new(), "flag.gltf", |_| {});
+    desktop.focus(FLAG);
+    desktop.send("key k");
+    desktop.focus(Window::Titled("flag.gltf\\* - rigscope"));
+    Desktop::start(desktop.kill(), "", |_| {}).focus(Window::Titled("flag.gltf\\* - rigscope"));
+}
