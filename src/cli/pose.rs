@@ -1,5 +1,6 @@
 //! `rigscope pose`.
 
+use glam::{Quat, Vec3};
 use serde::Serialize;
 
 use super::Failure;
@@ -70,16 +71,28 @@ pub(super) fn run(args: &PoseArgs) -> Result<(), Failure> {
 fn nodes<'a>(model: &'a Model, palette: &Palette) -> Vec<Node<'a>> {
     let posed = model.nodes.iter().zip(palette.model_from_nodes()).map(|(node, matrix)| {
         let Transform { translation, rotation, scale } = Transform::from_affine(*matrix);
+        let rotation = if rotation.is_finite() { rotation } else { Quat::IDENTITY };
         let parent = node.parent.map(|parent| parent.0);
-        Node { name: &node.name, parent, position: translation.into(), rotation: rotation.into(), scale: scale.into() }
+        Node {
+            name: &node.name,
+            parent,
+            position: finite(translation),
+            rotation: rotation.into(),
+            scale: finite(scale),
+        }
     });
     posed.collect()
+}
+
+/// Finite transforms can still multiply to infinity, which JSON cannot hold.
+fn finite(vector: Vec3) -> [f32; 3] {
+    vector.to_array().map(|value| if value.is_nan() { 0.0 } else { value.clamp(f32::MIN, f32::MAX) })
 }
 
 fn meshes(model: &Model, parts: Vec<Deformed>) -> Vec<Vertices<'_>> {
     let named = model.parts.iter().zip(parts);
     named
-        .map(|(part, it)| Vertices { name: &part.name, positions: it.positions.into_iter().map(Into::into).collect() })
+        .map(|(part, it)| Vertices { name: &part.name, positions: it.positions.into_iter().map(finite).collect() })
         .collect()
 }
 

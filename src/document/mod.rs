@@ -202,7 +202,7 @@ impl Document {
     }
 
     /// Belonging to another setup file, or to none.
-    pub fn as_if_from(self, path: Option<PathBuf>) -> Self {
+    pub fn belonging_to(self, path: Option<PathBuf>) -> Self {
         let opening = path.as_deref().map(|path| Opening::new(path, &[], &Options::default())).unwrap_or_default();
         Self { path, opening, ..self }
     }

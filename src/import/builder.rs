@@ -6,13 +6,11 @@ use glam::Vec3;
 
 use super::error::{Error, item, place};
 use super::{frame_rate, repair};
+use crate::import::limits::{self, CORNERS, DEPTH, JOINTS, KEYS, NODES, PARTS, SLOTS};
 use crate::model::{
     Channel, Choices, Clip, Finding, Image, Material, Mesh, MeshId, Model, Node, NodeId, Part, Pose, Skin, SkinId,
     Skinning, Transform, bind_pose, placing_order,
 };
-
-/// Parts times their skins' joints and morphs, which sizes each pose and palette.
-const MAX_SLOTS: usize = 1 << 24;
 
 /// A model under construction, by an importer or by hand. Ids are indices into its lists.
 ///
@@ -77,9 +75,8 @@ impl Builder {
         let morph_starts = starts(self.parts.iter().map(|part| self.meshes[part.mesh.0].morphs.len()));
         let skin_starts = starts(self.skins.iter().map(|skin| skin.joints.len()));
         let slots = morph_starts[self.parts.len()] + skin_starts[self.skins.len()];
-        if slots > MAX_SLOTS {
-            return Err(Error::new(format!("it needs {slots} joints and morph weights, and the limit is {MAX_SLOTS}")));
-        }
+        limits::check(slots, SLOTS, "joints and morph weights over all its parts")?;
+        self.check_size()?;
         repair::all(&mut self);
         frame_rate::infer(&mut self.clips);
         // A model that is built again is repaired again, and would say the same things twice.
@@ -121,7 +118,7 @@ impl Builder {
             |_| "",
             |skin| {
                 let (joints, matrices) = (skin.joints.len(), skin.joint_from_mesh.len());
-                ensure(joints <= 1 << 16, || format!("it has {joints} joints, and the limit is 65536"))?;
+                limits::check(joints, JOINTS, "joints")?;
                 ensure(joints == matrices, || format!("it has {joints} joints but {matrices} inverse bind matrices"))?;
                 skin.joints.iter().copied().try_for_each(node)
             },
@@ -168,6 +165,20 @@ impl Builder {
                 })
             },
         )
+    }
+
+    /// Parents must come first.
+    fn check_size(&self) -> Result<(), Error> {
+        limits::check(self.nodes.len(), NODES, "nodes")?;
+        limits::check(self.parts.len(), PARTS, "parts")?;
+        let mut depths: Vec<usize> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            depths.push(node.parent.map_or(0, |parent| depths[parent.0]) + usize::from(!node.helper));
+        }
+        limits::check(depths.into_iter().max().unwrap_or(0), DEPTH, "levels of nested nodes")?;
+        let corners = self.parts.iter().map(|part| self.meshes[part.mesh.0].indices.len()).sum();
+        limits::check(corners, CORNERS, "triangle corners, counting every instance")?;
+        limits::check(self.clips.iter().flat_map(|clip| &clip.channels).map(|it| it.times().len()).sum(), KEYS, "keys")
     }
 
     fn check_mesh(&self, mesh: &Mesh) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-const MAX_FILE_BYTES: u64 = 4 << 30;
+use super::limits::FILE_BYTES;
 
 pub(super) const NO_FOLDER: &str = "a model read from memory cannot refer to other files";
 pub(super) const NOT_LOCAL: &str = "only files on this computer are read, never a URL or a network share";
@@ -44,8 +44,8 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, String> {
     if !metadata.is_file() {
         return Err("this is not a regular file".to_owned());
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err(format!("the file has {} bytes, and the limit is {MAX_FILE_BYTES}", metadata.len()));
+    if metadata.len() > FILE_BYTES {
+        return Err(format!("the file has {} bytes, and the limit is {FILE_BYTES}", metadata.len()));
     }
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(metadata.len() as usize).map_err(|_| "there is not enough memory to read it")?;

@@ -13,6 +13,7 @@ mod fbx;
 mod files;
 mod frame_rate;
 mod gltf;
+mod limits;
 mod matrices;
 mod options;
 mod polygons;

@@ -59,6 +59,17 @@ impl Sources {
         files::read(path)
     }
 
+    /// A file that a model refers to. Outside the model's own folder tree it must have one of these extensions, so that a
+    /// stranger's model cannot carry an unrelated file into an export. Links count as what they lead to.
+    pub(super) fn read_for(&self, folder: &Path, path: &Path, extensions: &[&str]) -> Result<Vec<u8>, String> {
+        let Ok(real) = path.canonicalize() else { return self.read(path) };
+        let inside = folder.join(".").canonicalize().is_ok_and(|folder| real.starts_with(folder));
+        if inside || real.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it))) {
+            return self.read(path);
+        }
+        Err("outside the model's folder, only images and .bin buffers are read".to_owned())
+    }
+
     pub(super) fn miss(&self, folder: &Path, name: &str, kind: Kind) {
         self.notes().missed.entry(folder.to_owned()).or_default().insert((name.to_lowercase(), kind));
     }

@@ -44,16 +44,25 @@ impl Strides {
                 own.unwrap_or_else(|| DualTransform::new(&palette.matrices[slot], &Affine3A::IDENTITY));
             let moved = Vec4::from(Quat::from_vec4(shift.extend(0.0)) * Quat::from_vec4(real)) * 0.5;
             let [x, y, z] = rows_of(&stretch);
-            *rows = [x, y, z, real, dual + moved];
+            *rows = [x, y, z, finite(real), finite(dual + moved)];
         }
-        morph_weights.iter_mut().zip(&palette.morph_weights).for_each(|(place, &weight)| *place = weight);
+        morph_weights
+            .iter_mut()
+            .zip(&palette.morph_weights)
+            .for_each(|(place, &weight)| *place = if weight.is_finite() { weight } else { 0.0 });
     }
 }
 
 #[inline]
 fn rows_of(matrix: &Affine3A) -> [Vec4; MATRIX_ROWS] {
     let rows = Mat4::from(*matrix).transpose();
-    [rows.x_axis, rows.y_axis, rows.z_axis]
+    [finite(rows.x_axis), finite(rows.y_axis), finite(rows.z_axis)]
+}
+
+/// Finite transforms can still multiply to infinity, which some drivers draw very slowly.
+#[inline]
+fn finite(row: Vec4) -> Vec4 {
+    Vec4::select(row.abs().cmplt(Vec4::INFINITY), row, Vec4::ZERO)
 }
 
 /// Poses of one model, one after another.

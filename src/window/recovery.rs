@@ -49,7 +49,7 @@ impl Draft {
         let opened = Document::open_with(&[Origin::File(self.path.clone())], &Options::default(), progress);
         let aside = self.path.with_extension("toml.kept");
         match opened {
-            Ok(document) => Ok(document.as_if_from(self.about.setup.clone())),
+            Ok(document) => Ok(document.belonging_to(self.about.setup.clone())),
             Err(error) if progress.report("", 0.0).is_ok() && std::fs::rename(&self.path, &aside).is_ok() => {
                 let cause = format!("your unsaved edits are set aside in this setup, which did not open ({error})");
                 Err(document::Error::new(&aside, cause))

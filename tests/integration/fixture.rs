@@ -70,3 +70,13 @@ pub fn is_flag(pixel: [u8; 3]) -> bool {
 pub fn is_bone([r, g, b]: [u8; 3]) -> bool {
     b > 120 && g > r && b.saturating_sub(r) > 50
 }
+
+/// The fuzzer starts from the stored copy. Set `UPDATE_FIXTURES` to write it anew.
+#[test]
+fn the_stored_flag_is_this_one() {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/gltf/flag.gltf");
+    if std::env::var_os("UPDATE_FIXTURES").is_some() {
+        std::fs::write(&path, flag().to_string()).unwrap();
+    }
+    assert_eq!(std::fs::read_to_string(path).unwrap(), flag().to_string());
+}

@@ -8,6 +8,7 @@ mod commands;
 mod desktop;
 mod failures;
 mod fixture;
+mod hostile;
 mod install;
 mod program;
 #[cfg(target_os = "linux")]

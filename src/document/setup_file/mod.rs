@@ -20,6 +20,7 @@ use crate::import::{Options, Progress, read_file};
 
 /// Raise this, and migrate in [`read`], when a key changes its meaning. New keys only need a default.
 const VERSION: i64 = 1;
+const MOST_BYTES: u64 = 4 << 20;
 
 pub(crate) fn is_setup(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
@@ -51,6 +52,9 @@ pub(super) fn save(document: &Document, path: &Path) -> Result<(), Error> {
 
 /// UTF-8, or with a byte order mark also UTF-16, as Windows editors may save it.
 fn read_text(path: &Path) -> Result<String, String> {
+    if let Some(length) = path.metadata().ok().map(|it| it.len()).filter(|&length| length > MOST_BYTES) {
+        return Err(format!("it has {length} bytes, and the limit for a setup is {MOST_BYTES}"));
+    }
     let bytes = read_file(path)?;
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();

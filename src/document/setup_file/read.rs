@@ -32,6 +32,8 @@ const TOP_KEYS: &[&str] = &[
     "transitions",
     "ik",
 ];
+/// Of files and of cuts, each of which costs a line here and a clip or more in memory.
+const MOST_LISTED: usize = 2000;
 const SOURCE_KEYS: [&str; 5] = ["clip", "blend", "sync", "space", "value"];
 
 /// `path` names the setup in messages, and its folder is where the files are looked for.
@@ -75,6 +77,9 @@ fn document(top: Table<'_>, path: &Path, options: &Options, progress: &Progress)
 
     let (tables, wanted): (Vec<Table<'_>>, Vec<Cut>) =
         top.tables("cuts", &["name", "clip", "frames"], cut)?.into_iter().unzip();
+    if let Some(table) = tables.get(MOST_LISTED) {
+        return Err(table.fault(format!("there are more cuts than the limit of {MOST_LISTED}")));
+    }
     let mut fault = None;
     let refused = |index: usize, cause: String| _ = fault.get_or_insert(tables[index].fault(cause));
     (document.model, document.cuts) =
@@ -96,6 +101,9 @@ fn document(top: Table<'_>, path: &Path, options: &Options, progress: &Progress)
 
 fn files(top: Table<'_>, listed: Field<'_>, path: &Path, options: &Options, progress: &Progress) -> Result<Vec<File>> {
     let (fields, written) = (listed.list(Ok)?, listed.list(|field| field.text().map(str::to_owned))?);
+    if fields.len() > MOST_LISTED {
+        return Err(listed.fault(format!("there are more files than the limit of {MOST_LISTED}")));
+    }
     if fields.is_empty() {
         return Err(listed.expected("a list of at least one model"));
     }

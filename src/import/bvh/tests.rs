@@ -72,7 +72,12 @@ fn damage_is_named_with_its_line() {
 #[test]
 fn a_very_deep_chain_needs_no_deep_stack() {
     let text = format!("HIERARCHY ROOT a {{ {}{}", "JOINT b { OFFSET 0 1 0 ".repeat(50_000), "}".repeat(50_001));
-    assert_eq!(palette_at(&read(&text), None).model_from_nodes()[50_000].translation.y, 50_000.0);
+    assert!(
+        crate::import::from_bytes(text.as_bytes())
+            .unwrap_err()
+            .to_string()
+            .ends_with("nested nodes, and the limit is 4096")
+    );
 }
 
 proptest! {

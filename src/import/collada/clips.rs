@@ -10,6 +10,7 @@ use super::parse::{Asset, File, Xml};
 use super::parts::Morphed;
 use super::stack::Kind;
 use super::tree::{By, Tree, first_in};
+use crate::import::limits::COLLADA_KEYS;
 use crate::import::{Builder, Error, Progress, frame_rate};
 use crate::model::{Channel, Clip, Finding, Interpolation, MorphId, NodeId, Severity, Track, counted};
 
@@ -40,7 +41,7 @@ pub fn convert<'a>(
 ) -> Result<(), Error> {
     progress.report("Reading animations", 0.7)?;
     let channels = animation::channels(file)?;
-    let budget = Budget::new("keys", (1 << 22) + file.size);
+    let budget = Budget::new("keys", COLLADA_KEYS.of(file.size));
     let mut aims: Vec<Vec<Aim>> = Vec::new();
     for channel in &channels {
         let mut found = aim_at_nodes(tree, channel.target);

@@ -11,6 +11,7 @@ use super::parse::geometry::Geometry;
 use super::parse::scene::Instance;
 use super::parse::{Asset, Element, File, Xml};
 use super::tree::{By, Tree, first_in, nearest};
+use crate::import::limits::COLLADA_CORNERS;
 use crate::import::{Builder, Context, Error};
 use crate::model::{Finding, MeshId, NodeId, Part, PartId, Severity, Skin, SkinId, counted};
 
@@ -55,7 +56,7 @@ pub fn convert<'a>(
         loose_morphs: loose_morphs(file, tree)?,
         parsed: HashMap::new(),
         meshes: HashMap::new(),
-        corners: Budget::new("corners and morphed vertices", (1 << 23) + 2 * file.size),
+        corners: Budget::new("corners and morphed vertices", COLLADA_CORNERS.of(file.size)),
         origin: None,
         morphed: Morphed::new(),
     };

@@ -10,12 +10,10 @@ use super::budget::Budget;
 use super::parse::scene::{self, SceneNode};
 use super::parse::{Asset, Element, File, Xml};
 use super::stack::{self, Step};
+use crate::import::limits::{self, NODES};
+use crate::import::limits::{COLLADA_COPIES, DEPTH};
 use crate::import::{Builder, Error};
 use crate::model::{Finding, NodeId, Severity};
-
-/// How many nodes and parts instancing may add to those that the file spells out.
-const MOST_COPIES: usize = 200_000;
-const MOST_DEPTH: usize = 4096;
 
 /// One use of a node. Its place in [`Tree::nodes`] is its id in the builder.
 pub struct Placed<'a> {
@@ -47,7 +45,7 @@ impl<'a> Tree<'a> {
             return Err(file.root.fault("the file has no nodes or geometry to show or to animate"));
         }
         let mut tree = Self::default();
-        let copies = Budget::new("instanced nodes and parts", MOST_COPIES);
+        let copies = Budget::new("instanced nodes and parts", COLLADA_COPIES);
         let mut known: HashMap<Element<'a>, Rc<SceneNode<'a>>> = HashMap::new();
         let (mut path, mut on_path) = (Vec::<usize>::new(), HashSet::new());
         let mut waiting: Vec<(Element<'a>, usize)> = tops.into_iter().rev().map(|top| (top, 0)).collect();
@@ -58,9 +56,10 @@ impl<'a> Tree<'a> {
             if !on_path.insert(element) {
                 return Err(element.fault(format!("the node \"{}\" is instanced inside itself", element.label())));
             }
-            if depth >= MOST_DEPTH {
-                return Err(element.fault(format!("nodes are nested deeper than the limit of {MOST_DEPTH}")));
+            if depth >= DEPTH {
+                return Err(element.fault(format!("nodes are nested deeper than the limit of {DEPTH}")));
             }
+            limits::check(known.len(), NODES, "or more nodes").map_err(|error| element.locate(error))?;
             let node = if let Some(node) = known.get(&element) {
                 copies.spend(1 + node.instances.len()).map_err(|error| element.locate(error))?;
                 file.spend(node.steps.len() + node.children.len() + element.label().len(), element)?;

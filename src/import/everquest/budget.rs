@@ -1,10 +1,8 @@
 //! Bounds the work of one load, since many fragments can refer to one large one.
 
 use super::wld::Fragment;
+use crate::import::limits::EVERQUEST_ITEMS;
 use crate::import::{Error, Progress};
-
-/// Several times what the game's largest characters need.
-const MAX_ITEMS: usize = 1 << 22;
 
 pub(super) struct Budget<'a> {
     progress: &'a Progress,
@@ -19,8 +17,8 @@ impl<'a> Budget<'a> {
     /// Counts keys, vertices or the like before they are made from `fragment`. Also fails once the load is cancelled.
     pub fn spend(&mut self, items: usize, fragment: Fragment<'_>) -> Result<(), Error> {
         self.spent = self.spent.saturating_add(items);
-        if self.spent > MAX_ITEMS {
-            return Err(fragment.error(format!("the model passes the limit of {MAX_ITEMS} keys and vertices")));
+        if self.spent > EVERQUEST_ITEMS {
+            return Err(fragment.error(format!("the model passes the limit of {EVERQUEST_ITEMS} keys and vertices")));
         }
         let (stage, share) = self.progress.stage();
         self.progress.report(stage, share)

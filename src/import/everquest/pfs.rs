@@ -6,14 +6,13 @@ use std::collections::HashMap;
 use flate2::{Decompress, FlushDecompress};
 
 use super::reader::{Reader, until_nul};
+use crate::import::limits::UNPACKED_BYTES;
 use crate::import::{Error, Progress};
 
 const NAMELESS_VERSION: u32 = 0x0001_0000;
 /// The game's, then EQ-Zip's.
 const NAME_LIST_CRCS: [u32; 2] = [0x6158_0AC9, 0xFFFF_FFFF];
 const BLOCK_BYTES: usize = 8192;
-/// For all that is read from one archive, since members can share their data.
-const MAX_INFLATED_BYTES: usize = 512 << 20;
 
 pub(super) struct Member {
     /// In lower case; made from the offset if the archive gives none.
@@ -106,9 +105,9 @@ impl<'a> Archive<'a> {
     /// Whole blocks, until there are `wanted` bytes. Memory grows only as blocks prove their size.
     fn inflate(&self, member: &Member, wanted: usize) -> Result<Vec<u8>, Error> {
         let mut reader = Reader::new(self.bytes, member.offset);
-        if self.inflated.get().saturating_add(member.size) > MAX_INFLATED_BYTES {
+        if self.inflated.get().saturating_add(member.size) > UNPACKED_BYTES {
             let size = member.size;
-            return Err(reader.error(format!("its {size} bytes pass the archive's limit of {MAX_INFLATED_BYTES}")));
+            return Err(reader.error(format!("its {size} bytes pass the archive's limit of {UNPACKED_BYTES}")));
         }
         let (mut data, mut zlib) = (Vec::new(), Decompress::new(true));
         while data.len() < wanted.min(member.size) {

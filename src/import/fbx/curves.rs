@@ -9,10 +9,9 @@ use ufbx::ExtrapolationMode;
 use ufbx::Interpolation::{ConstantNext, ConstantPrev, Cubic};
 
 use crate::import::Error;
+use crate::import::limits::FBX_ADDED_KEYS;
 use crate::model::{Interpolation, Track, Value};
 
-/// Over all of a file's takes. A few keys can ask for any number of turns or repeats.
-const MOST_ADDED_KEYS: usize = 1 << 24;
 /// Times closer than this are one.
 pub(super) const INSTANT_S: f64 = 1e-5;
 /// The most that Euler angles may turn between keys, since a rotation track takes the shortest way.
@@ -57,7 +56,7 @@ pub(super) struct Sampler<'a> {
     pub start_s: f64,
     pub end_s: f64,
     pub frame_s: f64,
-    /// Counts towards [`MOST_ADDED_KEYS`].
+    /// Counts towards [`FBX_ADDED_KEYS`].
     pub added: &'a AtomicUsize,
 }
 
@@ -160,9 +159,9 @@ impl Sampler<'_> {
     }
 
     fn count(&self, keys: usize) -> Result<(), Error> {
-        let keys = keys.min(MOST_ADDED_KEYS + 1);
-        if keys > 0 && self.added.fetch_add(keys, Ordering::Relaxed) + keys > MOST_ADDED_KEYS {
-            return Err(Error::new(format!("following its curves would take more than {MOST_ADDED_KEYS} keys")));
+        let keys = keys.min(FBX_ADDED_KEYS + 1);
+        if keys > 0 && self.added.fetch_add(keys, Ordering::Relaxed) + keys > FBX_ADDED_KEYS {
+            return Err(Error::new(format!("following its curves would take more than {FBX_ADDED_KEYS} keys")));
         }
         Ok(())
     }

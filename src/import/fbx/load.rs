@@ -2,13 +2,10 @@
 
 use ufbx::{ErrorType, ProgressResult, WarningType};
 
+use crate::import::limits::FBX_DEPTH;
+use crate::import::limits::FBX_MEMORY_BYTES;
 use crate::import::{Context, Error};
 use crate::model::{Finding, Severity, counted};
-
-const MAX_NODE_DEPTH: u32 = 2048;
-/// ufbx may use this much, and [`MEMORY_PER_BYTE`] for each byte of the file, which leaves room for compression.
-const MEMORY_BYTES: usize = 256 << 20;
-const MEMORY_PER_BYTE: usize = 200;
 
 #[derive(Clone, Copy)]
 pub(super) enum Source<'a> {
@@ -26,11 +23,14 @@ pub(super) fn scene(bytes: &[u8], source: Source<'_>, context: &Context<'_>) -> 
     context.progress.report("Parsing", 0.5)?;
     let cause = match error.type_ {
         ErrorType::NodeDepthLimit => {
-            return Err(Error::new(format!("its nodes are nested more than {MAX_NODE_DEPTH} deep")));
+            return Err(Error::new(format!("its nodes are nested deeper than the limit of {FBX_DEPTH}")));
         }
         ErrorType::TruncatedFile => "the file ends too soon".to_owned(),
         ErrorType::MemoryLimit | ErrorType::AllocationLimit | ErrorType::OutOfMemory => {
-            format!("it asks for more than the {} MB of memory that its size allows", memory_limit(bytes) >> 20)
+            format!(
+                "it asks for more than the {} MB of memory that its size allows",
+                FBX_MEMORY_BYTES.of(bytes.len()) >> 20
+            )
         }
         ErrorType::UnsupportedVersion => format!("this version of FBX is not read ({})", error.info()),
         _ if error.description == "Failed to load" => "the file is damaged or cut short".to_owned(),
@@ -47,10 +47,6 @@ pub(super) fn scene(bytes: &[u8], source: Source<'_>, context: &Context<'_>) -> 
     }))
 }
 
-fn memory_limit(bytes: &[u8]) -> usize {
-    bytes.len().saturating_mul(MEMORY_PER_BYTE).saturating_add(MEMORY_BYTES)
-}
-
 /// The scene, and how far ufbx had read at its last report. Reports are `interval` bytes apart.
 fn parse(
     bytes: &[u8],
@@ -65,7 +61,7 @@ fn parse(
         let reported = context.progress.report("Parsing", 0.1 + 0.4 * share);
         if reported.is_ok() { ProgressResult::Continue } else { ProgressResult::Cancel }
     };
-    let allocator = || ufbx::AllocatorOpts { memory_limit: memory_limit(bytes), ..Default::default() };
+    let allocator = || ufbx::AllocatorOpts { memory_limit: FBX_MEMORY_BYTES.of(bytes.len()), ..Default::default() };
     let (file_format, obj_mtl_data) = match source {
         Source::Fbx => (ufbx::FileFormat::Fbx, Default::default()),
         Source::Obj(libraries) => (ufbx::FileFormat::Obj, libraries.as_bytes().into()),
@@ -75,7 +71,7 @@ fn parse(
         obj_mtl_data,
         temp_allocator: allocator(),
         result_allocator: allocator(),
-        node_depth_limit: MAX_NODE_DEPTH,
+        node_depth_limit: FBX_DEPTH,
         load_external_files: false,
         skip_mesh_parts: true,
         progress_cb: ufbx::ProgressCb::Mut(&mut on_progress),

@@ -64,7 +64,7 @@ fn find_library(name: &str, context: &Context<'_>) -> Result<(PathBuf, Vec<u8>),
     let name = name.replace('\\', "/");
     let last = name.rsplit('/').next().unwrap_or_default();
     let written = PathBuf::from(if name.starts_with('/') || name.contains(':') { last } else { &name });
-    let open = |path: PathBuf| context.sources.read(&folder.join(&path)).map(|bytes| (path, bytes));
+    let open = |path: PathBuf| context.sources.read_for(folder, &folder.join(&path), &[]).map(|bytes| (path, bytes));
     open(written).or_else(|cause| {
         let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
         let mut alike = entries.map(|entry| entry.file_name()).filter(|entry| entry.eq_ignore_ascii_case(last));

@@ -5,11 +5,7 @@ use std::cell::Cell;
 use super::container::Container;
 use super::schema::{Accessor, Int};
 use crate::import::error::{Error, item};
-
-/// Accessors can be reused, and need no data at all, so a small file could ask for any amount of memory. Numbers read
-/// may total this many, plus [`NUMBERS_PER_BYTE`] for each byte of the buffers.
-const FREE_NUMBERS: usize = 1 << 27;
-const NUMBERS_PER_BYTE: usize = 16;
+use crate::import::limits::{self, Allowance, GLTF_NUMBERS};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Component {
@@ -78,7 +74,7 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(file: &'a Container<'a>) -> Self {
-        let numbers = file.buffer_bytes().saturating_mul(NUMBERS_PER_BYTE).saturating_add(FREE_NUMBERS);
+        let numbers = GLTF_NUMBERS.of(file.buffer_bytes());
         Self { file, numbers_left: Cell::new(numbers) }
     }
 
@@ -102,13 +98,12 @@ impl<'a> Reader<'a> {
 
     /// Counts numbers that the importer is about to hold against the file's allowance.
     pub fn spend(&self, numbers: usize) -> Result<(), Error> {
+        let Allowance { free, per_byte } = GLTF_NUMBERS;
         let left = self.numbers_left.get().checked_sub(numbers).ok_or_else(|| {
-            Error::new(format!(
-                "the file unpacks to more than the limit of {FREE_NUMBERS} numbers plus {NUMBERS_PER_BYTE} a byte"
-            ))
+            Error::new(format!("the file unpacks to more than the limit of {free} numbers plus {per_byte} a byte"))
         })?;
         self.numbers_left.set(left);
-        Ok(())
+        limits::check_memory(numbers.saturating_mul(12)).map_err(Error::new)
     }
 
     fn read<const N: usize, T: Clone>(&self, index: Int, convert: impl Fn([f64; N]) -> T) -> Result<Vec<T>, Error> {

@@ -11,16 +11,12 @@ use super::schema::{Asset, BufferView, Header, Int, Root};
 use crate::import::Context;
 use crate::import::error::{Error, item};
 use crate::import::files;
+use crate::import::limits::{self, Allowance, ELEMENTS, GLTF_UNPACKED_BYTES};
 
-const BOM: &[u8] = b"\xef\xbb\xbf";
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
-
-/// Compressed data may unpack to this many bytes in all, plus [`UNPACKED_PER_BYTE`] for each byte of the buffers.
-const FREE_UNPACKED_BYTES: usize = 1 << 29;
-const UNPACKED_PER_BYTE: usize = 64;
 
 /// Extensions that a file may require.
 const SUPPORTED: &[&str] = &[
@@ -76,8 +72,7 @@ impl<'a> Container<'a> {
             };
             container.buffers.push(data.map_err(|error| error.at(format!("buffer {index}")))?);
         }
-        container.room =
-            container.buffer_bytes().saturating_mul(UNPACKED_PER_BYTE).saturating_add(FREE_UNPACKED_BYTES).into();
+        container.room = GLTF_UNPACKED_BYTES.of(container.buffer_bytes()).into();
         Ok(container)
     }
 
@@ -89,11 +84,11 @@ impl<'a> Container<'a> {
     /// Counts bytes that are about to be unpacked against the file's allowance.
     pub fn reserve(&self, bytes: usize) -> Result<(), Error> {
         let taken = self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(bytes));
-        taken.map(drop).map_err(|_| {
-            Error::new(format!(
-                "the file unpacks to more than the limit of {FREE_UNPACKED_BYTES} bytes plus {UNPACKED_PER_BYTE} a byte"
-            ))
-        })
+        let Allowance { free, per_byte } = GLTF_UNPACKED_BYTES;
+        taken.map_err(|_| {
+            Error::new(format!("the file unpacks to more than the limit of {free} bytes plus {per_byte} a byte"))
+        })?;
+        limits::check_memory(bytes).map_err(Error::new)
     }
 
     /// A new view of tightly packed elements.
@@ -130,7 +125,8 @@ impl<'a> Container<'a> {
         }
         let read = |written: &str| {
             let path = files::local_path(written).ok_or(files::NOT_LOCAL)?;
-            self.context.sources.read(&self.context.folder().ok_or(files::NO_FOLDER)?.join(path))
+            let folder = self.context.folder().ok_or(files::NO_FOLDER)?;
+            self.context.sources.read_for(folder, &folder.join(path), &["bin"])
         };
         // Some exporters forget to encode, so a name with a real percent sign gets a second try.
         read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
@@ -160,17 +156,14 @@ fn label(uri: &str) -> String {
 }
 
 fn parse_json(text: &[u8]) -> Result<Root, Error> {
+    let text = crate::import::text::decode(text);
     // The JSON chunk should be padded with spaces, but some writers use zeros.
-    let padding = text.iter().rev().take_while(|&&byte| byte == 0).count();
-    let text = &text[..text.len() - padding];
-    // Names in a legacy code page should cost their accents, not the model.
-    let text = text.strip_prefix(BOM).unwrap_or(text);
-    // The strict check is several times as fast as the forgiving one.
-    let text = str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Into::into);
-    match serde_json::from_str::<Root>(&text) {
+    let text = text.trim_end_matches('\0');
+    limits::check(text.bytes().filter(|&byte| byte == b'{').count(), ELEMENTS, "JSON objects")?;
+    match serde_json::from_str::<Root>(text) {
         Ok(root) => check_version(root.asset.as_ref()).map(|()| root),
         Err(error) => {
-            if let Ok(header) = serde_json::from_str::<Header>(&text) {
+            if let Ok(header) = serde_json::from_str::<Header>(text) {
                 check_version(header.asset.as_ref())?;
             }
             let error = Error::new(error).at("invalid glTF JSON");

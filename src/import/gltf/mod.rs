@@ -4,6 +4,7 @@ mod accessor;
 mod animation;
 mod container;
 mod draco;
+mod list;
 mod material;
 mod mesh;
 mod meshopt;

@@ -32,13 +32,20 @@ pub(super) struct Root {
     pub extensions: BTreeMap<String, de::IgnoredAny>,
     pub scene: Option<Int>,
     pub scenes: Vec<Scene>,
+    #[serde(deserialize_with = "super::list::limited")]
     pub nodes: Vec<Node>,
+    #[serde(deserialize_with = "super::list::limited")]
     pub skins: Vec<Skin>,
+    #[serde(deserialize_with = "super::list::limited")]
     pub meshes: Vec<Mesh>,
+    #[serde(deserialize_with = "super::list::limited")]
     pub animations: Vec<Animation>,
+    #[serde(deserialize_with = "super::list::limited")]
     pub materials: Vec<Material>,
+    #[serde(deserialize_with = "super::list::limited")]
     pub textures: Vec<Texture>,
     pub samplers: Vec<Sampler>,
+    #[serde(deserialize_with = "super::list::limited")]
     pub images: Vec<Image>,
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,

@@ -7,11 +7,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use image::{DynamicImage, ImageDecoder, ImageFormat};
 
 use super::ktx2;
+use crate::import::limits::check_memory;
+use crate::import::limits::{TEXTURE_PIXELS, TEXTURE_SIDE};
 use crate::model::Image;
-
-const MAX_SIDE: u32 = 16_384;
-/// For all of a model's images together. A few bytes can describe a huge blank image, many times over.
-const MAX_PIXELS: u64 = 1 << 30;
 
 /// Runs another crate's decoder on bytes from a file, so that a bug in it costs an error and not the program.
 pub(in crate::import) fn guarded<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
@@ -22,9 +20,24 @@ pub(in crate::import) fn guarded<T>(decode: impl FnOnce() -> Result<T, String>) 
 #[derive(Default)]
 pub(super) struct Decoder {
     pixels: AtomicU64,
+    /// Whether it only adds up sizes, and fails each image once it knows that.
+    measures: bool,
 }
 
 impl Decoder {
+    pub fn measuring() -> Self {
+        Self { measures: true, ..Self::default() }
+    }
+
+    pub fn check_total(&self) -> Result<(), String> {
+        let fits = self.pixels.load(Ordering::Relaxed) <= TEXTURE_PIXELS;
+        if fits {
+            Ok(())
+        } else {
+            Err(format!("the model's textures together pass the limit of {TEXTURE_PIXELS} pixels"))
+        }
+    }
+
     /// Recognises the format by content, since file names and MIME types are often wrong. Of a file with mipmaps,
     /// layers or faces, this is the first image.
     pub fn decode(&self, bytes: &[u8]) -> Result<Image, String> {
@@ -39,12 +52,15 @@ impl Decoder {
 
     /// Counts an image against the limits. Comes before any allocation for it.
     pub fn admit(&self, width: u32, height: u32) -> Result<(), String> {
-        if !(1..=MAX_SIDE).contains(&width) || !(1..=MAX_SIDE).contains(&height) {
-            return Err(format!("it is {width} by {height} pixels, and a side may have 1 to {MAX_SIDE}"));
+        if !(1..=TEXTURE_SIDE).contains(&width) || !(1..=TEXTURE_SIDE).contains(&height) {
+            return Err(format!("it is {width} by {height} pixels, and a side may have 1 to {TEXTURE_SIDE}"));
         }
-        let add = |total: u64| Some(total + u64::from(width * height)).filter(|&total| total <= MAX_PIXELS);
-        let added = self.pixels.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add);
-        added.map(drop).map_err(|_| format!("the model's textures together pass the limit of {MAX_PIXELS} pixels"))
+        self.pixels.fetch_add(u64::from(width * height), Ordering::Relaxed);
+        if self.measures {
+            return Err(String::new());
+        }
+        // It may be held twice, as it is stored and as RGBA.
+        self.check_total().and_then(|()| check_memory(8 * (width * height) as usize))
     }
 
     /// Pixels in one of the layouts that GPUs read, from the start of `data`.

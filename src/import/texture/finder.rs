@@ -57,6 +57,10 @@ impl<'a> Finder<'a> {
         found.filter(move |path| seen.insert(path.clone())).take(MAX_CANDIDATES)
     }
 
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+        self.sources.read_for(&self.folder, path, &EXTENSIONS)
+    }
+
     /// The folder as written; ever shorter tails of it within the model's folder, its `.fbm` folder and the
     /// [`TEXTURE_FOLDERS`]; and last its tails beside the model's folder.
     fn places(&self, folders: Option<String>) -> impl Iterator<Item = PathBuf> {

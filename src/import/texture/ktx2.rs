@@ -4,6 +4,7 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use dds::Format;
 
 use super::decode::Decoder;
+use crate::import::limits::UNPACKED_BYTES;
 use crate::model::Image;
 
 pub(super) const MAGIC: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
@@ -11,7 +12,6 @@ pub(super) const MAGIC: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
 const HEAD_BYTES: usize = 104;
 /// Layers times faces. All of them are inflated to get at the first.
 const MAX_IMAGES: u64 = 64;
-const MAX_INFLATED_BYTES: u64 = 1 << 30;
 
 pub(super) fn decode(decoder: &Decoder, bytes: &[u8]) -> Result<Image, String> {
     let cut = |needed: u64| format!("it ends at byte {}, but should reach byte {needed}", bytes.len());
@@ -33,7 +33,7 @@ pub(super) fn decode(decoder: &Decoder, bytes: &[u8]) -> Result<Image, String> {
     if images > MAX_IMAGES {
         return Err(format!("it has {images} layers and faces, and the limit is {MAX_IMAGES}"));
     }
-    let most = (16 * u64::from(width.div_ceil(4) * height.div_ceil(4)) * images).min(MAX_INFLATED_BYTES);
+    let most = (16 * u64::from(width.div_ceil(4) * height.div_ceil(4)) * images).min(UNPACKED_BYTES as u64);
     let unread = || format!("its KTX2 format {vulkan_format} with supercompression {supercompression} is not read");
     if vulkan_format == 0 && inflated > most {
         return Err(format!("it claims to inflate to {inflated} bytes, where its pixels need at most {most}"));

@@ -18,6 +18,7 @@ use finder::Finder;
 pub(super) use stored::Keying;
 
 use super::{Builder, Context, files};
+use crate::import::limits::{TEXTURE_PIXELS, TEXTURE_SIDE};
 use crate::model::{Finding, Image, ImageId, Severity};
 
 #[derive(PartialEq)]
@@ -73,15 +74,33 @@ impl<'a> Textures<'a> {
         }))
     }
 
+    /// Reads only the images' sizes, so that too many pixels are refused before any is decoded.
+    fn measure(&self, finder: Option<&Finder<'_>>) -> Result<(), String> {
+        if self.wanted.len() as u64 * u64::from(TEXTURE_SIDE).pow(2) <= TEXTURE_PIXELS {
+            return Ok(());
+        }
+        let measurer = Decoder::measuring();
+        self.wanted.par_iter().for_each(|(name, source)| match source {
+            Source::Bytes(bytes) | Source::Stored(Some(bytes), _) => _ = measurer.decode(bytes),
+            Source::Lost(_) => {}
+            Source::File | Source::Stored(None, _) => {
+                _ = finder.and_then(|it| it.read(&it.candidates(name).next()?).ok()).map(|it| measurer.decode(&it));
+            }
+        });
+        measurer.check_total()
+    }
+
     /// Fills `builder.images`, which must be empty, with a stand-in and a finding for each that cannot be had.
     /// Once the load is cancelled nothing more is decoded, and the load's next step fails.
     pub fn finish(self, builder: &mut Builder) {
         let (finder, decoder) =
             (self.context.path.map(|path| Finder::new(path, self.context.sources)), Decoder::default());
+        let admitted = self.measure(finder.as_ref());
         let started = AtomicUsize::new(0);
         let load = |(name, source): &(String, Source)| {
             let share = started.fetch_add(1, Ordering::Relaxed) as f32 / self.wanted.len() as f32;
             self.context.progress.report("Decoding textures", 0.6 + 0.3 * share).map_err(|error| error.to_string())?;
+            admitted.clone()?;
             let finder = finder.as_ref().ok_or(files::NO_FOLDER);
             match source {
                 Source::File => from_disk(finder?, name, |bytes| decoder.decode(bytes)),
@@ -111,7 +130,7 @@ fn from_disk(
 ) -> Result<Image, String> {
     let mut faults = Vec::new();
     for path in finder.candidates(written) {
-        match finder.sources.read(&path).and_then(|bytes| decode(&bytes)) {
+        match finder.read(&path).and_then(|bytes| decode(&bytes)) {
             Ok(image) => return Ok(image),
             Err(cause) => faults.push((path, cause)),
         }

@@ -20,6 +20,7 @@ use roxmltree::{Document, NodeId};
 
 use super::budget::Budget;
 use crate::import::Error;
+use crate::import::limits::COLLADA_VALUES;
 use source::Source;
 pub use xml::{Element, Xml, document, tidy};
 
@@ -47,7 +48,7 @@ impl<'a> File<'a> {
                 ids.entry((element.tag(), id)).or_insert(element);
             }
         }
-        let values = Budget::new("values", (1 << 24) + 8 * size);
+        let values = Budget::new("values", COLLADA_VALUES.of(size));
         Ok(Self { root, size, ids, sources: RefCell::default(), arrays: RefCell::default(), values })
     }
 

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use roxmltree::Document;
 
 use crate::import::Error;
+use crate::import::limits::{self, ELEMENTS};
 
 pub type Element<'a> = roxmltree::Node<'a, 'a>;
 
@@ -26,6 +27,7 @@ pub fn tidy(mut text: Cow<'_, str>) -> Cow<'_, str> {
 pub fn document(text: &str) -> Result<Document<'_>, Error> {
     use roxmltree::Error::{DtdDetected, NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
     let line_at = |offset: usize| text[..offset].matches('\n').count() + 1;
+    limits::check(text.bytes().filter(|&byte| byte == b'<').count(), ELEMENTS, "XML tags")?;
     Document::parse(text).map_err(|error| {
         let (line, cause) = match error {
             NoRootNode | UnclosedRootNode | UnexpectedEndOfStream => {

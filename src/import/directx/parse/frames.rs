@@ -4,11 +4,9 @@ use std::collections::HashMap;
 
 use super::tokens::{Child, Token, Tokens};
 use super::{AnimationSet, File, Frame, animation, mesh};
+use crate::import::limits::NODES;
+use crate::import::limits::{CORNERS, DEPTH};
 use crate::import::{Error, Progress};
-
-const MOST_DEPTH: usize = 4096;
-/// References cost a few bytes each, but every mesh that they place has to be posed and drawn.
-const MOST_REFERENCED_CORNERS: usize = 1 << 26;
 
 /// A reference within a frame.
 struct Link {
@@ -42,8 +40,11 @@ pub fn read<'a>(mut tokens: impl Tokens<'a>, progress: &Progress) -> Result<File
             }
         };
         if kind.is("Frame") {
-            if open.len() == MOST_DEPTH {
+            if open.len() == DEPTH {
                 return Err(tokens.fault(too_deep()));
+            }
+            if file.frames.len() == NODES {
+                return Err(tokens.fault(format!("there are more frames than the limit of {NODES}")));
             }
             open.push(file.frames.len());
             file.frames.push(Frame { name, parent: frame, matrix: None, meshes: Vec::new() });
@@ -78,7 +79,7 @@ pub fn read<'a>(mut tokens: impl Tokens<'a>, progress: &Progress) -> Result<File
 }
 
 fn too_deep() -> String {
-    format!("frames are nested deeper than the limit of {MOST_DEPTH}")
+    format!("frames are nested deeper than the limit of {DEPTH}")
 }
 
 #[derive(Clone, Copy)]
@@ -101,8 +102,8 @@ fn resolve<'a>(file: &mut File, links: &[Link], others: Vec<String>, tokens: &im
             Some(Target::Other) => {}
             Some(Target::Mesh(mesh)) => {
                 corners += file.meshes[mesh].faces.corners.len();
-                if corners > MOST_REFERENCED_CORNERS {
-                    return fault(format!("references place more than the limit of {MOST_REFERENCED_CORNERS} corners"));
+                if corners > CORNERS {
+                    return fault(format!("references place more than the limit of {CORNERS} corners"));
                 }
                 file.frames[*frame].meshes.push(mesh);
             }
@@ -110,7 +111,7 @@ fn resolve<'a>(file: &mut File, links: &[Link], others: Vec<String>, tokens: &im
                 for (depth, above) in std::iter::successors(Some(*frame), |&it| file.frames[it].parent).enumerate() {
                     if above == child {
                         return fault(format!("the frame \"{name}\" is placed inside itself"));
-                    } else if depth == MOST_DEPTH {
+                    } else if depth == DEPTH {
                         return fault(too_deep());
                     }
                 }

@@ -3,11 +3,11 @@
 use flate2::{Decompress, FlushDecompress, Status};
 
 use super::HEADER_BYTES;
+use crate::import::limits::UNPACKED_BYTES;
 use crate::import::{Error, Progress};
 
 /// The most that a block holds, and the furthest that it looks back.
 const WINDOW: usize = 1 << 15;
-const MOST_UNPACKED: usize = 1 << 29;
 
 struct Block<'a> {
     offset: usize,
@@ -50,8 +50,8 @@ fn blocks(bytes: &[u8]) -> Result<Vec<Block<'_>>, Error> {
     let (stated, mut rest) =
         bytes[HEADER_BYTES..].split_first_chunk().ok_or_else(|| fault(HEADER_BYTES, "the unpacked size is missing"))?;
     let stated = u32::from_le_bytes(*stated) as usize;
-    if stated > MOST_UNPACKED {
-        return Err(fault(HEADER_BYTES, format!("it unpacks to {stated} bytes, and the limit is {MOST_UNPACKED}")));
+    if stated > UNPACKED_BYTES {
+        return Err(fault(HEADER_BYTES, format!("it unpacks to {stated} bytes, and the limit is {UNPACKED_BYTES}")));
     }
     let (mut blocks, mut total) = (Vec::new(), HEADER_BYTES);
     while total < stated && !rest.is_empty() {

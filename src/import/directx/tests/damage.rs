@@ -102,8 +102,8 @@ fn deep_nesting_does_not_overflow_the_stack() {
 #[test]
 fn references_that_multiply_a_mesh_beyond_reason_are_refused() {
     let large = TRIANGLE.replace("1; 3;0,1,2;;", &format!("10000; {}", "3;0,1,2;,".repeat(10_000)));
-    let error = refusal(&encode::text(&format!("Mesh m {{ {large} }} Frame {{ {} }}", "{m}".repeat(3000))));
-    assert_eq!(error, "line 1: references place more than the limit of 67108864 corners");
+    let error = refusal(&encode::text(&format!("Mesh m {{ {large} }} Frame {{ {} }}", "{m}".repeat(5000))));
+    assert_eq!(error, "line 1: references place more than the limit of 134217728 corners");
 }
 
 #[test]

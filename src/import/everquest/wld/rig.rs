@@ -4,8 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::{Fragment, Reader, kind};
 use crate::import::Error;
-
-const MAX_BONES: usize = 1 << 16;
+use crate::import::limits::JOINTS;
 
 pub struct Skeleton<'a> {
     pub bones: Vec<Bone<'a>>,
@@ -62,8 +61,8 @@ pub fn skeleton(fragment: Fragment<'_>) -> Result<Skeleton<'_>, Error> {
     let wld = fragment.wld;
     fragment.parse(|reader| {
         let (flags, count) = (reader.u32()?, reader.count()?);
-        if !(1..=MAX_BONES).contains(&count) {
-            return Err(reader.error(format!("it has {count} bones, and may have 1 to {MAX_BONES}")));
+        if !(1..=JOINTS).contains(&count) {
+            return Err(reader.error(format!("it has {count} bones, and may have 1 to {JOINTS}")));
         }
         reader.skip(4 + if flags & 0x1 != 0 { 12 } else { 0 } + if flags & 0x2 != 0 { 4 } else { 0 })?;
         let mut children = Vec::new();

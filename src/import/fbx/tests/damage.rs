@@ -75,7 +75,7 @@ fn endless_turns_and_nesting_are_refused() {
     assert!(error_of(scene.text()).starts_with("take 0 \"take\": following its curves would take more than"));
     let mut scene = Scene::new();
     (0..3000).fold(TOP, |parent, _| scene.node("link", parent, ""));
-    assert_eq!(error_of(scene.text()), "its nodes are nested more than 2048 deep");
+    assert_eq!(error_of(scene.text()), "its nodes are nested deeper than the limit of 2048");
 }
 
 #[test]

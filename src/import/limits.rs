@@ -1,0 +1,68 @@
+//! How much a file may ask for. Each limit is well above real assets, and `docs/limits.md` lists them for users.
+
+pub(super) const FILE_BYTES: u64 = 4 << 30;
+/// What an archive or a compressed file may unpack to.
+pub(super) const UNPACKED_BYTES: usize = 256 << 20;
+/// JSON objects or XML tags, each of which takes far more memory than text.
+pub(super) const ELEMENTS: usize = 4_000_000;
+
+/// Also for each of a glTF's lists of meshes, materials and the like.
+pub(super) const NODES: usize = 250_000;
+/// Much of the window's work walks up from a joint, so it takes the square of this on a single chain.
+pub(super) const DEPTH: usize = 4096;
+/// Lower, since ufbx recurses.
+pub(super) const FBX_DEPTH: u32 = 2048;
+pub(super) const PARTS: usize = 65_536;
+/// In one skin, which is what an influence can count.
+pub(super) const JOINTS: usize = 1 << 16;
+/// Parts times their skins' joints and morphs, which sizes each pose and palette.
+pub(super) const SLOTS: usize = 1 << 24;
+/// Triangle corners over all parts, with a mesh counted each time that it is placed. That also bounds the vertices.
+pub(super) const CORNERS: usize = 1 << 27;
+pub(super) const KEYS: usize = 1 << 27;
+
+pub(super) const TEXTURE_SIDE: u32 = 16_384;
+/// For all of a model's images together. A few bytes can describe a huge blank image, many times over.
+pub(super) const TEXTURE_PIXELS: u64 = 1 << 30;
+
+/// What a small file may multiply into by referring to its own data again and again. A larger one earns more.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    pub free: usize,
+    pub per_byte: usize,
+}
+
+impl Allowance {
+    pub fn of(self, bytes: usize) -> usize {
+        bytes.saturating_mul(self.per_byte).saturating_add(self.free)
+    }
+}
+
+pub(super) const GLTF_UNPACKED_BYTES: Allowance = Allowance { free: UNPACKED_BYTES, per_byte: 64 };
+/// Read through accessors, which can be reused and need no data at all.
+pub(super) const GLTF_NUMBERS: Allowance = Allowance { free: 1 << 26, per_byte: 16 };
+/// What ufbx may use, which leaves room for compression.
+pub(super) const FBX_MEMORY_BYTES: Allowance = Allowance { free: 256 << 20, per_byte: 200 };
+/// Over all of a file's takes. A few keys can ask for any number of turns or repeats.
+pub(super) const FBX_ADDED_KEYS: usize = 1 << 24;
+pub(super) const COLLADA_VALUES: Allowance = Allowance { free: 1 << 24, per_byte: 8 };
+pub(super) const COLLADA_CORNERS: Allowance = Allowance { free: 1 << 23, per_byte: 2 };
+pub(super) const COLLADA_KEYS: Allowance = Allowance { free: 1 << 22, per_byte: 1 };
+/// The nodes and parts that instancing may add to those that the file spells out.
+pub(super) const COLLADA_COPIES: usize = 200_000;
+/// Keys and vertices, several times what the game's largest characters need.
+pub(super) const EVERQUEST_ITEMS: usize = 1 << 22;
+
+pub(super) fn check(count: usize, limit: usize, what: &str) -> Result<(), super::Error> {
+    if count > limit {
+        Err(super::Error::new(format!("it has {count} {what}, and the limit is {limit}")))
+    } else {
+        Ok(())
+    }
+}
+
+/// Asks before a large allocation, whose failure would end the program. Memory that is never touched costs nothing.
+pub(super) fn check_memory(bytes: usize) -> Result<(), String> {
+    let fits = bytes < 1 << 24 || std::hint::black_box(Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
+    if fits { Ok(()) } else { Err(format!("there is not enough memory for its {} MB", bytes >> 20)) }
+}

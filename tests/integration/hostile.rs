@@ -1,0 +1,107 @@
+//! Files that ask for too much, reach too far, overflow, or were saved by another editor.
+
+use serde_json::json;
+
+use crate::fixture;
+use crate::program::Folder;
+
+#[test]
+fn a_file_past_a_limit_is_refused_by_that_limit() {
+    let folder = Folder::new();
+    let with_nodes =
+        |nodes: Vec<serde_json::Value>| json!({ "asset": { "version": "2.0" }, "nodes": nodes }).to_string();
+    let chain = |length: usize| {
+        with_nodes((1..=length).map(|next| json!({ "children": Vec::from_iter((next..length).take(1)) })).collect())
+    };
+    let mut instanced = fixture::flag();
+    (instanced["nodes"], instanced["scenes"]) = (json!(vec![json!({ "mesh": 0 }); 70_000]), json!([]));
+    let cases = [
+        ("chain.gltf", chain(100_000), "levels of nested nodes, and the limit is 4096"),
+        ("many.gltf", with_nodes(vec![json!({}); 250_001]), "limit of 250000"),
+        ("instanced.gltf", instanced.to_string(), "parts, and the limit is 65536"),
+        ("many.x", format!("xof 0303txt 0032 {}", "Frame{}".repeat(250_001)), "limit of 250000"),
+        ("tags.dae", format!("<COLLADA>{}</COLLADA>", "<a/>".repeat(4_000_000)), "XML tags, and the limit"),
+        ("files.toml", format!("files = [{}]", "'flag.gltf',".repeat(2001)), "limit of 2000"),
+        ("long.toml", "\n".repeat(5 << 20), "the limit for a setup"),
+    ];
+    for (name, text, limit) in cases {
+        folder.write(name, text);
+        folder.run(&format!("info {name}")).fails(1, &[name, limit]);
+    }
+    folder.write("deep.gltf", chain(4096));
+    assert!(folder.run("pose deep.gltf").succeeds().stdout.lines().count() > 4096);
+}
+
+#[test]
+fn outside_its_folder_a_model_reads_only_images_and_bin_buffers() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("model")).unwrap();
+    let info = |buffer: &str, image: &str| {
+        let mut flag = fixture::flag();
+        flag["buffers"][0]["uri"] = json!(buffer);
+        (flag["images"], flag["textures"]) = (json!([{ "uri": image }]), json!([{ "source": 0 }]));
+        flag["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
+        folder.write("model/flag.gltf", flag.to_string());
+        folder.run("info model/flag.gltf")
+    };
+    for name in ["notes.txt", "data.bin", "model/inner.dat"] {
+        folder.write(name, [0; 4096]);
+    }
+    image::RgbImage::new(1, 1).save(folder.path("skin.png")).unwrap();
+    std::fs::copy(folder.path("skin.png"), folder.path("private.key")).unwrap();
+
+    const RULE: &str = "only images and .bin buffers";
+    info("../notes.txt", "../skin.png").fails(1, &["notes.txt", RULE]);
+    info(folder.path("notes.txt").to_str().unwrap(), "../skin.png").fails(1, &[RULE]);
+    assert!(!info("../data.bin", "../skin.png").succeeds().stdout.contains("missing-texture"));
+    assert!(info("inner.dat", "../private.key").succeeds().stdout.contains(RULE));
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../notes.txt", folder.path("model/link.bin")).unwrap();
+        info("link.bin", "../skin.png").fails(1, &[RULE]);
+    }
+}
+
+#[test]
+fn transforms_that_overflow_or_collapse_still_give_numbers_and_a_picture() {
+    let folder = Folder::new();
+    for scale in [3e38, 1e-40, 0.0] {
+        let mut flag = fixture::flag();
+        for node in flag["nodes"].as_array_mut().unwrap() {
+            (node["scale"], node["rotation"]) = (json!([scale, scale, scale]), json!([0, 0, 0, 0]));
+        }
+        folder.write("wild.gltf", flag.to_string());
+        for flags in ["cpu", "gpu", "gpu --skinning dq"] {
+            let poses = folder.run(&format!("pose wild.gltf --clip lean --time 1 --json --vertices {flags}")).json();
+            assert!(!poses.to_string().replace("\"parent\":null", "").contains("null"), "{poses}");
+        }
+        folder.run("render wild.gltf --clip lean --bones --size 32x32 -o out.png").succeeds();
+    }
+}
+
+#[test]
+fn text_formats_read_the_same_however_they_were_saved_and_wherever_they_are() {
+    let folder = Folder::new();
+    ["bvh/arm.bvh", "dae/arm.dae", "x/arm.x"].into_iter().for_each(|name| folder.copy(name));
+    folder.write("flag.gltf", serde_json::to_string_pretty(&fixture::flag()).unwrap());
+    let pose = |name: &str| {
+        let mut command = folder.command("pose --clip-index 0 --time 0.3 --vertices cpu --json --");
+        crate::program::Outcome::of(command.arg(name)).json()
+    };
+    for name in ["flag.gltf", "arm.bvh", "arm.dae", "arm.x"] {
+        let (text, wanted) = (std::fs::read_to_string(folder.path(name)).unwrap(), pose(name));
+        let wide =
+            |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+        let saved = [
+            format!("\u{feff}{text}").into_bytes(),
+            format!("\r\n{}", text.replace('\n', " \r\n\r\n")).into_bytes(),
+            wide(u16::to_le_bytes),
+            wide(u16::to_be_bytes),
+        ];
+        let awkward = format!("-骨 é {}", name.to_uppercase());
+        for (variant, bytes) in saved.into_iter().enumerate() {
+            folder.write(&awkward, bytes);
+            assert_eq!(pose(&awkward), wanted, "{name}, variant {variant}");
+        }
+    }
+}
