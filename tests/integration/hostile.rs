@@ -80,6 +80,25 @@ fn transforms_that_overflow_or_collapse_still_give_numbers_and_a_picture() {
 }
 
 #[test]
+fn decimal_commas_read_the_same_or_are_named_as_the_cause() {
+    let folder = Folder::new();
+    for (fixture, readable) in [("dae/arm.dae", true), ("bvh/arm.bvh", false), ("x/arm.x", false)] {
+        let name = fixture.split_once('/').unwrap().1;
+        folder.copy(fixture);
+        let pose = || folder.run(&format!("pose {name} --clip-index 0 --time 0.3"));
+        let (wanted, mut bytes) = (pose().succeeds().stdout, std::fs::read(folder.path(name)).unwrap());
+        // The XML declaration keeps its point.
+        for at in 20..bytes.len() - 1 {
+            if bytes[at] == b'.' && bytes[at - 1].is_ascii_digit() && bytes[at + 1].is_ascii_digit() {
+                bytes[at] = b',';
+            }
+        }
+        folder.write(name, bytes);
+        if readable { assert_eq!(pose().stdout, wanted) } else { pose().fails(1, &[name, "line ", "decimal comma"]) }
+    }
+}
+
+#[test]
 fn text_formats_read_the_same_however_they_were_saved_and_wherever_they_are() {
     let folder = Folder::new();
     ["bvh/arm.bvh", "dae/arm.dae", "x/arm.x"].into_iter().for_each(|name| folder.copy(name));

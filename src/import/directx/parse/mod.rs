@@ -41,11 +41,16 @@ pub struct Frame {
 }
 
 pub fn parse(bytes: &[u8], progress: &Progress) -> Result<File, Error> {
-    if bytes.starts_with(b"xof ") {
-        return parse_from_header(bytes, progress);
-    }
     // A text editor may have added a byte order mark, or saved the file as UTF-16.
-    parse_from_header(crate::import::text::decode(bytes).trim_start().as_bytes(), progress)
+    let decoded = (!bytes.starts_with(b"xof ")).then(|| crate::import::text::decode(bytes));
+    let bytes = decoded.as_ref().map_or(bytes, |text| text.trim_start().as_bytes());
+    parse_from_header(bytes, progress).map_err(|error| {
+        let has =
+            |mark: u8| bytes.array_windows().any(|&[a, b, c]| b == mark && a.is_ascii_digit() && c.is_ascii_digit());
+        // Index lists have commas between digits too, but every whole file has some fraction.
+        let commas = bytes.get(8..11) == Some(b"txt") && bytes.len() > 1000 && has(b',') && !has(b'.');
+        if commas { error.at("its numbers seem to have decimal commas, where DirectX needs points") } else { error }
+    })
 }
 
 fn parse_from_header(bytes: &[u8], progress: &Progress) -> Result<File, Error> {
