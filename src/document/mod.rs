@@ -190,6 +190,16 @@ impl Document {
         setup_file::save(self, path)
     }
 
+    /// Refuses a path that leads to a file that this was read from: a model, a buffer, a texture or the setup.
+    pub fn check_output(&self, path: &Path) -> Result<(), Error> {
+        let Ok(real) = path.canonicalize() else { return Ok(()) };
+        let read = self.sources().into_iter().flat_map(|sources| sources.paths());
+        if read.chain(self.path.clone()).any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+            return Err(Error::new(path, "it is one of the input files, which are never replaced"));
+        }
+        Ok(())
+    }
+
     /// The file that opens this again.
     pub fn main_path(&self) -> Option<&Path> {
         self.path.as_deref().or(self.files.first()?.origin.path())

@@ -1,4 +1,4 @@
-//! What appears over the viewport without blocking it: a load's progress, and messages.
+//! What appears over the viewport without blocking it: the progress of loading and writing, and messages.
 
 use egui::{Align2, Area, Frame, Id, Label, ProgressBar, Rect, Ui, vec2};
 
@@ -64,17 +64,20 @@ pub fn ui(ui: &Ui, viewport: Rect, notice: &mut Option<String>, status: &Status<
         let (fill, outline) = (theme::accent().gamma_multiply(0.3), (2.0, theme::playhead()));
         ui.painter().rect(viewport.shrink(6.0), 8.0, fill, outline, egui::StrokeKind::Inside);
     }
-    if notice.is_none() && status.loading.is_none() {
+    if notice.is_none() && status.loading.is_none() && status.writing.is_none() {
         return;
     }
     let area =
         Area::new(Id::unique("banners")).pivot(Align2::CENTER_TOP).fixed_pos(viewport.center_top() + vec2(0.0, 12.0));
     area.show(ui.ctx(), |ui| {
         let width = (viewport.width() - 60.0).clamp(240.0, 520.0);
-        if let Some(loading) = &status.loading {
+        let jobs =
+            [(&status.loading, "Opening", Request::CancelLoad), (&status.writing, "Saving", Request::CancelTask)];
+        for (job, verb, cancel) in jobs {
+            let Some(loading) = job else { continue };
             card(ui).show(ui, |ui| {
                 ui.set_width(width);
-                ui.add(Label::new(format!("Opening {}", loading.title)).truncate());
+                ui.add(Label::new(format!("{verb} {}", loading.title)).truncate());
                 ui.horizontal(|ui| {
                     ui.add(
                         ProgressBar::new(loading.share)
@@ -83,7 +86,7 @@ pub fn ui(ui: &Ui, viewport: Rect, notice: &mut Option<String>, status: &Status<
                             .corner_radius(4),
                     );
                     if ui.button("Cancel").clicked() {
-                        cx.act(Request::CancelLoad);
+                        cx.act(cancel);
                     }
                 });
             });

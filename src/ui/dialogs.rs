@@ -84,13 +84,17 @@ fn path_ui(ui: &mut Ui, purpose: Purpose, text: &mut String, no_service: bool, c
     if no_service {
         widgets::hint(ui, "The system's file dialog did not appear. It needs xdg-desktop-portal or zenity.");
     }
-    let hint = if purpose == Purpose::Save { "/path/to/setup.toml" } else { "/path/to/character.glb" };
+    let hint = match purpose {
+        Purpose::Save => "/path/to/setup.toml".to_owned(),
+        Purpose::Write(task) => format!("/path/to/name.{}", task.extension()),
+        Purpose::Open | Purpose::Add => "/path/to/character.glb".to_owned(),
+    };
     let field = TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY).margin(vec2(6.0, 4.0));
     let field = ui.add(field).accessible_name("Path");
     let request = typed_path(text).map(|path| purpose.request(vec![path]));
     let verb = match &request {
-        Some(Request::SaveTo(path)) if path.exists() => "Replace the file",
-        Some(Request::SaveTo(_)) => "Save",
+        Some(Request::SaveTo(path) | Request::Write(_, path)) if path.exists() => "Replace the file",
+        Some(Request::SaveTo(_) | Request::Write(..)) => "Save",
         Some(Request::Add(_)) => "Add",
         _ => "Open",
     };

@@ -66,6 +66,8 @@ fn file_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
     ui.separator();
     items(ui, &[Command::Save, Command::SaveAs], panels, cx);
     ui.separator();
+    items(ui, &[Command::SavePicture], panels, cx);
+    ui.separator();
     items(ui, &[Command::Quit], panels, cx);
 }
 

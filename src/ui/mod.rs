@@ -18,6 +18,7 @@ mod markers;
 mod menu;
 mod offer;
 mod parts;
+mod picture;
 mod ruler;
 mod shading;
 mod shortcuts;
@@ -50,6 +51,7 @@ use crate::viewer::{Action, Mode, Viewer};
 pub(crate) struct Status<'a> {
     pub recent: &'a [PathBuf],
     pub loading: Option<Loading>,
+    pub writing: Option<Loading>,
     pub antialiasing: bool,
 }
 
@@ -208,7 +210,7 @@ impl Panels {
         }
         crowd::ui(ui, viewport, &mut self.crowd, cx);
         banners::ui(ui, viewport, &mut self.notice, status, cx);
-        if self.notice.is_none() && status.loading.is_none() {
+        if self.notice.is_none() && status.loading.is_none() && status.writing.is_none() {
             offer::ui(ui, viewport, &mut self.answered, cx);
         }
         banners::remark_ui(ui, viewport, &mut self.remark);

@@ -15,6 +15,7 @@ pub enum Command {
     Reload,
     Save,
     SaveAs,
+    SavePicture,
     Delete,
     AddMarker,
     LoopEnd(usize),
@@ -114,6 +115,7 @@ pub const GROUPS: &[(&str, &[Shortcut])] = &[
             on(COMMAND, Key::R, Command::Reload, "Reload"),
             on(COMMAND, Key::S, Command::Save, "Save the setup"),
             on(COMMAND.plus(SHIFT), Key::S, Command::SaveAs, "Save the setup as…"),
+            on(COMMAND, Key::P, Command::SavePicture, "Save a picture…"),
             on(BARE, Key::K, Command::AddMarker, "Add a marker"),
             on(BARE, Key::I, Command::LoopEnd(0), "Start the loop here"),
             on(BARE, Key::O, Command::LoopEnd(1), "End the loop here"),
@@ -173,7 +175,7 @@ pub fn handle(ui: &Ui, panels: &mut Panels, cx: &mut Cx<'_>) {
 pub fn is_possible(command: Command, viewer: &Viewer) -> bool {
     let transport = &viewer.transport;
     match command {
-        Command::AddClips | Command::Save | Command::SaveAs => !viewer.document.files.is_empty(),
+        Command::AddClips | Command::Save | Command::SaveAs | Command::SavePicture => !viewer.document.files.is_empty(),
         Command::Undo => viewer.history.can_undo(),
         Command::Redo => viewer.history.can_redo(),
         Command::Delete => {
@@ -198,6 +200,7 @@ pub fn run(command: Command, panels: &mut Panels, cx: &mut Cx<'_>) {
         Command::Reload => cx.act(Request::Reload),
         Command::Save => cx.act(Request::Save),
         Command::SaveAs => cx.act(Request::Choose(Purpose::Save)),
+        Command::SavePicture => super::picture::open(panels, cx),
         Command::Delete => cx.act(Edit::DeleteFocused),
         Command::AddMarker => markers::add(transport.position_s(), cx),
         Command::LoopEnd(end) => timeline::move_loop_end(end, transport.position_s(), cx),

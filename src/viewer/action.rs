@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{Quat, Vec2};
 
-use super::{CrowdSize, Edit, Playback};
+use super::{CrowdSize, Edit, Playback, Task};
 use crate::anim::Setup;
 use crate::document::is_setup;
 use crate::import::Options;
@@ -67,6 +67,8 @@ pub(crate) enum Request {
     Reload,
     Save,
     SaveTo(PathBuf),
+    Write(Task, PathBuf),
+    CancelTask,
     /// The user's answer about unsaved edits: whether to save them before going on.
     Proceed {
         save: bool,
@@ -85,6 +87,7 @@ pub(crate) enum Purpose {
     Open,
     Add,
     Save,
+    Write(Task),
 }
 
 impl Purpose {
@@ -93,6 +96,7 @@ impl Purpose {
             Self::Open => "Open a model or setup",
             Self::Add => "Add clips",
             Self::Save => "Save the setup",
+            Self::Write(task) => task.title(),
         }
     }
 
@@ -103,6 +107,7 @@ impl Purpose {
             Self::Add => Request::Add(paths),
             Self::Save if is_setup(&paths[0]) => Request::SaveTo(paths.swap_remove(0)),
             Self::Save => Request::SaveTo(paths[0].with_added_extension("toml")),
+            Self::Write(task) => Request::Write(task, task.completed(paths.swap_remove(0))),
         }
     }
 }

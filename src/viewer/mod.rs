@@ -7,9 +7,11 @@ mod editing;
 mod history;
 mod keys;
 mod motion;
+mod picture;
 mod reload;
 mod root_path;
 mod source_skeleton;
+mod task;
 #[cfg(test)]
 mod tests;
 mod transport;
@@ -23,7 +25,9 @@ pub(crate) use editing::Edit;
 use glam::{Affine3A, Quat, Vec2, Vec3};
 pub(crate) use history::History;
 use motion::Motion;
+pub(crate) use picture::Picture;
 use root_path::RootPath;
+pub(crate) use task::Task;
 pub(crate) use transport::{Mode, Playback, Transport};
 
 use crate::anim::{self, Crossing, Layer, RootMotion, Setup};

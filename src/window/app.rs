@@ -15,6 +15,7 @@ use super::live::Live;
 use super::preferences::{Preferences, Store};
 use super::requests::Leaving;
 use super::screen::{Frame, Screen};
+use super::tasks::Writing;
 use crate::document::{Document, Origin};
 use crate::import::Options;
 use crate::model::Model;
@@ -36,6 +37,7 @@ pub(super) struct App {
     pub preferences: Preferences,
     pub proxy: EventLoopProxy<Done>,
     pub load: Option<Load>,
+    pub writing: Option<Writing>,
     pub live: Live,
     pub choosing: bool,
     pub checking: bool,
@@ -98,6 +100,7 @@ impl App {
         Ok(Self {
             on_gpu: (viewer.document.model.clone(), GpuModel::new(&screen.gpu, viewer.model())?),
             held: None,
+            writing: None,
             live: Live::new(proxy.clone()),
             dropped: Vec::new(),
             load: Some(jobs::load(Job::Open(origins, Box::new(options)), screen.preparer(), &proxy)),
@@ -197,7 +200,9 @@ impl App {
         let delay = match (shown, playing) {
             (false, _) => POLL,
             (true, true) => Duration::ZERO,
-            (true, false) => wanted.min(if self.load.is_some() { POLL } else { Duration::MAX }),
+            (true, false) => {
+                wanted.min(if self.load.is_some() || self.writing.is_some() { POLL } else { Duration::MAX })
+            }
         };
         self.wake_at = now.checked_add(delay);
         Ok(())
@@ -209,7 +214,9 @@ impl App {
             let (stage, share) = load.progress.stage();
             Loading { title: load.title.clone(), stage, share }
         });
-        let status = Status { recent: &self.preferences.recent, loading, antialiasing: self.screen.antialiasing };
+        let writing = self.writing.as_ref().map(Writing::status);
+        let status =
+            Status { recent: &self.preferences.recent, loading, writing, antialiasing: self.screen.antialiasing };
         let (actions, viewport) = self.panels.ui(ui, &self.viewer, &status);
         if !actions.is_empty() {
             // The panels were laid out before the change.

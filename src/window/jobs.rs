@@ -26,6 +26,8 @@ pub(super) enum Done {
     /// A file of the open document has changed on disk.
     Changed,
     Reloaded(Arc<Progress>, Box<Attempt>),
+    /// The task has ended.
+    Wrote(Result<(), String>),
 }
 
 /// What to load.
@@ -114,7 +116,13 @@ fn guarded<T>(title: &str, work: impl FnOnce() -> Result<T, Box<dyn std::error::
 }
 
 /// The dialog starts in the folder of `near`, and a setup is offered its name.
-pub(super) fn choose(purpose: Purpose, window: &Window, near: Option<&Path>, proxy: &EventLoopProxy<Done>) {
+pub(super) fn choose(
+    purpose: Purpose,
+    window: &Window,
+    near: Option<&Path>,
+    viewer: &Viewer,
+    proxy: &EventLoopProxy<Done>,
+) {
     let mut dialog = rfd::AsyncFileDialog::new().set_title(purpose.title()).set_parent(window);
     if let Some(folder) = near.and_then(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned())) {
         dialog = dialog.set_directory(folder);
@@ -140,6 +148,11 @@ pub(super) fn choose(purpose: Purpose, window: &Window, near: Option<&Path>, pro
         Purpose::Add => {
             let picked = dialog.add_filter("Models", EXTENSIONS).add_filter("All files", &["*"]).pick_files();
             std::thread::spawn(move || answer(pollster::block_on(picked).unwrap_or_default()));
+        }
+        Purpose::Write(task) => {
+            let known = dialog.add_filter(task.extension().to_uppercase(), &[task.extension()]);
+            let picked = known.set_file_name(task.file_name(viewer)).save_file();
+            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
         }
         Purpose::Save => {
             let stem = near.and_then(Path::file_stem).map_or("setup".into(), |stem| stem.to_string_lossy());

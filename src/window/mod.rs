@@ -8,6 +8,7 @@ mod live;
 mod preferences;
 mod requests;
 mod screen;
+mod tasks;
 mod watch;
 
 use std::path::PathBuf;

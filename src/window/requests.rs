@@ -46,6 +46,8 @@ impl App {
                 self.save();
             }
             Request::SaveTo(path) => self.save_to(path),
+            Request::Write(task, path) => self.start_task(task, path),
+            Request::CancelTask => self.writing.iter_mut().for_each(|writing| writing.cancel()),
             Request::Proceed { save: true } => self.save(),
             Request::Proceed { save: false } => self.proceed(),
             Request::Notify(message) => self.panels.notice = Some(message),
@@ -90,6 +92,7 @@ impl App {
                 self.checking = false;
                 self.viewer.set_findings(&model, findings);
             }
+            Done::Wrote(result) => self.finish_task(result),
             Done::Changed => return self.reload(false),
             Done::Reloaded(progress, attempt) => self.finish_reload(&progress, *attempt),
             Done::Chose(purpose, choice) => {
@@ -97,7 +100,14 @@ impl App {
                 match choice {
                     Choice::Files(paths) => self.request(purpose.request(paths)),
                     Choice::Cancelled => self.held = None,
-                    Choice::NoDialog => self.panels.dialog = Some(Dialog::path(purpose, true)),
+                    Choice::NoDialog => {
+                        let text = if let Purpose::Write(task) = purpose {
+                            task.file_name(&self.viewer)
+                        } else {
+                            String::new()
+                        };
+                        self.panels.dialog = Some(Dialog::Path { purpose, text, no_service: true });
+                    }
                 }
             }
         }
@@ -111,9 +121,9 @@ impl App {
 
     fn choose(&mut self, purpose: Purpose) {
         if !std::mem::replace(&mut self.choosing, true) {
-            let recent = self.preferences.recent.first().filter(|_| purpose != Purpose::Save);
+            let recent = self.preferences.recent.first().filter(|_| matches!(purpose, Purpose::Open | Purpose::Add));
             let near = self.viewer.document.main_path().or(recent.map(PathBuf::as_path));
-            jobs::choose(purpose, &self.screen.window, near, &self.proxy);
+            jobs::choose(purpose, &self.screen.window, near, &self.viewer, &self.proxy);
         }
     }
 

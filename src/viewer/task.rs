@@ -1,0 +1,42 @@
+//! Files that the window writes in the background.
+
+use std::path::{Path, PathBuf};
+
+use super::{Picture, Viewer};
+
+/// What to write, with the user's choices about it. The window asks where, and then runs it on a thread.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Task {
+    Picture(Picture),
+}
+
+impl Task {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Picture(_) => "Save a picture",
+        }
+    }
+
+    /// In lower case.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Picture(picture) => picture.extension(),
+        }
+    }
+
+    /// The name to offer.
+    pub fn file_name(self, viewer: &Viewer) -> String {
+        let stem =
+            viewer.document.main_path().and_then(Path::file_stem).map_or("sample".into(), |it| it.to_string_lossy());
+        let ending = match self {
+            Self::Picture(picture) => picture.name_ending(viewer),
+        };
+        format!("{stem}{ending}.{}", self.extension())
+    }
+
+    /// The path that the user gave, with the extension if it lacks it.
+    pub(super) fn completed(self, path: PathBuf) -> PathBuf {
+        let has_it = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.extension()));
+        if has_it { path } else { path.with_added_extension(self.extension()) }
+    }
+}
