@@ -32,8 +32,8 @@ pub(super) enum Command {
     Info(InfoArgs),
     /// Print nodes, and vertices if asked, in model space at given times
     Pose(PoseArgs),
-    /// Draw a pose into a PNG file, with no display needed
-    Render(RenderArgs),
+    /// Draw a picture, a film or a contact sheet, with no display needed
+    Render(Box<super::render::RenderArgs>),
     /// Find what is wrong with a rig and its clips, or with each model under a folder
     Check(super::check::CheckArgs),
     /// Time posing and drawing a clip
@@ -66,56 +66,10 @@ pub(super) struct PoseArgs {
     pub json: bool,
 }
 
-#[derive(clap::Args)]
-pub(super) struct RenderArgs {
-    #[command(flatten)]
-    pub input: Input,
-    #[command(flatten)]
-    pub posing: Posing,
-    /// The time in seconds, within the clip or on the setup's timeline
-    #[arg(long, value_name = "S", default_value = "0", value_parser = seconds, allow_negative_numbers = true)]
-    pub time: f64,
-    /// The picture's width and height in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    pub size: [u32; 2],
-    /// Draw the bones over the model
-    #[arg(long)]
-    pub bones: bool,
-    /// What the surface's colour shows; by default its material
-    #[arg(long, value_name = "MODE", requires_if("weights", "joint"))]
-    pub shading: Option<ShadingMode>,
-    /// The joint to select; with no --shading, its weights are shown
-    #[arg(long, value_name = "NAME")]
-    pub joint: Option<String>,
-    /// Draw the edges of the triangles
-    #[arg(long)]
-    pub wireframe: bool,
-    /// Draw the model translucent
-    #[arg(long)]
-    pub see_through: bool,
-    /// Where to look from
-    #[arg(long, value_name = "SIDE", default_value = "three-quarter")]
-    pub view: ViewArg,
-    /// Leave out the ground grid
-    #[arg(long)]
-    pub no_grid: bool,
-    /// The PNG file to write
-    #[arg(short, long, value_name = "OUT.png")]
-    pub output: PathBuf,
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum Device {
     Gpu,
     Cpu,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum ViewArg {
-    ThreeQuarter,
-    Front,
-    Side,
-    Top,
 }
 
 impl ValueEnum for ShadingMode {
@@ -277,14 +231,8 @@ impl Posing {
     }
 }
 
-fn seconds(text: &str) -> Result<f64, String> {
+pub(super) fn seconds(text: &str) -> Result<f64, String> {
     text.parse().ok().filter(|time: &f64| time.is_finite()).ok_or_else(|| "expected seconds, such as 0.25".to_owned())
-}
-
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.parse().ok().filter(|&pixels: &u32| pixels > 0);
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| "expected a width and a height in pixels, such as 1280x720".to_owned())
 }
 
 fn rate(text: &str) -> Result<f64, String> {

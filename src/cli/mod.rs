@@ -3,10 +3,12 @@
 mod args;
 mod bench;
 mod bench_crowd;
+mod camera;
 mod check;
 mod info;
 mod output;
 mod pose;
+mod progress;
 mod render;
 
 use std::fmt::Display;
@@ -23,6 +25,8 @@ enum Failure {
     Failed(String),
     /// The command asks for something that makes no sense.
     Usage(String),
+    /// The user cancelled it.
+    Interrupted,
 }
 
 impl<E: std::error::Error> From<E> for Failure {
@@ -47,6 +51,7 @@ pub fn run() -> ExitCode {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Failed(message)) => (message, 1),
         Err(Failure::Usage(message)) => (message, 2),
+        Err(Failure::Interrupted) => ("cancelled, so nothing was written".to_owned(), progress::INTERRUPTED),
     };
     tell(format_args!("error: {message}"));
     ExitCode::from(status)

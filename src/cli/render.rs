@@ -1,41 +1,181 @@
 //! `rigscope render`.
 
-use super::Failure;
-use super::args::{RenderArgs, ViewArg};
-use crate::capture::{Canvas, save_png};
-use crate::document;
+use std::path::PathBuf;
+
+use glam::Vec3;
+
+use super::args::{Input, Posing, seconds};
+use super::camera::CameraArgs;
+use super::{Failure, progress, tell};
+use crate::anim::{self, Mixer};
+use crate::capture::{self, Canvas, Kind, Moment, Numbered, Order, Subject, Timing};
+use crate::document::{self, Document};
 use crate::render::Gpu;
-use crate::view::{Rig, Shading, ShadingMode, View, Viewpoint};
+use crate::view::{Overlay, Rig, Shading, ShadingMode, View};
+
+const USUAL_SIZE: [u32; 2] = [1280, 720];
+
+#[derive(clap::Args)]
+pub(super) struct RenderArgs {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    posing: Posing,
+    /// The time in seconds, within the clip or on the setup's timeline; with none, a film shows it all and a PNG its start
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    time: Option<f64>,
+    /// The picture's width and height in pixels; by default 1280x720, or what a sheet needs
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// Draw the bones over the model
+    #[arg(long)]
+    bones: bool,
+    /// What the surface's colour shows; by default its material
+    #[arg(long, value_name = "MODE", requires_if("weights", "joint"))]
+    shading: Option<ShadingMode>,
+    /// The joint to select; with no --shading, its weights are shown
+    #[arg(long, value_name = "NAME")]
+    joint: Option<String>,
+    /// Draw the edges of the triangles
+    #[arg(long)]
+    wireframe: bool,
+    /// Draw the model translucent
+    #[arg(long)]
+    see_through: bool,
+    /// Leave out the ground grid
+    #[arg(long)]
+    no_grid: bool,
+    /// The background's colour in hexadecimal, such as ffffff
+    #[arg(long, value_name = "RRGGBB", value_parser = color)]
+    background: Option<[u8; 3]>,
+    /// Leave the background transparent
+    #[arg(long, conflicts_with = "background")]
+    transparent: bool,
+    /// A film's frames a second; by default 25 for a GIF, else 30
+    #[arg(long, value_name = "N")]
+    fps: Option<f64>,
+    /// Take the camera once round in a film, in about S seconds (4 by default)
+    #[arg(long, value_name = "S", require_equals = true, value_parser = turn_seconds)]
+    turntable: Option<Option<f64>>,
+    /// Make a contact sheet: a pose from every clip, with its name
+    #[arg(long, conflicts_with_all = ["clip", "clip_index", "follow"])]
+    sheet: bool,
+    /// What to write: NAME.png, NAME.gif, NAME.mp4, or NAME-####.png for numbered frames
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    #[command(flatten)]
+    camera: CameraArgs,
+}
+
+impl RenderArgs {
+    fn kind(&self) -> Result<Kind, &'static str> {
+        let extension = self.output.extension().unwrap_or_default().to_ascii_lowercase();
+        let kind = match extension.to_str() {
+            Some("png") if Numbered::new(&self.output).is_some() => Kind::Frames,
+            Some("png") if self.sheet => Kind::Sheet,
+            Some("png") => Kind::Still,
+            Some("gif") => Kind::Gif,
+            Some("mp4") => Kind::Video,
+            _ => return Err("the picture's name must end in .png, .gif or .mp4"),
+        };
+        if self.sheet && kind.moves() {
+            Err("a sheet is one PNG file")
+        } else if !kind.moves() && (self.turntable.is_some() || self.fps.is_some()) {
+            Err("--turntable and --fps need a film: NAME.gif, NAME.mp4 or NAME-####.png")
+        } else if self.transparent && kind == Kind::Video {
+            Err("an MP4 cannot be transparent, but numbered frames and a GIF can")
+        } else {
+            Ok(kind)
+        }
+    }
+
+    fn order(&self) -> Result<Order, String> {
+        let kind = self.kind()?;
+        let fps = self.fps.unwrap_or(kind.usual_fps());
+        if !(1.0..=kind.most_fps()).contains(&fps) {
+            return Err(format!("--fps must be from 1 to {} for this kind of file, not {fps}", kind.most_fps()));
+        }
+        Ok(Order {
+            kind,
+            size: self.size.unwrap_or(USUAL_SIZE),
+            fps,
+            turn_s: self.turntable.map(|turn_s| turn_s.unwrap_or(capture::TURN_S)),
+            sheet_time_s: self.time,
+            framing: Some(self.camera.framing()),
+        })
+    }
+
+    fn view(&self, document: &Document) -> Result<View, Failure> {
+        let mut view = View::new(&document.model);
+        view.bones.visible |= self.bones;
+        let joint = self.joint.as_ref().map(|name| document::find_joint(&document.model, name)).transpose();
+        view.selected = joint.map_err(|cause| Failure::Usage(format!("{}: {cause}", document.title())))?;
+        let mode = self.shading.or(view.selected.map(|_| ShadingMode::Weights)).unwrap_or_default();
+        view.shading = Shading { mode, wireframe: self.wireframe, see_through: self.see_through };
+        view.grid = !self.no_grid;
+        view.background = self.background.or(view.background).filter(|_| !self.transparent);
+        self.camera.point(&mut view.camera);
+        Ok(view)
+    }
+
+    /// Of what plays.
+    fn duration_s(&self, document: &Document) -> Result<f64, Failure> {
+        Ok(match self.posing.clip(document)? {
+            _ if self.time.is_some() => 0.0,
+            Some(clip) => document.model.clips[clip.0].duration_s.into(),
+            None => Mixer::new(&document.model, document.setup.clone())?.duration_s(),
+        })
+    }
+}
 
 pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
-    if !args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        return Err(Failure::Usage(format!("{}: the picture's name must end in .png", args.output.display())));
-    }
+    let mut order = args.order().map_err(|cause| Failure::Usage(format!("{}: {cause}", args.output.display())))?;
     // The driver starts while the file is read.
     let (canvas, document) =
-        rayon::join(|| Canvas::new(&Gpu::headless()?, args.size, true), || args.input.open_and_warn());
+        rayon::join(|| Canvas::new(&Gpu::headless()?, order.size, true), || args.input.open_and_warn());
     let document = document?;
     let model = &*document.model;
-    let palette = args.posing.poser(&document)?(args.time);
+    if args.sheet && args.size.is_none() {
+        order.size = capture::sheet_size(model.clips.len());
+    }
 
-    let (rig, mut view) = (Rig::new(model), View::new(model));
-    view.bones.visible |= args.bones;
-    let joint = args.joint.as_ref().map(|name| document::find_joint(model, name)).transpose();
-    view.selected = joint.map_err(|cause| Failure::Usage(format!("{}: {cause}", document.title())))?;
-    let mode = args.shading.or(view.selected.map(|_| ShadingMode::Weights)).unwrap_or_default();
-    view.shading = Shading { mode, wireframe: args.wireframe, see_through: args.see_through };
-    view.grid = !args.no_grid;
-    view.camera.look_from(match args.view {
-        ViewArg::ThreeQuarter => Viewpoint::ThreeQuarter,
-        ViewArg::Front => Viewpoint::Front,
-        ViewArg::Side => Viewpoint::Side,
-        ViewArg::Top => Viewpoint::Top,
-    });
-    view.camera.frame(&view.points(model, &rig, &palette), args.size[0] as f32 / args.size[1] as f32);
+    let (mut palette_at, start_s) = (args.posing.poser(&document)?, args.time.unwrap_or(0.0));
+    let root = args.camera.follow.then(|| document.setup.root.or_else(|| anim::root_node(model))).flatten();
+    let moment_at = &mut |time_s: f64| {
+        let palette = palette_at(start_s + time_s);
+        let ground = root.map(|root| Vec3::from(palette.model_from_node[root.0].translation).with_y(0.0));
+        let followed = ground.filter(|ground| ground.is_finite()).unwrap_or_default();
+        Moment { palette, extras: Overlay::default(), followed }
+    };
+    let (view, duration_s) = (args.view(&document)?, args.duration_s(&document)?);
+    let subject = Subject { document: &document, rig: &Rig::new(model), view, duration_s, moment_at };
     let mut canvas = canvas?;
-    let picture = canvas.picture(model, &palette, &canvas.scene(&rig, &palette, &view))?;
-    save_png(&picture, &args.output).map_err(|cause| document::Error::new(&args.output, cause))?;
+    progress::watched(|progress| capture::write(&mut canvas, subject, &order, &args.output, progress))?;
+
+    let frames = Timing::new(&order, duration_s).frames;
+    if order.kind.moves() && frames == 1 && args.time.is_none() && args.posing.clip(&document)?.is_none() {
+        tell(format_args!("{}: note: it has one frame; --clip or --turntable makes it move", args.output.display()));
+    }
+    let next = Numbered::new(&args.output).filter(|_| order.kind == Kind::Frames).map(|name| name.path(frames));
+    if let Some(next) = next.filter(|next| next.exists()) {
+        tell(format_args!("{}: note: it was already there, and is not one of these frames", next.display()));
+    }
     // The process is about to end, which frees these faster than taking them apart would.
-    std::mem::forget((canvas, document));
+    std::mem::forget((canvas, document.clone()));
     Ok(())
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.parse().ok().filter(|&pixels: &u32| pixels > 0);
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| "expected a width and a height in pixels, such as 1280x720".to_owned())
+}
+
+fn color(text: &str) -> Result<[u8; 3], &'static str> {
+    let color = egui::Color32::from_hex(&format!("#{}", text.trim_start_matches('#'))).ok().filter(|it| it.is_opaque());
+    color.map(|it| [it.r(), it.g(), it.b()]).ok_or("expected red, green and blue in hexadecimal, such as 3a3e46")
+}
+
+fn turn_seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|turn_s| (0.1..=3600.0).contains(turn_s)).ok_or("expected from 0.1 to 3600 seconds")
 }

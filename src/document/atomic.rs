@@ -1,24 +1,94 @@
-//! Writes a file whole or not at all.
+//! Writes files whole or not at all.
 
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-/// Writes beside `path` and then renames, so that a crash or a full disk leaves the old file as it was. A link is
-/// followed, and an existing file keeps its permissions.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let old = path.metadata().ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return Err(io::Error::other("it is not a regular file"));
+use tempfile::TempPath;
+
+/// A file that is written beside its place and then renamed, so that a crash or a full disk leaves the old file as it
+/// was. Dropping it removes it.
+pub(crate) struct Draft {
+    written: TempPath,
+    place: PathBuf,
+}
+
+impl Draft {
+    /// A link is followed, and an existing file keeps its permissions. Sync the file before keeping the draft.
+    pub fn new(path: &Path) -> io::Result<(Self, File)> {
+        let place = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let old = place.metadata().ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let (file, written) = create_beside(&place)?;
+        if let Some(old) = old {
+            file.set_permissions(old.permissions())?;
+        }
+        Ok((Self { written, place }, file))
     }
+
+    /// Where it is until it is kept.
+    pub fn path(&self) -> &Path {
+        &self.written
+    }
+
+    pub fn keep(self) -> io::Result<()> {
+        self.written.persist(&self.place).map_err(|error| error.error)
+    }
+
+    /// Keeps all, or puts the old files back and tells which draft failed.
+    pub fn keep_all(drafts: Vec<Self>) -> Result<(), (usize, io::Error)> {
+        let mut replaced: Vec<(PathBuf, Option<TempPath>)> = Vec::new();
+        let result = drafts.into_iter().enumerate().try_for_each(|(at, draft)| {
+            let old = draft.place.exists().then(|| set_aside(&draft.place)).transpose().map_err(|cause| (at, cause))?;
+            replaced.push((draft.place.clone(), old));
+            draft.keep().map_err(|cause| (at, cause))
+        });
+        for (place, old) in replaced.into_iter().rev().filter(|_| result.is_err()) {
+            match old {
+                // If even that fails, the old file stays under its temporary name.
+                Some(old) => _ = old.persist(place).map_err(|error| error.path.keep()),
+                None => _ = std::fs::remove_file(place),
+            }
+        }
+        result
+    }
+}
+
+fn create_beside(path: &Path) -> io::Result<(File, TempPath)> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Opened by hand, since a temporary file would otherwise be readable by its owner alone.
-    let mut file =
-        tempfile::Builder::new().prefix(".rigscope-").make_in(folder, |path| std::fs::File::create_new(path))?;
-    if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions())?;
-    }
+    Ok(tempfile::Builder::new().prefix(".rigscope-").make_in(folder, |path| File::create_new(path))?.into_parts())
+}
+
+fn set_aside(path: &Path) -> io::Result<TempPath> {
+    let (_, aside) = create_beside(path)?;
+    std::fs::rename(path, &aside).map(|()| aside)
+}
+
+/// Writes and keeps a [`Draft`].
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (draft, mut file) = Draft::new(path)?;
     file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|error| error.error)
+    file.sync_all()?;
+    drop(file);
+    draft.keep()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_set_that_fails_halfway_leaves_the_old_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let paths = ["old", "new", "lost"].map(|name| folder.path().join(name));
+        std::fs::write(&paths[0], "old").unwrap();
+        let drafts = paths.each_ref().map(|path| Draft::new(path).unwrap().0);
+        std::fs::remove_file(drafts[2].path()).unwrap();
+        assert_eq!(Draft::keep_all(drafts.into()).unwrap_err().0, 2);
+        assert_eq!(std::fs::read(&paths[0]).unwrap(), b"old");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
 }

@@ -17,7 +17,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use atomic::write_atomically;
+pub(crate) use atomic::{Draft, write_atomically};
 pub(crate) use cuts::Cut;
 pub(crate) use files::{File, Origin, Wanted};
 pub(crate) use merge::Report;

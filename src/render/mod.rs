@@ -21,5 +21,5 @@ pub(crate) use gpu::{Gpu, GpuError};
 pub(crate) use measure::{GpuTime, GpuTimer, Usage};
 pub(crate) use model::GpuModel;
 pub(crate) use preparer::Preparer;
-pub(crate) use readback::{VertexReader, read_rgb};
+pub(crate) use readback::{VertexReader, read_rgba};
 pub(crate) use renderer::{Renderer, Target};

@@ -95,8 +95,8 @@ impl VertexReader {
     }
 }
 
-/// The pixels of an RGBA texture without their alpha, in rows from the top.
-pub(crate) fn read_rgb(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, GpuError> {
+/// The pixels of an RGBA texture, in rows from the top.
+pub(crate) fn read_rgba(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, GpuError> {
     let row = 4 * texture.width();
     let padded_row = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
@@ -108,11 +108,7 @@ pub(crate) fn read_rgb(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>, Gp
         );
     };
     fetch(gpu, u64::from(padded_row) * u64::from(texture.height()), copy, |bytes| {
-        let mut rgb: Vec<[u8; 3]> = Vec::with_capacity(bytes.len() / 4);
-        for padded in bytes.chunks_exact(padded_row as usize) {
-            rgb.extend(padded[..row as usize].as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b]));
-        }
-        rgb.into_flattened()
+        bytes.chunks_exact(padded_row as usize).map(|padded| &padded[..row as usize]).collect::<Vec<&[u8]>>().concat()
     })
 }
 

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use egui::{Button, Frame, Id, Key, Modal, TextEdit, Ui, vec2};
 
-use super::{Cx, help, widgets};
+use super::{Cx, help, picture, widgets};
 use crate::document::Origin;
-use crate::viewer::{Purpose, Request};
+use crate::viewer::{Picture, Purpose, Request};
 
 pub(crate) enum Dialog {
     /// Asks for a path. `no_service` if that is because the system's dialog did not appear.
@@ -19,6 +19,7 @@ pub(crate) enum Dialog {
     Dropped(Vec<PathBuf>),
     /// Something is about to lose unsaved edits.
     Unsaved,
+    Picture(Picture),
     Shortcuts,
     About,
 }
@@ -38,6 +39,7 @@ pub fn ui(ui: &mut Ui, open: &mut Option<Dialog>, cx: &mut Cx<'_>) {
         Dialog::Path { purpose, text, no_service } => path_ui(ui, *purpose, text, *no_service, cx),
         Dialog::Dropped(paths) => dropped_ui(ui, paths, cx),
         Dialog::Unsaved => unsaved_ui(ui, cx),
+        Dialog::Picture(choices) => picture::ui(ui, choices, cx),
         Dialog::Shortcuts => help::shortcuts_ui(ui),
         Dialog::About => help::about_ui(ui),
     });
@@ -47,7 +49,7 @@ pub fn ui(ui: &mut Ui, open: &mut Option<Dialog>, cx: &mut Cx<'_>) {
 }
 
 /// A row of buttons and then Cancel. Enter presses the first.
-fn answers_ui(ui: &mut Ui, answers: impl IntoIterator<Item = (&'static str, Request)>, cx: &mut Cx<'_>) -> bool {
+pub fn answers_ui(ui: &mut Ui, answers: impl IntoIterator<Item = (&'static str, Request)>, cx: &mut Cx<'_>) -> bool {
     let entered = ui.memory(|memory| memory.focused().is_none()) && ui.input(|input| input.key_pressed(Key::Enter));
     ui.add_space(6.0);
     let row = ui.horizontal(|ui| {
@@ -93,7 +95,8 @@ fn path_ui(ui: &mut Ui, purpose: Purpose, text: &mut String, no_service: bool, c
     let field = ui.add(field).accessible_name("Path");
     let request = typed_path(text).map(|path| purpose.request(vec![path]));
     let verb = match &request {
-        Some(Request::SaveTo(path) | Request::Write(_, path)) if path.exists() => "Replace the file",
+        Some(Request::SaveTo(path)) if path.exists() => "Replace the file",
+        Some(Request::Write(task, path)) if task.replaces(path, cx.viewer) => "Replace",
         Some(Request::SaveTo(_) | Request::Write(..)) => "Save",
         Some(Request::Add(_)) => "Add",
         _ => "Open",

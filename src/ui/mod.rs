@@ -44,7 +44,7 @@ pub(crate) use theme::install as install_theme;
 
 use crate::anim::Setup;
 use crate::view::{BACKGROUND, LIGHT_BACKGROUND};
-use crate::viewer::{Action, Mode, Viewer};
+use crate::viewer::{Action, Mode, Picture, Viewer};
 
 /// What the window is doing, for the panels to show.
 #[derive(Default)]
@@ -111,6 +111,8 @@ pub(crate) struct Panels {
     /// While the overlay is on; the window fills it in.
     pub statistics: Option<Statistics>,
     crowd: crowd::Held,
+    /// The choices last made for a picture of this model.
+    picture: Option<Picture>,
     /// Whether a text field had the keyboard at the end of the last frame.
     was_typing: bool,
     tab: Option<Tab>,
@@ -145,6 +147,7 @@ impl Panels {
     /// Forgets what belonged to the last model.
     pub fn reset(&mut self) {
         self.answered.clear();
+        self.picture = None;
         (self.clips, self.skeleton, self.timeline, self.character_search) = Default::default();
     }
 
@@ -214,6 +217,9 @@ impl Panels {
             offer::ui(ui, viewport, &mut self.answered, cx);
         }
         banners::remark_ui(ui, viewport, &mut self.remark);
+        if let Some(Dialog::Picture(picture)) = self.dialog {
+            self.picture = Some(picture);
+        }
         dialogs::ui(ui, &mut self.dialog, cx);
         self.was_typing = ui.ctx().text_edit_focused();
         (std::mem::take(&mut cx.actions), viewport)

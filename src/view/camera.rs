@@ -62,6 +62,17 @@ impl Camera {
         (self.yaw_rad, self.pitch_rad) = (self.front_rad + yaw_rad, pitch_rad);
     }
 
+    /// Sets those that are given. The yaw is from the character's front, and a positive pitch looks down.
+    pub fn set_angles(&mut self, yaw_rad: Option<f32>, pitch_rad: Option<f32>) {
+        self.yaw_rad = yaw_rad.map_or(self.yaw_rad, |yaw_rad| self.front_rad + yaw_rad);
+        self.pitch_rad = pitch_rad.unwrap_or(self.pitch_rad);
+    }
+
+    /// Goes round the upright through the target.
+    pub fn turn(&mut self, by_rad: f32) {
+        self.yaw_rad += by_rad;
+    }
+
     /// Rises, if need be, to where a crowd's rows do not hide each other.
     pub fn look_down(&mut self) {
         self.pitch_rad = self.pitch_rad.max(0.5);

@@ -26,6 +26,7 @@ pub(crate) struct DrawnCrowd {
 
 /// What one thread works with, on cache lines of its own.
 #[repr(align(128))]
+#[derive(Clone)]
 struct Poser {
     mixer: Mixer,
     pose: Pose,
@@ -33,6 +34,7 @@ struct Poser {
 }
 
 /// Instance 0 is the ordinary model. The rest wind around it, so that any number of the first make a block.
+#[derive(Clone)]
 pub(crate) struct Crowd {
     /// With no mesh, each row is a node's position.
     poses: Arc<PoseRows>,

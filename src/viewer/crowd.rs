@@ -21,6 +21,7 @@ pub(crate) struct CrowdSize {
     pub most_drawn: usize,
 }
 
+#[derive(Clone)]
 pub(crate) struct CrowdView {
     /// As the user asked; see [`Viewer::crowd_counts`].
     pub size: CrowdSize,

@@ -9,6 +9,7 @@ use crate::anim;
 use crate::model::{Bounds, ClipId, Finding, Model, PartId};
 use crate::view::{Stretch, Vertex};
 
+#[derive(Clone)]
 pub(crate) struct Picked {
     pub vertex: Vertex,
     /// One for each clip.

@@ -7,6 +7,7 @@ use crate::model::Model;
 
 const MOST_STEPS: usize = 500;
 
+#[derive(Clone)]
 pub(crate) struct History {
     past: Vec<Document>,
     future: Vec<Document>,

@@ -35,6 +35,7 @@ use crate::document::Document;
 use crate::model::{Bounds, ClipId, Finding, Model, NodeId, Palette, Pose};
 use crate::view::{Overlay, Rig, Scene, View};
 
+#[derive(Clone)]
 pub(crate) struct Viewer {
     pub document: Document,
     pub rig: Rig,
@@ -330,6 +331,11 @@ impl Viewer {
 
     /// What to draw now.
     pub fn scene(&self) -> Scene {
+        self.view.scene(&self.rig, &self.palette, self.viewport, self.extras())
+    }
+
+    /// The overlays that the view does not know of.
+    fn extras(&self) -> Overlay {
         let mut extras = Overlay::default();
         self.root_path.iter().for_each(|path| path.draw(&mut extras));
         self.picked.iter().for_each(|picked| picked.vertex.draw(self.model(), &self.palette, &mut extras));
@@ -338,7 +344,7 @@ impl Viewer {
         if self.shows_source_skeleton {
             self.draw_source_skeleton(&mut extras);
         }
-        self.view.scene(&self.rig, &self.palette, self.viewport, extras)
+        extras
     }
 
     pub fn root(&self) -> Option<NodeId> {

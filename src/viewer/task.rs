@@ -37,6 +37,16 @@ impl Task {
     /// The path that the user gave, with the extension if it lacks it.
     pub(super) fn completed(self, path: PathBuf) -> PathBuf {
         let has_it = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.extension()));
-        if has_it { path } else { path.with_added_extension(self.extension()) }
+        let path = if has_it { path } else { path.with_added_extension(self.extension()) };
+        match self {
+            Self::Picture(picture) => picture.numbered(path),
+        }
+    }
+
+    /// Whether writing to this path would replace any file.
+    pub fn replaces(self, path: &Path, viewer: &Viewer) -> bool {
+        match self {
+            Self::Picture(picture) => picture.replaces(path, viewer),
+        }
     }
 }

@@ -54,6 +54,7 @@ impl Playback {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Transport {
     pub mode: Mode,
     pub playing: bool,

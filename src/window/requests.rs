@@ -98,7 +98,16 @@ impl App {
             Done::Chose(purpose, choice) => {
                 self.choosing = false;
                 match choice {
-                    Choice::Files(paths) => self.request(purpose.request(paths)),
+                    Choice::Files(paths) => match purpose.request(paths.clone()) {
+                        // The system's dialog has asked only about a file of the very name that was chosen.
+                        Request::Write(task, path)
+                            if !(path == paths[0] && path.exists()) && task.replaces(&path, &self.viewer) =>
+                        {
+                            self.panels.dialog =
+                                Some(Dialog::Path { purpose, text: path.display().to_string(), no_service: false });
+                        }
+                        request => self.request(request),
+                    },
                     Choice::Cancelled => self.held = None,
                     Choice::NoDialog => {
                         let text = if let Purpose::Write(task) = purpose {

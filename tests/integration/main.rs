@@ -7,6 +7,7 @@ mod commands;
 mod desktop;
 mod failures;
 mod fixture;
+mod pictures;
 mod program;
 #[cfg(target_os = "linux")]
 mod window;

@@ -5,6 +5,7 @@ mod crowd;
 mod curves;
 mod debugging;
 mod mixing;
+mod picture;
 mod random;
 mod retargeting;
 mod shading_list;

@@ -1,0 +1,63 @@
+//! Numbered PNG files.
+
+use std::path::{Path, PathBuf};
+
+use image::RgbaImage;
+use rayon::prelude::*;
+
+use super::film::Reel;
+use super::{Error, in_file, png};
+use crate::document::{Document, Draft};
+use crate::import::Progress;
+
+/// A name such as `walk-####.png`, whose last run of two or more `#` stands for a number.
+pub(crate) struct Numbered<'a> {
+    path: &'a Path,
+    before: &'a str,
+    digits: usize,
+    after: &'a str,
+}
+
+impl<'a> Numbered<'a> {
+    pub fn new(path: &'a Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        let (head, after) = name.split_at(name.rfind("##")? + 2);
+        let before = head.trim_end_matches('#');
+        Some(Self { path, before, digits: head.len() - before.len(), after })
+    }
+
+    pub fn path(&self, frame: usize) -> PathBuf {
+        let Self { path, before, digits, after } = *self;
+        path.with_file_name(format!("{before}{frame:0digits$}{after}"))
+    }
+}
+
+/// No frame takes its name until all are written.
+pub(super) struct Frames {
+    paths: Vec<PathBuf>,
+    transparent: bool,
+    drafts: Vec<Draft>,
+}
+
+impl Frames {
+    pub fn new(path: &Path, count: usize, transparent: bool, document: &Document) -> Result<Self, Error> {
+        let numbered = Numbered::new(path).ok_or("the name needs #### in it for the number").map_err(in_file(path))?;
+        let paths: Vec<PathBuf> = (0..count).map(|frame| numbered.path(frame)).collect();
+        paths.iter().try_for_each(|path| document.check_output(path))?;
+        Ok(Self { paths, transparent, drafts: Vec::new() })
+    }
+}
+
+impl Reel for Frames {
+    fn add(&mut self, frames: Vec<RgbaImage>) -> Result<(), Error> {
+        let named = frames.par_iter().zip(&self.paths[self.drafts.len()..]);
+        let drafts = named
+            .map(|(frame, path)| png::draft(path, frame.dimensions().into(), self.transparent, |rows| rows(frame)));
+        self.drafts.extend(drafts.collect::<Result<Vec<Draft>, Error>>()?);
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, _: &Progress) -> Result<(), Error> {
+        Draft::keep_all(self.drafts).map_err(|(at, cause)| in_file(&self.paths[at])(cause))
+    }
+}

@@ -1,0 +1,61 @@
+//! PNG files, written a band at a time so that a poster takes little memory.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::{Canvas, Error, Order, Subject, in_file, report};
+use crate::document::Draft;
+use crate::import::Progress;
+
+/// Takes whole rows of RGBA, from the top.
+pub(super) type Rows<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Error>;
+
+/// A file with all the rows that `fill` gives. It has alpha only if it is transparent.
+pub(super) fn draft(
+    path: &Path,
+    [width, height]: [u32; 2],
+    transparent: bool,
+    fill: impl FnOnce(Rows<'_>) -> Result<(), Error>,
+) -> Result<Draft, Error> {
+    let (draft, mut file) = Draft::new(path).map_err(in_file(path))?;
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(if transparent { png::ColorType::Rgba } else { png::ColorType::Rgb });
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header().map_err(in_file(path))?;
+    let mut stream = writer.stream_writer_with_size(1 << 18).map_err(in_file(path))?;
+    fill(&mut |rgba| {
+        let mut rows = rgba.chunks(4 * width as usize);
+        rows.try_for_each(|row| if transparent { stream.write_all(row) } else { stream.write_all(&rgb_from_rgba(row)) })
+            .map_err(in_file(path))
+    })?;
+    stream.finish().and_then(|()| writer.finish()).map_err(in_file(path))?;
+    file.sync_all().map_err(in_file(path))?;
+    Ok(draft)
+}
+
+pub(super) fn rgb_from_rgba(rgba: &[u8]) -> Vec<u8> {
+    rgba.as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<[u8; 3]>>().into_flattened()
+}
+
+pub(super) fn write_still(
+    canvas: &mut Canvas,
+    subject: &mut Subject<'_>,
+    order: &Order,
+    path: &Path,
+    progress: &Progress,
+) -> Result<(), Error> {
+    canvas.resize(order.size)?;
+    let (moment, Subject { document, rig, view, .. }) = ((subject.moment_at)(0.0), subject);
+    if let Some(framing) = order.framing {
+        let points = view.points(&document.model, rig, &moment.palette);
+        framing.aim(&mut view.camera, &points, canvas.size_px());
+    }
+    let scene = view.scene(rig, &moment.palette, canvas.size_px(), moment.extras);
+    let on_gpu = canvas.prepare(&document.model, &moment.palette, &scene)?;
+    let step = |share| report(progress, "Drawing", share);
+    let draft = draft(path, order.size, view.background.is_none(), |rows| {
+        canvas.draw_bands(&on_gpu, &moment.palette, scene, step, |band| rows(&band))
+    })?;
+    step(1.0)?;
+    draft.keep().map_err(in_file(path))
+}

@@ -1,0 +1,28 @@
+//! File > Save a picture.
+
+use super::*;
+use crate::capture::Kind;
+use crate::viewer::{Purpose, Task};
+
+#[test]
+fn the_dialog_asks_where_to_save_what_was_chosen_and_remembers_it() {
+    let mut window = Window::new();
+    window.press(Modifiers::COMMAND, Key::P);
+    for label in ["Frames", "Transparent", "Go round in", "Hold the pose"] {
+        window.click(label);
+    }
+    assert!(window.shows("120 frames in 4.00 s. Each is a numbered PNG file."));
+    window.click("Save…");
+    let [Request::Choose(purpose @ Purpose::Write(task @ Task::Picture(picture)))] = window.0.state().requests[..]
+    else {
+        panic!("{:?}", window.0.state().requests);
+    };
+    assert_eq!((picture.order.kind, picture.transparent), (Kind::Frames, true));
+    assert_eq!(task.file_name(window.viewer()), format!("sample-{}-####.png", window.clip_name()));
+    assert_eq!(purpose.request(vec!["spin".into()]), Request::Write(task, "spin-####.png".into()));
+
+    window.press(Modifiers::COMMAND, Key::P);
+    window.click("MP4");
+    assert!(window.shows("120 frames in 4.00 s. It needs ffmpeg."));
+    assert!(!window.0.state().panels.picture.unwrap().transparent);
+}
