@@ -92,7 +92,7 @@ pub(super) fn write(
     // Most clips share one scale, and the few that need more room do not shrink the rest.
     let mut distances: Vec<f32> = shots.iter().map(|(_, camera)| camera.distance).collect();
     distances.sort_by(f32::total_cmp);
-    let least_distance = distances[(count - 1) * 3 / 4];
+    let least_distance = distances[count * 3 / 4];
 
     let on_gpu = canvas.prepare(model, &palette, &canvas.scene(rig, &palette, view))?;
     let mount = Rgba(if view.background.is_some() { MOUNT } else { [0; 4] });

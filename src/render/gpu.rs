@@ -104,6 +104,12 @@ impl Gpu {
         })
     }
 
+    /// A second device on the same adapter, for long work beside the window. A surface cannot be resized while another
+    /// thread submits to its device.
+    pub fn another(&self) -> Result<Self, GpuError> {
+        Self::new(self.adapter.clone())
+    }
+
     /// Whether it draws on the CPU, where every pixel is dear.
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu

@@ -90,7 +90,7 @@ impl Picture {
                 }
             };
             let subject = Subject { document: &document, rig: &rig, view, duration_s: played.duration_s, moment_at };
-            let mut canvas = Canvas::new(&gpu, self.order.size, true)?;
+            let mut canvas = Canvas::new(&gpu.another()?, self.order.size, true)?;
             capture::write(&mut canvas, subject, &self.order, path, progress).map_err(|error| error as _)
         }
     }

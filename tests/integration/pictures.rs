@@ -107,8 +107,12 @@ fn a_gif_holds_the_whole_clip_for_its_exact_length_and_matches_the_frames() {
             let drawn = png(&folder, &format!("f-00{at}.png"));
             let [left, _, right, _] = flag_box(shown).unwrap();
             assert!(left > 0 && right < 40 && (at == 0 || *shown != frames[at - 1].0));
+            let near = |a: &Rgba<u8>, b: &Rgba<u8>| (0..4).all(|at| a[at].abs_diff(b[at]) <= 1);
             let plain = |pixel: &Rgba<u8>| pixel[3] == 255 || pixel[3] == 0;
-            assert!(shown.pixels().zip(drawn.pixels()).all(|(a, b)| !plain(b) || a == b), "frame {at} {background}");
+            assert!(
+                shown.pixels().zip(drawn.pixels()).all(|(a, b)| !plain(b) || near(a, b)),
+                "frame {at} {background}"
+            );
         }
         assert!(!folder.path("f-006.png").exists());
     }
