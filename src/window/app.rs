@@ -27,6 +27,8 @@ use crate::viewer::{CrowdView, Playback, Request, Viewer};
 const LONGEST_STEP: Duration = Duration::from_millis(250);
 /// How soon to draw again while waiting: for a load to progress, or for the surface to come back.
 const POLL: Duration = Duration::from_millis(50);
+/// Slower, since on a software renderer each frame of the window takes time from the frames being saved.
+const WRITING_POLL: Duration = Duration::from_millis(300);
 
 pub(super) struct App {
     pub viewer: Viewer,
@@ -200,9 +202,9 @@ impl App {
         let delay = match (shown, playing) {
             (false, _) => POLL,
             (true, true) => Duration::ZERO,
-            (true, false) => {
-                wanted.min(if self.load.is_some() || self.writing.is_some() { POLL } else { Duration::MAX })
-            }
+            (true, false) if self.load.is_some() => wanted.min(POLL),
+            (true, false) if self.writing.is_some() => wanted.min(WRITING_POLL),
+            (true, false) => wanted,
         };
         self.wake_at = now.checked_add(delay);
         Ok(())
