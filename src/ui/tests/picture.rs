@@ -8,7 +8,8 @@ use crate::viewer::{Purpose, Task};
 fn the_dialog_asks_where_to_save_what_was_chosen_and_remembers_it() {
     let mut window = Window::new();
     window.press(Modifiers::COMMAND, Key::P);
-    for label in ["Frames", "Transparent", "Go round in", "Hold the pose"] {
+    window.click_at(window.0.get_by_role_and_label(egui::Role::Button, "Frames").rect().center());
+    for label in ["Transparent", "Go round in", "Hold the pose"] {
         window.click(label);
     }
     assert!(window.shows("120 frames in 4.00 s. Each is a numbered PNG file."));
