@@ -1,7 +1,7 @@
 //! Importers and an animation core for skinned 3D models, and the rigscope viewer that is built on them.
 //!
 //! [`import`] reads a file into a [`model::Model`]. [`anim`] turns its clips into a [`model::Pose`], and a
-//! [`model::Palette`] holds the matrices that skin it.
+//! [`model::Palette`] holds the matrices that skin it. [`export`] writes a model as glTF.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -29,6 +29,7 @@
 
 pub mod anim;
 pub mod check;
+pub mod export;
 pub mod import;
 pub mod model;
 

@@ -36,6 +36,8 @@ pub(super) enum Command {
     Render(Box<super::render::RenderArgs>),
     /// Find what is wrong with a rig and its clips, or with each model under a folder
     Check(super::check::CheckArgs),
+    /// Write a model with its clips, and a setup's timeline, as a .glb file
+    Export(super::export::ExportArgs),
     /// Time posing and drawing a clip
     Bench(super::bench::BenchArgs),
 }
@@ -218,17 +220,25 @@ impl Posing {
     }
 
     pub fn clip(&self, document: &Document) -> Result<Option<ClipId>, Failure> {
-        let count = document.model.clips.len();
-        let found = match (&self.clip, self.clip_index) {
-            (Some(name), _) => find_clip(&document.model, name),
-            (None, Some(index)) if index < count => Ok(ClipId(index)),
-            (None, Some(index)) => {
-                Err(format!("there is no clip {index}; it has {}, numbered from 0", counted(count, "clip")))
-            }
-            (None, None) => return Ok(None),
-        };
-        found.map(Some).map_err(|cause| Failure::Usage(format!("{}: {cause}", document.title())))
+        chosen_clip(document, self.clip.as_deref(), self.clip_index)
     }
+}
+
+pub(super) fn chosen_clip(
+    document: &Document,
+    name: Option<&str>,
+    index: Option<usize>,
+) -> Result<Option<ClipId>, Failure> {
+    let count = document.model.clips.len();
+    let found = match (name, index) {
+        (Some(name), _) => find_clip(&document.model, name),
+        (None, Some(index)) if index < count => Ok(ClipId(index)),
+        (None, Some(index)) => {
+            Err(format!("there is no clip {index}; it has {}, numbered from 0", counted(count, "clip")))
+        }
+        (None, None) => return Ok(None),
+    };
+    found.map(Some).map_err(|cause| Failure::Usage(format!("{}: {cause}", document.title())))
 }
 
 pub(super) fn seconds(text: &str) -> Result<f64, String> {

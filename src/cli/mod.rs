@@ -5,6 +5,7 @@ mod bench;
 mod bench_crowd;
 mod camera;
 mod check;
+mod export;
 mod info;
 mod output;
 mod pose;
@@ -44,6 +45,7 @@ pub fn run() -> ExitCode {
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
+        Some(Command::Export(args)) => export::run(&args),
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Render(args)) => render::run(&args),
     };

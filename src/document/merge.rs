@@ -8,7 +8,7 @@ use super::{Error, File, Retargeting, retarget};
 use crate::anim::retarget::{Retargeted, binds_badly, can_retarget, retarget_clips};
 use crate::anim::{BoundClip, bind_clips, match_nodes};
 use crate::import::Builder;
-use crate::model::{ClipId, Finding, Model, NodeId, Place, Severity, counted};
+use crate::model::{Clip, ClipId, Finding, Model, NodeId, Place, Severity, counted};
 
 /// What exporters call a clip that nobody named, in lower case and without a closing number.
 const STOCK_NAMES: &[&str] = &[
@@ -78,7 +78,7 @@ pub(super) fn merge(files: &[File]) -> Result<(Arc<Model>, Vec<Report>), Error> 
     // Meshes first, so that every file's clips can drive the joints and morphs that they bring.
     for (file, report) in added.iter().zip(&mut reports[1..]) {
         let (nodes, parts) = (model.nodes.len(), model.parts.len());
-        if !file.model.parts.is_empty() && (file.attach || parts == 0) {
+        if !file.model.parts.is_empty() && (file.attach || (!has_body(&model) && has_body(&file.model))) {
             let matches = match_nodes(&model, &file.model);
             let mut builder = Builder::from(Arc::unwrap_or_clone(model));
             builder.attach(&file.model, &matches);
@@ -104,8 +104,7 @@ pub(super) fn merge(files: &[File]) -> Result<(Arc<Model>, Vec<Report>), Error> 
         let unbound_in = clips.iter().position(|clip| !clip.unbound.is_empty());
         report.clips = builder.clips.len()..builder.clips.len() + clips.len();
         for BoundClip { mut clip, bound, unbound, scale, turned } in clips {
-            clip.name =
-                clip_name(&clip.name, &file.origin.stem(), |name| builder.clips.iter().any(|it| it.name == name));
+            clip.name = clip_name(&clip, &file.origin.stem(), |name| builder.clips.iter().any(|it| it.name == name));
             report.bound.extend(bound);
             report.unbound.extend(unbound);
             (report.scale, report.turned) = (Some(scale).filter(|&scale| scale != 1.0), report.turned || turned);
@@ -114,6 +113,11 @@ pub(super) fn merge(files: &[File]) -> Result<(Arc<Model>, Vec<Report>), Error> 
         builder.findings.extend(findings(file, report, unbound_in));
     }
     Ok((Arc::new(builder.build()?), reports))
+}
+
+/// Whether it has parts, other than those of no size that stand in for morphs in a file of clips.
+fn has_body(model: &Model) -> bool {
+    model.part_ids().any(|part| model.mesh_of(part).positions.iter().any(|&position| position != glam::Vec3::ZERO))
 }
 
 fn bind(model: &Model, file: &File, report: &mut Report, findings: &mut Vec<Finding>) -> Vec<BoundClip> {
@@ -140,14 +144,15 @@ fn bind(model: &Model, file: &File, report: &mut Report, findings: &mut Vec<Find
     clips.into_iter().map(whole).collect()
 }
 
-fn clip_name(own: &str, file: &str, taken: impl Fn(&str) -> bool) -> String {
+fn clip_name(clip: &Clip, file: &str, taken: impl Fn(&str) -> bool) -> String {
+    let own = clip.name.as_str();
     let stock = |piece: &str| {
         STOCK_NAMES
             .contains(&piece.to_lowercase().trim_end_matches(|c: char| c.is_ascii_digit() || " ._()".contains(c)))
     };
     // Blender puts the armature's name in front: "Armature|mixamo.com|Layer0".
     let unnamed = own.split('|').skip(usize::from(own.contains('|'))).all(stock);
-    let name = if unnamed { file } else { own };
+    let name = if unnamed && !clip.keeps_name { file } else { own };
     let with_file = (name != file).then(|| format!("{own} ({file})"));
     let mut candidates =
         [name.to_owned()].into_iter().chain(with_file).chain((2..).map(|number| format!("{name} ({number})")));

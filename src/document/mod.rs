@@ -2,7 +2,9 @@
 
 mod atomic;
 mod cuts;
+mod export;
 mod files;
+mod markers;
 mod merge;
 mod names;
 mod reload;
@@ -19,6 +21,7 @@ use std::sync::Arc;
 
 pub(crate) use atomic::{Draft, write_atomically};
 pub(crate) use cuts::Cut;
+pub(crate) use export::Export;
 pub(crate) use files::{File, Origin, Wanted};
 pub(crate) use merge::Report;
 pub(crate) use names::{find_clip, find_joint, node_label, not_found};
@@ -151,12 +154,14 @@ impl Document {
 
     fn from_files(files: Vec<File>) -> Result<Self, Error> {
         let (model, reports) = merge::merge(&files)?;
+        let mut setup = Setup::default();
+        markers::adopt(&mut setup, &model, |_| true);
         Ok(Self {
             files,
             reports: reports.into(),
             cuts: Vec::new(),
             model,
-            setup: Setup::default(),
+            setup,
             settings: Settings::default(),
             path: None,
             opening: Opening::default(),
@@ -192,9 +197,10 @@ impl Document {
 
     /// Refuses a path that leads to a file that this was read from: a model, a buffer, a texture or the setup.
     pub fn check_output(&self, path: &Path) -> Result<(), Error> {
-        let Ok(real) = path.canonicalize() else { return Ok(()) };
+        // Opening anything but a regular file could block.
+        let same = |input: PathBuf| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
         let read = self.sources().into_iter().flat_map(|sources| sources.paths());
-        if read.chain(self.path.clone()).any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+        if path.is_file() && read.chain(self.path.clone()).any(same) {
             return Err(Error::new(path, "it is one of the input files, which are never replaced"));
         }
         Ok(())

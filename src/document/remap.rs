@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Document, Report};
+use super::{Document, Report, markers};
 use crate::anim::{Setup, Source};
 use crate::model::{Model, MorphId};
 
@@ -79,6 +79,10 @@ pub(super) fn setup(old: &Document, new: &Document) -> (Setup, Vec<String>) {
                 || lose("joints above", &new.model.nodes[chain.tip.0].name))
     });
     setup.root.take_if(|root| !node(&mut root.0));
+    // Markers that the user has deleted stay so.
+    let had_markers =
+        |name: &str| old.model.find_clip(name).is_some_and(|id| !old.model.clips[id.0].markers.is_empty());
+    markers::adopt(&mut setup, &new.model, |clip| !had_markers(&clip.name));
     setup.forget_lost_markers();
     (setup, Vec::from_iter(lost.into_inner()))
 }

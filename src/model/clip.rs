@@ -88,6 +88,10 @@ pub struct Clip {
     pub frame_rate: f32,
     /// Where two drive one property, the later wins.
     pub channels: Vec<Channel>,
+    /// The named moments that its file gives, in seconds. A mixer heeds only those of its setup.
+    pub markers: Vec<(String, f64)>,
+    /// Whether its name stays when it is added to a model, even if that is one that exporters make up.
+    pub(crate) keeps_name: bool,
 }
 
 impl Clip {
@@ -95,7 +99,19 @@ impl Clip {
     pub fn new(name: impl Into<String>, channels: Vec<Channel>) -> Self {
         let times = channels.iter().flat_map(Channel::times).copied();
         let duration_s = times.filter(|time| time.is_finite()).fold(0.0, f32::max);
-        Self { name: name.into(), meaning: String::new(), duration_s, stop_s: None, frame_rate: 0.0, channels }
+        let (name, meaning, markers) = (name.into(), String::new(), Vec::new());
+        Self { name, meaning, duration_s, stop_s: None, frame_rate: 0.0, channels, markers, keeps_name: false }
+    }
+
+    /// The same name, length and markers, with other channels.
+    pub(crate) fn with_channels(&self, channels: Vec<Channel>) -> Self {
+        Self {
+            name: self.name.clone(),
+            meaning: self.meaning.clone(),
+            markers: self.markers.clone(),
+            channels,
+            ..*self
+        }
     }
 
     /// The part from `from_s` to `to_s` as a clip of its own, which plays exactly as that part does.

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use egui::{Button, Frame, Id, Key, Modal, TextEdit, Ui, vec2};
 
-use super::{Cx, help, picture, widgets};
-use crate::document::Origin;
+use super::{Cx, export, help, picture, widgets};
+use crate::document::{Export, Origin};
 use crate::viewer::{Picture, Purpose, Request};
 
 pub(crate) enum Dialog {
@@ -20,6 +20,7 @@ pub(crate) enum Dialog {
     /// Something is about to lose unsaved edits.
     Unsaved,
     Picture(Picture),
+    Export(Export),
     Shortcuts,
     About,
 }
@@ -40,6 +41,7 @@ pub fn ui(ui: &mut Ui, open: &mut Option<Dialog>, cx: &mut Cx<'_>) {
         Dialog::Dropped(paths) => dropped_ui(ui, paths, cx),
         Dialog::Unsaved => unsaved_ui(ui, cx),
         Dialog::Picture(choices) => picture::ui(ui, choices, cx),
+        Dialog::Export(choices) => export::ui(ui, choices, cx),
         Dialog::Shortcuts => help::shortcuts_ui(ui),
         Dialog::About => help::about_ui(ui),
     });

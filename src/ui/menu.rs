@@ -66,7 +66,7 @@ fn file_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
     ui.separator();
     items(ui, &[Command::Save, Command::SaveAs], panels, cx);
     ui.separator();
-    items(ui, &[Command::SavePicture], panels, cx);
+    items(ui, &[Command::SavePicture, Command::Export], panels, cx);
     ui.separator();
     items(ui, &[Command::Quit], panels, cx);
 }

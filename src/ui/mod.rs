@@ -7,6 +7,7 @@ mod clips;
 mod crowd;
 mod curves;
 mod dialogs;
+mod export;
 mod gizmo;
 mod handles;
 mod help;

@@ -16,6 +16,7 @@ pub enum Command {
     Save,
     SaveAs,
     SavePicture,
+    Export,
     Delete,
     AddMarker,
     LoopEnd(usize),
@@ -116,6 +117,7 @@ pub const GROUPS: &[(&str, &[Shortcut])] = &[
             on(COMMAND, Key::S, Command::Save, "Save the setup"),
             on(COMMAND.plus(SHIFT), Key::S, Command::SaveAs, "Save the setup as…"),
             on(COMMAND, Key::P, Command::SavePicture, "Save a picture…"),
+            on(COMMAND, Key::E, Command::Export, "Export…"),
             on(BARE, Key::K, Command::AddMarker, "Add a marker"),
             on(BARE, Key::I, Command::LoopEnd(0), "Start the loop here"),
             on(BARE, Key::O, Command::LoopEnd(1), "End the loop here"),
@@ -176,6 +178,7 @@ pub fn is_possible(command: Command, viewer: &Viewer) -> bool {
     let transport = &viewer.transport;
     match command {
         Command::AddClips | Command::Save | Command::SaveAs | Command::SavePicture => !viewer.document.files.is_empty(),
+        Command::Export => !viewer.document.files.is_empty(),
         Command::Undo => viewer.history.can_undo(),
         Command::Redo => viewer.history.can_redo(),
         Command::Delete => {
@@ -201,6 +204,7 @@ pub fn run(command: Command, panels: &mut Panels, cx: &mut Cx<'_>) {
         Command::Save => cx.act(Request::Save),
         Command::SaveAs => cx.act(Request::Choose(Purpose::Save)),
         Command::SavePicture => super::picture::open(panels, cx),
+        Command::Export => panels.dialog = Some(super::export::dialog(cx.viewer)),
         Command::Delete => cx.act(Edit::DeleteFocused),
         Command::AddMarker => markers::add(transport.position_s(), cx),
         Command::LoopEnd(end) => timeline::move_loop_end(end, transport.position_s(), cx),

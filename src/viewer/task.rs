@@ -3,17 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use super::{Picture, Viewer};
+use crate::document::Export;
 
 /// What to write, with the user's choices about it. The window asks where, and then runs it on a thread.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Task {
     Picture(Picture),
+    Export(Export),
 }
 
 impl Task {
     pub fn title(self) -> &'static str {
         match self {
             Self::Picture(_) => "Save a picture",
+            Self::Export(_) => "Export as glTF",
         }
     }
 
@@ -21,6 +24,7 @@ impl Task {
     pub fn extension(self) -> &'static str {
         match self {
             Self::Picture(picture) => picture.extension(),
+            Self::Export(_) => "glb",
         }
     }
 
@@ -30,6 +34,7 @@ impl Task {
             viewer.document.main_path().and_then(Path::file_stem).map_or("sample".into(), |it| it.to_string_lossy());
         let ending = match self {
             Self::Picture(picture) => picture.name_ending(viewer),
+            Self::Export(export) => export.name_ending().to_owned(),
         };
         format!("{stem}{ending}.{}", self.extension())
     }
@@ -40,6 +45,7 @@ impl Task {
         let path = if has_it { path } else { path.with_added_extension(self.extension()) };
         match self {
             Self::Picture(picture) => picture.numbered(path),
+            Self::Export(_) => path,
         }
     }
 
@@ -47,6 +53,7 @@ impl Task {
     pub fn replaces(self, path: &Path, viewer: &Viewer) -> bool {
         match self {
             Self::Picture(picture) => picture.replaces(path, viewer),
+            Self::Export(_) => path.exists(),
         }
     }
 }

@@ -48,6 +48,10 @@ impl App {
     fn work(&self, task: Task) -> Work {
         match task {
             Task::Picture(picture) => Box::new(picture.work(&self.viewer, &self.screen.gpu)),
+            Task::Export(export) => {
+                let document = self.viewer.document.clone();
+                Box::new(move |path, progress| Ok(document.export(&export, path, progress)?))
+            }
         }
     }
 

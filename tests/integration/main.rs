@@ -5,6 +5,7 @@ mod check;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod export;
 mod failures;
 mod fixture;
 mod pictures;

@@ -44,7 +44,7 @@ pub fn bind_clips(model: &Model, source: &Model) -> Vec<BoundClip> {
     let fit = Fit::new(&model.nodes, &model.skins, source, &matches);
     let spare = spare_helpers(model, &matches);
     let bind = |clip: &Clip| {
-        let empty = Clip { name: clip.name.clone(), meaning: clip.meaning.clone(), channels: Vec::new(), ..*clip };
+        let empty = clip.with_channels(Vec::new());
         let mut out =
             BoundClip { clip: empty, bound: Vec::new(), unbound: Vec::new(), scale: fit.scale, turned: false };
         let keyed = clip.channels.iter().filter_map(|it| if let Channel::Morph(id, _) = it { Some(*id) } else { None });

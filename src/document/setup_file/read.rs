@@ -12,7 +12,7 @@ use super::{VERSION, paths, words};
 use crate::anim::retarget::Role;
 use crate::anim::{Cue, Ik, IkGoal, Layer, MAX_DEPTH, Marker, Member, Setup, Source, Stop, Transition, Wait};
 use crate::document::names::not_found;
-use crate::document::{Cut, Document, Error, File, Origin, Settings, Wanted, cuts};
+use crate::document::{Cut, Document, Error, File, Origin, Settings, Wanted, cuts, markers};
 use crate::import::{Options, Progress};
 use crate::model::{ClipId, Model, MorphId, NodeId, PartId};
 
@@ -29,6 +29,7 @@ const TOP_KEYS: &[&str] = &[
     "root",
     "layers",
     "markers",
+    "file_markers",
     "transitions",
     "ik",
 ];
@@ -169,6 +170,10 @@ impl<'a> Reader<'a> {
 
     fn setup(&self, top: Table<'_>) -> Result<Setup> {
         let markers = top.tables("markers", &["clip", "name", "time"], |table| self.marker(table))?;
+        let (mut marked, from_files) =
+            (Setup { markers, ..Setup::default() }, top.or("file_markers", true, Field::flag)?);
+        markers::adopt(&mut marked, self.model, |_| from_files);
+        let markers = marked.markers;
         let layer_keys = ["name", "mode", "weight", "mask", "mute", "solo", "cues", "morphs"];
         let ik_keys = ["tip", "bones", "target", "mode", "pole", "axis", "weight"];
         Ok(Setup {

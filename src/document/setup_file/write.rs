@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::words::{self, Words};
 use super::{VERSION, paths};
 use crate::anim::{Cue, Ik, IkGoal, Layer, Source, Wait};
-use crate::document::{Document, Origin};
+use crate::document::{Document, Origin, markers};
 use crate::import::Options;
 use crate::model::{ClipId, Model, steers_terminal};
 
@@ -72,6 +72,7 @@ pub(in crate::document) fn write(document: &Document, path: &Path) -> Result<Str
         .word("skinning", settings.skinning, words::SKINNINGS)
         .put("max_influences", settings.max_influences.map(literal))
         .put("loop_range", settings.loop_range_s.map(literal))
+        .unless("file_markers", markers::unmarked(setup, &document.model).next().is_none(), true)
         .word("root_motion", setup.root_motion, words::ROOT_MOTIONS)
         .put("root", setup.root.map(|root| quoted(&writer.nodes[root.0])))
         .lines();

@@ -64,7 +64,7 @@ pub(super) fn convert(
             builder.findings.push(Finding::new("keys-outside-take", Severity::Note, message));
         }
         let (duration_s, frame_rate) = ((end_s - start_s) as f32, frame_rate.unwrap_or(0.0) as f32);
-        builder.clips.push(Clip { meaning: String::new(), stop_s: None, name, duration_s, frame_rate, channels });
+        builder.clips.push(Clip { duration_s, frame_rate, ..Clip::new(name, channels) });
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ mod accessor;
 mod animation;
 mod container;
 mod draco;
+mod extras;
 mod material;
 mod mesh;
 mod meshopt;
@@ -39,5 +40,6 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
         clips.convert(source, &mut builder).map_err(|error| error.at(place("animation", index, &source.name)))?;
     }
     material::convert(&file, context, &mut builder)?;
+    extras::apply(json, &mut builder);
     Ok(builder)
 }

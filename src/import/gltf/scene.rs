@@ -3,6 +3,7 @@
 use glam::{Affine3A, Mat4, Quat, Vec3};
 
 use super::accessor::Reader;
+use super::extras;
 use super::schema::{self, Int, Root};
 use crate::import::Builder;
 use crate::import::error::{Error, item, place};
@@ -31,14 +32,15 @@ pub(super) fn convert(reader: &Reader<'_>, builder: &mut Builder) -> Result<Vec<
     let shown = in_default_scene(json)?;
     let mut parts = vec![None; json.nodes.len()];
     let mut elsewhere = 0;
-    for (index, node) in json.nodes.iter().enumerate() {
+    for (index, node) in extras::in_part_order(json) {
         let Some(Int(mesh)) = node.mesh else { continue };
         let source = item(&json.meshes, mesh, "mesh").map_err(|error| error.at(place("node", index, &node.name)))?;
         let geometry = &builder.meshes[mesh];
         if !shown[index] {
             elsewhere += 1;
         } else if !geometry.indices.is_empty() {
-            let name = if node.name.is_empty() { &geometry.name } else { &node.name };
+            let name =
+                extras::part_name(node).unwrap_or(if node.name.is_empty() { &geometry.name } else { &node.name });
             // A mesh with no weights at all is rigid, whatever skin its node names.
             let skin = node.skin.filter(|_| geometry.influences.vertex_count() > 0).map(|skin| SkinId(skin.0));
             let mut part = Part::new(name, NodeId(index), MeshId(mesh), skin);

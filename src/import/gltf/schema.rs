@@ -44,6 +44,7 @@ pub(super) struct Root {
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
     pub asset: Option<Asset>,
+    pub extras: Value,
 }
 
 /// Just the version, which is all that glTF 1 shares with glTF 2.
@@ -77,6 +78,7 @@ pub(super) struct Node {
     pub mesh: Option<Int>,
     pub skin: Option<Int>,
     pub weights: Option<Vec<f32>>,
+    pub extras: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -133,6 +135,7 @@ pub(super) struct Animation {
     pub name: String,
     pub channels: Vec<Channel>,
     pub samplers: Vec<AnimationSampler>,
+    pub extras: Value,
 }
 
 #[derive(Deserialize)]

@@ -4,6 +4,7 @@ mod choosing;
 mod crowd;
 mod curves;
 mod debugging;
+mod exporting;
 mod mixing;
 mod picture;
 mod random;

@@ -1,0 +1,109 @@
+//! Writes a [`Model`] as binary glTF 2.0.
+//!
+//! What glTF has no place for, such as markers, goes into `extras`, where [`crate::import`] finds it again.
+//!
+//! ```
+//! use rigscope::{export, import};
+//!
+//! let model = import::open("assets/sample.glb")?;
+//! let mut options = export::Options::default();
+//! options.only = Some(export::Only::Clips);
+//! let clips = import::from_bytes(&export::glb(&model, &options)?)?;
+//! assert_eq!(clips.clips().len(), model.clips().len());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bake;
+mod buffer;
+mod clips;
+mod json;
+mod keys;
+mod material;
+mod mesh;
+mod scene;
+#[cfg(test)]
+mod tests;
+mod tolerance;
+
+use std::fmt;
+
+use glam::Vec3;
+use serde_json::json;
+
+pub use bake::bake;
+use buffer::Buffer;
+use json::{numbers, object, own_extras};
+
+use crate::model::{Model, Skinning};
+
+/// What to write, and how.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// `None` writes everything.
+    pub only: Option<Only>,
+    /// Drops keys that change nothing, and stores rotations, weights, colours and UVs in 16 bits. `docs/export.md` gives
+    /// the error.
+    pub compact: bool,
+}
+
+/// One share of a model. Each holds all the nodes and skins, so that the files fit together again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Only {
+    /// Nothing more.
+    Skeleton,
+    /// Also the parts, with their materials and textures.
+    Mesh,
+    /// Also the clips. glTF can only key the morphs of a mesh, so a triangle of no size stands in for such a part.
+    Clips,
+}
+
+/// Why a model or a timeline cannot be written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(String);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The bytes of a .glb file that poses as the model does. Fails only if the model is beyond the format's limits.
+pub fn glb(model: &Model, options: &Options) -> Result<Vec<u8>, Error> {
+    let wants = |share: Only| options.only.is_none_or(|only| only == share);
+    let (mut buffer, mut scene) = (Buffer::default(), scene::Scene::new(model));
+    let mut looks = material::Looks::default();
+    if wants(Only::Mesh) {
+        looks = material::Looks::new(model, &mut buffer)?;
+        scene.place_parts(&mut buffer, options.compact)?;
+    } else if wants(Only::Clips) {
+        scene.place_stand_ins(&mut buffer);
+    }
+    let animations =
+        if wants(Only::Clips) { clips::write(model, options, &mut scene, &mut buffer) } else { Vec::new() };
+    let extras = own_extras([
+        ("skinning", json!((model.skinning == Skinning::DualQuaternion).then_some("dq"))),
+        ("front", json!((model.front != Vec3::Z).then(|| numbers(&model.front.to_array())))),
+    ]);
+    let asset = json!({"version": "2.0", "generator": concat!("rigscope ", env!("CARGO_PKG_VERSION"))});
+    let own = [("asset", asset), ("animations", animations.into()), ("extras", extras)];
+    let lists = own.into_iter().chain(scene.finish(&mut buffer)).chain(looks.finish());
+    let (tables, binary) = buffer.finish();
+    container(object(lists.chain(tables)).to_string().into_bytes(), binary)
+}
+
+fn container(mut text: Vec<u8>, binary: Vec<u8>) -> Result<Vec<u8>, Error> {
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let chunks = [(b"JSON", &text), (b"BIN\0", &binary)].into_iter().filter(|(_, bytes)| !bytes.is_empty());
+    let length = 12 + chunks.clone().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
+    let too_large = |_| Error(format!("it needs {length} bytes, and a .glb file holds at most {}", u32::MAX));
+    let mut file = [*b"glTF", 2u32.to_le_bytes(), u32::try_from(length).map_err(too_large)?.to_le_bytes()].concat();
+    for (kind, bytes) in chunks {
+        file.extend([(bytes.len() as u32).to_le_bytes(), *kind].as_flattened());
+        file.extend(bytes);
+    }
+    Ok(file)
+}
