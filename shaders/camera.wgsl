@@ -6,6 +6,10 @@ struct Camera {
     view_from_model: mat4x4f,
     viewport_px: vec2f,
     pixels_per_point: f32,
+    // Multiplies the light from materials.
+    exposure: f32,
+    // 1, or 0 for an orthographic view.
+    perspective: f32,
 }
 
 fn view_from_model_turn(camera: Camera) -> mat3x3f {

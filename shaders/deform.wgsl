@@ -56,6 +56,8 @@ struct Deformed {
     normal: vec3f,
     // -1 under a mirror, which reverses the winding of the triangles; else 1.
     handedness: f32,
+    // Takes a tangent to model space, but for its length.
+    axes: mat3x3f,
 }
 
 // A weighted sum of palette entries. The columns of `rows` are the rows of an affine matrix.
@@ -181,6 +183,7 @@ fn deform_limited(
 
     var out: Deformed;
     out.position = model_from_mesh * vec4f(position, 1.0);
+    out.axes = mat3x3f(x, y, z);
     out.handedness = select(1.0, -1.0, dot(x, cofactor[0]) < 0.0);
     out.normal = turned * select(out.handedness * inverseSqrt(max(length_squared, 1e-20)), 0.0, length_squared < 1e-20);
     return out;

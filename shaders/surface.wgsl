@@ -1,4 +1,4 @@
-// Draws a deformed surface under lights that move with the camera. Follows camera.wgsl and deform.wgsl.
+// What plain.wgsl and mapped.wgsl share to draw a material. Follows camera.wgsl, deform.wgsl and studio.wgsl.
 
 override TEXTURED: bool = false;
 override UNLIT: bool = false;
@@ -7,11 +7,25 @@ override MASKED: bool = false;
 override BLENDED: bool = false;
 override OPACITY: f32 = 1.0;
 
+// The rows of a texture's transform, which take both sets of coordinates, and its offset.
+struct Placing {
+    image_from_uvs: mat2x4f,
+    offset: vec4f,
+}
+
 struct Material {
     base_color: vec4f,
-    // The rows of the texture's transform.
-    image_from_uv: mat2x4f,
+    emissive: vec3f,
     cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    base: Placing,
+    metallic_roughness: Placing,
+    normal: Placing,
+    occlusion: Placing,
+    emission: Placing,
 }
 
 @group(1) @binding(0) var<uniform> camera: Camera;
@@ -19,52 +33,21 @@ struct Material {
 @group(2) @binding(1) var base_texture: texture_2d<f32>;
 @group(2) @binding(2) var base_sampler: sampler;
 
-struct Varyings {
-    @builtin(position) clip: vec4f,
-    @location(0) view_position: vec3f,
-    // On the side from which the deformed triangle winds counter-clockwise.
-    @location(1) view_normal: vec3f,
-    @location(2) uv: vec2f,
-    @location(3) color: vec4f,
+fn place(placing: Placing, uvs: vec4f) -> vec2f {
+    return uvs * placing.image_from_uvs + placing.offset.xy;
 }
 
-@vertex
-fn vertex(
-    @builtin(instance_index) instance: u32,
-    @location(0) position_u: vec4f,
-    @location(1) normal_v: vec4f,
-    @location(2) color: vec4f,
-    @location(3) joints: vec4u,
-    @location(4) weights: vec4f,
-    @location(5) runs: vec4u,
-) -> Varyings {
-    let deformed = deform(instance, position_u.xyz, normal_v.xyz, Group(joints, weights), runs);
-    var out: Varyings;
-    out.clip = camera.clip_from_model * vec4f(deformed.position, 1.0);
-    out.view_position = (camera.view_from_model * vec4f(deformed.position, 1.0)).xyz;
-    out.view_normal = view_from_model_turn(camera) * deformed.normal * deformed.handedness;
-    out.uv = vec4f(position_u.w, normal_v.w, 1.0, 0.0) * material.image_from_uv;
-    out.color = color * material.base_color;
-    return out;
+fn towards_eye(view_position: vec3f) -> vec3f {
+    return normalize(mix(vec3f(0.0, 0.0, 1.0), -view_position, camera.perspective));
 }
 
-const KEY = vec3f(-0.42, 0.62, 0.663);
-const KEY_HALFWAY = vec3f(-0.23, 0.34, 0.912);
-const FILL = vec3f(0.78, -0.08, 0.62);
-
-fn light(base: vec3f, normal: vec3f) -> vec3f {
-    let sky = mix(0.10, 0.26, normal.y * 0.5 + 0.5);
-    let key = max(dot(normal, KEY), 0.0);
-    let fill = max(dot(normal, FILL), 0.0);
-    // A faint gloss and rim keep the form of dark surfaces readable.
-    var gloss = max(dot(normal, KEY_HALFWAY), 0.0);
-    gloss *= gloss;
-    gloss *= gloss;
-    gloss *= gloss;
-    gloss *= gloss;
-    let edge = 1.0 - abs(normal.z);
-    let diffuse = sky + key * vec3f(0.70, 0.68, 0.64) + fill * vec3f(0.19, 0.21, 0.25);
-    return base * diffuse + 0.025 * gloss * gloss + 0.02 * edge * edge * edge;
+// On the side that is seen. `view_normal` is on the side from which the deformed triangle winds counter-clockwise.
+fn seen_normal(view_position: vec3f, view_normal: vec3f, front: bool) -> vec3f {
+    // With no normal, the triangle's own is found from how its position changes across the screen.
+    let across = cross(dpdy(view_position) * 1e3, dpdx(view_position) * 1e3);
+    let facet = select(across, -across, dot(across, towards_eye(view_position)) < 0.0);
+    let given = select(-view_normal, view_normal, front);
+    return normalize(select(given, facet, dot(given, given) < 1e-8) + vec3f(0.0, 0.0, 1e-12));
 }
 
 fn srgb_from_linear(linear: vec3f) -> vec3f {
@@ -72,22 +55,13 @@ fn srgb_from_linear(linear: vec3f) -> vec3f {
     return select(1.055 * pow(clamped, vec3f(1.0 / 2.4)) - 0.055, 12.92 * clamped, clamped < vec3f(0.0031308));
 }
 
-@fragment
-fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    var color = in.color;
-    if TEXTURED {
-        color *= textureSample(base_texture, base_sampler, in.uv);
-    }
-    var rgb = color.rgb;
+fn shade(finish: Finish, alpha: f32, view_position: vec3f, normal: vec3f) -> vec4f {
+    var rgb = finish.base;
     if !UNLIT {
-        // With no normal, the triangle's own is found from how its position changes across the screen.
-        let across = cross(dpdy(in.view_position) * 1e3, dpdx(in.view_position) * 1e3);
-        let facet = select(across, -across, dot(across, in.view_position) > 0.0);
-        let given = select(-in.view_normal, in.view_normal, front);
-        rgb = light(rgb, normalize(select(given, facet, dot(given, given) < 1e-8) + vec3f(0.0, 0.0, 1e-12)));
+        rgb = tone_map(max(radiance(finish, normal, towards_eye(view_position)), vec3f()) * camera.exposure);
     }
-    if MASKED && color.a < material.cutoff {
+    if MASKED && alpha < material.cutoff {
         discard;
     }
-    return vec4f(srgb_from_linear(rgb), OPACITY * select(1.0, saturate(color.a), BLENDED));
+    return vec4f(srgb_from_linear(rgb), OPACITY * select(1.0, saturate(alpha), BLENDED));
 }

@@ -70,7 +70,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
         frame_ms: time_frames(&gpu, model, args.posing.poser_of(&document, played)?, duration_s)?,
         adapter: gpu.adapter.get_info().name,
         software: gpu.is_software(),
-        antialiasing: gpu.affords_antialiasing(),
+        antialiasing: gpu.affordable_quality().antialiases(),
     };
     if args.json { print_json(&report) } else { print(&text(&report)) }
 }
@@ -84,7 +84,8 @@ fn time_frames(
 ) -> Result<f64, GpuError> {
     let (rig, mut view, palette) = (Rig::new(model), View::new(model), palette_at(0.0));
     view.camera.frame(&view.points(model, &rig, &palette), SIZE[0] as f32 / SIZE[1] as f32);
-    let mut canvas = Canvas::new(gpu, SIZE, gpu.affords_antialiasing())?;
+    view.quality = gpu.affordable_quality();
+    let mut canvas = Canvas::new(gpu, SIZE, view.quality.antialiases())?;
     let scene = canvas.scene(&rig, &palette, &view);
     let on_gpu = canvas.prepare(model, &palette, &scene)?;
     canvas.draw(&on_gpu, &palette, &scene)?;

@@ -6,6 +6,7 @@ mod bench_crowd;
 mod camera;
 mod check;
 mod info;
+mod look;
 mod output;
 mod pose;
 mod progress;

@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::args::{Input, Posing, seconds};
 use super::camera::CameraArgs;
+use super::look::LookArgs;
 use super::{Failure, progress, tell};
 use crate::anim::{self, Mixer};
 use crate::capture::{self, Canvas, Kind, Moment, Numbered, Order, Subject, Timing};
@@ -65,6 +66,8 @@ pub(super) struct RenderArgs {
     output: PathBuf,
     #[command(flatten)]
     camera: CameraArgs,
+    #[command(flatten)]
+    look: LookArgs,
 }
 
 impl RenderArgs {
@@ -114,6 +117,7 @@ impl RenderArgs {
         view.shading = Shading { mode, wireframe: self.wireframe, see_through: self.see_through };
         view.grid = !self.no_grid;
         view.background = self.background.or(view.background).filter(|_| !self.transparent);
+        self.look.apply(&mut view);
         self.camera.point(&mut view.camera);
         Ok(view)
     }
@@ -131,8 +135,10 @@ impl RenderArgs {
 pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     let mut order = args.order().map_err(|cause| Failure::Usage(format!("{}: {cause}", args.output.display())))?;
     // The driver starts while the file is read.
-    let (canvas, document) =
-        rayon::join(|| Canvas::new(&Gpu::headless()?, order.size, true), || args.input.open_and_warn());
+    let (canvas, document) = rayon::join(
+        || Canvas::new(&Gpu::headless()?, order.size, args.look.quality.antialiases()),
+        || args.input.open_and_warn(),
+    );
     let document = document?;
     let model = &*document.model;
     if args.sheet && args.size.is_none() {

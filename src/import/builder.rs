@@ -69,7 +69,7 @@ impl Builder {
 
     /// Validates and repairs. An index out of range or a cycle is an error. What can be mended is, and becomes a
     /// [`Finding`]: weights are sorted and normalised, and numbers that are not finite are dropped. Unused vertices are
-    /// removed, and clips get names of their own.
+    /// removed, normal maps get the tangents that they lack, and clips get names of their own.
     pub fn build(mut self) -> Result<Model, Error> {
         self.check_references()?;
         self.forget_lost_places();

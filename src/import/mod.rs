@@ -13,13 +13,16 @@ mod fbx;
 mod files;
 mod frame_rate;
 mod gltf;
+mod maps;
 mod matrices;
 mod options;
+mod phong;
 mod polygons;
 mod progress;
 mod remove;
 mod repair;
 mod sources;
+mod tangents;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -4,14 +4,16 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{Affine2, Affine3A, Vec2, Vec3, Vec4};
 
-use super::Builder;
+use super::{Builder, tangents};
 use crate::model::{
-    AlphaMode, Channel, Clip, ClipId, Finding, Influence, Influences, Mesh, NodeId, PartId, Place, Severity, Surface,
-    Transform, counted, unit_or_identity,
+    AlphaMode, Channel, Clip, ClipId, Finding, Influence, Influences, Material, Mesh, NodeId, PartId, Place, Severity,
+    Surface, Transform, counted, unit_or_identity,
 };
 
 /// Weights stored as bytes can be off by this much through rounding alone.
 const WEIGHT_SUM_TOLERANCE: f32 = 0.01;
+/// Far past white, and far from overflowing in a shader.
+const BRIGHTEST_EMISSION: f32 = 1e6;
 
 pub(super) fn all(builder: &mut Builder) {
     let Builder { nodes, skins, meshes, parts, materials, clips, findings, .. } = builder;
@@ -25,14 +27,7 @@ pub(super) fn all(builder: &mut Builder) {
     for skin in skins.iter_mut() {
         broken += replace_unsound(&mut skin.joint_from_mesh, Affine3A::is_finite, Affine3A::IDENTITY);
     }
-    for material in materials {
-        broken += replace_unsound([&mut material.base_color], |color| color.is_finite(), Vec4::ONE);
-        let layouts = material.textures_mut().map(|texture| &mut texture.image_from_uv);
-        broken += replace_unsound(layouts, Affine2::is_finite, Affine2::IDENTITY);
-        if let AlphaMode::Mask(cutoff) = &mut material.alpha {
-            broken += replace_unsound([cutoff], |cutoff| cutoff.is_finite(), 0.5);
-        }
-    }
+    broken += materials.iter_mut().map(repair_material).sum::<usize>();
     // A mesh that several parts share must suit the smallest of their skins.
     let mut joint_counts: Vec<Option<usize>> = vec![None; meshes.len()];
     let mut users: Vec<Option<PartId>> = vec![None; meshes.len()];
@@ -61,9 +56,32 @@ pub(super) fn all(builder: &mut Builder) {
             Some(joint_count) => repair_weights(mesh, part, joint_count, findings),
             None => mesh.influences = Influences::default(),
         }
+        tangents::generate(mesh, materials);
     }
     name_clips(clips, findings);
     clips.iter_mut().enumerate().for_each(|(index, clip)| repair_keys(ClipId(index), clip, findings));
+}
+
+/// Returns how many values were not finite.
+fn repair_material(material: &mut Material) -> usize {
+    let plain = Material::default();
+    let mut broken = replace_unsound([&mut material.base_color], |color| color.is_finite(), Vec4::ONE)
+        + replace_unsound([&mut material.emissive], |color| color.is_finite(), plain.emissive)
+        + replace_unsound([&mut material.normal_scale], |scale| scale.is_finite(), plain.normal_scale);
+    material.emissive = material.emissive.clamp(Vec3::ZERO, Vec3::splat(BRIGHTEST_EMISSION));
+    for (share, neutral) in [
+        (&mut material.metallic, plain.metallic),
+        (&mut material.roughness, plain.roughness),
+        (&mut material.occlusion_strength, plain.occlusion_strength),
+    ] {
+        broken += replace_unsound([&mut *share], |share| share.is_finite(), neutral);
+        *share = share.clamp(0.0, 1.0);
+    }
+    if let AlphaMode::Mask(cutoff) = &mut material.alpha {
+        broken += replace_unsound([cutoff], |cutoff| cutoff.is_finite(), 0.5);
+    }
+    let layouts = material.textures_mut().map(|texture| &mut texture.image_from_uv);
+    broken + replace_unsound(layouts, Affine2::is_finite, Affine2::IDENTITY)
 }
 
 fn vertex_place(part: Option<PartId>, vertex: Option<usize>) -> Place {
@@ -112,8 +130,11 @@ fn repair_vertices(mesh: &mut Mesh, part: Option<PartId>, findings: &mut Vec<Fin
     let mut broken = replace_unsound(&mut mesh.positions, |position| position.is_finite(), Vec3::ZERO)
         + replace_unsound(&mut mesh.normals, |normal| normal.is_finite(), Vec3::ZERO)
         + replace_unsound(&mut mesh.uvs, |uv| uv.is_finite(), Vec2::ZERO)
+        + replace_unsound(&mut mesh.second_uvs, |uv| uv.is_finite(), Vec2::ZERO)
+        + replace_unsound(&mut mesh.tangents, |tangent| tangent.is_finite(), Vec4::ZERO)
         + replace_unsound(&mut mesh.colors, |color| color.is_finite(), Vec4::ONE);
     mesh.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    mesh.tangents.iter_mut().for_each(|tangent| *tangent = tangents::unit(*tangent).unwrap_or_default());
     for (index, morph) in mesh.morphs.iter_mut().enumerate() {
         let before = morph.deltas.len();
         morph.deltas.retain(|delta| delta.position.is_finite() && delta.normal.is_finite());

@@ -29,6 +29,10 @@ pub(super) struct Triangles<'a> {
     pub indices: Range<u32>,
     pub material: &'a GpuMaterial,
     pub cull: Option<Face>,
+    /// The faces that look inwards, if the pose leaves that clear.
+    inside: Option<Face>,
+    /// For a blended surface: how near its centre is.
+    view_z: f32,
     pub draws: &'a Cell<usize>,
 }
 
@@ -59,11 +63,13 @@ impl Frame<'_> {
                 if drawn.mirrored == Some(true) { (Face::Back, Face::Front) } else { (Face::Front, Face::Back) };
             see_through.then_some(outside).into_iter().chain([inside]).flat_map(move |hidden| {
                 let surfaces = self.model.parts[drawn.part.0].surfaces.iter();
-                surfaces.filter(|(indices, _)| !indices.is_empty()).map(move |(indices, material)| {
-                    let material = &self.model.materials[*material];
+                surfaces.filter(|surface| !surface.indices.is_empty()).map(move |surface| {
+                    let material = &self.model.materials[surface.material];
                     let one_sided = see_through || (drawn.mirrored.is_some() && !material.source.double_sided);
                     let cull = one_sided.then_some(hidden);
-                    Triangles { indices: indices.clone(), material, cull, ..self.whole(drawn.part) }
+                    let view_z = (self.scene.projection.view_from_model * surface.centre.posed(self.palette)).z;
+                    let (indices, inside) = (surface.indices.clone(), drawn.mirrored.map(|_| inside));
+                    Triangles { indices, material, cull, inside, view_z, ..self.whole(drawn.part) }
                 })
             })
         })
@@ -72,7 +78,8 @@ impl Frame<'_> {
     /// Everything solid, or everything translucent, each with the variant that draws its material.
     pub fn material_surfaces(&self, translucent: bool) -> impl Iterator<Item = (SurfaceKey, Triangles<'_>)> {
         let see_through = self.scene.shading.see_through;
-        self.surfaces(translucent).filter_map(move |surface| {
+        let surfaces = if translucent && !see_through { self.blended() } else { self.surfaces(translucent).collect() };
+        surfaces.into_iter().filter_map(move |surface| {
             let material = &surface.material.source;
             let coverage = match material.alpha {
                 AlphaMode::Blend if translucent => Coverage::Blended,
@@ -84,12 +91,28 @@ impl Frame<'_> {
                 deform: surface.deform,
                 coverage,
                 cull: surface.cull,
-                textured: material.base_texture.is_some(),
+                maps: surface.material.maps,
                 unlit: material.unlit,
                 see_through,
             };
             Some((key, surface))
         })
+    }
+
+    /// Furthest first. A two-sided surface comes twice: its inside, then its outside.
+    fn blended(&self) -> Vec<Triangles<'_>> {
+        let mut sides = Vec::new();
+        for surface in self.surfaces(true).filter(|surface| surface.material.source.alpha == AlphaMode::Blend) {
+            match (surface.cull, surface.inside) {
+                (None, Some(inside)) => {
+                    let outside = if inside == Face::Back { Face::Front } else { Face::Back };
+                    sides.extend([outside, inside].map(|hidden| Triangles { cull: Some(hidden), ..surface.clone() }));
+                }
+                _ => sides.push(surface),
+            }
+        }
+        sides.sort_by(|a, b| a.view_z.total_cmp(&b.view_z));
+        sides
     }
 
     fn whole(&self, id: PartId) -> Triangles<'_> {
@@ -102,6 +125,8 @@ impl Frame<'_> {
             indices: 0..mesh.index_count,
             material: &materials[materials.len() - 1],
             cull: None,
+            inside: None,
+            view_z: 0.0,
             draws: &self.poses.draws,
         }
     }

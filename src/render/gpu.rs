@@ -4,6 +4,15 @@ use std::fmt;
 
 use wgpu::util::DeviceExt;
 
+use crate::view::Quality;
+
+pub(super) const TEXTURE: wgpu::BindingType = wgpu::BindingType::Texture {
+    sample_type: wgpu::TextureSampleType::Float { filterable: true },
+    view_dimension: wgpu::TextureViewDimension::D2,
+    multisampled: false,
+};
+pub(super) const SAMPLER: wgpu::BindingType = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+
 const ADVICE: &str = if cfg!(target_os = "linux") {
     "Install a Vulkan driver; Mesa's also works without a graphics card \
      (on Debian or Ubuntu: sudo apt-get install libvulkan1 mesa-vulkan-drivers)."
@@ -40,7 +49,8 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     pub(super) deform_layout: wgpu::BindGroupLayout,
     pub(super) camera_layout: wgpu::BindGroupLayout,
-    pub(super) material_layout: wgpu::BindGroupLayout,
+    /// For a material with only a base texture, and for one with all five.
+    pub(super) material_layouts: [wgpu::BindGroupLayout; 2],
 }
 
 impl Gpu {
@@ -87,17 +97,13 @@ impl Gpu {
         log::info!("adapter: {} ({:?})", adapter.get_info().name, adapter.get_info().backend);
 
         let (uniform, storage) = (uniform(), storage(true));
-        let texture = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: true },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let material = [&[uniform][..], &[TEXTURE, SAMPLER].repeat(5)].concat();
         let deforming = wgpu::ShaderStages::VERTEX | wgpu::ShaderStages::COMPUTE;
         Ok(Self {
             deform_layout: layout(&device, deforming, &[uniform, uniform, storage, storage, storage, storage]),
-            camera_layout: layout(&device, wgpu::ShaderStages::VERTEX, &[uniform]),
-            material_layout: layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform, texture, sampler]),
+            camera_layout: layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform]),
+            material_layouts: [&material[..3], &material]
+                .map(|types| layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, types)),
             adapter,
             device,
             queue,
@@ -115,9 +121,9 @@ impl Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
-    /// Whether moving pictures are anti-aliased unless the user says otherwise.
-    pub fn affords_antialiasing(&self) -> bool {
-        !self.is_software()
+    /// For moving pictures, unless the user says otherwise.
+    pub fn affordable_quality(&self) -> Quality {
+        if self.is_software() { Quality::Low } else { Quality::High }
     }
 
     /// Returns when all that was submitted is done.
@@ -176,10 +182,10 @@ impl Gpu {
     }
 
     /// Binds the resources in order from 0.
-    pub(super) fn bind<const N: usize>(
+    pub(super) fn bind<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
-        resources: [wgpu::BindingResource<'_>; N],
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> wgpu::BindGroup {
         let entries: Vec<wgpu::BindGroupEntry<'_>> = resources
             .into_iter()
@@ -201,6 +207,34 @@ impl Gpu {
     pub(super) fn shader(&self, files: &[&str]) -> wgpu::ShaderModule {
         let source = wgpu::ShaderSource::Wgsl(files.concat().into());
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    }
+
+    /// Draws triangles with no depth and one sample.
+    pub(super) fn flat_pipeline(
+        &self,
+        layout: &wgpu::PipelineLayout,
+        module: &wgpu::ShaderModule,
+        constants: &[(&str, f64)],
+        buffers: &[Option<wgpu::VertexBufferLayout<'_>>],
+        target: wgpu::ColorTargetState,
+    ) -> wgpu::RenderPipeline {
+        let options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: Some(layout),
+            vertex: wgpu::VertexState { module, entry_point: None, compilation_options: options.clone(), buffers },
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: options,
+                targets: &[Some(target)],
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
     }
 
     pub fn texture(

@@ -1,12 +1,14 @@
-//! Materials and their mipmapped textures on the GPU.
+//! Materials on the GPU.
 
-use std::sync::LazyLock;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine2, Vec4};
 use rayon::prelude::*;
+use wgpu::BindingResource;
 
+use super::texture::{self, Encoding};
 use super::{Gpu, GpuError};
-use crate::model::{AlphaMode, Image, Material, Model, Wrap};
+use crate::model::{AlphaMode, Image, Material, Model, Texture};
 
 /// A blended surface is drawn solid, with depth, wherever its alpha reaches this. Exporters often mark a whole character
 /// as blended, which would otherwise show its far side through its near one.
@@ -15,118 +17,87 @@ const SOLID_ALPHA: f32 = 0.99;
 pub(super) struct GpuMaterial {
     pub bind_group: wgpu::BindGroup,
     pub source: Material,
+    pub maps: Maps,
+}
+
+/// Which textures a material draws with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Maps {
+    /// In the order of [`slots`].
+    present: [bool; 5],
+    /// Whether it takes `mapped.wgsl`, and so a mesh's tangents and second coordinates.
+    pub mapped: bool,
+}
+
+impl Maps {
+    pub fn of(material: &Material) -> Self {
+        let slots = slots(material);
+        let present = slots.map(|(texture, _)| texture.is_some());
+        Self { present, mapped: present[1..].contains(&true) || slots[0].0.is_some_and(|base| base.uses_second_uvs) }
+    }
+
+    /// How many of the slots its shader has.
+    fn bound(self) -> usize {
+        if self.mapped { self.present.len() } else { 1 }
+    }
+
+    pub fn constants(self) -> impl Iterator<Item = (&'static str, f64)> {
+        let names = ["TEXTURED", "HAS_METALLIC_ROUGHNESS", "HAS_NORMAL", "HAS_OCCLUSION", "HAS_EMISSION"];
+        names.into_iter().zip(self.present.map(f64::from)).take(self.bound())
+    }
+}
+
+/// In the order in which the shaders bind them.
+fn slots(material: &Material) -> [(Option<&Texture>, Encoding); 5] {
+    let lit = !material.unlit;
+    [
+        (material.base_texture.as_ref(), Encoding::Srgb),
+        (material.metallic_roughness_texture.as_ref().filter(|_| lit), Encoding::Linear),
+        (material.normal_texture.as_ref().filter(|_| lit), Encoding::Linear),
+        (material.occlusion_texture.as_ref().filter(|_| lit), Encoding::Linear),
+        (material.emissive_texture.as_ref().filter(|_| lit), Encoding::Srgb),
+    ]
+}
+
+/// An index into the model's images, or `None` for plain white.
+type ImageUse = Option<(usize, Encoding)>;
+
+fn image_use((texture, encoding): (Option<&Texture>, Encoding)) -> ImageUse {
+    texture.map(|texture| (texture.image.0, encoding))
 }
 
 /// The model's materials, and then the one for surfaces that have none.
 pub(super) fn upload(gpu: &Gpu, model: &Model) -> Result<Vec<GpuMaterial>, GpuError> {
     let white = Image::new(1, 1, [255; 4]);
-    let chains: Vec<Vec<Image>> = model.images.par_iter().chain([&white]).map(mip_chain).collect();
-    let views: Vec<wgpu::TextureView> = chains.iter().map(|chain| upload_image(gpu, chain)).collect();
+    let uses: BTreeSet<ImageUse> = model.materials.iter().flat_map(slots).map(image_use).chain([None]).collect();
+    let source = |used: ImageUse| used.map_or((&white, Encoding::Srgb), |(at, encoding)| (&model.images[at], encoding));
+    let chain = |used: ImageUse| (used, texture::mip_chain(source(used).0, source(used).1));
+    let chains: Vec<(ImageUse, Vec<Image>)> = uses.into_par_iter().map(chain).collect();
+    let views = chains.into_iter().map(|(used, chain)| (used, texture::upload(gpu, &chain, source(used).1))).collect();
     let materials = model.materials.iter().cloned().chain([Material::default()]);
     materials.map(|material| bind(gpu, material, &views)).collect()
 }
 
-/// The last of `views` is plain white.
-fn bind(gpu: &Gpu, source: Material, views: &[wgpu::TextureView]) -> Result<GpuMaterial, GpuError> {
-    let texture = source.base_texture.as_ref();
-    let [x, y, offset] = texture.map_or(Affine2::IDENTITY, |texture| texture.image_from_uv).to_cols_array_2d();
-    let row = |at: usize| Vec4::new(x[at], y[at], offset[at], 0.0);
+fn bind(gpu: &Gpu, source: Material, views: &BTreeMap<ImageUse, wgpu::TextureView>) -> Result<GpuMaterial, GpuError> {
+    let (maps, slots) = (Maps::of(&source), slots(&source));
     let cutoff = if let AlphaMode::Mask(cutoff) = source.alpha { cutoff } else { SOLID_ALPHA };
-    let uniform = [source.base_color, row(0), row(1), Vec4::splat(cutoff)];
+    let factors = Vec4::new(source.metallic, source.roughness, source.normal_scale, source.occlusion_strength);
+    let mut uniform = vec![source.base_color, source.emissive.extend(cutoff), factors];
+    uniform.extend(slots.iter().flat_map(|&(texture, _)| placing(texture)));
     let uniform = gpu.buffer("a material's values", &uniform, wgpu::BufferUsages::UNIFORM)?;
 
-    let [address_mode_u, address_mode_v] = texture.map_or([Wrap::Repeat; 2], |it| it.wrap).map(|wrap| match wrap {
-        Wrap::Repeat => wgpu::AddressMode::Repeat,
-        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
-        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+    let samplers: Vec<_> = slots[..maps.bound()].iter().map(|&(texture, _)| texture::sampler(gpu, texture)).collect();
+    let textures = slots.into_iter().zip(&samplers).flat_map(|(slot, sampler)| {
+        [BindingResource::TextureView(&views[&image_use(slot)]), BindingResource::Sampler(sampler)]
     });
-    let pixelated = texture.is_some_and(|texture| texture.pixelated);
-    let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-        address_mode_u,
-        address_mode_v,
-        mag_filter: if pixelated { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
-        min_filter: wgpu::FilterMode::Linear,
-        mipmap_filter: wgpu::MipmapFilterMode::Linear,
-        anisotropy_clamp: if pixelated || gpu.is_software() { 1 } else { 8 },
-        ..Default::default()
-    });
-    let view = wgpu::BindingResource::TextureView(&views[texture.map_or(views.len() - 1, |texture| texture.image.0)]);
-    let resources = [uniform.as_entire_binding(), view, wgpu::BindingResource::Sampler(&sampler)];
-    Ok(GpuMaterial { bind_group: gpu.bind(&gpu.material_layout, resources), source })
+    let resources = std::iter::once(uniform.as_entire_binding()).chain(textures);
+    Ok(GpuMaterial { bind_group: gpu.bind(&gpu.material_layouts[usize::from(maps.mapped)], resources), source, maps })
 }
 
-/// Leaves out the levels that are too large for the adapter.
-fn upload_image(gpu: &Gpu, chain: &[Image]) -> wgpu::TextureView {
-    let limit = gpu.device.limits().max_texture_dimension_2d;
-    let chain = &chain[chain.partition_point(|level| level.width.max(level.height) > limit)..];
-    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-    let format = wgpu::TextureFormat::Rgba8UnormSrgb;
-    let texture = gpu.texture([chain[0].width, chain[0].height], format, 1, chain.len() as u32, usage);
-    for (Image { width, height, rgba }, mip_level) in chain.iter().zip(0..) {
-        gpu.queue.write_texture(
-            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
-            rgba,
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None },
-            wgpu::Extent3d { width: *width, height: *height, depth_or_array_layers: 1 },
-        );
-    }
-    texture.create_view(&Default::default())
-}
-
-/// The image and its halvings down to one pixel.
-fn mip_chain(image: &Image) -> Vec<Image> {
-    std::iter::successors(Some(image.clone()), |level| (level.width.max(level.height) > 1).then(|| halve(level)))
-        .collect()
-}
-
-const LINEAR_STEPS: u32 = 8191;
-
-static LINEAR_FROM_SRGB: LazyLock<[u32; 256]> = LazyLock::new(|| {
-    std::array::from_fn(|byte| {
-        let srgb = byte as f32 / 255.0;
-        let linear = if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) };
-        (linear * LINEAR_STEPS as f32).round() as u32
-    })
-});
-
-static SRGB_FROM_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let midpoints_twice: Vec<u32> = LINEAR_FROM_SRGB.array_windows().map(|[a, b]| a + b).collect();
-    (0..=LINEAR_STEPS).map(|linear| midpoints_twice.partition_point(|&sum| sum < 2 * linear) as u8).collect()
-});
-
-/// Averages light, not sRGB bytes, which would darken fine detail with distance.
-fn halve(image: &Image) -> Image {
-    let (width, height) = (image.width as usize, image.height as usize);
-    let (new_width, new_height) = ((width / 2).max(1), (height / 2).max(1));
-    let (pixels, linear, srgb) = (image.rgba.as_chunks::<4>().0, &*LINEAR_FROM_SRGB, &SRGB_FROM_LINEAR[..]);
-    let mut rgba = vec![[0u8; 4]; new_width * new_height];
-    rgba.par_chunks_mut(new_width).with_min_len(32).enumerate().for_each(|(y, row)| {
-        let (upper, lower) = (&pixels[2 * y * width..], &pixels[(2 * y + 1).min(height - 1) * width..]);
-        for (x, pixel) in row.iter_mut().enumerate() {
-            let right = (2 * x + 1).min(width - 1);
-            let [a, b, c, d] = [upper[2 * x], upper[right], lower[2 * x], lower[right]];
-            for at in 0..3 {
-                let sum =
-                    linear[a[at] as usize] + linear[b[at] as usize] + linear[c[at] as usize] + linear[d[at] as usize];
-                pixel[at] = srgb[(sum as usize + 2) / 4];
-            }
-            pixel[3] = ((u32::from(a[3]) + u32::from(b[3]) + u32::from(c[3]) + u32::from(d[3]) + 2) / 4) as u8;
-        }
-    });
-    Image::new(new_width as u32, new_height as u32, rgba.into_flattened())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn mipmaps_average_in_linear_light_and_keep_flat_colours() {
-        let stripes = Image::new(2, 1, [0, 0, 0, 0, 255, 255, 255, 255]);
-        assert_eq!(*halve(&stripes).rgba, [188, 188, 188, 128]);
-        for byte in 0..=255 {
-            let chain = mip_chain(&Image::new(5, 3, [byte; 60]));
-            assert_eq!((chain.len(), &*chain[2].rgba), (3, &[byte; 4][..]));
-        }
-    }
+/// `Placing` in `shaders/surface.wgsl`.
+fn placing(texture: Option<&Texture>) -> [Vec4; 3] {
+    let [x, y, offset] = texture.map_or(Affine2::IDENTITY, |texture| texture.image_from_uv).to_cols_array_2d();
+    let second = texture.is_some_and(|texture| texture.uses_second_uvs);
+    let row = |at: usize| if second { Vec4::new(0.0, 0.0, x[at], y[at]) } else { Vec4::new(x[at], y[at], 0.0, 0.0) };
+    [row(0), row(1), Vec4::new(offset[0], offset[1], 0.0, 0.0)]
 }

@@ -1,11 +1,12 @@
 //! A mesh's buffers, in the layouts that `shaders/deform.wgsl` reads.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use wgpu::BufferUsages;
 
+use super::material::Maps;
 use super::{Gpu, GpuError};
-use crate::model::{Influence, Mesh};
+use crate::model::{Influence, Material, Mesh};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,6 +30,31 @@ impl Vertex {
             0 => Float32x4, 1 => Float32x4, 2 => Unorm16x4, 3 => Uint16x4, 4 => Float32x4, 5 => Uint32x4
         ],
     };
+}
+
+/// What only `shaders/mapped.wgsl` needs of a vertex.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct MapVertex {
+    tangent: [f32; 4],
+    second_uv: [f32; 2],
+}
+
+impl MapVertex {
+    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![6 => Float32x4, 7 => Float32x2],
+    };
+
+    /// The first coordinates stand in for a second set that is missing.
+    fn all(mesh: &Mesh) -> Vec<Self> {
+        let vertex = |index| Self {
+            tangent: mesh.tangents.get(index).map_or([0.0; 4], Vec4::to_array),
+            second_uv: mesh.second_uvs.get(index).or(mesh.uvs.get(index)).map_or([0.0; 2], Vec2::to_array),
+        };
+        (0..mesh.positions.len()).map(vertex).collect()
+    }
 }
 
 #[repr(C)]
@@ -59,6 +85,8 @@ struct Delta {
 
 pub(super) struct GpuMesh {
     pub vertices: wgpu::Buffer,
+    /// If any of its materials is mapped.
+    pub map_vertices: Option<wgpu::Buffer>,
     pub indices: wgpu::Buffer,
     pub index_count: u32,
     pub more_groups: wgpu::Buffer,
@@ -68,7 +96,7 @@ pub(super) struct GpuMesh {
 }
 
 impl GpuMesh {
-    pub fn new(gpu: &Gpu, mesh: &Mesh) -> Result<Self, GpuError> {
+    pub fn new(gpu: &Gpu, mesh: &Mesh, materials: &[Material]) -> Result<Self, GpuError> {
         let mut deltas: Vec<(u32, Delta)> = Vec::new();
         for (target, morph) in mesh.morphs.iter().zip(0..) {
             let own = target.deltas.iter();
@@ -103,7 +131,10 @@ impl GpuMesh {
         }
 
         let what = |kind: &str| format!("the {kind} of \"{}\"", mesh.name);
+        let mapped = mesh.surfaces.iter().filter_map(|it| it.material).any(|id| Maps::of(&materials[id.0]).mapped);
+        let map_vertices = mapped.then(|| gpu.buffer(&what("tangents"), &MapVertex::all(mesh), BufferUsages::VERTEX));
         Ok(Self {
+            map_vertices: map_vertices.transpose()?,
             vertices: gpu.buffer(&what("vertices"), &vertices, BufferUsages::VERTEX | BufferUsages::STORAGE)?,
             indices: gpu.buffer(&what("triangles"), &mesh.indices, BufferUsages::INDEX | BufferUsages::VERTEX)?,
             index_count: mesh.indices.len() as u32,

@@ -14,8 +14,10 @@ mod preparer;
 mod readback;
 mod renderer;
 mod resolve;
+mod shadow;
 #[cfg(test)]
 mod tests;
+mod texture;
 
 pub(crate) use gpu::{Gpu, GpuError};
 pub(crate) use measure::{GpuTime, GpuTimer, Usage};

@@ -1,8 +1,10 @@
 //! A model on the GPU, and the upload of its poses.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use glam::{Mat4, Vec4};
 use wgpu::BufferUsages;
 
 use super::material::{self, GpuMaterial};
@@ -10,16 +12,46 @@ use super::mesh::GpuMesh;
 use super::pipelines::DeformKey;
 use super::poses::Poses;
 use super::{Gpu, GpuError};
-use crate::model::{Model, Palette, PartId, Skinning};
+use crate::model::{AlphaMode, Model, Palette, PartId, Skinning, Surface};
 use crate::view::DrawnCrowd;
+
+pub(super) struct GpuSurface {
+    pub indices: Range<u32>,
+    /// An index into [`GpuModel::materials`].
+    pub material: usize,
+    pub centre: Centre,
+}
+
+/// The mean of a blended surface's corners, as what each palette slot adds to it. Empty for other surfaces.
+#[derive(Default)]
+pub(super) struct Centre(BTreeMap<usize, Vec4>);
+
+impl Centre {
+    fn new(model: &Model, id: PartId, surface: &Surface) -> Self {
+        let (mesh, mut shares) = (model.mesh_of(id), BTreeMap::new());
+        let first_joint = model.parts[id.0].skin.map(|skin| model.skin_starts[skin.0]);
+        for &vertex in &mesh.indices[surface.indices.clone()] {
+            let share = mesh.positions[vertex as usize].extend(1.0) / surface.indices.len() as f32;
+            let mut add = |slot: usize, weight: f32| *shares.entry(slot).or_default() += share * weight;
+            match (first_joint, mesh.influences.of(vertex as usize)) {
+                (None, _) | (_, []) => add(model.part_slot(id), 1.0),
+                (Some(first), all) => all.iter().for_each(|it| add(first + usize::from(it.joint), it.weight)),
+            }
+        }
+        Self(shares)
+    }
+
+    pub fn posed(&self, palette: &Palette) -> Vec4 {
+        self.0.iter().map(|(&slot, &share)| Mat4::from(palette.matrices[slot]) * share).sum()
+    }
+}
 
 pub(super) struct GpuPart {
     pub mesh: usize,
     /// `Part` in `shaders/deform.wgsl`.
     pub slots: wgpu::Buffer,
     pub vertex_count: usize,
-    /// Ranges of indices, each with an index into [`GpuModel::materials`].
-    pub surfaces: Vec<(Range<u32>, usize)>,
+    pub surfaces: Vec<GpuSurface>,
     skinned: bool,
 }
 
@@ -33,7 +65,11 @@ pub(crate) struct GpuModel {
 impl GpuModel {
     pub fn new(gpu: &Gpu, model: &Model) -> Result<Self, GpuError> {
         gpu.checked(|| {
-            let meshes = model.meshes.iter().map(|mesh| GpuMesh::new(gpu, mesh)).collect::<Result<Vec<_>, _>>()?;
+            let meshes = model
+                .meshes
+                .iter()
+                .map(|mesh| GpuMesh::new(gpu, mesh, &model.materials))
+                .collect::<Result<Vec<_>, _>>()?;
             let part_count = model.parts.len();
             let poses = Poses::new(gpu, model.part_slot(PartId(part_count)), model.morph_starts[part_count])?;
 
@@ -43,7 +79,9 @@ impl GpuModel {
                 let slots = [first_joint, model.part_slot(id), model.morph_starts[id.0], 0].map(|slot| slot as u32);
                 let surfaces = source.surfaces.iter().map(|surface| {
                     let material = surface.material.map_or(model.materials.len(), |material| material.0);
-                    (surface.indices.start as u32..surface.indices.end as u32, material)
+                    let blended = model.materials.get(material).is_some_and(|it| it.alpha == AlphaMode::Blend);
+                    let centre = if blended { Centre::new(model, id, surface) } else { Centre::default() };
+                    GpuSurface { indices: surface.indices.start as u32..surface.indices.end as u32, material, centre }
                 });
                 Ok(GpuPart {
                     mesh: part.mesh.0,

@@ -4,12 +4,16 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::Gpu;
-use super::mesh::Vertex;
+use super::material::Maps;
+use super::mesh::{MapVertex, Vertex};
 use crate::model::Skinning;
 
 pub(super) const CAMERA_WGSL: &str = include_str!("../../shaders/camera.wgsl");
 pub(super) const DEFORM_WGSL: &str = include_str!("../../shaders/deform.wgsl");
 pub(super) const STORED_VERTEX_WGSL: &str = include_str!("../../shaders/stored_vertex.wgsl");
+const STUDIO_WGSL: &str = include_str!("../../shaders/studio.wgsl");
+const PLAIN_WGSL: &str = include_str!("../../shaders/plain.wgsl");
+const MAPPED_WGSL: &str = include_str!("../../shaders/mapped.wgsl");
 const SURFACE_WGSL: &str = include_str!("../../shaders/surface.wgsl");
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
@@ -45,7 +49,7 @@ pub(super) struct SurfaceKey {
     pub deform: DeformKey,
     pub coverage: Coverage,
     pub cull: Option<wgpu::Face>,
-    pub textured: bool,
+    pub maps: Maps,
     pub unlit: bool,
     pub see_through: bool,
 }
@@ -86,6 +90,17 @@ pub(super) struct Recipe<'a> {
 
 impl Recipe<'_> {
     pub fn compile(self, gpu: &Gpu, output: Output) -> wgpu::RenderPipeline {
+        self.compile_with(gpu, output, None)
+    }
+
+    /// `more` is a second vertex buffer.
+    fn compile_with(
+        self,
+        gpu: &Gpu,
+        output: Output,
+        more: Option<wgpu::VertexBufferLayout<'_>>,
+    ) -> wgpu::RenderPipeline {
+        let buffers: Vec<_> = std::iter::once(self.vertices).chain(more).map(Some).collect();
         let options = wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.vertex_entry),
@@ -94,7 +109,7 @@ impl Recipe<'_> {
                 module: self.shader,
                 entry_point: Some(self.vertex_entry),
                 compilation_options: options.clone(),
-                buffers: &[Some(self.vertices)],
+                buffers: &buffers,
             },
             primitive: self.primitive,
             depth_stencil: Some(wgpu::DepthStencilState {
@@ -132,18 +147,14 @@ impl Recipe<'_> {
 /// Clones share what has been compiled.
 #[derive(Clone)]
 pub(super) struct SurfacePipelines {
-    shader: wgpu::ShaderModule,
-    layout: wgpu::PipelineLayout,
+    plain: wgpu::ShaderModule,
+    mapped: Arc<OnceLock<wgpu::ShaderModule>>,
     compiled: Arc<Mutex<HashMap<SurfaceKey, Arc<OnceLock<wgpu::RenderPipeline>>>>>,
 }
 
 impl SurfacePipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            shader: gpu.shader(&[CAMERA_WGSL, DEFORM_WGSL, SURFACE_WGSL]),
-            layout: gpu.pipeline_layout(&[&gpu.deform_layout, &gpu.camera_layout, &gpu.material_layout]),
-            compiled: Arc::default(),
-        }
+        Self { plain: surface_shader(gpu, PLAIN_WGSL), mapped: Arc::default(), compiled: Arc::default() }
     }
 
     /// Compiling one variant holds up no other.
@@ -151,13 +162,16 @@ impl SurfacePipelines {
         let slot = self.compiled.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         let pipeline = slot.get_or_init(|| {
             let (masked, blended) = (key.coverage == Coverage::Masked, key.coverage == Coverage::Blended);
-            let flags = [("TEXTURED", key.textured), ("UNLIT", key.unlit), ("MASKED", masked), ("BLENDED", blended)];
+            let flags = [("UNLIT", key.unlit), ("MASKED", masked), ("BLENDED", blended)];
             let mut constants = key.deform.constants();
             constants.extend(flags.map(|(name, on)| (name, f64::from(on))));
+            constants.extend(key.maps.constants());
             constants.push(opacity(key.see_through));
+            let mapped = key.maps.mapped;
+            let material_layout = &gpu.material_layouts[usize::from(mapped)];
             let recipe = Recipe {
-                layout: &self.layout,
-                shader: &self.shader,
+                layout: &gpu.pipeline_layout(&[&gpu.deform_layout, &gpu.camera_layout, material_layout]),
+                shader: if mapped { self.mapped.get_or_init(|| surface_shader(gpu, MAPPED_WGSL)) } else { &self.plain },
                 vertex_entry: "vertex",
                 vertices: Vertex::LAYOUT,
                 constants: &constants,
@@ -166,8 +180,12 @@ impl SurfacePipelines {
                 nearer: 0,
                 depth_compare: wgpu::CompareFunction::GreaterEqual,
             };
-            recipe.compile(gpu, output)
+            recipe.compile_with(gpu, output, mapped.then_some(MapVertex::LAYOUT))
         });
         pipeline.clone()
     }
+}
+
+fn surface_shader(gpu: &Gpu, entries: &str) -> wgpu::ShaderModule {
+    gpu.shader(&[CAMERA_WGSL, DEFORM_WGSL, STUDIO_WGSL, SURFACE_WGSL, entries])
 }

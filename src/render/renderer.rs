@@ -1,4 +1,4 @@
-//! One frame: the palettes go up, then surfaces and overlays are drawn in a single pass.
+//! One frame: the palettes go up, the shadow is cast, and surfaces and overlays are drawn in a single pass.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2};
@@ -8,6 +8,7 @@ use super::inspection::Inspection;
 use super::overlay::{Batch, OverlayPass};
 use super::pipelines::{DEPTH_FORMAT, Output, SurfacePipelines};
 use super::resolve::Resolve;
+use super::shadow::ShadowPass;
 use super::{Gpu, GpuModel, GpuTimer, Preparer};
 use crate::model::Palette;
 use crate::view::{Scene, ShadingMode};
@@ -19,7 +20,9 @@ struct CameraUniform {
     view_from_model: Mat4,
     viewport_px: Vec2,
     pixels_per_point: f32,
-    padding: f32,
+    exposure: f32,
+    perspective: f32,
+    padding: [f32; 3],
 }
 
 /// Where to draw. The whole texture is cleared to the background.
@@ -43,6 +46,7 @@ pub(crate) struct Renderer {
     surfaces: SurfacePipelines,
     overlay: OverlayPass,
     inspection: Option<Inspection>,
+    shadow: Option<ShadowPass>,
     resolve: Option<Resolve>,
     camera: wgpu::Buffer,
     camera_group: wgpu::BindGroup,
@@ -67,6 +71,7 @@ impl Renderer {
             camera,
             attachments: None,
             inspection: None,
+            shadow: None,
             timer: None,
             gpu: gpu.clone(),
         }
@@ -93,7 +98,9 @@ impl Renderer {
             view_from_model: scene.projection.view_from_model,
             viewport_px: Vec2::new(width as f32, height as f32),
             pixels_per_point: target.pixels_per_point,
-            padding: 0.0,
+            exposure: scene.exposure_stops.exp2(),
+            perspective: f32::from(!scene.projection.orthographic),
+            padding: [0.0; 3],
         };
         self.gpu.queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&camera));
         let mut palettes: Vec<&Palette> = std::iter::once(palette).chain(&scene.shading_inputs.bind).collect();
@@ -102,6 +109,9 @@ impl Renderer {
             Frame { model, poses: &model.upload(&self.gpu, &palettes, scene.overlay.crowd.as_ref()), palette, scene };
         let first_ghost = frame.poses.instances + u32::from(scene.shading_inputs.bind.is_some());
         self.overlay.upload(&self.gpu, &scene.overlay);
+        if let Some(shadow) = &scene.shadow {
+            self.shadow.get_or_insert_with(|| ShadowPass::new(&self.gpu, self.output)).cast(encoder, &frame, shadow);
+        }
 
         let mut pass = self.begin(encoder, target.texture, scene.background);
         if width == 0 || height == 0 {
@@ -113,6 +123,9 @@ impl Renderer {
         pass.set_viewport(left, top, width, height, 0.0, 0.5);
         self.draw_surfaces(&mut pass, &frame, false);
         self.overlay.draw(&self.gpu, self.output, &self.camera_group, Batch::Ground, &mut pass);
+        if let Some(shadow) = self.shadow.as_ref().filter(|_| scene.shadow.is_some()) {
+            shadow.draw(&mut pass);
+        }
         self.draw_surfaces(&mut pass, &frame, true);
         if scene.shading.wireframe {
             self.inspection().draw_wires(&mut pass, &frame);
@@ -195,6 +208,9 @@ impl Renderer {
         for (key, surface) in frame.material_surfaces(translucent) {
             pass.set_pipeline(&self.surfaces.get(&self.gpu, self.output, key));
             pass.set_bind_group(2, &surface.material.bind_group, &[]);
+            if let Some(map_vertices) = surface.mesh.map_vertices.as_ref().filter(|_| key.maps.mapped) {
+                pass.set_vertex_buffer(1, map_vertices.slice(..));
+            }
             surface.draw(pass, 0..frame.poses.instances);
         }
     }

@@ -24,27 +24,7 @@ impl Resolve {
         };
         let layout = layout(&gpu.device, wgpu::ShaderStages::FRAGMENT, &[samples]);
         let module = &gpu.shader(&[RESOLVE_WGSL]);
-        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("resolve"),
-            layout: Some(&gpu.pipeline_layout(&[&layout])),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(format.into())],
-            }),
-            multiview_mask: None,
-            cache: None,
-        });
+        let pipeline = gpu.flat_pipeline(&gpu.pipeline_layout(&[&layout]), module, &[], &[], format.into());
         Some(Self { layout, pipeline })
     }
 

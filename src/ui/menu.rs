@@ -6,8 +6,8 @@ use super::shortcuts::{self, Command};
 use super::{Cx, Dialog, Panels, Status, theme};
 use crate::document::Origin;
 use crate::model::{Severity, counted, plain};
-use crate::view::Viewpoint;
-use crate::viewer::{Focus, Request, ShownPose, Toggle};
+use crate::view::{Quality, Viewpoint};
+use crate::viewer::{Action, Focus, Request, ShownPose, Toggle};
 
 pub fn ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>) {
     MenuBar::new().ui(ui, |ui| {
@@ -95,8 +95,24 @@ fn view_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
     if ui.add(Button::new("Light theme").selected(panels.layout.light_theme)).clicked() {
         panels.layout.light_theme ^= true;
     }
-    if ui.add(Button::new("Anti-aliasing").selected(status.antialiasing)).clicked() {
-        cx.act(Request::ToggleAntialiasing);
+    ui.menu_button("Quality and exposure", |ui| look_ui(ui, status, cx));
+}
+
+fn look_ui(ui: &mut Ui, status: &Status<'_>, cx: &mut Cx<'_>) {
+    for (quality, name, effects) in [
+        (Quality::Low, "Low", "Fastest"),
+        (Quality::Medium, "Medium", "Anti-aliasing"),
+        (Quality::High, "High", "Anti-aliasing, shadow"),
+    ] {
+        if ui.add(Button::new(name).selected(status.quality == quality).shortcut_text(effects)).clicked() {
+            cx.act(Request::SetQuality(quality));
+        }
+    }
+    ui.separator();
+    let mut stops = cx.viewer.view.exposure_stops;
+    let slider = egui::Slider::new(&mut stops, -3.0..=3.0).step_by(0.1).fixed_decimals(1).text("Exposure");
+    if ui.add(slider).on_hover_text("In stops: each doubles the light").changed() {
+        cx.act(Action::Expose(stops));
     }
 }
 

@@ -52,7 +52,7 @@ pub(crate) struct Status<'a> {
     pub recent: &'a [PathBuf],
     pub loading: Option<Loading>,
     pub writing: Option<Loading>,
-    pub antialiasing: bool,
+    pub quality: crate::view::Quality,
 }
 
 pub(crate) struct Loading {

@@ -40,6 +40,7 @@ pub(crate) struct Projection {
     pub clip_from_model: Mat4,
     /// Scaled so that the camera's target is 1 away.
     pub view_from_model: Mat4,
+    pub orthographic: bool,
     size: Vec2,
 }
 
@@ -138,7 +139,12 @@ impl Camera {
         } else {
             directx::perspective(FIELD_OF_VIEW_RAD, aspect, far, near.max(0.005))
         };
-        Projection { clip_from_model: clip_from_view * view_from_model, view_from_model, size }
+        Projection {
+            clip_from_model: clip_from_view * view_from_model,
+            view_from_model,
+            orthographic: self.orthographic,
+            size,
+        }
     }
 }
 

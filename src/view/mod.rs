@@ -5,6 +5,7 @@ mod camera;
 mod crowd;
 pub(crate) mod curves;
 mod grid;
+mod look;
 mod overlay;
 mod rig;
 mod rows;
@@ -15,6 +16,7 @@ pub(crate) use bones::{BoneStyle, pick_joint};
 pub(crate) use camera::{Camera, Projection, Viewpoint};
 pub(crate) use crowd::{Crowd, DrawnCrowd, Moment};
 use glam::{Vec2, Vec3};
+pub(crate) use look::{Quality, Shadow};
 pub(crate) use overlay::{Ghost, Line, Overlay, Point};
 pub(crate) use rig::Rig;
 pub(crate) use rows::{PoseRows, Strides};
@@ -35,6 +37,10 @@ pub(crate) struct View {
     /// sRGB; `None` is transparent.
     pub background: Option<[u8; 3]>,
     pub grid: bool,
+    /// Its anti-aliasing is chosen when a renderer is made.
+    pub quality: Quality,
+    /// Each stop doubles the light.
+    pub exposure_stops: f32,
     pub bones: BoneStyle,
     pub shading: Shading,
     /// Whether each part is drawn.
@@ -49,6 +55,8 @@ pub(crate) struct Scene {
     /// The parts to draw, furthest first.
     pub parts: Vec<DrawnPart>,
     pub overlay: Overlay,
+    pub shadow: Option<Shadow>,
+    pub exposure_stops: f32,
     pub shading: Shading,
     pub shading_inputs: ShadingInputs,
 }
@@ -66,6 +74,8 @@ impl View {
             camera: Camera::new(model.front),
             background: Some(BACKGROUND),
             grid: true,
+            quality: Quality::default(),
+            exposure_stops: 0.0,
             bones: BoneStyle { visible: model.parts.is_empty(), ..BoneStyle::default() },
             shading: Shading::default(),
             shown: vec![true; model.parts.len()],
@@ -87,6 +97,16 @@ impl View {
         points
     }
 
+    /// Only solid materials cast one: the other modes are for reading values.
+    fn shadow(&self, rig: &Rig, posed: &[(PartId, Bounds)], overlay: &Overlay) -> Option<Shadow> {
+        let solid = self.shading.mode == ShadingMode::Material && !self.shading.see_through;
+        if self.quality != Quality::High || !solid || posed.is_empty() {
+            return None;
+        }
+        let crowd = overlay.crowd.as_ref().map_or(Bounds::EMPTY, |crowd| crowd.bounds);
+        Shadow::new(rig, posed.iter().map(|&(_, bounds)| bounds).fold(crowd, Bounds::union))
+    }
+
     /// `size` is the viewport's, in any unit. `extras` is further overlay geometry, which this adds to.
     pub fn scene(&self, rig: &Rig, palette: &Palette, size: Vec2, extras: Overlay) -> Scene {
         let mut overlay = extras;
@@ -99,6 +119,8 @@ impl View {
         let ghosts =
             overlay.ghosts.iter().flat_map(|ghost| self.shown_parts().map(|it| rig.posed_bounds(&ghost.palette, it)));
         let all = posed.iter().map(|&(_, bounds)| bounds).chain(ghosts).fold(overlay.bounds(), Bounds::union);
+        let shadow = self.shadow(rig, &posed, &overlay);
+        let all = shadow.map_or(all, |shadow| all.union(shadow.patch));
         let towards_eye = self.camera.rotation() * Vec3::Z;
         posed.sort_by(|a, b| a.1.center().dot(towards_eye).total_cmp(&b.1.center().dot(towards_eye)));
         let parts = posed.iter().map(|&(part, _)| DrawnPart { part, mirrored: rig.mirrored(palette, part) }).collect();
@@ -108,6 +130,8 @@ impl View {
             projection: self.camera.projection(size, all),
             parts,
             overlay,
+            shadow,
+            exposure_stops: self.exposure_stops,
             shading: self.shading,
             shading_inputs,
         }

@@ -9,7 +9,7 @@ use crate::anim::Setup;
 use crate::document::is_setup;
 use crate::import::Options;
 use crate::model::{ClipId, NodeId, PartId};
-use crate::view::{ShadingMode, Viewpoint};
+use crate::view::{Quality, ShadingMode, Viewpoint};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
@@ -43,6 +43,8 @@ pub(crate) enum Action {
     /// Shows only this part; or all parts, if it is `None` or already shown alone.
     SoloPart(Option<PartId>),
     Shade(ShadingMode),
+    /// In stops.
+    Expose(f32),
     SizeCrowd(CrowdSize),
     Toggle(Toggle),
     Camera(CameraMove),
@@ -77,7 +79,7 @@ pub(crate) enum Request {
     Notify(String),
     CancelLoad,
     ClearRecent,
-    ToggleAntialiasing,
+    SetQuality(Quality),
     Quit,
 }
 

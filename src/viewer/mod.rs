@@ -119,7 +119,7 @@ impl Viewer {
         let (own, theirs) = (&mut self.view.bones, &other.view.bones);
         own.visible |= theirs.visible && !other.model().parts.is_empty();
         (own.names, own.axes, own.deforming_only) = (theirs.names, theirs.axes, theirs.deforming_only);
-        self.view.shading = other.view.shading;
+        (self.view.shading, self.view.exposure_stops) = (other.view.shading, other.view.exposure_stops);
         self.crowd = other.crowd.habits();
         (self.view.grid, self.transport.fade_s) = (other.view.grid, other.transport.fade_s);
     }
@@ -220,6 +220,7 @@ impl Viewer {
                     .enumerate()
                     .for_each(|(at, shown)| *shown = alone.is_none_or(|it| it.0 == at));
             }
+            Action::Expose(stops) => self.view.exposure_stops = stops,
             Action::Shade(mode) => self.view.shading.mode = mode,
             Action::SizeCrowd(size) => self.set_crowd(self.crowd.is_on(), size),
             Action::Toggle(toggle) => self.toggle(toggle),

@@ -74,7 +74,7 @@ impl App {
                 preferences.window_size[1].max(1.0),
             ));
         let window = Arc::new(event_loop.create_window(attributes).map_err(Error::no_display)?);
-        let screen = Screen::new(event_loop, window.clone(), preferences.antialiasing)?;
+        let screen = Screen::new(event_loop, window.clone(), preferences.quality())?;
 
         let ctx = egui::Context::default();
         ui::install_theme(&ctx);
@@ -178,6 +178,7 @@ impl App {
         self.input.handle_platform_output(&self.screen.window, output.platform_output);
         self.upload_model();
         self.start_check();
+        self.viewer.view.quality = self.screen.quality;
         let frame = Frame {
             model: &self.on_gpu.1,
             palette: &self.viewer.palette,
@@ -217,8 +218,7 @@ impl App {
             Loading { title: load.title.clone(), stage, share }
         });
         let writing = self.writing.as_ref().map(Writing::status);
-        let status =
-            Status { recent: &self.preferences.recent, loading, writing, antialiasing: self.screen.antialiasing };
+        let status = Status { recent: &self.preferences.recent, loading, writing, quality: self.screen.quality };
         let (actions, viewport) = self.panels.ui(ui, &self.viewer, &status);
         if !actions.is_empty() {
             // The panels were laid out before the change.

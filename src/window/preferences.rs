@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::{Error, write_atomically};
 use crate::ui::Layout;
+use crate::view::Quality;
 
 /// Raise this, and migrate in [`Store::open`], when a key changes its meaning. New keys only need a default.
 const VERSION: i64 = 1;
@@ -22,7 +23,9 @@ pub(super) struct Preferences {
     pub window_size: [f32; 2],
     pub fade_s: f64,
     /// `None` leaves it to the kind of adapter.
-    pub antialiasing: Option<bool>,
+    pub quality: Option<Quality>,
+    /// What older files have in place of `quality`.
+    antialiasing: Option<bool>,
     pub layout: Layout,
 }
 
@@ -33,6 +36,7 @@ impl Default for Preferences {
             recent: Vec::new(),
             window_size: [1280.0, 720.0],
             fade_s: 0.3,
+            quality: None,
             antialiasing: None,
             layout: Layout::default(),
         }
@@ -47,6 +51,10 @@ impl Preferences {
             self.recent.insert(0, file);
             self.recent.truncate(MOST_RECENT);
         }
+    }
+
+    pub fn quality(&self) -> Option<Quality> {
+        self.quality.or(self.antialiasing.map(|on| if on { Quality::High } else { Quality::Low }))
     }
 
     fn is_sound(&self) -> bool {
@@ -119,6 +127,15 @@ mod tests {
         assert!(notice.is_none());
         store.save(&preferences).unwrap();
         assert_eq!(std::fs::read_to_string(path).unwrap().parse::<toml::Table>().unwrap(), text.parse().unwrap());
+    }
+
+    #[test]
+    fn a_quality_wins_over_the_older_switch_for_anti_aliasing() {
+        let quality = |text| open(text).2.1.quality();
+        assert_eq!(quality("version = 1"), None);
+        assert_eq!(quality("antialiasing = false"), Some(Quality::Low));
+        assert_eq!(quality("antialiasing = true"), Some(Quality::High));
+        assert_eq!(quality("antialiasing = true\nquality = 'medium'"), Some(Quality::Medium));
     }
 
     #[test]

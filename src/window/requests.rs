@@ -53,9 +53,9 @@ impl App {
             Request::Notify(message) => self.panels.notice = Some(message),
             Request::CancelLoad => self.load = None,
             Request::ClearRecent => self.preferences.recent.clear(),
-            Request::ToggleAntialiasing => {
-                self.screen.set_antialiasing(!self.screen.antialiasing);
-                self.preferences.antialiasing = Some(self.screen.antialiasing);
+            Request::SetQuality(quality) => {
+                self.screen.set_quality(quality);
+                self.preferences.quality = Some(quality);
             }
             Request::Quit => self.leave(Leaving::Quit),
         }

@@ -10,7 +10,7 @@ use winit::window::Window;
 use super::fills::Fills;
 use crate::model::Palette;
 use crate::render::{Gpu, GpuError, GpuModel, GpuTime, GpuTimer, Preparer, Renderer, Target};
-use crate::view::Scene;
+use crate::view::{Quality, Scene};
 
 pub(super) struct Frame<'a> {
     pub model: &'a GpuModel,
@@ -32,18 +32,14 @@ pub(super) struct Screen {
     fills: Fills,
     /// The first error that the device reported outside [`Gpu::checked`].
     fault: Arc<Mutex<Option<String>>>,
-    pub antialiasing: bool,
+    pub quality: Quality,
     pub gpu: Gpu,
     pub window: Arc<Window>,
 }
 
 impl Screen {
-    /// Unless told, it anti-aliases on real graphics cards only.
-    pub fn new(
-        event_loop: &ActiveEventLoop,
-        window: Arc<Window>,
-        antialiasing: Option<bool>,
-    ) -> Result<Self, GpuError> {
+    /// Unless told, it draws the costly effects on real graphics cards only.
+    pub fn new(event_loop: &ActiveEventLoop, window: Arc<Window>, quality: Option<Quality>) -> Result<Self, GpuError> {
         let descriptor =
             || wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(event_loop.owned_display_handle()));
         let (gpu, surface) = Gpu::connect(descriptor, |instance| instance.create_surface(window.clone()).map(Some))?;
@@ -61,12 +57,12 @@ impl Screen {
         gpu.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             noted.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error.to_string());
         }));
-        let antialiasing = antialiasing.unwrap_or(gpu.affords_antialiasing());
+        let quality = quality.unwrap_or(gpu.affordable_quality());
         Ok(Self {
             surface,
             config: wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::Fifo, ..defaults },
             stale: true,
-            renderer: Renderer::new(&gpu, format, antialiasing),
+            renderer: Renderer::new(&gpu, format, quality.antialiases()),
             painter: egui_wgpu::Renderer::new(
                 &gpu.device,
                 format,
@@ -74,7 +70,7 @@ impl Screen {
             ),
             fills: Fills::new(&gpu.device, format),
             fault,
-            antialiasing,
+            quality,
             gpu,
             window,
         })
@@ -84,8 +80,10 @@ impl Screen {
         self.renderer.preparer()
     }
 
-    pub fn set_antialiasing(&mut self, on: bool) {
-        (self.antialiasing, self.renderer) = (on, Renderer::new(&self.gpu, self.config.format, on));
+    pub fn set_quality(&mut self, quality: Quality) {
+        if std::mem::replace(&mut self.quality, quality).antialiases() != quality.antialiases() {
+            self.renderer = Renderer::new(&self.gpu, self.config.format, quality.antialiases());
+        }
     }
 
     /// Sets whether the frames from now on are timed.

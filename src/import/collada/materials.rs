@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine2, Vec2, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::parse::effect::{Effect, Map, Picture};
 use super::parse::scene::Instance;
 use super::parse::{Asset, Element, File, Xml};
 use crate::import::texture::Textures;
-use crate::import::{Builder, Context, Error};
+use crate::import::{Builder, Context, Error, maps, phong};
 use crate::model::{AlphaMode, Finding, ImageId, Material, MaterialId, Severity, Texture};
 
 /// What a symbol stands for in one instance.
@@ -62,6 +62,7 @@ impl<'f, 'a> Materials<'f, 'a> {
 
     pub fn finish(self, builder: &mut Builder) {
         self.textures.finish(builder);
+        maps::drop_height_maps(&mut builder.materials, &builder.images);
     }
 
     fn convert(
@@ -78,7 +79,20 @@ impl<'f, 'a> Materials<'f, 'a> {
             Some(color) => linear(color),
             None => Material::default().base_color,
         };
+        let mut further = |map: &Option<Map<'a>>| {
+            map.as_ref().filter(|map| map.image.is_ok()).map_or(Ok(None), |map| self.texture(map, builder))
+        };
+        let (normal_texture, emissive_texture) = (further(&effect.bump_map)?, further(&effect.emission_map)?);
+        let emission = if self.asset.linear_colors { effect.emission } else { linear(effect.emission) };
         builder.materials.push(Material {
+            roughness: phong::roughness(effect.shininess, effect.specular),
+            emissive: if emissive_texture.is_some() {
+                Vec3::ONE
+            } else {
+                phong::glow(emission.truncate(), color.truncate())
+            },
+            emissive_texture,
+            normal_texture,
             name: element.label().to_owned(),
             base_color: color.with_w(effect.opacity.unwrap_or(1.0)),
             base_texture,

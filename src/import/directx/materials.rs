@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use super::parse::{self, File, MaterialUse};
 use crate::import::texture::Textures;
-use crate::import::{Builder, Context};
+use crate::import::{Builder, Context, phong};
 use crate::model::{AlphaMode, Finding, Image, Material, MaterialId, Severity, Texture};
 
 pub struct Materials<'a> {
@@ -60,10 +60,13 @@ fn add(source: &parse::Material, textures: &mut Textures<'_>, builder: &mut Buil
     let color = if base_texture.is_some() { Vec4::ONE } else { linear(source.color) };
     // Direct3D ignores alpha unless a game asks for it, so a 0 is an unset value and not an invisible surface.
     let opacity = Some(source.color[3]).filter(|&alpha| alpha > 0.0 && alpha < 1.0);
+    let [power, specular @ .., r, g, b] = source.finish;
     builder.materials.push(Material {
         name: source.name.clone(),
         base_color: color.with_w(opacity.unwrap_or(1.0)),
         base_texture,
+        roughness: phong::roughness(power, Vec3::from(specular)),
+        emissive: phong::glow(linear([r, g, b, 1.0]).truncate(), color.truncate()),
         alpha: if opacity.is_some() { AlphaMode::Blend } else { AlphaMode::Opaque },
         ..Material::default()
     });

@@ -9,7 +9,7 @@ use super::pfs::Archive;
 use super::variants::{choice, is_two_digits};
 use super::wld::{Fragment, Wld, kind, material};
 use crate::import::texture::{Keying, Textures};
-use crate::import::{Builder, Context, Error};
+use crate::import::{Builder, Context, Error, phong};
 use crate::model::{AlphaMode, ImageId, Material, MaterialId, Texture};
 
 /// A material's name such as `ORCCH0001_MDF`, in pieces.
@@ -98,6 +98,7 @@ impl<'a> Materials<'a> {
             name: fragment.name().to_owned(),
             base_color: colour.extend(opacity),
             base_texture: image.map(|name| Texture::new(self.image(name, keying))),
+            roughness: phong::MATTE,
             alpha,
             double_sided: source.two_sided,
             unlit: source.method == 0x8000_000B,

@@ -1,4 +1,4 @@
-//! Materials, reduced to a base colour, its texture and an opacity.
+//! Materials, from ufbx's common view of physical, Phong and Lambert shaders.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -6,8 +6,9 @@ use std::path::Path;
 use glam::{Affine2, Vec2, Vec3};
 use ufbx::ShaderType;
 
-use crate::import::Builder;
+use crate::import::maps::{self, Deriver, Separate};
 use crate::import::texture::Textures;
+use crate::import::{Builder, phong};
 use crate::model::{AlphaMode, Material, MaterialId, Texture, Wrap};
 
 /// How one mesh uses a material.
@@ -23,7 +24,7 @@ pub(super) struct Materials<'a> {
     textures: Textures<'a>,
     folder: &'a Path,
     ids: HashMap<u32, MaterialId>,
-    converted: Vec<Material>,
+    converted: Vec<(Material, Separate)>,
 }
 
 impl<'a> Materials<'a> {
@@ -44,11 +45,15 @@ impl<'a> Materials<'a> {
     }
 
     pub fn finish(self, builder: &mut Builder) {
-        builder.materials = self.converted;
-        self.textures.finish(builder);
+        let separate: Vec<Separate>;
+        (builder.materials, separate) = self.converted.into_iter().unzip();
+        let lost = self.textures.finish(builder);
+        maps::drop_height_maps(&mut builder.materials, &builder.images);
+        let mut deriver = Deriver::new(&mut builder.images, &lost);
+        builder.materials.iter_mut().zip(separate).for_each(|(material, maps)| deriver.pack(material, maps));
     }
 
-    fn convert(&mut self, source: &ufbx::Material) -> Material {
+    fn convert(&mut self, source: &ufbx::Material) -> (Material, Separate) {
         let (texture, opacity) = (base_texture(source), opacity(source));
         // A texture takes the place of the colour, which exporters leave at whatever it was: often grey, or black.
         let color = if texture.is_some() { Vec3::ONE } else { base_color(source) };
@@ -60,16 +65,47 @@ impl<'a> Materials<'a> {
             (false, true) => AlphaMode::Mask(0.5),
             (false, false) => AlphaMode::Opaque,
         };
-        Material {
+        let (pbr, physical) = (&source.pbr, is_physical(source));
+        let base_texture = texture.map(|texture| self.texture(texture));
+        let normal_texture = self.map(&pbr.normal_map, texture).or_else(|| self.map(&source.fbx.bump, texture));
+        let emissive_texture = self
+            .map(&pbr.emission_color, texture)
+            .filter(|glow| physical || base_texture.as_ref().is_none_or(|base| base.image != glow.image));
+        let strength = if pbr.emission_factor.has_value { pbr.emission_factor.value_vec4.x as f32 } else { 1.0 };
+        let emission = rgb(&pbr.emission_color).unwrap_or_default() * strength;
+        let is_glossiness = image(&pbr.roughness).is_none();
+        let roughness = if is_glossiness { &pbr.glossiness } else { &pbr.roughness };
+        let [roughness_map, metallic_map] =
+            [roughness, &pbr.metalness].map(|map| physical.then(|| self.map(map, texture))?);
+        let material = Material {
             name: source.element.name.to_string(),
             base_color: color.extend(opacity),
-            base_texture: texture.map(|texture| self.texture(texture)),
+            base_texture,
+            metallic: rgb(&pbr.metalness).filter(|_| physical).map_or(0.0, |it| it.x),
+            roughness: self::roughness(source),
+            normal_texture,
+            occlusion_texture: self.map(&pbr.ambient_occlusion, texture),
+            emissive: match emissive_texture {
+                Some(_) => Vec3::splat(strength),
+                None if physical => emission,
+                None => phong::glow(emission, color),
+            },
+            emissive_texture,
             alpha,
             // Neither format says, and the tools that write them draw both sides.
             double_sided: true,
             unlit: source.features.unlit.enabled,
             ..Material::default()
-        }
+        };
+        (material, Separate { roughness: roughness_map, is_glossiness, metallic: metallic_map })
+    }
+
+    /// A mesh keeps only the coordinates of its `base` texture, so a map that names other ones is left out.
+    fn map(&mut self, map: &ufbx::MaterialMap, base: Option<&ufbx::Texture>) -> Option<Texture> {
+        let named = |texture: &&ufbx::Texture| !matches!(&*texture.uv_set, "" | "default");
+        let fits =
+            |own: &&ufbx::Texture| !named(own) || base.filter(named).is_none_or(|base| *base.uv_set == *own.uv_set);
+        image(map).filter(fits).map(|texture| self.texture(texture))
     }
 
     fn texture(&mut self, source: &ufbx::Texture) -> Texture {
@@ -96,6 +132,22 @@ impl<'a> Materials<'a> {
             .map(|mode| if clamped || mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
         Texture { wrap, image_from_uv: flip * layout * flip, ..Texture::new(image) }
     }
+}
+
+fn is_physical(material: &ufbx::Material) -> bool {
+    material.features.pbr.enabled || material.shader_type == ShaderType::BlenderPhong
+}
+
+fn roughness(material: &ufbx::Material) -> f32 {
+    if is_physical(material) {
+        return rgb(&material.pbr.roughness).map_or(Material::default().roughness, |it| it.x);
+    }
+    let fbx = &material.fbx;
+    if material.shader_type == ShaderType::FbxLambert {
+        return phong::MATTE;
+    }
+    let specular = rgb(&fbx.specular_color).unwrap_or_default() * rgb(&fbx.specular_factor).map_or(1.0, |it| it.x);
+    phong::roughness(fbx.specular_exponent.value_vec4.x as f32, specular)
 }
 
 fn base_texture(material: &ufbx::Material) -> Option<&ufbx::Texture> {

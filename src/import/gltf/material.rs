@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine2, Vec2, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::container::{Container, data_uri};
 use super::schema::{self, Int, TextureInfo};
 use crate::import::error::{Error, item, place};
+use crate::import::maps::{Deriver, SpecularGlossiness};
 use crate::import::texture::Textures;
 use crate::import::{Builder, Context};
 use crate::model::{AlphaMode, ImageId, Material, Texture, Wrap};
@@ -18,28 +19,59 @@ const MIRRORED_REPEAT: Int = Int(33648);
 pub(super) fn convert(file: &Container<'_>, context: &Context<'_>, builder: &mut Builder) -> Result<(), Error> {
     let mut images =
         Images { file, textures: Textures::new(context), by_index: HashMap::new(), by_view: HashMap::new() };
+    let mut glossy = Vec::new();
     for (index, source) in file.json.materials.iter().enumerate() {
-        let color = source.base_color();
-        let base_texture = color.texture.as_ref().map(|info| convert_texture(info, &mut images)).transpose();
-        builder.materials.push(Material {
-            name: source.name.clone(),
-            base_color: color.factor.map_or(Vec4::ONE, Vec4::from),
-            base_texture: base_texture.map_err(|error| error.at(place("material", index, &source.name)))?,
-            alpha: match source.alpha_mode.as_deref() {
-                Some("MASK") => AlphaMode::Mask(source.alpha_cutoff.unwrap_or(0.5)),
-                Some("BLEND") => AlphaMode::Blend,
-                _ => AlphaMode::Opaque,
-            },
-            double_sided: source.double_sided,
-            unlit: source.extensions.unlit.is_some(),
-            ..Material::default()
-        });
+        let material = convert_material(source, &mut images);
+        let mut material = material.map_err(|error| error.at(place("material", index, &source.name)))?;
+        if let Some(given) = &source.extensions.specular_glossiness {
+            let factors =
+                given.specular_factor.map_or(Vec3::ONE, Vec3::from).extend(given.glossiness_factor.unwrap_or(1.0));
+            glossy.push((index, SpecularGlossiness { factors, texture: material.metallic_roughness_texture.take() }));
+        }
+        builder.materials.push(material);
     }
-    images.textures.finish(builder);
+    let lost = images.textures.finish(builder);
+    let mut deriver = Deriver::new(&mut builder.images, &lost);
+    for (index, source) in glossy {
+        if !builder.materials[index].unlit {
+            deriver.convert(&mut builder.materials[index], source);
+        }
+    }
     Ok(())
 }
 
-fn convert_texture(info: &TextureInfo, images: &mut Images<'_>) -> Result<Texture, Error> {
+fn convert_material(source: &schema::Material, images: &mut Images<'_>) -> Result<Material, Error> {
+    let (pbr, (first_set, second_set)) = (source.pbr(), source.uv_sets());
+    let mut texture = |info: &Option<TextureInfo>| {
+        // A mesh has room for two sets of coordinates.
+        let info = info.as_ref().filter(|info| info.uv_set() == first_set || Some(info.uv_set()) == second_set);
+        info.map(|info| convert_texture(info, info.uv_set() != first_set, images)).transpose()
+    };
+    let scale = |info: &Option<TextureInfo>| info.as_ref().and_then(|info| info.scale).unwrap_or(1.0);
+    Ok(Material {
+        name: source.name.clone(),
+        base_color: pbr.factor.map_or(Vec4::ONE, Vec4::from),
+        base_texture: texture(&pbr.texture)?,
+        metallic: pbr.metallic_factor.unwrap_or(1.0),
+        roughness: pbr.roughness_factor.unwrap_or(1.0),
+        metallic_roughness_texture: texture(&pbr.finish)?,
+        normal_texture: texture(&source.normal_texture)?,
+        normal_scale: scale(&source.normal_texture),
+        occlusion_texture: texture(&source.occlusion_texture)?,
+        occlusion_strength: scale(&source.occlusion_texture),
+        emissive: Vec3::from(source.emissive_factor) * source.extensions.emission.emissive_strength.unwrap_or(1.0),
+        emissive_texture: texture(&source.emissive_texture)?,
+        alpha: match source.alpha_mode.as_deref() {
+            Some("MASK") => AlphaMode::Mask(source.alpha_cutoff.unwrap_or(0.5)),
+            Some("BLEND") => AlphaMode::Blend,
+            _ => AlphaMode::Opaque,
+        },
+        double_sided: source.double_sided,
+        unlit: source.extensions.unlit.is_some(),
+    })
+}
+
+fn convert_texture(info: &TextureInfo, uses_second_uvs: bool, images: &mut Images<'_>) -> Result<Texture, Error> {
     let json = &images.file.json;
     let source = item(&json.textures, info.index.0, "texture")?;
     let image = match source.images().next() {
@@ -58,7 +90,7 @@ fn convert_texture(info: &TextureInfo, images: &mut Images<'_>) -> Result<Textur
     // The extension turns counter-clockwise as seen on the image, whose Y points down. Its prose and its worked
     // example say so; the GLSL beside them has the other sign.
     let image_from_uv = Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
-    Ok(Texture { image, wrap, pixelated: sampler.mag_filter == NEAREST, image_from_uv, uses_second_uvs: false })
+    Ok(Texture { image, wrap, pixelated: sampler.mag_filter == NEAREST, image_from_uv, uses_second_uvs })
 }
 
 /// Hands each of the file's images to [`Textures`] once, however many materials use it.

@@ -23,8 +23,12 @@ pub(super) fn convert(
     let name = if source.name.is_empty() { format!("Mesh {index}") } else { source.name.clone() };
     let mut mesh = Mesh { name, morphs: named_morphs(source), ..Mesh::default() };
     // Primitives often share one set of vertices and differ only in their indices and material.
-    let mut read: HashMap<(&Attributes, &[Attributes], usize), Range<usize>> = HashMap::new();
+    let mut read: HashMap<(&Attributes, &[Attributes], UvSets), Range<usize>> = HashMap::new();
     let mut faceless = 0;
+    // Primitives can only share vertices if they agree on what to read.
+    let materials = || source.primitives.iter().filter_map(|primitive| material(reader, primitive));
+    let any_second = materials().find_map(|material| material.uv_sets().1);
+    let with_tangents = materials().any(|material| material.normal_texture.is_some());
     for (number, primitive) in source.primitives.iter().enumerate() {
         let mode = primitive.mode.map_or(TRIANGLES, |mode| mode.0);
         let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| mode >= TRIANGLES) else {
@@ -32,11 +36,12 @@ pub(super) fn convert(
             continue;
         };
         let mut append = || {
-            let uv_set = uv_set(reader, primitive);
-            let key = (&primitive.attributes, &primitive.targets[..], uv_set);
+            let (first, second) = material(reader, primitive).map_or((0, None), schema::Material::uv_sets);
+            let uv_sets = (first, second.or(any_second));
+            let key = (&primitive.attributes, &primitive.targets[..], uv_sets);
             let vertices = match read.get(&key) {
                 Some(vertices) => vertices.clone(),
-                None => append_vertices(reader, primitive, positions, uv_set, &mut mesh)?,
+                None => append_vertices(reader, primitive, positions, uv_sets, with_tangents, &mut mesh)?,
             };
             read.insert(key, vertices.clone());
             append_triangles(reader, primitive, mode, vertices, &mut mesh)
@@ -52,6 +57,8 @@ pub(super) fn convert(
     let count = mesh.positions.len();
     pad(&mut mesh.normals, count, Vec3::ZERO);
     pad(&mut mesh.uvs, count, Vec2::ZERO);
+    pad(&mut mesh.second_uvs, count, Vec2::ZERO);
+    pad(&mut mesh.tangents, count, Vec4::ZERO);
     pad(&mut mesh.colors, count, Vec4::ONE);
     if mesh.influences.vertex_count() > 0 {
         (mesh.influences.vertex_count()..count).for_each(|_| mesh.influences.push([]));
@@ -75,11 +82,11 @@ fn named_morphs(source: &schema::Mesh) -> Vec<MorphTarget> {
     (0..count).map(|index| MorphTarget::new(name(index), Vec::new())).collect()
 }
 
-/// The `TEXCOORD_n` that the base colour texture uses.
-fn uv_set(reader: &Reader<'_>, primitive: &Primitive) -> usize {
-    let material = primitive.material.and_then(|material| reader.file.json.materials.get(material.0));
-    let texture = material.and_then(|material| material.base_color().texture.as_ref());
-    texture.map_or(0, |texture| texture.extensions.transform.tex_coord.unwrap_or(texture.tex_coord).0)
+/// The `TEXCOORD_n` for a mesh's first and second coordinates.
+type UvSets = (usize, Option<usize>);
+
+fn material<'a>(reader: &'a Reader<'_>, primitive: &Primitive) -> Option<&'a schema::Material> {
+    reader.file.json.materials.get(primitive.material?.0)
 }
 
 /// Reads attributes that must have one element for each of `count` vertices.
@@ -108,7 +115,8 @@ fn append_vertices(
     reader: &Reader<'_>,
     primitive: &Primitive,
     positions: Int,
-    uv_set: usize,
+    (uv_set, second_set): UvSets,
+    with_tangents: bool,
     mesh: &mut Mesh,
 ) -> Result<Range<usize>, Error> {
     fn append<T: Clone + From<U>, U>(values: &mut Vec<T>, start: usize, neutral: T, more: Option<Vec<U>>) {
@@ -122,6 +130,12 @@ fn append_vertices(
     append(&mut mesh.positions, start, Vec3::ZERO, columns.floats::<3>("POSITION")?);
     append(&mut mesh.normals, start, Vec3::ZERO, columns.floats::<3>("NORMAL")?);
     append(&mut mesh.uvs, start, Vec2::ZERO, columns.floats::<2>(&format!("TEXCOORD_{uv_set}"))?);
+    if let Some(set) = second_set {
+        append(&mut mesh.second_uvs, start, Vec2::ZERO, columns.floats::<2>(&format!("TEXCOORD_{set}"))?);
+    }
+    if with_tangents && primitive.attributes.contains_key("NORMAL") {
+        append(&mut mesh.tangents, start, Vec4::ZERO, columns.floats::<4>("TANGENT")?);
+    }
     let colors = columns.read("COLOR_0", |accessor| match reader.accessor(accessor)?.shape.as_str() {
         "VEC3" => Ok(reader.floats(accessor)?.into_iter().map(|[r, g, b]| [r, g, b, 1.0]).collect()),
         _ => reader.floats(accessor),

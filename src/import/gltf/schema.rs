@@ -172,7 +172,11 @@ pub(super) struct AnimationSampler {
 pub(super) struct Material {
     #[serde(deserialize_with = "name")]
     pub name: String,
-    pub pbr_metallic_roughness: BaseColor,
+    pub pbr_metallic_roughness: Pbr,
+    pub normal_texture: Option<TextureInfo>,
+    pub occlusion_texture: Option<TextureInfo>,
+    pub emissive_texture: Option<TextureInfo>,
+    pub emissive_factor: [f32; 3],
     pub alpha_mode: Option<String>,
     pub alpha_cutoff: Option<f32>,
     pub double_sided: bool,
@@ -180,13 +184,30 @@ pub(super) struct Material {
 }
 
 impl Material {
-    pub fn base_color(&self) -> &BaseColor {
+    pub fn pbr(&self) -> &Pbr {
         self.extensions.specular_glossiness.as_ref().unwrap_or(&self.pbr_metallic_roughness)
+    }
+
+    /// The first two `TEXCOORD_n` that its textures use, the base colour's first.
+    pub fn uv_sets(&self) -> (usize, Option<usize>) {
+        let Self { normal_texture, occlusion_texture, emissive_texture, .. } = self;
+        let all = [&self.pbr().texture, normal_texture, &self.pbr().finish, occlusion_texture, emissive_texture];
+        let mut sets = all.into_iter().flatten().map(TextureInfo::uv_set);
+        let first = sets.next().unwrap_or(0);
+        (first, sets.find(|&set| set != first))
     }
 }
 
+/// Metallic-roughness or specular-glossiness.
 #[derive(Default, Deserialize)]
-pub(super) struct BaseColor {
+#[serde(rename_all = "camelCase")]
+pub(super) struct Pbr {
+    pub metallic_factor: Option<f32>,
+    pub roughness_factor: Option<f32>,
+    pub specular_factor: Option<[f32; 3]>,
+    pub glossiness_factor: Option<f32>,
+    #[serde(rename = "metallicRoughnessTexture", alias = "specularGlossinessTexture")]
+    pub finish: Option<TextureInfo>,
     #[serde(rename = "baseColorFactor", alias = "diffuseFactor")]
     pub factor: Option<[f32; 4]>,
     #[serde(rename = "baseColorTexture", alias = "diffuseTexture")]
@@ -198,7 +219,15 @@ pub(super) struct MaterialExtensions {
     #[serde(rename = "KHR_materials_unlit")]
     pub unlit: Option<de::IgnoredAny>,
     #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
-    pub specular_glossiness: Option<BaseColor>,
+    pub specular_glossiness: Option<Pbr>,
+    #[serde(rename = "KHR_materials_emissive_strength", default)]
+    pub emission: Emission,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Emission {
+    pub emissive_strength: Option<f32>,
 }
 
 #[derive(Deserialize)]
@@ -209,6 +238,15 @@ pub(super) struct TextureInfo {
     pub tex_coord: Int,
     #[serde(default)]
     pub extensions: TextureInfoExtensions,
+    /// Of a normal map, or the strength of an occlusion map.
+    #[serde(alias = "strength")]
+    pub scale: Option<f32>,
+}
+
+impl TextureInfo {
+    pub fn uv_set(&self) -> usize {
+        self.extensions.transform.tex_coord.unwrap_or(self.tex_coord).0
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -7,7 +7,7 @@ mod stored;
 #[cfg(test)]
 pub(super) mod tests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -18,7 +18,7 @@ use finder::Finder;
 pub(super) use stored::Keying;
 
 use super::{Builder, Context, files};
-use crate::model::{Finding, Image, ImageId, Severity};
+use crate::model::{Finding, Image, ImageId, Material, Severity, Texture};
 
 #[derive(PartialEq)]
 enum Source {
@@ -75,7 +75,8 @@ impl<'a> Textures<'a> {
 
     /// Fills `builder.images`, which must be empty, with a stand-in and a finding for each that cannot be had.
     /// Once the load is cancelled nothing more is decoded, and the load's next step fails.
-    pub fn finish(self, builder: &mut Builder) {
+    /// Returns the stand-ins in order. `builder.materials` keep them only as base textures.
+    pub fn finish(self, builder: &mut Builder) -> Vec<ImageId> {
         let (finder, decoder) =
             (self.context.path.map(|path| Finder::new(path, self.context.sources)), Decoder::default());
         let started = AtomicUsize::new(0);
@@ -92,14 +93,33 @@ impl<'a> Textures<'a> {
             }
         };
         let images: Vec<Result<Image, String>> = self.wanted.par_iter().map(load).collect();
-        for ((name, _), image) in self.wanted.iter().zip(images) {
+        let bases: HashSet<ImageId> =
+            builder.materials.iter().filter_map(|it| Some(it.base_texture.as_ref()?.image)).collect();
+        let mut lost = Vec::new();
+        for (((name, _), image), id) in self.wanted.iter().zip(images).zip((0..).map(ImageId)) {
             builder.images.push(image.unwrap_or_else(|cause| {
-                let message =
-                    format!("The texture \"{name}\" could not be read: {cause}. Plain grey stands in for it.");
+                let remedy = if bases.contains(&id) { "Plain grey stands in for it" } else { "It is left out" };
+                let message = format!("The texture \"{name}\" could not be read: {cause}. {remedy}.");
                 builder.findings.push(Finding::new("missing-texture", Severity::Warning, message));
+                lost.push(id);
                 Image::new(1, 1, [200, 200, 200, 255])
             }));
         }
+        builder.materials.iter_mut().for_each(|material| drop_lost_maps(material, &lost));
+        lost
+    }
+}
+
+/// A factor goes with its map, which it was only meant to scale: alone, it would make the whole surface metal or glow.
+fn drop_lost_maps(material: &mut Material, lost: &[ImageId]) {
+    let take = |map: &mut Option<Texture>| map.take_if(|it| lost.binary_search(&it.image).is_ok()).is_some();
+    take(&mut material.normal_texture);
+    take(&mut material.occlusion_texture);
+    if take(&mut material.emissive_texture) {
+        material.emissive = glam::Vec3::ZERO;
+    }
+    if take(&mut material.metallic_roughness_texture) {
+        (material.metallic, material.roughness) = (0.0, material.roughness.min(Material::default().roughness));
     }
 }
 

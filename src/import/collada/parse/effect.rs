@@ -12,6 +12,12 @@ use crate::model::Wrap;
 pub struct Effect<'a> {
     pub color: Option<Vec4>,
     pub map: Option<Map<'a>>,
+    pub specular: Vec3,
+    pub shininess: f32,
+    pub emission: Vec4,
+    pub emission_map: Option<Map<'a>>,
+    /// An extension, which may hold normals or heights.
+    pub bump_map: Option<Map<'a>>,
     /// From 0 to 1; `None` if the effect does not say.
     pub opacity: Option<f32>,
     /// Whether the texture's alpha cuts holes.
@@ -65,6 +71,25 @@ impl<'a> Effect<'a> {
         if read.map.is_none() && read.color.is_none_or(|color| color.truncate() == Vec3::ZERO) {
             read.map = emission.map_or(Ok(None), |slot| scope.map(slot))?;
             read.unlit |= read.map.is_some();
+        }
+
+        if !read.unlit {
+            let color = |tag| shader.child(tag).map_or(Ok(None), |slot| scope.color(slot));
+            // A texture in place of the colour is taken as a middling highlight.
+            let unstated = if shader.child("specular").is_some() { Vec3::splat(0.2) } else { Vec3::ZERO };
+            read.specular = color("specular")?.map_or(unstated, Vec4::truncate);
+            let shininess = shader.child("shininess").map_or(Ok(None), |slot| scope.numbers(slot))?;
+            read.shininess = shininess.and_then(|numbers| numbers.first().copied()).unwrap_or(0.0);
+            read.emission = color("emission")?.unwrap_or_default();
+            let map = |slot: Option<Element<'a>>| slot.map_or(Ok(None), |slot| scope.map(slot));
+            // A mesh keeps only the coordinates of its diffuse texture.
+            let fits = |own: &Map<'a>| {
+                read.map.as_ref().is_none_or(|base| {
+                    base.image != own.image && (own.texcoord.is_empty() || base.texcoord == own.texcoord)
+                })
+            };
+            let bump = effect.descendants().find(|it| it.tag() == "bump");
+            (read.emission_map, read.bump_map) = (map(emission)?.filter(fits), map(bump)?.filter(fits));
         }
 
         let transparent = shader.child("transparent");

@@ -116,6 +116,10 @@ impl<'a> Tokens<'a> for Binary<'a> {
         })
     }
 
+    fn at_number(&mut self) -> bool {
+        self.unread > 0 || self.bytes[self.at..].starts_with(&FLOATS.to_le_bytes())
+    }
+
     fn offset(&self) -> usize {
         self.at
     }

@@ -39,6 +39,8 @@ pub enum MaterialUse {
 pub struct Material {
     pub name: String,
     pub color: [f32; 4],
+    /// The power, and the specular and emissive colours; 0 for those that are left out.
+    pub finish: [f32; 7],
     /// As written; empty if there is none.
     pub texture: String,
 }
@@ -124,11 +126,15 @@ fn material_list<'a>(tokens: &mut impl Tokens<'a>, mesh: &mut Mesh) -> Result<()
 }
 
 pub fn material<'a>(tokens: &mut impl Tokens<'a>, name: String) -> Result<Material, Error> {
-    let mut material = Material { name, color: tokens.floats()?, texture: String::new() };
+    let mut material = Material { name, color: tokens.floats()?, finish: [0.0; 7], texture: String::new() };
+    for value in &mut material.finish {
+        if tokens.at_number() {
+            *value = tokens.number().unwrap_or(0.0) as f32;
+        }
+    }
     loop {
         let child = match tokens.token()? {
             Token::Close => return Ok(material),
-            // The power, and the specular and emissive colours.
             Token::Number(_) => continue,
             first => tokens.child_from(first)?,
         };

@@ -118,6 +118,11 @@ impl<'a> Tokens<'a> for Text<'a> {
         }
     }
 
+    fn at_number(&mut self) -> bool {
+        self.skip_blanks();
+        matches!(self.rest().first(), Some(b'0'..=b'9' | b'-' | b'+' | b'.'))
+    }
+
     fn offset(&self) -> usize {
         self.at
     }

@@ -56,6 +56,9 @@ pub trait Tokens<'a> {
     /// The next number, whole or not.
     fn number(&mut self) -> Result<f64, Error>;
 
+    /// Whether a number comes next.
+    fn at_number(&mut self) -> bool;
+
     fn offset(&self) -> usize;
 
     fn bytes_left(&self) -> usize;

@@ -1,0 +1,168 @@
+//! Brings decoded images into the forms that a [`Material`] has.
+
+use std::collections::HashMap;
+
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
+
+use crate::model::{Image, ImageId, Material, Texture};
+
+/// For all that is derived for one model, since a small file can ask for every pair of its images.
+const MOST_PIXELS: usize = 1 << 27;
+/// The share of light that a dielectric mirrors head-on.
+const DIELECTRIC: f32 = 0.04;
+
+/// Removes bump maps that hold heights. Formats older than glTF put both kinds in one slot.
+pub(super) fn drop_height_maps(materials: &mut [Material], images: &[Image]) {
+    let holds_normals = |image: &Image| {
+        let pixels = image.rgba.as_chunks::<4>().0;
+        let samples = pixels.iter().step_by((pixels.len() / 4096) | 1).map(|it| Vec4::from(it.map(f32::from)));
+        let (sum, count) = samples.fold((Vec4::ZERO, 0.0), |(sum, count), it| (sum + it, count + 1.0));
+        let mean = sum / count;
+        (mean.x - mean.y).abs() < 50.0 && mean.z > mean.x.max(mean.y) + 25.0
+            || (mean.x - 128.0).abs().max((mean.y - 128.0).abs()) < 25.0 && mean.z == 0.0
+    };
+    for material in materials {
+        material.normal_texture.take_if(|texture| !holds_normals(&images[texture.image.0]));
+    }
+}
+
+/// Roughness and metalness in grey images of their own.
+pub(super) struct Separate {
+    pub roughness: Option<Texture>,
+    /// Whether `roughness` holds its opposite.
+    pub is_glossiness: bool,
+    pub metallic: Option<Texture>,
+}
+
+/// What `KHR_materials_pbrSpecularGlossiness` has besides its diffuse colour.
+pub(super) struct SpecularGlossiness {
+    /// Specular, then glossiness.
+    pub factors: Vec4,
+    pub texture: Option<Texture>,
+}
+
+/// Adds images that are derived from others, each once.
+pub(super) struct Deriver<'a> {
+    images: &'a mut Vec<Image>,
+    /// Those that only stand in for an image that could not be read.
+    lost: &'a [ImageId],
+    made: HashMap<([Option<ImageId>; 2], Vec<u32>), ImageId>,
+    pixels: usize,
+}
+
+impl<'a> Deriver<'a> {
+    pub fn new(images: &'a mut Vec<Image>, lost: &'a [ImageId]) -> Self {
+        Self { images, lost, made: HashMap::new(), pixels: 0 }
+    }
+
+    /// A texture takes the place of its factor.
+    pub fn pack(&mut self, material: &mut Material, maps: Separate) {
+        let [roughness, metallic] = [maps.roughness, maps.metallic].map(|map| self.found(map));
+        let (sources, flip) = ([&roughness, &metallic], maps.is_glossiness && roughness.is_some());
+        let pixel = |[rough, metal]: [[u8; 4]; 2]| [255, if flip { 255 - rough[1] } else { rough[1] }, metal[2], 255];
+        material.metallic_roughness_texture = self.derive(sources, vec![flip.into()], pixel);
+        if material.metallic_roughness_texture.is_some() {
+            material.roughness = roughness.map_or(material.roughness, |_| 1.0);
+            material.metallic = metallic.map_or(material.metallic, |_| 1.0);
+        }
+    }
+
+    /// `material` comes with the diffuse colour and texture as its base.
+    pub fn convert(&mut self, material: &mut Material, source: SpecularGlossiness) {
+        let (diffuse, factors) = (material.base_color, source.factors.clamp(Vec4::ZERO, Vec4::ONE));
+        if source.texture.is_none() {
+            let (base, metallic) = solve_metallic(diffuse.truncate(), factors.truncate());
+            (material.base_color, material.metallic) = (base.extend(diffuse.w), metallic);
+            material.roughness = 1.0 - factors.w;
+            return;
+        }
+        (material.metallic, material.roughness) = (0.0, Material::default().roughness);
+        let Some(specular) = self.found(source.texture) else { return };
+        let linear: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f32 / 255.0));
+        let color = |[r, g, b, _]: [u8; 4]| Vec3::from([r, g, b].map(|byte| linear[usize::from(byte)]));
+        let solve = |[a, b]: [[u8; 4]; 2]| solve_metallic(diffuse.truncate() * color(a), factors.truncate() * color(b));
+        let byte = |value: f32| (255.0 * value).round() as u8;
+        let key = |kind: u32| {
+            [diffuse, factors].iter().flat_map(|it| it.to_array().map(f32::to_bits)).chain([kind]).collect()
+        };
+
+        // Images that are laid differently cannot be compared pixel by pixel, so those give only roughness.
+        let base = material.base_texture.clone();
+        let laid = |it: &Texture| (it.image_from_uv, it.uses_second_uvs);
+        let aligned = base.as_ref().is_none_or(|base| laid(base) == laid(&specular));
+        let sources = [&base.filter(|_| aligned), &Some(specular)];
+        material.metallic_roughness_texture = self.derive(sources, key(aligned.into()), |pixels| {
+            let roughness = 1.0 - factors.w * f32::from(pixels[1][3]) / 255.0;
+            [255, byte(roughness), if aligned { byte(solve(pixels).1) } else { 0 }, 255]
+        });
+        if material.metallic_roughness_texture.is_none() {
+            return;
+        }
+        material.roughness = 1.0;
+        let srgb = |value: f32| linear[..255].partition_point(|&step| step < 0.995 * value) as u8;
+        let pixel = |pixels: [[u8; 4]; 2]| {
+            let [r, g, b] = solve(pixels).0.to_array().map(srgb);
+            [r, g, b, pixels[0][3]]
+        };
+        if let Some(texture) = aligned.then(|| self.derive(sources, key(2), pixel)).flatten() {
+            (material.base_color, material.base_texture) = (Vec3::ONE.extend(diffuse.w), Some(texture));
+            material.metallic = 1.0;
+        }
+    }
+
+    fn found(&self, texture: Option<Texture>) -> Option<Texture> {
+        texture.filter(|texture| self.lost.binary_search(&texture.image).is_err())
+    }
+
+    /// As large as the larger source, and laid as the first. A source that is absent is white. `key` tells the ways of
+    /// making a `pixel` apart.
+    fn derive(
+        &mut self,
+        sources: [&Option<Texture>; 2],
+        key: Vec<u32>,
+        pixel: impl Fn([[u8; 4]; 2]) -> [u8; 4] + Sync,
+    ) -> Option<Texture> {
+        let first = sources[0].as_ref().or(sources[1].as_ref())?;
+        let key = (sources.map(|source| source.as_ref().map(|texture| texture.image)), key);
+        if let Some(&image) = self.made.get(&key) {
+            return Some(Texture { image, ..first.clone() });
+        }
+        let white = Image::new(1, 1, [255; 4]);
+        let images = key.0.map(|id| id.map_or(&white, |id| &self.images[id.0]));
+        let [width, height] =
+            [images[0].width.max(images[1].width), images[0].height.max(images[1].height)].map(|it| it as usize);
+        self.pixels = Some(self.pixels + width * height).filter(|&pixels| pixels <= MOST_PIXELS)?;
+        let mut rgba = vec![[0u8; 4]; width * height];
+        rgba.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+            for (x, out) in row.iter_mut().enumerate() {
+                *out = pixel(images.map(|image| {
+                    let (across, down) = (image.width as usize, image.height as usize);
+                    image.rgba.as_chunks().0[y * down / height * across + x * across / width]
+                }));
+            }
+        });
+        let image = ImageId(self.images.len());
+        self.images.push(Image::new(width as u32, height as u32, rgba.into_flattened()));
+        self.made.insert(key, image);
+        Some(Texture { image, ..first.clone() })
+    }
+}
+
+/// The base colour and metalness that scatter and mirror as much light as these colours do.
+fn solve_metallic(diffuse: Vec3, specular: Vec3) -> (Vec3, f32) {
+    let brightness = |color: Vec3| (color * color).dot(Vec3::new(0.299, 0.587, 0.114)).sqrt();
+    let scattered = diffuse * (1.0 - specular.max_element()) / (1.0 - DIELECTRIC);
+    // With base b and metalness m, b (1 - m) is scattered and 0.04 (1 - m) + b m mirrored. Taking b out leaves a quadratic.
+    let constant = (DIELECTRIC - brightness(specular)).min(0.0);
+    let slope = brightness(scattered) + brightness(specular) - 2.0 * DIELECTRIC;
+    let root = ((slope * slope - 4.0 * DIELECTRIC * constant).sqrt() - slope) / (2.0 * DIELECTRIC);
+    let metallic = if constant < 0.0 { root.clamp(0.0, 1.0) } else { 0.0 };
+    let of_metal = (specular - DIELECTRIC * (1.0 - metallic)) / metallic.max(1e-4);
+    let base = (scattered / (1.0 - metallic).max(1e-4)).lerp(of_metal, metallic * metallic);
+    (base.clamp(Vec3::ZERO, Vec3::ONE), metallic)
+}
+
+fn linear_from_srgb(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
