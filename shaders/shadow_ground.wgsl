@@ -16,6 +16,6 @@ fn vertex(@builtin(vertex_index) corner: u32, @location(0) clip: vec4f) -> Varyi
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    let light = 1.0 - vec2f(0.45, 0.5) * textureSampleLevel(map, map_sampler, in.uv, 0.0).rg;
+    let light = 1.0 - vec2f(0.55, 0.5) * textureSampleLevel(map, map_sampler, in.uv, 0.0).rg;
     return vec4f(0.0, 0.0, 0.0, 1.0 - light.x * light.y);
 }

@@ -3,12 +3,12 @@
 // Three round soft boxes: a key, a fill and a rim. The columns are their directions, and then what each adds to a white
 // surface that faces it.
 const LAMPS = mat3x3f(-0.48, 0.6, 0.64, 0.8, 0.0, 0.6, 0.48, 0.6, -0.64);
-const LAMP_COLORS = mat3x3f(0.92, 0.89, 0.84, 0.24, 0.26, 0.30, 0.55, 0.57, 0.62);
+const LAMP_COLORS = mat3x3f(0.84, 0.81, 0.77, 0.15, 0.17, 0.20, 0.46, 0.48, 0.53);
 // The squares of their angular radii.
 const LAMP_SIZES = vec3f(0.05, 0.14, 0.08);
 // The radiance of the room below and above the horizon.
-const FLOOR = 0.14;
-const CEILING = 0.46;
+const FLOOR = 0.09;
+const CEILING = 0.35;
 
 struct Finish {
     base: vec3f,

@@ -11,7 +11,7 @@ use crate::model::{
     AlphaMode, Image, ImageId, Influence, Material, MaterialId, Mesh, Model, NodeId, Palette, Pose, Skin, Surface,
     Texture, Transform,
 };
-use crate::view::{BACKGROUND, Rig, View, Viewpoint};
+use crate::view::{BACKGROUND, Quality, Rig, View, Viewpoint};
 
 /// Four bytes for each of these is no multiple of the alignment of a row that is read back.
 pub(super) const SIDE_PX: u32 = 100;
@@ -37,7 +37,7 @@ fn pyramid() -> Mesh {
     mesh
 }
 
-fn weighted(mut mesh: Mesh, joint_of: impl Fn(Vec3) -> u16) -> Mesh {
+pub(super) fn weighted(mut mesh: Mesh, joint_of: impl Fn(Vec3) -> u16) -> Mesh {
     for &position in &mesh.positions {
         mesh.influences.push([Influence { joint: joint_of(position), weight: 1.0 }]);
     }
@@ -52,7 +52,7 @@ pub(super) fn scaled(x: f32, y: f32, z: f32) -> Transform {
     Transform { scale: Vec3::new(x, y, z), ..Transform::IDENTITY }
 }
 
-fn painted(builder: &mut Builder, mut mesh: Mesh, material: Material) -> Mesh {
+pub(super) fn painted(builder: &mut Builder, mut mesh: Mesh, material: Material) -> Mesh {
     mesh.surfaces = vec![Surface::new(0..mesh.indices.len(), Some(MaterialId(builder.materials.len())))];
     builder.materials.push(material);
     mesh
@@ -73,9 +73,9 @@ fn textured(half: f32, image: Image, alpha: AlphaMode, pixelated: bool) -> Build
     Builder { images: vec![image], ..rigid([(square(half), material, Transform::IDENTITY)]) }
 }
 
-/// From the front with no grid, so that the plane z = 0 fills the picture from -1 to 1.
+/// From the front with no grid or shadow, so that the plane z = 0 fills the picture from -1 to 1.
 pub(super) fn front_view(model: &Model) -> View {
-    let mut view = View { grid: false, ..View::new(model) };
+    let mut view = View { grid: false, quality: Quality::Medium, ..View::new(model) };
     view.camera.look_from(Viewpoint::Front);
     view.camera.distance /= view.camera.drag_at(Vec3::ZERO, Vec2::X * 0.5).x;
     view
@@ -86,7 +86,7 @@ pub(super) fn draw_with(model: &Model, palette: &Palette, view: &View) -> RgbIma
     canvas.picture(model, palette, &canvas.scene(&Rig::new(model), palette, view)).unwrap()
 }
 
-fn draw(builder: Builder) -> RgbImage {
+pub(super) fn draw(builder: Builder) -> RgbImage {
     let model = builder.build().unwrap();
     draw_with(&model, &palette_at(&model, None), &front_view(&model))
 }
@@ -174,8 +174,9 @@ fn blended_surfaces_are_laid_on_from_the_back_and_hidden_by_solid_ones() {
 fn a_back_is_culled_unless_double_sided_and_is_then_lit_as_a_front() {
     let away = Transform { rotation: Quat::from_rotation_y(std::f32::consts::PI), ..Transform::IDENTITY };
     let grey = |double_sided| Material { base_color: Vec4::splat(0.5), double_sided, ..Material::default() };
-    // Facing the eye, the sky gives 0.18, the key 0.45 and the fill 0.13. Half of that is 0.38, or 166/255 in sRGB.
-    let lit = [166; 3];
+    // Facing the eye, the room gives 0.22, the key 0.52 and the fill 0.10. Half of the 97.5% that is not mirrored is 0.41.
+    // The highlight adds 0.015 and the tone curve takes 0.04, which leaves 0.385, or 167/255 in sRGB.
+    let lit = [168, 167, 166];
     assert_pixel(&draw(rigid([(square(0.8), grey(false), Transform::IDENTITY)])), [0.0, 0.3], lit);
     assert_pixel(&draw(rigid([(square(0.8), grey(false), away)])), [0.0, 0.3], BACKGROUND);
     assert_pixel(&draw(rigid([(square(0.8), grey(true), away)])), [0.0, 0.3], lit);

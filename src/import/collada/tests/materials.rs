@@ -99,3 +99,13 @@ fn a_constant_shader_is_unlit_and_colours_are_decoded_from_srgb() {
     assert!(material.unlit && material.double_sided);
     assert!(material.base_color.abs_diff_eq(Vec4::new(1.0, 0.21404, 0.0, 1.0), 1e-5));
 }
+
+#[test]
+fn a_highlight_sets_roughness_and_emission_does_not_wash_out_a_colour() {
+    let shader = "<phong><emission><color>0.5 0.5 0.5 1</color></emission><diffuse><color>1 0 0 1</color></diffuse>\
+        <specular><color>1 1 1 1</color></specular><shininess><float>30</float></shininess></phong>";
+    let model = crate::import::from_bytes(painted("", "", shader).as_bytes()).unwrap();
+    let material = &model.materials()[0];
+    assert_eq!((material.metallic, material.emissive), (0.0, glam::Vec3::ZERO));
+    assert!((material.roughness - 0.5).abs() < 1e-6);
+}

@@ -126,3 +126,13 @@ fn full_blocks_unpack_with_the_window_before_them() {
     let model = from_bytes(&encode::mszip(&encode::text(&body), 1 << 15)).unwrap();
     assert!(model.nodes().iter().map(|node| node.name.clone()).eq((0..9000).map(|n| format!("bone{}", n % 1500))));
 }
+
+#[test]
+fn a_highlight_sets_roughness_and_a_dark_material_may_glow() {
+    let material = "Material { 0.0;0.0;0.0;1.0;; 30.0; 1.0;1.0;1.0;; 0.0;1.0;0.0;; }";
+    for model in models(&format!("Mesh {{ {TRIANGLE} MeshMaterialList {{ 1; 1; 0;; {material} }} }}")) {
+        let material = &model.materials()[0];
+        assert_near(material.emissive, Vec3::Y);
+        assert!((material.roughness - 0.5).abs() < 1e-6 && material.metallic == 0.0);
+    }
+}

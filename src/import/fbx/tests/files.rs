@@ -81,3 +81,22 @@ fn a_material_library_that_is_missing_or_not_a_file_is_a_finding() {
     std::fs::create_dir(folder.path().join("paints.mtl")).unwrap();
     assert!(message().contains("this is a folder"), "{}", message());
 }
+
+#[test]
+fn separate_maps_are_packed_and_a_bump_map_counts_only_if_it_holds_normals() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, pixel) in [("rough", [51; 3]), ("metal", [204; 3]), ("normals", [128, 128, 255])] {
+        image::save_buffer(folder.path().join(format!("{name}.png")), &pixel, 1, 1, image::ColorType::Rgb8).unwrap();
+    }
+    let materials = "newmtl new\nmap_Pr rough.png\nmap_Pm metal.png\nbump normals.png\n\
+        newmtl old\nKd 1 0 0\nKs 1 1 1\nNs 30\nKe 0.5 0.5 0.5\nbump rough.png\n";
+    let mesh = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl new\nf 1 2 3\nusemtl old\nf 3 2 1\n";
+    std::fs::write(folder.path().join("a.mtl"), materials).unwrap();
+    std::fs::write(folder.path().join("a.obj"), mesh).unwrap();
+    let model = open(folder.path().join("a.obj")).unwrap();
+    let [new, old] = model.materials() else { panic!("there are two materials") };
+    let packed = &model.images()[new.metallic_roughness_texture.as_ref().unwrap().image.0];
+    assert_eq!((&packed.rgba[1..3], new.metallic, new.roughness), (&[51, 204][..], 1.0, 1.0));
+    assert!(new.normal_texture.is_some() && old.normal_texture.is_none());
+    assert!((old.roughness - 0.5).abs() < 1e-6 && old.metallic == 0.0 && old.emissive == glam::Vec3::ZERO);
+}

@@ -2,6 +2,7 @@
 
 mod compression;
 mod extensions;
+mod materials;
 
 use base64::Engine;
 use glam::Vec3;
