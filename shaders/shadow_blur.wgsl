@@ -22,7 +22,9 @@ fn vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) axis: u32
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let last = vec2i(textureDimensions(map)) - 1;
     var sum = vec2f();
-    for (var offset = -REACH; offset <= REACH; offset++) {
+    // Always REACH. Told so, a software renderer unrolls the loop, and takes far longer to compile it than to run it.
+    let reach = REACH * (in.step.x + in.step.y);
+    for (var offset = -reach; offset <= reach; offset++) {
         let sigmas = f32(offset) / SIGMAS;
         let texel = textureLoad(map, clamp(vec2i(in.place.xy) + offset * in.step, vec2i(), last), 0);
         sum += texel.rg * exp(-0.5 * sigmas * sigmas);
