@@ -7,7 +7,7 @@ const MOST_STOPS: f32 = 10.0;
 #[derive(clap::Args)]
 pub(super) struct LookArgs {
     /// Which costly effects to draw
-    #[arg(long, value_name = "LEVEL", default_value = "high")]
+    #[arg(long, value_name = "LEVEL", default_value = "medium")]
     pub quality: Quality,
     /// Brighten the lighting by this many stops, or below 0 darken it
     #[arg(long, value_name = "STOPS", default_value = "0", value_parser = stops, allow_negative_numbers = true)]
