@@ -7,6 +7,7 @@ mod camera;
 mod check;
 mod export;
 mod info;
+mod look;
 mod output;
 mod pose;
 mod progress;
