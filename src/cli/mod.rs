@@ -3,11 +3,15 @@
 mod args;
 mod bench;
 mod bench_crowd;
+mod camera;
 mod check;
+mod export;
 mod info;
 mod integrate;
+mod look;
 mod output;
 mod pose;
+mod progress;
 mod render;
 
 use std::fmt::Display;
@@ -24,6 +28,8 @@ enum Failure {
     Failed(String),
     /// The command asks for something that makes no sense.
     Usage(String),
+    /// The user cancelled it.
+    Interrupted,
 }
 
 impl<E: std::error::Error> From<E> for Failure {
@@ -43,6 +49,7 @@ pub fn run() -> ExitCode {
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Completions { shell }) => integrate::completions(shell),
         Some(Command::Desktop { remove }) => integrate::desktop(remove),
+        Some(Command::Export(args)) => export::run(&args),
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Render(args)) => render::run(&args),
     };
@@ -50,6 +57,7 @@ pub fn run() -> ExitCode {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Failed(message)) => (message, 1),
         Err(Failure::Usage(message)) => (message, 2),
+        Err(Failure::Interrupted) => ("cancelled, so nothing was written".to_owned(), progress::INTERRUPTED),
     };
     tell(format_args!("error: {message}"));
     ExitCode::from(status)

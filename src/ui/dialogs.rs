@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use egui::{Button, Frame, Id, Key, Modal, TextEdit, Ui, vec2};
 
-use super::{Cx, help, widgets};
-use crate::document::Origin;
-use crate::viewer::{Purpose, Request};
+use super::{Cx, export, help, picture, widgets};
+use crate::document::{Export, Origin};
+use crate::viewer::{Picture, Purpose, Request};
 
 pub(crate) enum Dialog {
     /// Asks for a path. `no_service` if that is because the system's dialog did not appear.
@@ -19,6 +19,8 @@ pub(crate) enum Dialog {
     Dropped(Vec<PathBuf>),
     /// Something is about to lose unsaved edits.
     Unsaved,
+    Picture(Picture),
+    Export(Export),
     Shortcuts,
     About,
 }
@@ -38,6 +40,8 @@ pub fn ui(ui: &mut Ui, open: &mut Option<Dialog>, cx: &mut Cx<'_>) {
         Dialog::Path { purpose, text, no_service } => path_ui(ui, *purpose, text, *no_service, cx),
         Dialog::Dropped(paths) => dropped_ui(ui, paths, cx),
         Dialog::Unsaved => unsaved_ui(ui, cx),
+        Dialog::Picture(choices) => picture::ui(ui, choices, cx),
+        Dialog::Export(choices) => export::ui(ui, choices, cx),
         Dialog::Shortcuts => help::shortcuts_ui(ui),
         Dialog::About => help::about_ui(ui),
     });
@@ -47,7 +51,7 @@ pub fn ui(ui: &mut Ui, open: &mut Option<Dialog>, cx: &mut Cx<'_>) {
 }
 
 /// A row of buttons and then Cancel. Enter presses the first.
-fn answers_ui(ui: &mut Ui, answers: impl IntoIterator<Item = (&'static str, Request)>, cx: &mut Cx<'_>) -> bool {
+pub fn answers_ui(ui: &mut Ui, answers: impl IntoIterator<Item = (&'static str, Request)>, cx: &mut Cx<'_>) -> bool {
     let entered = ui.memory(|memory| memory.focused().is_none()) && ui.input(|input| input.key_pressed(Key::Enter));
     ui.add_space(6.0);
     let row = ui.horizontal(|ui| {
@@ -84,13 +88,18 @@ fn path_ui(ui: &mut Ui, purpose: Purpose, text: &mut String, no_service: bool, c
     if no_service {
         widgets::hint(ui, "The system's file dialog did not appear. It needs xdg-desktop-portal or zenity.");
     }
-    let hint = if purpose == Purpose::Save { "/path/to/setup.toml" } else { "/path/to/character.glb" };
+    let hint = match purpose {
+        Purpose::Save => "/path/to/setup.toml".to_owned(),
+        Purpose::Write(task) => format!("/path/to/name.{}", task.extension()),
+        Purpose::Open | Purpose::Add => "/path/to/character.glb".to_owned(),
+    };
     let field = TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY).margin(vec2(6.0, 4.0));
     let field = ui.add(field).accessible_name("Path");
     let request = typed_path(text).map(|path| purpose.request(vec![path]));
     let verb = match &request {
         Some(Request::SaveTo(path)) if path.exists() => "Replace the file",
-        Some(Request::SaveTo(_)) => "Save",
+        Some(Request::Write(task, path)) if task.replaces(path, cx.viewer) => "Replace",
+        Some(Request::SaveTo(_) | Request::Write(..)) => "Save",
         Some(Request::Add(_)) => "Add",
         _ => "Open",
     };

@@ -7,6 +7,7 @@ mod clips;
 mod crowd;
 mod curves;
 mod dialogs;
+mod export;
 mod gizmo;
 mod handles;
 mod help;
@@ -18,6 +19,7 @@ mod markers;
 mod menu;
 mod offer;
 mod parts;
+mod picture;
 mod ruler;
 mod shading;
 mod shortcuts;
@@ -43,14 +45,15 @@ pub(crate) use theme::install as install_theme;
 
 use crate::anim::Setup;
 use crate::view::{BACKGROUND, LIGHT_BACKGROUND};
-use crate::viewer::{Action, Mode, Viewer};
+use crate::viewer::{Action, Mode, Picture, Viewer};
 
 /// What the window is doing, for the panels to show.
 #[derive(Default)]
 pub(crate) struct Status<'a> {
     pub recent: &'a [PathBuf],
     pub loading: Option<Loading>,
-    pub antialiasing: bool,
+    pub writing: Option<Loading>,
+    pub quality: crate::view::Quality,
 }
 
 pub(crate) struct Loading {
@@ -109,6 +112,8 @@ pub(crate) struct Panels {
     /// While the overlay is on; the window fills it in.
     pub statistics: Option<Statistics>,
     crowd: crowd::Held,
+    /// The choices last made for a picture of this model.
+    picture: Option<Picture>,
     /// Whether a text field had the keyboard at the end of the last frame.
     was_typing: bool,
     tab: Option<Tab>,
@@ -143,6 +148,7 @@ impl Panels {
     /// Forgets what belonged to the last model.
     pub fn reset(&mut self) {
         self.answered.clear();
+        self.picture = None;
         (self.clips, self.skeleton, self.timeline, self.character_search) = Default::default();
     }
 
@@ -208,10 +214,13 @@ impl Panels {
         }
         crowd::ui(ui, viewport, &mut self.crowd, cx);
         banners::ui(ui, viewport, &mut self.notice, status, cx);
-        if self.notice.is_none() && status.loading.is_none() {
+        if self.notice.is_none() && status.loading.is_none() && status.writing.is_none() {
             offer::ui(ui, viewport, &mut self.answered, cx);
         }
         banners::remark_ui(ui, viewport, &mut self.remark);
+        if let Some(Dialog::Picture(picture)) = self.dialog {
+            self.picture = Some(picture);
+        }
         dialogs::ui(ui, &mut self.dialog, cx);
         self.was_typing = ui.ctx().text_edit_focused();
         (std::mem::take(&mut cx.actions), viewport)

@@ -40,6 +40,7 @@ pub(crate) struct Projection {
     pub clip_from_model: Mat4,
     /// Scaled so that the camera's target is 1 away.
     pub view_from_model: Mat4,
+    pub orthographic: bool,
     size: Vec2,
 }
 
@@ -60,6 +61,17 @@ impl Camera {
             Viewpoint::Top => (0.0, FRAC_PI_2),
         };
         (self.yaw_rad, self.pitch_rad) = (self.front_rad + yaw_rad, pitch_rad);
+    }
+
+    /// Sets those that are given. The yaw is from the character's front, and a positive pitch looks down.
+    pub fn set_angles(&mut self, yaw_rad: Option<f32>, pitch_rad: Option<f32>) {
+        self.yaw_rad = yaw_rad.map_or(self.yaw_rad, |yaw_rad| self.front_rad + yaw_rad);
+        self.pitch_rad = pitch_rad.unwrap_or(self.pitch_rad);
+    }
+
+    /// Goes round the upright through the target.
+    pub fn turn(&mut self, by_rad: f32) {
+        self.yaw_rad += by_rad;
     }
 
     /// Rises, if need be, to where a crowd's rows do not hide each other.
@@ -127,7 +139,12 @@ impl Camera {
         } else {
             directx::perspective(FIELD_OF_VIEW_RAD, aspect, far, near.max(0.005))
         };
-        Projection { clip_from_model: clip_from_view * view_from_model, view_from_model, size }
+        Projection {
+            clip_from_model: clip_from_view * view_from_model,
+            view_from_model,
+            orthographic: self.orthographic,
+            size,
+        }
     }
 }
 

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use glam::{Quat, Vec2};
 
-use super::{CrowdSize, Edit, Playback};
+use super::{CrowdSize, Edit, Playback, Task};
 use crate::anim::Setup;
 use crate::document::is_setup;
 use crate::import::Options;
 use crate::model::{ClipId, NodeId, PartId};
-use crate::view::{ShadingMode, Viewpoint};
+use crate::view::{Quality, ShadingMode, Viewpoint};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
@@ -43,6 +43,8 @@ pub(crate) enum Action {
     /// Shows only this part; or all parts, if it is `None` or already shown alone.
     SoloPart(Option<PartId>),
     Shade(ShadingMode),
+    /// In stops.
+    Expose(f32),
     SizeCrowd(CrowdSize),
     Toggle(Toggle),
     Camera(CameraMove),
@@ -67,6 +69,8 @@ pub(crate) enum Request {
     Reload,
     Save,
     SaveTo(PathBuf),
+    Write(Task, PathBuf),
+    CancelTask,
     /// The user's answer about unsaved edits: whether to save them before going on.
     Proceed {
         save: bool,
@@ -75,7 +79,7 @@ pub(crate) enum Request {
     Notify(String),
     CancelLoad,
     ClearRecent,
-    ToggleAntialiasing,
+    SetQuality(Quality),
     Quit,
 }
 
@@ -85,6 +89,7 @@ pub(crate) enum Purpose {
     Open,
     Add,
     Save,
+    Write(Task),
 }
 
 impl Purpose {
@@ -93,6 +98,7 @@ impl Purpose {
             Self::Open => "Open a model or setup",
             Self::Add => "Add clips",
             Self::Save => "Save the setup",
+            Self::Write(task) => task.title(),
         }
     }
 
@@ -103,6 +109,7 @@ impl Purpose {
             Self::Add => Request::Add(paths),
             Self::Save if is_setup(&paths[0]) => Request::SaveTo(paths.swap_remove(0)),
             Self::Save => Request::SaveTo(paths[0].with_added_extension("toml")),
+            Self::Write(task) => Request::Write(task, task.completed(paths.swap_remove(0))),
         }
     }
 }

@@ -7,9 +7,11 @@ mod editing;
 mod history;
 mod keys;
 mod motion;
+mod picture;
 mod reload;
 mod root_path;
 mod source_skeleton;
+mod task;
 #[cfg(test)]
 mod tests;
 mod transport;
@@ -23,7 +25,9 @@ pub(crate) use editing::Edit;
 use glam::{Affine3A, Quat, Vec2, Vec3};
 pub(crate) use history::History;
 use motion::Motion;
+pub(crate) use picture::Picture;
 use root_path::RootPath;
+pub(crate) use task::Task;
 pub(crate) use transport::{Mode, Playback, Transport};
 
 use crate::anim::{self, Crossing, Layer, RootMotion, Setup};
@@ -31,6 +35,7 @@ use crate::document::Document;
 use crate::model::{Bounds, ClipId, Finding, Model, NodeId, Palette, Pose};
 use crate::view::{Overlay, Rig, Scene, View};
 
+#[derive(Clone)]
 pub(crate) struct Viewer {
     pub document: Document,
     pub rig: Rig,
@@ -114,7 +119,7 @@ impl Viewer {
         let (own, theirs) = (&mut self.view.bones, &other.view.bones);
         own.visible |= theirs.visible && !other.model().parts.is_empty();
         (own.names, own.axes, own.deforming_only) = (theirs.names, theirs.axes, theirs.deforming_only);
-        self.view.shading = other.view.shading;
+        (self.view.shading, self.view.exposure_stops) = (other.view.shading, other.view.exposure_stops);
         self.crowd = other.crowd.habits();
         (self.view.grid, self.transport.fade_s) = (other.view.grid, other.transport.fade_s);
     }
@@ -215,6 +220,7 @@ impl Viewer {
                     .enumerate()
                     .for_each(|(at, shown)| *shown = alone.is_none_or(|it| it.0 == at));
             }
+            Action::Expose(stops) => self.view.exposure_stops = stops,
             Action::Shade(mode) => self.view.shading.mode = mode,
             Action::SizeCrowd(size) => self.set_crowd(self.crowd.is_on(), size),
             Action::Toggle(toggle) => self.toggle(toggle),
@@ -326,6 +332,11 @@ impl Viewer {
 
     /// What to draw now.
     pub fn scene(&self) -> Scene {
+        self.view.scene(&self.rig, &self.palette, self.viewport, self.extras())
+    }
+
+    /// The overlays that the view does not know of.
+    fn extras(&self) -> Overlay {
         let mut extras = Overlay::default();
         self.root_path.iter().for_each(|path| path.draw(&mut extras));
         self.picked.iter().for_each(|picked| picked.vertex.draw(self.model(), &self.palette, &mut extras));
@@ -334,7 +345,7 @@ impl Viewer {
         if self.shows_source_skeleton {
             self.draw_source_skeleton(&mut extras);
         }
-        self.view.scene(&self.rig, &self.palette, self.viewport, extras)
+        extras
     }
 
     pub fn root(&self) -> Option<NodeId> {

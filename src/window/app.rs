@@ -16,6 +16,7 @@ use super::preferences::{Preferences, Store};
 use super::recovery::Recovery;
 use super::requests::Leaving;
 use super::screen::{Frame, Screen};
+use super::tasks::Writing;
 use crate::document::Document;
 use crate::import::Options;
 use crate::model::Model;
@@ -27,6 +28,8 @@ use crate::viewer::{CrowdView, Playback, Request, Viewer};
 const LONGEST_STEP: Duration = Duration::from_millis(250);
 /// How soon to draw again while waiting: for a load to progress, or for the surface to come back.
 const POLL: Duration = Duration::from_millis(50);
+/// Slower, since on a software renderer each frame of the window takes time from the frames being saved.
+const WRITING_POLL: Duration = Duration::from_millis(300);
 
 pub(super) struct App {
     pub viewer: Viewer,
@@ -37,6 +40,7 @@ pub(super) struct App {
     pub preferences: Preferences,
     pub proxy: EventLoopProxy<Done>,
     pub load: Option<Load>,
+    pub writing: Option<Writing>,
     pub live: Live,
     pub recovery: Recovery,
     pub choosing: bool,
@@ -76,7 +80,7 @@ impl App {
         let attributes =
             winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "rigscope", "rigscope");
         let window = Arc::new(event_loop.create_window(attributes).map_err(Error::no_display)?);
-        let screen = Screen::new(event_loop, window.clone(), preferences.antialiasing)?;
+        let screen = Screen::new(event_loop, window.clone(), preferences.quality())?;
 
         let ctx = egui::Context::default();
         ui::install_theme(&ctx);
@@ -103,6 +107,7 @@ impl App {
             recovery: Recovery::new(Recovery::default_folder()),
             on_gpu: (viewer.document.model.clone(), GpuModel::new(&screen.gpu, viewer.model())?),
             held: None,
+            writing: None,
             live: Live::new(proxy.clone()),
             dropped: Vec::new(),
             load: None,
@@ -201,6 +206,7 @@ impl App {
         let keep_at = self.keep_edits(false);
         self.upload_model();
         self.start_check();
+        self.viewer.view.quality = self.screen.quality;
         let frame = Frame {
             model: &self.on_gpu.1,
             palette: &self.viewer.palette,
@@ -225,7 +231,9 @@ impl App {
         let delay = match (shown, playing) {
             (false, _) => POLL,
             (true, true) => Duration::ZERO,
-            (true, false) => wanted.min(if self.load.is_some() { POLL } else { Duration::MAX }),
+            (true, false) if self.load.is_some() => wanted.min(POLL),
+            (true, false) if self.writing.is_some() => wanted.min(WRITING_POLL),
+            (true, false) => wanted,
         };
         self.wake_at = now.checked_add(delay).into_iter().chain(keep_at).min();
         Ok(())
@@ -237,7 +245,8 @@ impl App {
             let (stage, share) = load.progress.stage();
             Loading { title: load.title.clone(), stage, share }
         });
-        let status = Status { recent: &self.preferences.recent, loading, antialiasing: self.screen.antialiasing };
+        let writing = self.writing.as_ref().map(Writing::status);
+        let status = Status { recent: &self.preferences.recent, loading, writing, quality: self.screen.quality };
         let (actions, viewport) = self.panels.ui(ui, &self.viewer, &status);
         if !actions.is_empty() {
             // The panels were laid out before the change.

@@ -9,6 +9,7 @@ mod preferences;
 mod recovery;
 mod requests;
 mod screen;
+mod tasks;
 mod watch;
 
 use std::path::PathBuf;

@@ -46,14 +46,16 @@ impl App {
                 self.save();
             }
             Request::SaveTo(path) => self.save_to(path),
+            Request::Write(task, path) => self.start_task(task, path),
+            Request::CancelTask => self.writing.iter_mut().for_each(|writing| writing.cancel()),
             Request::Proceed { save: true } => self.save(),
             Request::Proceed { save: false } => self.proceed(),
             Request::Notify(message) => self.panels.notice = Some(message),
             Request::CancelLoad => self.load = None,
             Request::ClearRecent => self.preferences.recent.clear(),
-            Request::ToggleAntialiasing => {
-                self.screen.set_antialiasing(!self.screen.antialiasing);
-                self.preferences.antialiasing = Some(self.screen.antialiasing);
+            Request::SetQuality(quality) => {
+                self.screen.set_quality(quality);
+                self.preferences.quality = Some(quality);
             }
             Request::Quit => self.leave(Leaving::Quit),
         }
@@ -90,14 +92,31 @@ impl App {
                 self.checking = false;
                 self.viewer.set_findings(&model, findings);
             }
+            Done::Wrote(result) => self.finish_task(result),
             Done::Changed => return self.reload(false),
             Done::Reloaded(progress, attempt) => self.finish_reload(&progress, *attempt),
             Done::Chose(purpose, choice) => {
                 self.choosing = false;
                 match choice {
-                    Choice::Files(paths) => self.request(purpose.request(paths)),
+                    Choice::Files(paths) => match purpose.request(paths.clone()) {
+                        // The system's dialog has asked only about a file of the very name that was chosen.
+                        Request::Write(task, path)
+                            if !(path == paths[0] && path.exists()) && task.replaces(&path, &self.viewer) =>
+                        {
+                            self.panels.dialog =
+                                Some(Dialog::Path { purpose, text: path.display().to_string(), no_service: false });
+                        }
+                        request => self.request(request),
+                    },
                     Choice::Cancelled => self.held = None,
-                    Choice::NoDialog => self.panels.dialog = Some(Dialog::path(purpose, true)),
+                    Choice::NoDialog => {
+                        let text = if let Purpose::Write(task) = purpose {
+                            task.file_name(&self.viewer)
+                        } else {
+                            String::new()
+                        };
+                        self.panels.dialog = Some(Dialog::Path { purpose, text, no_service: true });
+                    }
                 }
             }
         }
@@ -121,9 +140,9 @@ impl App {
 
     fn choose(&mut self, purpose: Purpose) {
         if !std::mem::replace(&mut self.choosing, true) {
-            let recent = self.preferences.recent.first().filter(|_| purpose != Purpose::Save);
+            let recent = self.preferences.recent.first().filter(|_| matches!(purpose, Purpose::Open | Purpose::Add));
             let near = self.viewer.document.main_path().or(recent.map(PathBuf::as_path));
-            jobs::choose(purpose, &self.screen.window, near, &self.proxy);
+            jobs::choose(purpose, &self.screen.window, near, &self.viewer, &self.proxy);
         }
     }
 

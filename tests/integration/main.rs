@@ -6,10 +6,12 @@ mod check;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod export;
 mod failures;
 mod fixture;
 mod hostile;
 mod install;
+mod pictures;
 mod program;
 #[cfg(target_os = "linux")]
 mod window;
