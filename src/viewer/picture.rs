@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::{Mode, Playback, ShownPose, Viewer};
 use crate::capture::{self, Canvas, Kind, Moment, Numbered, Order, Subject, Timing};
 use crate::import::Progress;
-use crate::render::Gpu;
 
 /// The user's choices about a picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,10 +71,9 @@ impl Picture {
     pub fn work(
         self,
         viewer: &Viewer,
-        gpu: &Gpu,
-    ) -> impl FnOnce(&Path, &Progress) -> Result<(), Box<dyn Error>> + use<> {
-        let (played, mut viewer, gpu) = (self.played(viewer), viewer.clone(), gpu.clone());
-        move |path, progress| {
+    ) -> impl FnOnce(&mut Canvas, &Path, &Progress) -> Result<(), Box<dyn Error>> + use<> {
+        let (played, mut viewer) = (self.played(viewer), viewer.clone());
+        move |canvas, path, progress| {
             let (document, rig, mut view) = (viewer.document.clone(), viewer.rig.clone(), viewer.view.clone());
             view.background.take_if(|_| self.transparent);
             let target = view.camera.target;
@@ -90,8 +88,8 @@ impl Picture {
                 }
             };
             let subject = Subject { document: &document, rig: &rig, view, duration_s: played.duration_s, moment_at };
-            let mut canvas = Canvas::new(&gpu.another()?, self.order.size, true)?;
-            capture::write(&mut canvas, subject, &self.order, path, progress).map_err(|error| error as _)
+
+            capture::write(canvas, subject, &self.order, path, progress).map_err(|error| error as _)
         }
     }
 }

@@ -8,6 +8,7 @@ use std::thread::JoinHandle;
 
 use super::app::App;
 use super::jobs::Done;
+use crate::capture::Canvas;
 use crate::document::Origin;
 use crate::import::Progress;
 use crate::ui::{Loading, Remark};
@@ -47,7 +48,12 @@ impl App {
     /// The work takes its own copy of what it needs, so the user can go on meanwhile.
     fn work(&self, task: Task) -> Work {
         match task {
-            Task::Picture(picture) => Box::new(picture.work(&self.viewer, &self.screen.gpu)),
+            Task::Picture(picture) => {
+                let (work, gpu) = (picture.work(&self.viewer), self.screen.gpu.clone());
+                Box::new(move |path, progress| {
+                    work(&mut Canvas::new(&gpu.another()?, picture.order.size, true)?, path, progress)
+                })
+            }
             Task::Export(export) => {
                 let document = self.viewer.document.clone();
                 Box::new(move |path, progress| Ok(document.export(&export, path, progress)?))
