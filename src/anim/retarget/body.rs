@@ -2,11 +2,12 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
 
 use super::humanoid::Joints;
 use super::roles::{Bone, LEG, Role, SIDES};
-use crate::model::{Model, NodeId, Palette, Pose, Transform};
+use crate::anim::plain;
+use crate::model::{Clip, ClipId, Model, NodeId, Palette, Pose, Transform};
 
 /// A body this near to an axis is taken to face and stand along it.
 const SQUARE_RAD: f32 = 0.6;
@@ -59,15 +60,44 @@ impl<'a> Body<'a> {
         self.pair(Bone::UpperLeg, placed).map(|[left, right]| left.midpoint(right)).or_else(hips)
     }
 
-    /// The height of the lowest ankle or toe.
-    pub fn sole(&self, placed: &[Affine3A]) -> Option<f32> {
-        let points = [Bone::Foot, Bone::Toes].into_iter().filter_map(|bone| self.pair(bone, placed)).flatten();
-        points.map(|point| point.dot(self.facing * Vec3::Y)).reduce(f32::min)
+    pub fn lowest_ankle(&self, placed: &[Affine3A]) -> Option<f32> {
+        self.pair(Bone::Foot, placed)?.into_iter().map(|ankle| ankle.dot(self.facing * Vec3::Y)).reduce(f32::min)
     }
 
     pub fn leg_length(&self) -> Option<f32> {
         let [hip, knee, ankle] = LEG.map(|bone| self.pair(bone, &self.placed).map(|[left, _]| left));
         Some(hip?.distance(knee?) + knee?.distance(ankle?)).filter(|length| length.is_normal())
+    }
+
+    /// Whether its legs are straight, side by side and under it. A file of clips is often saved in mid-motion instead.
+    pub fn stands(&self) -> bool {
+        let [hips, _, ankles] = LEG.map(|bone| self.pair(bone, &self.placed));
+        let Some(((hips, ankles), length)) = hips.zip(ankles).zip(self.leg_length()) else { return true };
+        let [left, right] = [0, 1].map(|side| self.facing.inverse() * (hips[side] - ankles[side]) / length);
+        left.y.min(right.y) > 0.88 && (left - right).with_x(0.0).length() < 0.1
+    }
+
+    /// For a body that does not stand: measures each foot from the frame where it is lowest, and so likely flat.
+    pub fn plant_feet(&mut self) {
+        let (model, up) = (self.model, self.facing * Vec3::Y);
+        let Some(clip) = model.clips.iter().position(Clip::moves) else { return };
+        let frame = |step: usize| {
+            let mut pose = Pose::default();
+            plain::sample(model, ClipId(clip), model.clips[clip].duration_s * step as f32 / 100.0, &mut pose);
+            Palette::new(model, &pose).model_from_node
+        };
+        let frames: Vec<Vec<Affine3A>> = (0..=100).map(frame).collect();
+        for side in SIDES {
+            let [foot, toes] = [Bone::Foot, Bone::Toes].map(|bone| self.joints.get(&Role::Limb(side, bone)).copied());
+            let parts = || foot.into_iter().chain(toes);
+            let height = |placed: &[Affine3A]| parts().map(|it| placed[it.0].translation.dot(up.into())).sum::<f32>();
+            let Some(flat) = frames.iter().min_by(|a, b| height(a).total_cmp(&height(b))) else { continue };
+            let along = foot.zip(toes).and_then(|(foot, toes)| direction(flat, foot, toes));
+            let ahead = along.or(self.pair(Bone::UpperLeg, flat).map(|[left, right]| (left - right).cross(up)));
+            let ahead = ahead.map_or(Vec3::Z, |ahead| self.facing.inverse() * ahead);
+            let unturn = Mat3A::from_axis_angle(up, -ahead.x.atan2(ahead.z));
+            parts().for_each(|part| self.placed[part.0].matrix3 = unturn * flat[part.0].matrix3);
+        }
     }
 
     /// From `top` down to `end`, each with its share of the way there; empty unless the one is under the other.

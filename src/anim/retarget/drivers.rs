@@ -61,7 +61,7 @@ pub(super) fn drivers(bodies: [&Body<'_>; 2], facing: Quat) -> Vec<Option<Driver
         let inherited = above.and_then(|(above, _)| drivers[above.0]).map_or(lean, |driver| driver.start);
         // Feet are flat on the ground in either pose, however the legs are spread.
         let mut driver =
-            Driver::copying(source, if matches!(role, Role::Limb(_, Bone::Foot)) { lean } else { inherited });
+            Driver::copying(source, if matches!(role, Role::Limb(_, Bone::Foot)) { Quat::IDENTITY } else { inherited });
         if let Some((end, source_end)) = role.aim().and_then(pair) {
             driver = driver.aimed(bodies, facing, [node, end], [source, source_end]);
         }

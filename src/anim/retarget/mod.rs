@@ -57,7 +57,10 @@ pub(crate) fn retarget_clips(model: &Model, source: &Model, map: &JointMap) -> R
     if is_same_skeleton(model, source, map) {
         return Retargeted { clips: bound.collect(), model_from_source: vec![Affine3A::IDENTITY; source.clips.len()] };
     }
-    let (own, theirs) = (Body::new(model, &map[0]), Body::new(source, &map[1]));
+    let (own, mut theirs) = (Body::new(model, &map[0]), Body::new(source, &map[1]));
+    if !theirs.stands() {
+        theirs.plant_feet();
+    }
     let facing = own.facing * theirs.facing.inverse();
     let baker = Baker { drivers: drivers([&own, &theirs], facing), own, theirs, facing };
     let bake = |(index, mut clip): (usize, Clip)| {
@@ -162,11 +165,14 @@ impl Baker<'_> {
         let Self { own, theirs, facing, .. } = self;
         let scale = own.leg_length().zip(theirs.leg_length()).map_or(1.0, |(own, theirs)| own / theirs);
         let [own_seat, mut seat] = [own, theirs].map(|body| body.seat(&body.placed).unwrap_or_default());
-        // Motion capture rests with its hips at the origin, and only its frames tell where the ground is.
-        if let Some(sole) = theirs.sole(&theirs.placed).filter(|sole| Some(4.0 * sole.abs()) > theirs.leg_length()) {
+        // Motion capture rests with its hips at the origin, and other clips in mid-air. Only their frames tell the ground.
+        let ankles = own.lowest_ankle(&own.placed).zip(theirs.lowest_ankle(&theirs.placed));
+        let off_ground = |ankle: f32| !theirs.stands() || Some(3.0 * ankle.abs()) > theirs.leg_length();
+        if let Some((own_ankle, ankle)) = ankles.filter(|&(_, ankle)| off_ground(ankle)) {
             let mut lowest = f32::INFINITY;
-            self.visit(id, times, |placed| lowest = lowest.min(theirs.sole(placed).unwrap_or(sole)));
-            seat += theirs.facing * Vec3::Y * (lowest - sole);
+            self.visit(id, times, |placed| lowest = lowest.min(theirs.lowest_ankle(placed).unwrap_or(ankle)));
+            let (up, height) = (theirs.facing * Vec3::Y, (own_seat.dot(own.facing * Vec3::Y) - own_ankle) / scale);
+            seat += up * (lowest + height - seat.dot(up));
         }
         Affine3A::from_scale_rotation_translation(Vec3::splat(scale), *facing, own_seat - *facing * seat * scale)
     }

@@ -165,3 +165,19 @@ fn the_sample_takes_a_dance_and_keeps_its_own_clips_unchanged() {
     assert!(!binds_badly(&fox, &fox, &map));
     assert_eq!(palette_at(&same, Some(0.7)).matrices, palette_at(&fox, Some(0.7)).matrices);
 }
+
+#[test]
+fn a_source_that_was_saved_in_mid_leap_still_puts_its_feet_flat_on_the_ground() {
+    let (mut source, _) = body(MIXAMO, PLAIN);
+    let thigh = NodeId(source.nodes.iter().position(|node| node.name == "rig:LeftUpLeg").unwrap());
+    let (kick, aloft) = (Quat::from_rotation_x(-1.0), Vec3::Y * 1.5);
+    (source.nodes[thigh.0].rest.rotation, source.nodes[0].rest.translation) = (kick, aloft);
+    let landing = [
+        Channel::Rotation(thigh, ramp(kick, Quat::IDENTITY, 1.0)),
+        Channel::Translation(NodeId(0), ramp(aloft, Vec3::Y, 1.0)),
+    ];
+    source.clips = vec![Clip::new("land", landing.into())];
+    let (model, _) = retargeted(body(UNREAL, PLAIN).0.build().unwrap(), &source.build().unwrap());
+    let toes = palette_at(&model, Some(1.0)).model_from_node[model.find_node("ball_l").unwrap().0];
+    assert_near(toes.translation.into(), [0.1, 0.0, 0.1]);
+}
