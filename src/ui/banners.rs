@@ -3,7 +3,7 @@
 use egui::{Align2, Area, Frame, Id, Label, ProgressBar, Rect, Ui, vec2};
 
 use super::icons::{self, Icon};
-use super::{Cx, Status, theme};
+use super::{Cx, Status, foot, theme};
 use crate::viewer::Request;
 
 /// How long a brief remark stays.
@@ -43,8 +43,8 @@ pub fn remark_ui(ui: &Ui, viewport: Rect, slot: &mut Option<Remark>) {
         }
         ui.ctx().request_repaint_after_secs(left_s as f32);
     }
-    let area = Area::new(Id::unique(("remark", &remark.text))).pivot(Align2::CENTER_BOTTOM).interactable(false);
-    area.fixed_pos(viewport.center_bottom() - vec2(0.0, 10.0)).show(ui.ctx(), |ui| {
+    let (id, at) = (Id::unique(("remark", &remark.text)), viewport.center_bottom() - vec2(0.0, 10.0));
+    foot::area(ui.ctx(), id, Align2::CENTER_BOTTOM, at).interactable(false).show(ui.ctx(), |ui| {
         card(ui).inner_margin(6).show(ui, |ui| {
             ui.set_max_width((viewport.width() - 60.0).clamp(240.0, 520.0));
             ui.colored_label(if remark.lasts() { theme::warning() } else { theme::text() }, &remark.text);

@@ -60,8 +60,11 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
         *grip = grip.union(alone);
         if bar.intersects(track) {
             let color = if span.via.is_some() { VIA_COLOR } else { colors.of(&cue.source) };
-            let color =
-                if own.mute || cue.source.is_nothing() { theme::well().lerp_to_gamma(color, 0.25) } else { color };
+            let (color, ink) = if own.mute || cue.source.is_nothing() {
+                (theme::well().lerp_to_gamma(color, 0.25), theme::text())
+            } else {
+                (color, Color32::WHITE)
+            };
             if !detailed {
                 painter.add(RectShape::filled(bar, 0.0, color).with_round_to_pixels(false));
                 continue;
@@ -71,7 +74,7 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
                 .via
                 .map_or_else(|| source_label(model, &cue.source), |via| format!("via {}", clip_label(model, via)));
             let text = alone.with_min_x(fade_x.min(alone.right() - 50.0).max(alone.left()).max(track.left()) + 9.0);
-            widgets::fitted_text(painter, text, &name, theme::body(), Color32::WHITE);
+            widgets::fitted_text(painter, text, &name, theme::body(), ink);
         }
     }
 
@@ -106,7 +109,8 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, scale: &Scale, cx: &mut Cx<'_>) {
             WidgetInfo::labeled(Role::Button, true, format!("Fade into {}", source_label(model, &cue.source)))
         });
         let color = if handle.hovered() || handle.dragged() { Color32::WHITE } else { Color32::from_white_alpha(120) };
-        painter.rect_filled(edge.shrink2(vec2(3.5, 5.0)), 1.5, color);
+        let outline = (1.0, Color32::from_black_alpha(70));
+        painter.rect(edge.shrink2(vec2(3.5, 5.0)), 1.5, color, outline, StrokeKind::Outside);
         if handle.drag_started() {
             cx.act(Focus::Cue { layer, cue: index });
         }

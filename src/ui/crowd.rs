@@ -1,8 +1,8 @@
 //! The crowd view's controls, in the viewport's lower left corner.
 
-use egui::{Align2, Area, Frame, Grid, Id, Rect, RichText, Slider, Ui, vec2};
+use egui::{Align2, Frame, Grid, Id, Rect, RichText, Slider, Ui, vec2};
 
-use super::{Cx, theme};
+use super::{Cx, foot, theme};
 use crate::view::Crowd;
 use crate::viewer::{Action, CrowdSize};
 
@@ -15,8 +15,8 @@ pub fn ui(ui: &Ui, viewport: Rect, held: &mut Held, cx: &mut Cx<'_>) {
         return;
     }
     let (size, room, [posed, drawn]) = (viewer.crowd.size, viewer.crowd_room(), viewer.crowd_counts());
-    let area = Area::new(Id::unique("crowd")).pivot(Align2::LEFT_BOTTOM).fade_in(false);
-    area.fixed_pos(viewport.left_bottom() + vec2(8.0, -8.0)).show(ui.ctx(), |ui| {
+    let corner = viewport.left_bottom() + vec2(8.0, -8.0);
+    foot::area(ui.ctx(), Id::unique("crowd"), Align2::LEFT_BOTTOM, corner).fade_in(false).show(ui.ctx(), |ui| {
         Frame::popup(ui.style()).shadow(egui::Shadow::NONE).show(ui, |ui| {
             ui.spacing_mut().slider_width = 130.0;
             Grid::new("crowd").num_columns(2).show(ui, |ui| {

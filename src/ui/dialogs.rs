@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Button, Frame, Id, Key, Modal, TextEdit, Ui, vec2};
 
-use super::{Cx, export, help, picture, widgets};
+use super::{Cx, export, help, picture, theme, widgets};
 use crate::document::{Export, Origin};
 use crate::viewer::{Picture, Purpose, Request};
 
@@ -103,6 +103,9 @@ fn path_ui(ui: &mut Ui, purpose: Purpose, text: &mut String, no_service: bool, c
         Some(Request::Add(_)) => "Add",
         _ => "Open",
     };
+    if verb.starts_with("Replace") {
+        ui.colored_label(theme::warning(), "This writes over what is already there.");
+    }
     let done = answers_ui(ui, request.map(|request| (verb, request)), cx);
     if !done && ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();

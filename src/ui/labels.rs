@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Painter, Rect, Ui, vec2};
 use glam::Vec3;
 
 use super::viewport::on_screen;
-use super::{gizmo, handles, markers, shading, theme};
+use super::{foot, gizmo, handles, markers, shading, theme};
 use crate::document::node_label;
 use crate::model::{NodeId, counted, plain};
 use crate::viewer::{Toggle, Viewer};
@@ -34,15 +34,20 @@ fn paint_notes(painter: &Painter, viewport: Rect, viewer: &Viewer) {
         }),
         (!viewer.turns.is_empty())
             .then(|| format!("{} turned by hand (Shift+E resets)", counted(viewer.turns.len(), "joint"))),
-        needs_joint.then(|| "Select a joint".to_owned()),
+        needs_joint.then(|| {
+            format!("Select a joint to {}", if viewer.is_on(Toggle::Gizmo) { "turn it" } else { "see its trail" })
+        }),
     ];
     let passed = viewer.setup().markers.iter().enumerate().filter(|&(index, _)| viewer.transport.flash(index) > 0.0);
     let passed = passed.map(|(index, marker)| {
         (plain(&marker.name), markers::color(viewer, index).gamma_multiply(viewer.transport.flash(index).sqrt()))
     });
-    let mut corner = viewport.left_bottom() + vec2(10.0, -8.0);
+    let (corner, margin) = (viewport.left_bottom() + vec2(8.0, -8.0), vec2(5.0, 1.0));
     for (text, color) in states.into_iter().flatten().map(|text| (text, theme::warning())).chain(passed) {
-        corner.y = painter.text(corner, Align2::LEFT_BOTTOM, text, theme::body(), color).top() - 2.0;
+        let galley = painter.layout_no_wrap(text, theme::body(), color);
+        let place = foot::claim(painter.ctx(), Align2::LEFT_BOTTOM.anchor_size(corner, galley.size() + 2.0 * margin));
+        painter.rect_filled(place, 3.0, theme::panel().gamma_multiply_u8(color.a()));
+        painter.galley(place.min + margin, galley, color);
     }
 }
 

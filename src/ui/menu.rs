@@ -6,8 +6,8 @@ use super::shortcuts::{self, Command};
 use super::{Cx, Dialog, Panels, Status, theme};
 use crate::document::Origin;
 use crate::model::{Severity, counted, plain};
-use crate::view::{Quality, Viewpoint};
-use crate::viewer::{Action, Focus, Request, ShownPose, Toggle};
+use crate::view::Quality;
+use crate::viewer::{Action, Focus, Request, Toggle};
 
 pub fn ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>) {
     MenuBar::new().ui(ui, |ui| {
@@ -20,12 +20,7 @@ pub fn ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>
             ui.separator();
             items(ui, &[Command::Toggle(Toggle::Gizmo), Command::ResetTurns], panels, cx);
         });
-        ui.menu_button("View", |ui| {
-            // It is taller than the smallest window.
-            let room = ui.ctx().content_rect().height() - 50.0;
-            let scroll = egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room);
-            scroll.show(ui, |ui| view_ui(ui, panels, status, cx));
-        });
+        ui.menu_button("View", |ui| view_ui(ui, panels, status, cx));
         ui.menu_button("Help", |ui| {
             items(ui, &[Command::Help], panels, cx);
             if ui.button("Open the sample character").clicked() {
@@ -72,26 +67,13 @@ fn file_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
 }
 
 fn view_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_>) {
-    items(ui, &[Command::FrameAll], panels, cx);
-    items(
-        ui,
-        &[Viewpoint::Front, Viewpoint::Side, Viewpoint::Top, Viewpoint::ThreeQuarter].map(Command::Look),
-        panels,
-        cx,
-    );
-    items(ui, &[Toggle::Orthographic, Toggle::FollowRoot].map(Command::Toggle), panels, cx);
+    for (title, group) in shortcuts::VIEW_GROUPS {
+        let commands: Vec<Command> = group.iter().map(|shortcut| shortcut.command).collect();
+        ui.menu_button(title, |ui| items(ui, &commands, panels, cx));
+    }
     ui.separator();
-    items(ui, &[Toggle::Bones, Toggle::Names, Toggle::Axes, Toggle::DeformingOnly].map(Command::Toggle), panels, cx);
+    items(ui, &[Command::Toggle(Toggle::Grid), Command::Toggle(Toggle::Crowd), Command::Statistics], panels, cx);
     ui.separator();
-    items(ui, &[ShownPose::Rest, ShownPose::Bind].map(Command::Pose), panels, cx);
-    ui.separator();
-    items(
-        ui,
-        &[Toggle::Ghosts, Toggle::Trails, Toggle::Bounds, Toggle::RootPath, Toggle::Grid].map(Command::Toggle),
-        panels,
-        cx,
-    );
-    items(ui, &[Command::Toggle(Toggle::Crowd), Command::Statistics], panels, cx);
     if ui.add(Button::new("Light theme").selected(panels.layout.light_theme)).clicked() {
         panels.layout.light_theme ^= true;
     }

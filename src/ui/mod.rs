@@ -8,6 +8,7 @@ mod crowd;
 mod curves;
 mod dialogs;
 mod export;
+mod foot;
 mod gizmo;
 mod handles;
 mod help;
@@ -212,6 +213,7 @@ impl Panels {
         if let Some(statistics) = &self.statistics {
             statistics::ui(ui, viewport, statistics, viewer);
         }
+        foot::begin(ui.ctx(), shading::legend_place(viewport, viewer));
         crowd::ui(ui, viewport, &mut self.crowd, cx);
         banners::ui(ui, viewport, &mut self.notice, status, cx);
         if self.notice.is_none() && status.loading.is_none() && status.writing.is_none() {

@@ -9,6 +9,7 @@ use crate::view::{Ramp, ShadingMode, Stop};
 use crate::viewer::{Action, Toggle, Viewer};
 
 const LEGEND_WIDTH: f32 = 250.0;
+const LEGEND_MARGIN: egui::Vec2 = vec2(8.0, 5.0);
 const LINE_HEIGHT: f32 = 15.0;
 const BAR_HEIGHT: f32 = 10.0;
 
@@ -46,12 +47,16 @@ pub fn legend(viewer: &Viewer) -> Option<(String, Option<&'static Ramp>)> {
 }
 
 /// In the lower right corner.
+pub fn legend_place(viewport: Rect, viewer: &Viewer) -> Option<Rect> {
+    let height = LINE_HEIGHT + legend(viewer)?.1.map_or(0.0, |_| 4.0 + BAR_HEIGHT + LINE_HEIGHT);
+    let size = vec2(LEGEND_WIDTH, height) + 2.0 * LEGEND_MARGIN;
+    Some(Align2::RIGHT_BOTTOM.anchor_size(viewport.right_bottom() - vec2(8.0, 8.0), size))
+}
+
 pub fn paint_legend(painter: &Painter, viewport: Rect, viewer: &Viewer) {
-    let Some((heading, ramp)) = legend(viewer) else { return };
-    let height = LINE_HEIGHT + ramp.map_or(0.0, |_| 4.0 + BAR_HEIGHT + LINE_HEIGHT);
-    let inner =
-        Align2::RIGHT_BOTTOM.anchor_size(viewport.right_bottom() - vec2(16.0, 13.0), vec2(LEGEND_WIDTH, height));
-    painter.rect_filled(inner.expand2(vec2(8.0, 5.0)), 4.0, theme::panel());
+    let Some(((heading, ramp), place)) = legend(viewer).zip(legend_place(viewport, viewer)) else { return };
+    let inner = place.shrink2(LEGEND_MARGIN);
+    painter.rect_filled(place, 4.0, theme::panel());
     let first_line = inner.with_max_y(inner.top() + LINE_HEIGHT);
     widgets::fitted_text(painter, first_line, &heading, theme::small(), theme::text());
     if let Some(ramp) = ramp {

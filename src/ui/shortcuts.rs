@@ -59,80 +59,109 @@ const BARE: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const COMMAND: Modifiers = Modifiers::COMMAND;
 
-pub const GROUPS: &[(&str, &[Shortcut])] = &[
-    (
-        "Playback",
-        &[
-            on(BARE, Key::Space, Command::PlayPause, "Play or pause"),
-            on(BARE, Key::Home, Command::Stop, "Stop"),
-            on(BARE, Key::End, Command::GoToEnd, "Go to the end"),
-            on(BARE, Key::ArrowLeft, Command::Frame(-1), "Previous frame"),
-            on(BARE, Key::ArrowRight, Command::Frame(1), "Next frame"),
-            on(SHIFT, Key::ArrowLeft, Command::Key { forwards: false }, "Previous key"),
-            on(SHIFT, Key::ArrowRight, Command::Key { forwards: true }, "Next key"),
-            on(BARE, Key::ArrowUp, Command::Clip(-1), "Previous clip"),
-            on(BARE, Key::ArrowDown, Command::Clip(1), "Next clip"),
-            on(COMMAND, Key::F, Command::FindClip, "Find a clip"),
-            on(BARE, Key::L, Command::Loop, "Loop or play once"),
-            on(BARE, Key::R, Command::Reverse, "Reverse"),
-            on(BARE, Key::M, Command::SwitchView, "Clip or Mix view"),
-            on(BARE, Key::U, Command::Curves, "Curves view"),
-        ],
-    ),
-    (
-        "View",
-        &[
-            on(BARE, Key::F, Command::FrameAll, "Frame all"),
-            on(BARE, Key::Num1, Command::Look(Viewpoint::Front), "Front"),
-            on(BARE, Key::Num3, Command::Look(Viewpoint::Side), "Side"),
-            on(BARE, Key::Num7, Command::Look(Viewpoint::Top), "Top"),
-            on(BARE, Key::Num0, Command::Look(Viewpoint::ThreeQuarter), "Three-quarter"),
-            on(BARE, Key::Num5, Command::Toggle(Toggle::Orthographic), "Orthographic"),
-            on(BARE, Key::C, Command::Toggle(Toggle::FollowRoot), "Follow the root"),
-            on(BARE, Key::P, Command::Toggle(Toggle::RootPath), "Root path"),
-            on(BARE, Key::G, Command::Toggle(Toggle::Grid), "Grid"),
-            on(BARE, Key::S, Command::Shading(1), "Next shading"),
-            on(SHIFT, Key::S, Command::Shading(-1), "Previous shading"),
-            on(BARE, Key::W, Command::Toggle(Toggle::Wireframe), "Wireframe"),
-            on(BARE, Key::Z, Command::Toggle(Toggle::SeeThrough), "See-through"),
-            on(BARE, Key::B, Command::Toggle(Toggle::Bones), "Bones"),
-            on(BARE, Key::N, Command::Toggle(Toggle::Names), "Joint names"),
-            on(BARE, Key::X, Command::Toggle(Toggle::Axes), "Joint axes"),
-            on(BARE, Key::D, Command::Toggle(Toggle::DeformingOnly), "Deforming joints only"),
-            on(BARE, Key::H, Command::Toggle(Toggle::Ghosts), "Ghosts"),
-            on(BARE, Key::J, Command::Toggle(Toggle::Trails), "Trail of the selected joint"),
-            on(SHIFT, Key::B, Command::Toggle(Toggle::Bounds), "Bounds"),
-            on(SHIFT, Key::C, Command::Toggle(Toggle::Crowd), "Crowd"),
-            on(BARE, Key::T, Command::Pose(ShownPose::Rest), "Rest pose"),
-            on(SHIFT, Key::T, Command::Pose(ShownPose::Bind), "Bind pose"),
-        ],
-    ),
-    (
-        "General",
-        &[
-            on(COMMAND, Key::O, Command::Open, "Open…"),
-            on(COMMAND, Key::L, Command::OpenPath, "Open by path…"),
-            on(COMMAND, Key::I, Command::AddClips, "Add clips…"),
-            on(COMMAND, Key::R, Command::Reload, "Reload"),
-            on(COMMAND, Key::S, Command::Save, "Save the setup"),
-            on(COMMAND.plus(SHIFT), Key::S, Command::SaveAs, "Save the setup as…"),
-            on(COMMAND, Key::P, Command::SavePicture, "Save a picture…"),
-            on(COMMAND, Key::E, Command::Export, "Export…"),
-            on(BARE, Key::K, Command::AddMarker, "Add a marker"),
-            on(BARE, Key::I, Command::LoopEnd(0), "Start the loop here"),
-            on(BARE, Key::O, Command::LoopEnd(1), "End the loop here"),
-            on(BARE, Key::E, Command::Toggle(Toggle::Gizmo), "Turn joints by hand"),
-            on(SHIFT, Key::E, Command::ResetTurns, "Reset turned joints"),
-            on(BARE, Key::Delete, Command::Delete, "Delete"),
-            on(COMMAND, Key::Z, Command::Undo, "Undo"),
-            on(COMMAND.plus(SHIFT), Key::Z, Command::Redo, "Redo"),
-            on(BARE, Key::Escape, Command::Deselect, "Deselect"),
-            on(BARE, Key::F1, Command::Help, "Shortcuts"),
-            on(BARE, Key::F3, Command::Statistics, "Statistics"),
-            on(COMMAND, Key::Q, Command::Quit, "Quit"),
-        ],
-    ),
-];
+pub type Group = (&'static str, &'static [Shortcut]);
+
+const PLAYBACK: Group = (
+    "Playback",
+    &[
+        on(BARE, Key::Space, Command::PlayPause, "Play or pause"),
+        on(BARE, Key::Home, Command::Stop, "Stop"),
+        on(BARE, Key::End, Command::GoToEnd, "Go to the end"),
+        on(BARE, Key::ArrowLeft, Command::Frame(-1), "Previous frame"),
+        on(BARE, Key::ArrowRight, Command::Frame(1), "Next frame"),
+        on(SHIFT, Key::ArrowLeft, Command::Key { forwards: false }, "Previous key"),
+        on(SHIFT, Key::ArrowRight, Command::Key { forwards: true }, "Next key"),
+        on(BARE, Key::ArrowUp, Command::Clip(-1), "Previous clip"),
+        on(BARE, Key::ArrowDown, Command::Clip(1), "Next clip"),
+        on(COMMAND, Key::F, Command::FindClip, "Find a clip"),
+        on(BARE, Key::L, Command::Loop, "Loop or play once"),
+        on(BARE, Key::R, Command::Reverse, "Reverse"),
+        on(BARE, Key::M, Command::SwitchView, "Clip or Mix view"),
+        on(BARE, Key::U, Command::Curves, "Curves view"),
+    ],
+);
+const FILES: Group = (
+    "Files",
+    &[
+        on(COMMAND, Key::O, Command::Open, "Open…"),
+        on(COMMAND, Key::L, Command::OpenPath, "Open by path…"),
+        on(COMMAND, Key::I, Command::AddClips, "Add clips…"),
+        on(COMMAND, Key::R, Command::Reload, "Reload"),
+        on(COMMAND, Key::S, Command::Save, "Save the setup"),
+        on(COMMAND.plus(SHIFT), Key::S, Command::SaveAs, "Save the setup as…"),
+        on(COMMAND, Key::P, Command::SavePicture, "Save a picture…"),
+        on(COMMAND, Key::E, Command::Export, "Export…"),
+        on(COMMAND, Key::Q, Command::Quit, "Quit"),
+    ],
+);
+const EDITING: Group = (
+    "Editing",
+    &[
+        on(COMMAND, Key::Z, Command::Undo, "Undo"),
+        on(COMMAND.plus(SHIFT), Key::Z, Command::Redo, "Redo"),
+        on(BARE, Key::K, Command::AddMarker, "Add a marker"),
+        on(BARE, Key::I, Command::LoopEnd(0), "Start the loop here"),
+        on(BARE, Key::O, Command::LoopEnd(1), "End the loop here"),
+        on(BARE, Key::Delete, Command::Delete, "Delete"),
+        on(BARE, Key::E, Command::Toggle(Toggle::Gizmo), "Turn joints by hand"),
+        on(SHIFT, Key::E, Command::ResetTurns, "Reset turned joints"),
+        on(BARE, Key::Escape, Command::Deselect, "Deselect"),
+    ],
+);
+const CAMERA: Group = (
+    "Camera",
+    &[
+        on(BARE, Key::F, Command::FrameAll, "Frame all"),
+        on(BARE, Key::Num1, Command::Look(Viewpoint::Front), "Front"),
+        on(BARE, Key::Num3, Command::Look(Viewpoint::Side), "Side"),
+        on(BARE, Key::Num7, Command::Look(Viewpoint::Top), "Top"),
+        on(BARE, Key::Num0, Command::Look(Viewpoint::ThreeQuarter), "Three-quarter"),
+        on(BARE, Key::Num5, Command::Toggle(Toggle::Orthographic), "Orthographic"),
+        on(BARE, Key::C, Command::Toggle(Toggle::FollowRoot), "Follow the root"),
+    ],
+);
+const SURFACE: Group = (
+    "Surface",
+    &[
+        on(BARE, Key::S, Command::Shading(1), "Next shading"),
+        on(SHIFT, Key::S, Command::Shading(-1), "Previous shading"),
+        on(BARE, Key::W, Command::Toggle(Toggle::Wireframe), "Wireframe"),
+        on(BARE, Key::Z, Command::Toggle(Toggle::SeeThrough), "See-through"),
+    ],
+);
+const JOINTS: Group = (
+    "Joints",
+    &[
+        on(BARE, Key::B, Command::Toggle(Toggle::Bones), "Bones"),
+        on(BARE, Key::N, Command::Toggle(Toggle::Names), "Joint names"),
+        on(BARE, Key::X, Command::Toggle(Toggle::Axes), "Joint axes"),
+        on(BARE, Key::D, Command::Toggle(Toggle::DeformingOnly), "Deforming joints only"),
+        on(BARE, Key::T, Command::Pose(ShownPose::Rest), "Rest pose"),
+        on(SHIFT, Key::T, Command::Pose(ShownPose::Bind), "Bind pose"),
+    ],
+);
+const MOTION: Group = (
+    "Motion",
+    &[
+        on(BARE, Key::H, Command::Toggle(Toggle::Ghosts), "Ghosts"),
+        on(BARE, Key::J, Command::Toggle(Toggle::Trails), "Trail of the selected joint"),
+        on(BARE, Key::P, Command::Toggle(Toggle::RootPath), "Root path"),
+        on(SHIFT, Key::B, Command::Toggle(Toggle::Bounds), "Bounds"),
+    ],
+);
+const OTHER: Group = (
+    "Other",
+    &[
+        on(BARE, Key::G, Command::Toggle(Toggle::Grid), "Grid"),
+        on(SHIFT, Key::C, Command::Toggle(Toggle::Crowd), "Crowd"),
+        on(BARE, Key::F3, Command::Statistics, "Statistics"),
+        on(BARE, Key::F1, Command::Help, "Shortcuts"),
+    ],
+);
+
+pub const GROUPS: &[Group] = &[PLAYBACK, FILES, CAMERA, SURFACE, JOINTS, MOTION, EDITING, OTHER];
+/// Those that are submenus of View.
+pub const VIEW_GROUPS: [Group; 4] = [CAMERA, SURFACE, JOINTS, MOTION];
 
 fn all() -> impl Iterator<Item = &'static Shortcut> {
     GROUPS.iter().flat_map(|(_, shortcuts)| *shortcuts)

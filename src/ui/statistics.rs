@@ -31,7 +31,7 @@ impl Statistics {
 }
 
 pub fn ui(ui: &Ui, viewport: Rect, statistics: &Statistics, viewer: &Viewer) {
-    let area = Area::new(Id::unique("statistics")).interactable(false).fade_in(false);
+    let area = Area::new(Id::unique("statistics")).order(egui::Order::Background).interactable(false).fade_in(false);
     area.fixed_pos(viewport.left_top() + vec2(8.0, 8.0)).show(ui.ctx(), |ui| {
         Frame::popup(ui.style()).shadow(egui::Shadow::NONE).show(ui, |ui| {
             graph_ui(ui, &statistics.frames_ms);

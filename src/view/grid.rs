@@ -9,8 +9,8 @@ const Z_AXIS: [u8; 3] = [95, 150, 240];
 const ON_DARK: [u8; 3] = [190, 196, 208];
 const ON_LIGHT: [u8; 3] = [60, 66, 80];
 
-pub(super) fn draw(rig: &Rig, around: Vec3, background: Option<[u8; 3]>, overlay: &mut Overlay) {
-    let plain = if background.is_some_and(|[_, green, _]| green > 140) { ON_LIGHT } else { ON_DARK };
+pub(super) fn draw(rig: &Rig, around: Vec3, on_light: bool, overlay: &mut Overlay) {
+    let plain = if on_light { ON_LIGHT } else { ON_DARK };
     let radius = (1.25 * rig.size).max(overlay.crowd.as_ref().map_or(0.0, |crowd| 0.8 * crowd.bounds.diagonal()));
     let decade = 10f32.powf((radius / 14.0).log10().floor());
     let cell = [1.0, 2.0, 5.0].into_iter().map(|step| step * decade).find(|cell| radius / cell <= 14.0);

@@ -110,8 +110,12 @@ impl View {
     /// `size` is the viewport's, in any unit. `extras` is further overlay geometry, which this adds to.
     pub fn scene(&self, rig: &Rig, palette: &Palette, size: Vec2, extras: Overlay) -> Scene {
         let mut overlay = extras;
+        let on_light = self.background.is_some_and(|[_, green, _]| green > 140);
+        if on_light {
+            overlay.darken_lines();
+        }
         if self.grid {
-            grid::draw(rig, self.camera.target, self.background, &mut overlay);
+            grid::draw(rig, self.camera.target, on_light, &mut overlay);
         }
         bones::draw(rig, palette, self, &mut overlay);
         let mut posed: Vec<(PartId, Bounds)> =

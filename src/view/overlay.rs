@@ -49,6 +49,17 @@ pub(crate) struct Overlay {
 }
 
 impl Overlay {
+    /// Their colours are chosen for a dark background; this makes them show on a light one.
+    pub(super) fn darken_lines(&mut self) {
+        for end in self.ground.iter_mut().chain(&mut self.lines).flat_map(|line| &mut line.ends) {
+            let [r, g, b, alpha] = end.color;
+            // Taking the white out first keeps the hue strong, and turns white to dark grey.
+            let white = r.min(g).min(b);
+            let [r, g, b] = [r, g, b].map(|it| (0.85 * f32::from(it) - 0.7 * f32::from(white)) as u8);
+            end.color = [r, g, b, alpha];
+        }
+    }
+
     pub fn bounds(&self) -> Bounds {
         let ends = self.ground.iter().chain(&self.lines).flat_map(|line| &line.ends);
         let crowd = self.crowd.iter().flat_map(|crowd| crowd.bounds.corners());
