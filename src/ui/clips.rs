@@ -61,6 +61,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
     }
 
     choices::tick_rate_ui(ui, cx);
+    let was_narrowed = !state.search.is_empty();
     let search = widgets::search_field(ui, &mut state.search, "Find a clip");
     if std::mem::take(&mut state.wants_focus) {
         state.search.clear();
@@ -79,6 +80,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
     }
 
     let changed = std::mem::replace(&mut state.revealed, current) != current && !state.blending;
+    let changed = changed || (was_narrowed && state.search.is_empty());
     let reveal = listed.iter().position(|&clip| Some(clip) == current).filter(|_| changed || search.changed());
     let weights = cx.viewer.clip_weights();
     widgets::list(ui, "clips", listed.len(), reveal, |ui, index| {

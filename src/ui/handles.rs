@@ -3,8 +3,8 @@
 use egui::{Color32, CursorIcon, Painter, Pos2, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, vec2};
 use glam::{Vec2, Vec3};
 
+use super::Cx;
 use super::viewport::on_screen;
-use super::{Cx, theme};
 use crate::anim::{Ik, IkGoal};
 use crate::document::node_label;
 use crate::viewer::{Focus, ShownPose, Viewer};
@@ -64,7 +64,7 @@ pub fn paint(painter: &Painter, viewport: Rect, viewer: &Viewer) {
             continue;
         };
         let ik = &viewer.setup().ik[chain];
-        let color = theme::ink(COLOR).gamma_multiply(if viewer.focus == Focus::Ik(chain) { 1.0 } else { 0.75 });
+        let color = if viewer.focus == Focus::Ik(chain) { COLOR } else { COLOR.gamma_multiply(0.75) };
         let pulled =
             viewer.model().ancestors(ik.tip).take(if is_pole { ik.bones / 2 } else { 0 }).last().unwrap_or(ik.tip);
         let joint: Option<Pos2> =

@@ -97,8 +97,8 @@ pub fn paint_pins(painter: &Painter, track: Rect, layer: usize, scale: &Scale, v
             let corners = [vec2(-4.0, 0.0), vec2(4.0, 0.0), vec2(0.0, 7.0)].map(|corner| at + corner * (1.0 + glow));
             painter.add(Shape::convex_polygon(
                 corners.to_vec(),
-                theme::ink(COLOR).lerp_to_gamma(theme::strong(), glow),
-                Stroke::NONE,
+                COLOR.lerp_to_gamma(Color32::WHITE, glow),
+                Stroke::new(0.5, Color32::from_black_alpha(140)),
             ));
         }
     }

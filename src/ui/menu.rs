@@ -3,7 +3,7 @@
 use egui::{Align, Button, Label, Layout, MenuBar, RichText, Ui};
 
 use super::shortcuts::{self, Command};
-use super::{Cx, Dialog, Panels, Status, theme};
+use super::{Cx, Dialog, Panels, Status, theme, widgets};
 use crate::document::Origin;
 use crate::model::{Severity, counted, plain};
 use crate::view::Quality;
@@ -86,7 +86,7 @@ fn look_ui(ui: &mut Ui, status: &Status<'_>, cx: &mut Cx<'_>) {
         (Quality::Medium, "Medium", "Anti-aliasing"),
         (Quality::High, "High", "Anti-aliasing, shadow"),
     ] {
-        if ui.add(Button::new(name).selected(status.quality == quality).shortcut_text(effects)).clicked() {
+        if ui.add(widgets::menu_item(name, status.quality == quality, effects)).clicked() {
             cx.act(Request::SetQuality(quality));
         }
     }
@@ -107,7 +107,7 @@ fn items(ui: &mut Ui, commands: &[Command], panels: &mut Panels, cx: &mut Cx<'_>
             _ => false,
         };
         let shortcut = shortcuts::of(command);
-        let item = Button::new(shortcut.name).selected(on).shortcut_text(ui.ctx().format_shortcut(&shortcut.keys));
+        let item = widgets::menu_item(shortcut.name, on, ui.ctx().format_shortcut(&shortcut.keys));
         if ui.add_enabled(shortcuts::is_possible(command, cx.viewer), item).clicked() {
             shortcuts::run(command, panels, cx);
         }

@@ -46,7 +46,7 @@ pub(crate) use theme::install as install_theme;
 
 use crate::anim::Setup;
 use crate::view::{BACKGROUND, LIGHT_BACKGROUND};
-use crate::viewer::{Action, Mode, Picture, Viewer};
+use crate::viewer::{Action, Mode, Picture, Playback, Viewer};
 
 /// What the window is doing, for the panels to show.
 #[derive(Default)]
@@ -142,6 +142,15 @@ impl Cx<'_> {
         let mut setup = self.viewer.setup().clone();
         change(&mut setup);
         self.act(setup);
+    }
+
+    /// Goes to an added file's first clip, unless one of its clips or the mix is on show.
+    fn show_clip_of(&mut self, report: &crate::document::Report) {
+        let transport = &self.viewer.transport;
+        let shown = transport.main_clip().is_some_and(|clip| report.clips.contains(&clip.0));
+        if transport.mode == Mode::Clip && !shown && !report.clips.is_empty() {
+            self.act(Playback::Crossfade(crate::model::ClipId(report.clips.start)));
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use egui::{Align2, Area, Frame, Id, Label, Rect, Ui, vec2};
 
 use super::Cx;
 use crate::document::Origin;
-use crate::viewer::Edit;
+use crate::viewer::{Edit, Focus};
 
 /// `answered` holds the files that are not to be asked about again.
 pub fn ui(ui: &Ui, viewport: Rect, answered: &mut Vec<Origin>, cx: &mut Cx<'_>) {
@@ -26,6 +26,9 @@ pub fn ui(ui: &Ui, viewport: Rect, answered: &mut Vec<Origin>, cx: &mut Cx<'_>) 
             if yes {
                 let mut files = document.files.clone();
                 open.iter().for_each(|&at| files[at].retarget = Some(Default::default()));
+                // Before the edit, since what follows a change of model is dropped.
+                cx.show_clip_of(&document.reports[open[0]]);
+                cx.act(Focus::Setup);
                 cx.act(Edit::Files(files));
             }
             if yes || no {

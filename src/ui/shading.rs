@@ -1,6 +1,6 @@
 //! The choice of shading, and its legend.
 
-use egui::{Align2, Button, Color32, ComboBox, Mesh, Painter, Rect, Ui, pos2, vec2};
+use egui::{Align2, Color32, ComboBox, Mesh, Painter, Rect, Ui, pos2, vec2};
 
 use super::shortcuts::{self, Command};
 use super::{Cx, theme, widgets};
@@ -26,8 +26,8 @@ pub fn list_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         ui.separator();
         for toggle in [Toggle::Wireframe, Toggle::SeeThrough] {
             let shortcut = shortcuts::of(Command::Toggle(toggle));
-            let item = Button::selectable(cx.viewer.is_on(toggle), shortcut.name);
-            if ui.add(item.shortcut_text(ui.ctx().format_shortcut(&shortcut.keys))).clicked() {
+            let keys = ui.ctx().format_shortcut(&shortcut.keys);
+            if ui.add(widgets::menu_item(shortcut.name, cx.viewer.is_on(toggle), keys)).clicked() {
                 cx.act(toggle);
             }
         }

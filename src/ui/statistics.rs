@@ -10,6 +10,8 @@ use crate::render::{GpuTime, Usage};
 use crate::viewer::Viewer;
 
 const GRAPHED_FRAMES: usize = 120;
+/// A lower viewport has room only for the figures.
+const LEAST_GRAPHED_HEIGHT: f32 = 240.0;
 
 /// What the window has measured of the frames before this one.
 #[derive(Default)]
@@ -33,8 +35,11 @@ impl Statistics {
 pub fn ui(ui: &Ui, viewport: Rect, statistics: &Statistics, viewer: &Viewer) {
     let area = Area::new(Id::unique("statistics")).order(egui::Order::Background).interactable(false).fade_in(false);
     area.fixed_pos(viewport.left_top() + vec2(8.0, 8.0)).show(ui.ctx(), |ui| {
+        ui.shrink_clip_rect(viewport);
         Frame::popup(ui.style()).shadow(egui::Shadow::NONE).show(ui, |ui| {
-            graph_ui(ui, &statistics.frames_ms);
+            if viewport.height() >= LEAST_GRAPHED_HEIGHT {
+                graph_ui(ui, &statistics.frames_ms);
+            }
             Grid::new("statistics").num_columns(2).min_row_height(14.0).spacing(vec2(10.0, 2.0)).show(ui, |ui| {
                 for (name, value) in rows(statistics, viewer) {
                     ui.label(RichText::new(name).small().color(theme::weak()));

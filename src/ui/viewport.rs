@@ -4,7 +4,7 @@ use egui::{Align2, Button, PointerButton, Popup, Pos2, Rect, Role, Sense, Ui, Wi
 use glam::{Vec2, Vec3};
 
 use super::shortcuts::{self, Command};
-use super::{Cx, gizmo, handles, shading, theme};
+use super::{Cx, gizmo, handles, shading, theme, widgets};
 
 use crate::model::Bounds;
 use crate::view::{Projection, Viewpoint, pick_joint, pick_vertex};
@@ -50,7 +50,7 @@ fn tool_menu_ui(ui: &mut Ui, name: &str, tools: &[Tool], cx: &mut Cx<'_>) {
     Popup::menu(&ui.add(Button::selectable(tools.iter().any(|tool| tool.0), name))).show(|ui| {
         for (on, command, action) in tools {
             let shortcut = shortcuts::of(*command);
-            let item = Button::new(shortcut.name).selected(*on).shortcut_text(ui.ctx().format_shortcut(&shortcut.keys));
+            let item = widgets::menu_item(shortcut.name, *on, ui.ctx().format_shortcut(&shortcut.keys));
             if ui.add(item).clicked() {
                 cx.act(action.clone());
             }

@@ -68,6 +68,12 @@ pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(T, &s
     });
 }
 
+/// Lit while it is `on`, with its keys or some other aside at the right.
+pub fn menu_item(name: &str, on: bool, aside: impl Into<String>) -> egui::Button<'_> {
+    let color = if on { theme::text() } else { theme::weak() };
+    egui::Button::new(name).selected(on).shortcut_text(RichText::new(aside).color(color))
+}
+
 /// Paints one line of text at the left of `rect`, cut short with an ellipsis if it does not fit. Returns whether it fits.
 pub fn fitted_text(painter: &Painter, rect: Rect, text: &str, font: FontId, color: Color32) -> bool {
     let mut job = egui::text::LayoutJob::simple_singleline(text.to_owned(), font, color);

@@ -158,7 +158,15 @@ impl Viewer {
         if let Action::Request(request) = action {
             return Some(request);
         }
-        let moved = !matches!(action, Action::Camera(_) | Action::Playback(Playback::Seek(_)) | Action::Turn(..));
+        let only_looks = matches!(
+            action,
+            Action::Camera(_)
+                | Action::Shade(_)
+                | Action::Expose(_)
+                | Action::SetBackground(_)
+                | Action::Toggle(Toggle::Names | Toggle::Axes | Toggle::Grid | Toggle::Wireframe | Toggle::SeeThrough)
+        );
+        let moved = !only_looks && !matches!(action, Action::Playback(Playback::Seek(_)) | Action::Turn(..));
         let result = self.change(action);
         self.refresh(moved);
         result.err().map(Request::Notify)
@@ -352,7 +360,7 @@ impl Viewer {
         self.setup().root.or(self.root)
     }
 
-    /// Brings everything that is derived up to date. `moved` if more than the time or the camera has changed.
+    /// Brings everything that is derived up to date. `moved` if more than the time or the look has changed.
     fn refresh(&mut self, moved: bool) {
         if moved {
             let own = self.view.selected.map(|node| self.transport.keys(Some(node))).unwrap_or_default();

@@ -25,12 +25,14 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
             widgets::section(ui, &format!("{severity}s"));
         }
         let count = if group.len() > 1 { format!(" ({})", group.len()) } else { String::new() };
-        let title = RichText::new(format!("{}{count}", check::title(code))).color(theme::severity(severity));
+        // In their own grey, notes would look disabled.
+        let color = if severity == Severity::Note { theme::text() } else { theme::severity(severity) };
+        let title = RichText::new(format!("{}{count}", check::title(code))).color(color);
         let header = CollapsingHeader::new(title).id_salt((code, severity as u8));
         let shown = header.default_open(severity > Severity::Note).show_unindented(ui, |ui| {
             (first..).zip(group).take(MOST_LISTED).for_each(|(index, finding)| card_ui(ui, index, finding, cx));
             if group.len() > MOST_LISTED {
-                widgets::hint(ui, &format!("`rigscope check` lists all {}.", group.len()));
+                widgets::hint(ui, &format!("The check command lists all {}.", group.len()));
             }
         });
         shown.header_response.on_hover_text(code);

@@ -15,7 +15,11 @@ pub fn ui(ui: &mut Ui, file: &mut File, report: &Report, cx: &mut Cx<'_>) {
         file.retarget = on.then(JointNames::new);
     }
     let (Some(chosen), Some(retargeting)) = (&mut file.retarget, &report.retargeting) else { return };
-    if ui.checkbox(&mut cx.viewer.is_on(Toggle::SourceSkeleton), "Show its skeleton").changed() {
+    let mut shown = cx.viewer.is_on(Toggle::SourceSkeleton);
+    if ui.checkbox(&mut shown, "Show its skeleton").on_hover_text("Beside the model, while its clip plays").changed() {
+        if shown {
+            cx.show_clip_of(report);
+        }
         cx.act(Toggle::SourceSkeleton);
     }
     let models = [cx.viewer.model(), &*file.model];

@@ -203,7 +203,14 @@ fn the_light_theme_changes_the_panels_and_the_picture() {
         [window.0.ctx.global_style().visuals.panel_fill.g(), window.viewer().scene().background.unwrap()[1]]
     };
     assert!(lightness(&window).iter().all(|&green| green < 80));
+    window.press(Modifiers::SHIFT, Key::B);
+    let box_color = |window: &Window| {
+        let overlay = window.viewer().scene().overlay;
+        overlay.lines.iter().chain(&overlay.ground).next().unwrap().ends[0].color
+    };
+    let on_dark = box_color(&window);
     window.click("View");
     window.click("Light theme");
+    assert!(box_color(&window)[1] < on_dark[1] - 50);
     assert!(lightness(&window).iter().all(|&green| green > 200));
 }
