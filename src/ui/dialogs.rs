@@ -95,6 +95,11 @@ fn path_ui(ui: &mut Ui, purpose: Purpose, text: &mut String, no_service: bool, c
     };
     let field = TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY).margin(vec2(6.0, 4.0));
     let field = ui.add(field).accessible_name("Path");
+    if typed_path(text).is_some_and(|path| path.is_relative())
+        && let Ok(folder) = std::env::current_dir()
+    {
+        widgets::hint(ui, &format!("In {}", crate::model::plain(&folder.to_string_lossy())));
+    }
     let request = typed_path(text).map(|path| purpose.request(vec![path]));
     let verb = match &request {
         Some(Request::SaveTo(path)) if path.exists() => "Replace the file",
@@ -109,6 +114,10 @@ fn path_ui(ui: &mut Ui, purpose: Purpose, text: &mut String, no_service: bool, c
     let done = answers_ui(ui, request.map(|request| (verb, request)), cx);
     if !done && ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();
+        // So that typing replaces a suggested name.
+        let mut state = TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
+        state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all_str(text)));
+        state.store(ui.ctx(), field.id);
     }
     done
 }

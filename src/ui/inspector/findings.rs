@@ -44,8 +44,9 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
 fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
     let shown = cx.viewer.shown_finding == Some(index);
     let card = ui.scope_builder(UiBuilder::new().id_salt(index).sense(Sense::click()), |ui| {
-        let fill = if shown || ui.response().hovered() { theme::hover() } else { theme::well() };
-        Frame::new().fill(fill).corner_radius(4).inner_margin(7).show(ui, |ui| {
+        let fill = if !shown && ui.response().hovered() { theme::hover() } else { theme::well() };
+        let outline = (1.0, if shown { theme::playhead() } else { fill });
+        Frame::new().fill(fill).stroke(outline).corner_radius(4).inner_margin(7).show(ui, |ui| {
             ui.take_available_width();
             ui.add(Label::new(&finding.message).wrap());
             if !shown {

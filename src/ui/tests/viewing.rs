@@ -185,6 +185,17 @@ fn files_open_from_the_recent_list_and_from_a_pasted_path() {
 }
 
 #[test]
+fn typing_replaces_a_suggested_path() {
+    let mut window = Window::new();
+    let purpose = crate::viewer::Purpose::Open;
+    window.0.state_mut().panels.dialog = Some(Dialog::Path { purpose, text: "fox.glb".into(), no_service: true });
+    window.settle();
+    window.write("/a.glb");
+    window.key(Key::Enter);
+    assert_eq!(window.0.state().requests, [Request::Open(vec!["/a.glb".into()])]);
+}
+
+#[test]
 fn no_shortcut_troubles_an_empty_window() {
     let mut window = Window::on(Document::empty());
     for shortcut in shortcuts::GROUPS.iter().flat_map(|(_, group)| *group) {
