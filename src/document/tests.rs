@@ -145,6 +145,18 @@ fn removing_a_file_keeps_the_rest_of_the_setup_on_its_own_clips() {
 }
 
 #[test]
+fn a_file_that_is_listed_twice_keeps_the_choices_of_each_listing() {
+    let mut files = File::load_all(&[Origin::Sample, Origin::Sample], &Progress::default()).unwrap();
+    (files[1].attach, files[1].retarget) = (true, Some(Default::default()));
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.toml");
+    Document::from_files(files).unwrap().save(&path).unwrap();
+    let again = Document::open(&[Origin::File(path)], &Progress::default()).unwrap();
+    let choices: Vec<_> = again.files.iter().map(|file| (file.attach, file.retarget.is_some())).collect();
+    assert_eq!(choices, [(false, false), (true, true)]);
+}
+
+#[test]
 fn a_saved_setup_moves_with_its_folder() {
     let folder = tempfile::tempdir().unwrap();
     let project = folder.path().join("project");

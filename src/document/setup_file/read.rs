@@ -109,14 +109,17 @@ fn files(top: Table<'_>, listed: Field<'_>, path: &Path, options: &Options, prog
         return Err(listed.expected("a list of at least one model"));
     }
     let attached = top.or("attach", Vec::new(), |field| field.list(|file| file.index_in("listed file", &written)))?;
+    // The first file's meshes are there anyway.
+    let attached = in_turn(&attached, &written, 1);
     let origin = |field: Field<'_>| paths::resolve(field.text()?, path).map_err(|cause| field.fault(cause));
     let keys = ["file", "tick_rate", "model", "donor", "archives", "head", "body", "skin", "retarget", "joints"];
     let imports =
         top.tables("imports", &keys, |table| Ok((table.required("file")?.index_in("listed file", &written)?, table)))?;
+    let owners = in_turn(&imports.iter().map(|(file, _)| *file).collect::<Vec<usize>>(), &written, 0);
     let mut wanted = Vec::new();
     for (index, &field) in fields.iter().enumerate() {
         let (mut own, mut retarget) = (Options { watchable: false, ..options.clone() }, None);
-        for &(_, table) in imports.iter().filter(|(file, _)| *file == index) {
+        for (&(_, table), _) in imports.iter().zip(&owners).filter(|(_, owner)| **owner == index) {
             own.tick_rate = own.tick_rate.or(table.optional("tick_rate", Field::amount)?);
             let names = [
                 ("model", &mut own.model),
@@ -139,6 +142,18 @@ fn files(top: Table<'_>, listed: Field<'_>, path: &Path, options: &Options, prog
         (wanted[index].attach, wanted[index].retarget) = (attached.contains(&index), retarget);
     }
     File::load(wanted, progress).map_err(|(index, error)| fields[index].fault(error.to_string()))
+}
+
+/// Where a path is listed more than once, each mention of it means its next listing from `start` on, or else its last.
+fn in_turn(mentions: &[usize], written: &[String], start: usize) -> Vec<usize> {
+    let mut next = vec![start; written.len()];
+    let listing = |&first: &usize| {
+        let same = |at: &usize| written[*at] == written[first];
+        let at = (next[first]..written.len()).find(same).or_else(|| (0..written.len()).rfind(same)).unwrap_or(first);
+        next[first] = at + 1;
+        at
+    };
+    mentions.iter().map(listing).collect()
 }
 
 fn joint(table: Table<'_>) -> Result<(Role, [String; 2])> {

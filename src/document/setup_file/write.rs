@@ -76,7 +76,7 @@ pub(in crate::document) fn write(document: &Document, path: &Path) -> Result<Str
         .word("root_motion", setup.root_motion, words::ROOT_MOTIONS)
         .put("root", setup.root.map(|root| quoted(&writer.nodes[root.0])))
         .lines();
-    for ((file, report), written) in document.files.iter().zip(document.reports.iter()).zip(files) {
+    for ((file, report), written) in document.files.iter().zip(document.reports.iter()).zip(&files) {
         let mut entries = import_entries(&file.options, path)?;
         if let Some((retargeting, chosen)) = report.retargeting.as_ref().zip(file.retarget.as_ref()) {
             let rows = retargeting.names([&document.model, &file.model], chosen).into_iter().map(|(role, names)| {
@@ -85,8 +85,9 @@ pub(in crate::document) fn write(document: &Document, path: &Path) -> Result<Str
             });
             entries = entries.put("retarget", literal(true)).put("joints", format!("[\n{}]", rows.collect::<String>()));
         }
-        if !entries.0.is_empty() {
-            text += &(Entries::default().put("file", written).section("imports") + &entries.lines());
+        // The listings of one path take its tables in turn, so each needs one.
+        if !entries.0.is_empty() || files.iter().filter(|other| *other == written).count() > 1 {
+            text += &(Entries::default().put("file", written.clone()).section("imports") + &entries.lines());
         }
     }
     text.extend(document.cuts.iter().map(|cut| {
