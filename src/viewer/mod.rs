@@ -1,6 +1,7 @@
 //! The application's state, and the [`Action`]s that change it. It needs no window and no GPU.
 
 mod action;
+mod camera;
 mod crowd;
 mod culprit;
 mod editing;
@@ -14,6 +15,7 @@ mod source_skeleton;
 mod task;
 #[cfg(test)]
 mod tests;
+mod toggles;
 mod transport;
 
 use std::time::{Duration, Instant};
@@ -30,9 +32,9 @@ use root_path::RootPath;
 pub(crate) use task::Task;
 pub(crate) use transport::{Mode, Playback, Transport};
 
-use crate::anim::{self, Crossing, Layer, RootMotion, Setup};
+use crate::anim::{self, Crossing, Layer, Setup};
 use crate::document::Document;
-use crate::model::{Bounds, ClipId, Finding, Model, NodeId, Palette, Pose};
+use crate::model::{ClipId, Finding, Model, NodeId, Palette, Pose};
 use crate::view::{Overlay, Rig, Scene, View};
 
 #[derive(Clone)]
@@ -235,103 +237,6 @@ impl Viewer {
             Action::Camera(movement) => self.move_camera(movement),
         }
         Ok(())
-    }
-
-    pub fn is_on(&self, toggle: Toggle) -> bool {
-        match toggle {
-            Toggle::Bones => self.view.bones.visible,
-            Toggle::Names => self.view.bones.names,
-            Toggle::Axes => self.view.bones.axes,
-            Toggle::DeformingOnly => self.view.bones.deforming_only,
-            Toggle::Wireframe => self.view.shading.wireframe,
-            Toggle::SeeThrough => self.view.shading.see_through,
-            Toggle::Grid => self.view.grid,
-            Toggle::Orthographic => self.view.camera.orthographic,
-            Toggle::FollowRoot => self.followed.is_some(),
-            Toggle::RootPath => self.shows_root_path,
-            Toggle::Ghosts => self.motion.shows_ghosts,
-            Toggle::Trails => self.motion.shows_trails,
-            Toggle::Bounds => self.motion.shows_bounds,
-            Toggle::Gizmo => self.shows_gizmo,
-            Toggle::Crowd => self.crowd.is_on(),
-            Toggle::SourceSkeleton => self.shows_source_skeleton,
-        }
-    }
-
-    fn toggle(&mut self, toggle: Toggle) {
-        let (on, unselected, bones) = (!self.is_on(toggle), self.view.selected.is_none(), &mut self.view.bones);
-        match toggle {
-            Toggle::Bones => bones.visible = on,
-            Toggle::Names => (bones.names, bones.visible) = (on, bones.visible || on),
-            Toggle::Axes => (bones.axes, bones.visible) = (on, bones.visible || on),
-            Toggle::DeformingOnly => (bones.deforming_only, bones.visible) = (on, bones.visible || on),
-            Toggle::Wireframe => self.view.shading.wireframe = on,
-            Toggle::SeeThrough => self.view.shading.see_through = on,
-            Toggle::Grid => self.view.grid = on,
-            Toggle::RootPath => self.shows_root_path = on,
-            Toggle::Ghosts => self.motion.shows_ghosts = on,
-            Toggle::Bounds => self.motion.shows_bounds = on,
-            Toggle::Crowd => self.set_crowd(on, self.crowd.size),
-            Toggle::SourceSkeleton => self.shows_source_skeleton = on,
-            // These two need a joint, so they show the bones to pick one from.
-            Toggle::Trails => (self.motion.shows_trails, bones.visible) = (on, bones.visible || (on && unselected)),
-            Toggle::Gizmo => (self.shows_gizmo, bones.visible) = (on, bones.visible || (on && unselected)),
-            Toggle::Orthographic => self.view.camera.orthographic = on,
-            // As if the root had been under the camera's target, which brings the camera to it.
-            Toggle::FollowRoot => self.followed = on.then_some(self.view.camera.target.with_y(0.0)),
-        }
-    }
-
-    fn move_camera(&mut self, movement: CameraMove) {
-        let camera = &mut self.view.camera;
-        match movement {
-            CameraMove::Orbit(drag) => camera.orbit(drag),
-            CameraMove::Pan(drag) => camera.pan(drag),
-            CameraMove::Zoom(factor) => camera.zoom(factor),
-            CameraMove::LookFrom(viewpoint) => {
-                camera.look_from(viewpoint);
-                self.move_camera(CameraMove::FrameAll);
-            }
-            CameraMove::FrameAll => {
-                let alone = || self.view.points(self.model(), &self.rig, &self.palette);
-                self.frame(&self.crowd_corners().unwrap_or_else(alone));
-            }
-            CameraMove::Resize(size) => {
-                if std::mem::replace(&mut self.viewport, size) == Vec2::ZERO {
-                    let (points, travels) = self.opening_points();
-                    self.frame(&points);
-                    let travels = travels || self.setup().root_motion == RootMotion::Accumulate;
-                    self.followed = travels.then_some(self.view.camera.target.with_y(0.0));
-                }
-            }
-        }
-    }
-
-    fn frame(&mut self, points: &[Vec3]) {
-        self.view.camera.frame(points, self.viewport.x / self.viewport.y.max(1.0));
-    }
-
-    /// The pose now and through the opening clip. If that would make the model small, the pose now alone, and true: the
-    /// camera has to follow it.
-    fn opening_points(&self) -> (Vec<Vec3>, bool) {
-        const MOST_POINTS: usize = 20_000;
-        let model = self.model();
-        let points_of = |pose: &Pose| {
-            let points = self.view.points(model, &self.rig, &Palette::new(model, pose));
-            points.iter().step_by(points.len().div_ceil(MOST_POINTS).max(1)).copied().collect::<Vec<Vec3>>()
-        };
-        let now = points_of(&self.pose);
-        let mut all = now.clone();
-        let light = model.part_ids().map(|part| model.mesh_of(part).positions.len()).sum::<usize>() < 10 * MOST_POINTS;
-        if let Some(clip) = self.transport.main_clip().filter(|_| light) {
-            let mut pose = Pose::rest(model);
-            for step in 1..=6 {
-                anim::sample(model, clip, model.clips[clip.0].duration_s * step as f32 / 6.0, &mut pose);
-                all.extend(points_of(&pose));
-            }
-        }
-        let size = |points: &[Vec3]| points.iter().copied().collect::<Bounds>().diagonal();
-        if size(&all) <= 2.5 * size(&now) || size(&now) < 0.05 * self.rig.size { (all, false) } else { (now, true) }
     }
 
     pub fn viewport(&self) -> Vec2 {
