@@ -50,7 +50,7 @@ impl Triangles<'_> {
 impl Frame<'_> {
     /// Each shown part as one two-sided run, with the plain material.
     pub fn whole_parts(&self) -> impl Iterator<Item = Triangles<'_>> {
-        self.scene.parts.iter().map(|drawn| self.whole(drawn.part))
+        self.scene.parts.iter().flat_map(|drawn| self.pieces(drawn.part)).map(|piece| self.whole(piece))
     }
 
     /// Furthest first for blending, or nearest first so that depth rejects what is hidden. A see-through surface comes
@@ -62,14 +62,16 @@ impl Frame<'_> {
             let (outside, inside) =
                 if drawn.mirrored == Some(true) { (Face::Back, Face::Front) } else { (Face::Front, Face::Back) };
             see_through.then_some(outside).into_iter().chain([inside]).flat_map(move |hidden| {
-                let surfaces = self.model.parts[drawn.part.0].surfaces.iter();
-                surfaces.filter(|surface| !surface.indices.is_empty()).map(move |surface| {
+                let surfaces = self
+                    .pieces(drawn.part)
+                    .flat_map(|piece| self.model.parts[piece].surfaces.iter().map(move |it| (piece, it)));
+                surfaces.filter(|(_, surface)| !surface.indices.is_empty()).map(move |(piece, surface)| {
                     let material = &self.model.materials[surface.material];
                     let one_sided = see_through || (drawn.mirrored.is_some() && !material.source.double_sided);
                     let cull = one_sided.then_some(hidden);
                     let view_z = (self.scene.projection.view_from_model * surface.centre.posed(self.palette)).z;
                     let (indices, inside) = (surface.indices.clone(), drawn.mirrored.map(|_| inside));
-                    Triangles { indices, material, cull, inside, view_z, ..self.whole(drawn.part) }
+                    Triangles { indices, material, cull, inside, view_z, ..self.whole(piece) }
                 })
             })
         })
@@ -115,12 +117,17 @@ impl Frame<'_> {
         sides
     }
 
-    fn whole(&self, id: PartId) -> Triangles<'_> {
-        let (part, materials) = (&self.model.parts[id.0], &self.model.materials);
+    /// Indices into [`GpuModel::parts`].
+    fn pieces(&self, id: PartId) -> Range<usize> {
+        self.model.part_ranges[id.0].clone()
+    }
+
+    fn whole(&self, piece: usize) -> Triangles<'_> {
+        let (part, materials) = (&self.model.parts[piece], &self.model.materials);
         let mesh = &self.model.meshes[part.mesh];
         Triangles {
             mesh,
-            bind_group: &self.poses.bind_groups[id.0],
+            bind_group: &self.poses.bind_groups[piece],
             deform: self.model.deform_key(part, self.palette),
             indices: 0..mesh.index_count,
             material: &materials[materials.len() - 1],

@@ -1,9 +1,11 @@
 //! The device, and the bind group layouts that everything on it shares.
 
 use std::fmt;
+use std::sync::Arc;
 
 use wgpu::util::DeviceExt;
 
+use super::faults::Faults;
 use crate::view::Quality;
 
 pub(super) const TEXTURE: wgpu::BindingType = wgpu::BindingType::Texture {
@@ -44,9 +46,11 @@ impl GpuError {
 /// Cheap to clone, and usable from any thread.
 #[derive(Clone)]
 pub(crate) struct Gpu {
+    pub instance: wgpu::Instance,
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub(super) faults: Arc<Faults>,
     pub(super) deform_layout: wgpu::BindGroupLayout,
     pub(super) camera_layout: wgpu::BindGroupLayout,
     /// For a material with only a base texture, and for one with all five.
@@ -77,19 +81,24 @@ impl Gpu {
                 ..Default::default()
             };
             let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(GpuError::no_adapter)?;
-            Ok((Self::new(adapter)?, surface))
+            let limits = adapter.limits();
+            Ok((Self::new(instance, adapter, limits)?, surface))
         };
         attempt(wgpu::Backends::PRIMARY).or_else(|_: GpuError| attempt(wgpu::Backends::GL))
     }
 
-    fn new(adapter: wgpu::Adapter) -> Result<Self, GpuError> {
+    pub(super) fn new(
+        instance: wgpu::Instance,
+        adapter: wgpu::Adapter,
+        limits: wgpu::Limits,
+    ) -> Result<Self, GpuError> {
         let needed = wgpu::DownlevelFlags::VERTEX_STORAGE | wgpu::DownlevelFlags::COMPUTE_SHADERS;
         if !adapter.get_downlevel_capabilities().flags.contains(needed) {
             return Err(GpuError::no_adapter("the adapter has no storage buffers in vertex shaders"));
         }
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
-            required_limits: adapter.limits(),
+            required_limits: limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -100,10 +109,12 @@ impl Gpu {
         let material = [&[uniform][..], &[TEXTURE, SAMPLER].repeat(5)].concat();
         let deforming = wgpu::ShaderStages::VERTEX | wgpu::ShaderStages::COMPUTE;
         Ok(Self {
+            faults: Faults::watch(&device),
             deform_layout: layout(&device, deforming, &[uniform, uniform, storage, storage, storage, storage]),
             camera_layout: layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform]),
             material_layouts: [&material[..3], &material]
                 .map(|types| layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, types)),
+            instance,
             adapter,
             device,
             queue,
@@ -113,7 +124,7 @@ impl Gpu {
     /// A second device on the same adapter, for long work beside the window. A surface cannot be resized while another
     /// thread submits to its device.
     pub fn another(&self) -> Result<Self, GpuError> {
-        Self::new(self.adapter.clone())
+        Self::new(self.instance.clone(), self.adapter.clone(), self.device.limits())
     }
 
     /// Whether it draws on the CPU, where every pixel is dear.
@@ -132,16 +143,10 @@ impl Gpu {
         polled.map(drop).map_err(|cause| GpuError(format!("the graphics adapter failed: {cause}")))
     }
 
-    /// Runs GPU work on this thread, turning what wgpu would panic about into an error.
-    pub fn checked<T>(&self, work: impl FnOnce() -> Result<T, GpuError>) -> Result<T, GpuError> {
-        let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let validation = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let result = work();
-        match (pollster::block_on(validation.pop()), pollster::block_on(memory.pop())) {
-            (_, Some(_)) => Err(GpuError("the graphics adapter ran out of memory".to_owned())),
-            (Some(error), _) => Err(GpuError(format!("the graphics adapter refused the work: {error}"))),
-            (None, None) => result,
-        }
+    /// The size of the largest buffer that a shader can read.
+    pub fn buffer_limit_bytes(&self) -> u64 {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
     }
 
     /// A buffer that holds `items`, or one zeroed item if there is none, since no binding may be empty.
@@ -153,9 +158,7 @@ impl Gpu {
     ) -> Result<wgpu::Buffer, GpuError> {
         let filler = [T::zeroed()];
         let contents: &[u8] = bytemuck::cast_slice(if items.is_empty() { &filler } else { items });
-        let limits = self.device.limits();
-        let bound_whole = usage.contains(wgpu::BufferUsages::STORAGE) && !usage.contains(wgpu::BufferUsages::VERTEX);
-        let limit = if bound_whole { limits.max_storage_buffer_binding_size } else { limits.max_buffer_size };
+        let limit = self.buffer_limit_bytes();
         if contents.len() as u64 > limit {
             return Err(GpuError(format!(
                 "{what} take {} bytes, and the graphics adapter allows {limit}",

@@ -99,13 +99,8 @@ impl Inspection {
     }
 
     pub fn draw_wires(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>) {
-        let limit = self.gpu.device.limits().max_storage_buffer_binding_size;
         for surface in frame.surfaces(true) {
             let vertices = &surface.mesh.vertices;
-            if vertices.size() > limit {
-                log::warn!("a mesh is too large for a wireframe on this graphics adapter");
-                continue;
-            }
             pass.set_pipeline(self.pipeline(Kind::Wire, surface.deform, surface.cull));
             pass.set_bind_group(0, surface.bind_group, &[]);
             pass.set_bind_group(2, &self.gpu.bind(&self.storage_layout, [vertices.as_entire_binding()]), &[]);

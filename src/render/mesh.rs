@@ -59,7 +59,7 @@ impl MapVertex {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Group {
+pub(super) struct Group {
     joints: [u32; 4],
     weights: [f32; 4],
 }
@@ -76,7 +76,7 @@ impl Group {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Delta {
+pub(super) struct Delta {
     position: Vec3,
     morph: u32,
     normal: Vec3,

@@ -1,5 +1,6 @@
 //! Draws a model, a palette and a scene into any texture, with wgpu. It knows no window, egui or clock.
 
+mod faults;
 mod frame;
 mod gpu;
 mod inspection;
@@ -15,6 +16,7 @@ mod readback;
 mod renderer;
 mod resolve;
 mod shadow;
+mod split;
 #[cfg(test)]
 mod tests;
 mod texture;

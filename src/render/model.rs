@@ -11,6 +11,7 @@ use super::material::{self, GpuMaterial};
 use super::mesh::GpuMesh;
 use super::pipelines::DeformKey;
 use super::poses::Poses;
+use super::split::Piece;
 use super::{Gpu, GpuError};
 use crate::model::{AlphaMode, Model, Palette, PartId, Skinning, Surface};
 use crate::view::DrawnCrowd;
@@ -23,7 +24,7 @@ pub(super) struct GpuSurface {
 }
 
 /// The mean of a blended surface's corners, as what each palette slot adds to it. Empty for other surfaces.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Centre(BTreeMap<usize, Vec4>);
 
 impl Centre {
@@ -46,6 +47,7 @@ impl Centre {
     }
 }
 
+/// A part, or one piece of a part whose mesh is too large for the adapter.
 pub(super) struct GpuPart {
     pub mesh: usize,
     /// `Part` in `shaders/deform.wgsl`.
@@ -57,7 +59,11 @@ pub(super) struct GpuPart {
 
 pub(crate) struct GpuModel {
     pub(super) meshes: Vec<GpuMesh>,
+    /// One for each of `meshes`.
+    pub(super) pieces: Vec<Piece>,
     pub(super) parts: Vec<GpuPart>,
+    /// Which of `parts` make up each of the model's.
+    pub(super) part_ranges: Vec<Range<usize>>,
     pub(super) materials: Vec<GpuMaterial>,
     poses: Mutex<Poses>,
 }
@@ -65,15 +71,20 @@ pub(crate) struct GpuModel {
 impl GpuModel {
     pub fn new(gpu: &Gpu, model: &Model) -> Result<Self, GpuError> {
         gpu.checked(|| {
-            let meshes = model
-                .meshes
-                .iter()
-                .map(|mesh| GpuMesh::new(gpu, mesh, &model.materials))
-                .collect::<Result<Vec<_>, _>>()?;
+            let (mut meshes, mut pieces, mut mesh_ranges) = (Vec::new(), Vec::new(), Vec::new());
+            for mesh in model.meshes.iter() {
+                let first = meshes.len();
+                for piece in Piece::all(mesh, gpu.buffer_limit_bytes()) {
+                    meshes.push(GpuMesh::new(gpu, piece.cut_from(mesh).as_ref().unwrap_or(mesh), &model.materials)?);
+                    pieces.push(piece);
+                }
+                mesh_ranges.push(first..meshes.len());
+            }
             let part_count = model.parts.len();
             let poses = Poses::new(gpu, model.part_slot(PartId(part_count)), model.morph_starts[part_count])?;
 
-            let part = |id: PartId| {
+            let (mut parts, mut part_ranges) = (Vec::new(), Vec::new());
+            for id in model.part_ids() {
                 let (part, source) = (&model.parts[id.0], model.mesh_of(id));
                 let first_joint = part.skin.map_or(0, |skin| model.skin_starts[skin.0]);
                 let slots = [first_joint, model.part_slot(id), model.morph_starts[id.0], 0].map(|slot| slot as u32);
@@ -81,18 +92,28 @@ impl GpuModel {
                     let material = surface.material.map_or(model.materials.len(), |material| material.0);
                     let blended = model.materials.get(material).is_some_and(|it| it.alpha == AlphaMode::Blend);
                     let centre = if blended { Centre::new(model, id, surface) } else { Centre::default() };
-                    GpuSurface { indices: surface.indices.start as u32..surface.indices.end as u32, material, centre }
+                    (&surface.indices, material, centre)
                 });
-                Ok(GpuPart {
-                    mesh: part.mesh.0,
-                    slots: gpu.buffer("a part's slots", &slots, BufferUsages::UNIFORM)?,
-                    vertex_count: source.positions.len(),
-                    surfaces: surfaces.collect(),
-                    skinned: part.skin.is_some(),
-                })
-            };
-            let parts = model.part_ids().map(part).collect::<Result<_, GpuError>>()?;
-            Ok(Self { parts, meshes, materials: material::upload(gpu, model)?, poses: Mutex::new(poses) })
+                let (surfaces, first) = (surfaces.collect::<Vec<_>>(), parts.len());
+                for mesh in mesh_ranges[part.mesh.0].clone() {
+                    let piece = &pieces[mesh];
+                    let shares = surfaces.iter().map(|(indices, material, centre)| GpuSurface {
+                        indices: piece.share_of(indices),
+                        material: *material,
+                        centre: centre.clone(),
+                    });
+                    parts.push(GpuPart {
+                        mesh,
+                        slots: gpu.buffer("a part's slots", &slots, BufferUsages::UNIFORM)?,
+                        vertex_count: piece.vertices.as_ref().map_or(source.positions.len(), Vec::len),
+                        surfaces: shares.collect(),
+                        skinned: part.skin.is_some(),
+                    });
+                }
+                part_ranges.push(first..parts.len());
+            }
+            let materials = material::upload(gpu, model)?;
+            Ok(Self { meshes, pieces, parts, part_ranges, materials, poses: Mutex::new(poses) })
         })
     }
 

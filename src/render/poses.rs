@@ -20,7 +20,7 @@ pub(super) struct Poses {
     pub morph_weights: wgpu::Buffer,
     /// The poses that are not a crowd's.
     own: PoseRows,
-    /// One for each part, from the first upload on.
+    /// One for each [`GpuPart`], from the first upload on.
     pub bind_groups: Vec<wgpu::BindGroup>,
     /// How many poses the last upload had room for.
     pub count: u32,
@@ -57,8 +57,8 @@ impl Poses {
         crowd: Option<&DrawnCrowd>,
     ) {
         let (first, none) = (palettes[0], PoseRows::default());
-        let (strides, limits) = (Strides::of(first), gpu.device.limits());
-        let room = strides.room(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size));
+        let strides = Strides::of(first);
+        let room = strides.room(gpu.buffer_limit_bytes());
         let (crowd, in_crowd) = match crowd {
             Some(DrawnCrowd { poses: Some(poses), count, .. }) => (&**poses, room.min(*count)),
             _ => (&none, 0),

@@ -40,8 +40,22 @@ impl VertexReader {
     pub fn read(&mut self, model: &GpuModel, palette: &Palette) -> Result<Vec<Deformed>, GpuError> {
         self.gpu.clone().checked(|| {
             let poses = model.upload(&self.gpu, &[palette], None);
-            let parts = model.parts.iter().zip(&poses.bind_groups);
-            parts.map(|(part, bind_group)| self.read_part(model, palette, part, bind_group)).collect()
+            let mut parts = Vec::new();
+            for range in &model.part_ranges {
+                let mut whole = Deformed::default();
+                for (part, bind_group) in model.parts[range.clone()].iter().zip(&poses.bind_groups[range.clone()]) {
+                    let read = self.read_part(model, palette, part, bind_group)?;
+                    match &model.pieces[part.mesh].vertices {
+                        None => whole = read,
+                        Some(places) => {
+                            scatter(&read.positions, places, &mut whole.positions);
+                            scatter(&read.normals, places, &mut whole.normals);
+                        }
+                    }
+                }
+                parts.push(whole);
+            }
+            Ok(parts)
         })
     }
 
@@ -92,6 +106,13 @@ impl VertexReader {
             }
         }
         Ok(deformed)
+    }
+}
+
+fn scatter(values: &[Vec3], places: &[u32], all: &mut Vec<Vec3>) {
+    for (&value, &place) in values.iter().zip(places) {
+        all.resize(all.len().max(place as usize + 1), Vec3::ZERO);
+        all[place as usize] = value;
     }
 }
 

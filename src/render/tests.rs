@@ -1,6 +1,7 @@
 //! Tests that run the shaders, on one shared device.
 
 mod crowd;
+mod faults;
 mod look;
 mod pictures;
 mod shading;

@@ -97,9 +97,7 @@ impl App {
         );
 
         let mut viewer = Viewer::new(Document::empty());
-        let limits = screen.gpu.device.limits();
-        let buffer_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
-        viewer.crowd = CrowdView::new(buffer_bytes, screen.gpu.is_software());
+        viewer.crowd = CrowdView::new(screen.gpu.buffer_limit_bytes(), screen.gpu.is_software());
         viewer.apply(Playback::SetFade(preferences.fade_s).into());
         let mut panels = Panels::default();
         panels.layout = preferences.layout.clone();
@@ -267,6 +265,8 @@ impl App {
         }
         match GpuModel::new(&self.screen.gpu, &model) {
             Ok(uploaded) => self.on_gpu = (model, uploaded),
+            // Drawing will end the run, and the edit is kept for the next.
+            Err(_) if self.screen.gpu.is_lost() => {}
             Err(error) => {
                 self.panels.notice = Some(format!("Could not show the change: {error}"));
                 self.viewer.revert_to(&self.on_gpu.0);

@@ -1,6 +1,6 @@
 //! The window's surface, and one frame drawn on it: the model, then the panels over it.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use egui::epaint::{ClippedPrimitive, ClippedShape};
 use wgpu::CurrentSurfaceTexture;
@@ -11,6 +11,9 @@ use super::fills::Fills;
 use crate::model::Palette;
 use crate::render::{Gpu, GpuError, GpuModel, GpuTime, GpuTimer, Preparer, Renderer, Target};
 use crate::view::{Quality, Scene};
+
+/// How many frames in a row may find the surface lost before the window gives up.
+const MOST_LOSSES: u32 = 40;
 
 pub(super) struct Frame<'a> {
     pub model: &'a GpuModel,
@@ -30,8 +33,8 @@ pub(super) struct Screen {
     renderer: Renderer,
     painter: egui_wgpu::Renderer,
     fills: Fills,
-    /// The first error that the device reported outside [`Gpu::checked`].
-    fault: Arc<Mutex<Option<String>>>,
+    /// How many times the surface has been made anew since it last gave a frame.
+    losses: u32,
     pub quality: Quality,
     pub gpu: Gpu,
     pub window: Arc<Window>,
@@ -52,28 +55,14 @@ impl Screen {
             .zip(surface.get_default_config(&gpu.adapter, 1, 1))
             .ok_or_else(|| GpuError::no_adapter("no surface format suits"))?;
 
-        let fault: Arc<Mutex<Option<String>>> = Arc::default();
-        let noted = fault.clone();
-        gpu.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            noted.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error.to_string());
-        }));
         let quality = quality.unwrap_or(gpu.affordable_quality());
-        Ok(Self {
-            surface,
-            config: wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::Fifo, ..defaults },
-            stale: true,
-            renderer: Renderer::new(&gpu, format, quality.antialiases()),
-            painter: egui_wgpu::Renderer::new(
-                &gpu.device,
-                format,
-                egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
-            ),
-            fills: Fills::new(&gpu.device, format),
-            fault,
-            quality,
-            gpu,
-            window,
-        })
+        let (renderer, painter, fills) = gpu.checked(|| {
+            let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+            let painter = egui_wgpu::Renderer::new(&gpu.device, format, options);
+            Ok((Renderer::new(&gpu, format, quality.antialiases()), painter, Fills::new(&gpu.device, format)))
+        })?;
+        let config = wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::Fifo, ..defaults };
+        Ok(Self { surface, config, stale: true, renderer, painter, fills, losses: 0, quality, gpu, window })
     }
 
     pub fn preparer(&self) -> Preparer {
@@ -93,7 +82,8 @@ impl Screen {
     }
 
     pub fn gpu_time(&mut self) -> GpuTime {
-        self.renderer.timer.as_mut().map_or(GpuTime::Unavailable, |timer| timer.read(&self.gpu))
+        let read = |timer: &mut GpuTimer| self.gpu.checked(|| Ok(timer.read(&self.gpu))).ok();
+        self.renderer.timer.as_mut().and_then(read).unwrap_or(GpuTime::Unavailable)
     }
 
     pub fn tessellate(
@@ -102,22 +92,29 @@ impl Screen {
         mut shapes: Vec<ClippedShape>,
         pixels_per_point: f32,
     ) -> Vec<ClippedPrimitive> {
-        self.fills.substitute(&self.gpu.device, &mut shapes);
+        // A rectangle that could not be replaced is drawn by egui, and a lost device shows when drawing.
+        _ = self.gpu.checked(|| {
+            self.fills.substitute(&self.gpu.device, &mut shapes);
+            Ok(())
+        });
         ctx.tessellate(shapes, pixels_per_point)
     }
 
     /// Returns whether the frame was shown. It is not while the window is covered or changing size.
     pub fn draw(&mut self, frame: &Frame<'_>, mut textures: egui::TexturesDelta) -> Result<bool, GpuError> {
-        for (id, deltas) in textures.set.drain() {
-            deltas.iter().for_each(|delta| self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, delta));
-        }
-        let output = self.acquire()?;
-        let shown = output.map(|output| self.paint(frame, output)).is_some();
-        textures.free.drain().for_each(|id| self.painter.free_texture(&id));
-        match self.fault.lock().unwrap_or_else(PoisonError::into_inner).take() {
-            Some(cause) => Err(GpuError(format!("the graphics adapter failed: {cause}"))),
-            None => Ok(shown),
-        }
+        let shown = self.gpu.clone().checked(|| {
+            for (id, deltas) in textures.set.drain() {
+                deltas
+                    .iter()
+                    .for_each(|delta| self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, delta));
+            }
+            let output = self.acquire()?;
+            let shown = output.map(|output| self.paint(frame, output)).is_some();
+            textures.free.drain().for_each(|id| self.painter.free_texture(&id));
+            Ok(shown)
+        });
+        textures.clear();
+        shown
     }
 
     fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>, GpuError> {
@@ -125,7 +122,13 @@ impl Screen {
         let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.clamp(1, limit));
         if std::mem::take(&mut self.stale) || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
-            self.surface.configure(&self.gpu.device, &self.config);
+            let configure = || {
+                self.surface.configure(&self.gpu.device, &self.config);
+                Ok(())
+            };
+            if let Err(error) = self.gpu.checked(configure) {
+                return self.renew_surface(error);
+            }
         }
         let acquired = self.surface.get_current_texture();
         self.stale = !matches!(
@@ -133,10 +136,25 @@ impl Screen {
             CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
         );
         match acquired {
-            CurrentSurfaceTexture::Success(output) | CurrentSurfaceTexture::Suboptimal(output) => Ok(Some(output)),
-            CurrentSurfaceTexture::Lost => Err(GpuError("the graphics adapter lost the window's surface".to_owned())),
+            CurrentSurfaceTexture::Success(output) | CurrentSurfaceTexture::Suboptimal(output) => {
+                self.losses = 0;
+                Ok(Some(output))
+            }
+            CurrentSurfaceTexture::Lost => {
+                self.renew_surface(GpuError("the graphics adapter lost the window's surface".to_owned()))
+            }
             _ => Ok(None),
         }
+    }
+
+    /// Skips a frame, so that the next is drawn on a new surface.
+    fn renew_surface(&mut self, cause: GpuError) -> Result<Option<wgpu::SurfaceTexture>, GpuError> {
+        log::info!("making the surface anew, since {cause}");
+        (self.losses, self.stale) = (self.losses + 1, true);
+        let hopeful = self.losses <= MOST_LOSSES && !self.gpu.is_lost();
+        self.surface =
+            hopeful.then(|| self.gpu.instance.create_surface(self.window.clone()).ok()).flatten().ok_or(cause)?;
+        Ok(None)
     }
 
     fn paint(&mut self, frame: &Frame<'_>, output: wgpu::SurfaceTexture) {

@@ -213,6 +213,24 @@ fn a_twist_gives_the_values_worked_by_hand() {
 }
 
 #[test]
+fn a_mesh_in_pieces_comes_back_whole_whichever_buffer_is_too_large() {
+    let small = super::faults::gpu_with_buffers_of(16_384);
+    let mut reader = VertexReader::new(&small);
+    let mut repeated = Builder::default();
+    let node = repeated.add_node("holder", None, shifted(0.0, 2.0, 0.0));
+    let mut mesh = Mesh::new("stack", Vec3::AXES.to_vec(), [0, 1, 2].repeat(2000));
+    mesh.normals = Vec3::AXES.to_vec();
+    repeated.add_part(mesh, node, None);
+    let recipes = [Recipe { morphs: 20, ..PLAIN }, Recipe { joints: 50, influences: 48, ..PLAIN }];
+    for model in recipes.map(|recipe| recipe.model(&mut Dice(1))).into_iter().chain([repeated.build().unwrap()]) {
+        let (on_gpu, palette) = (GpuModel::new(&small, &model).unwrap(), Palette::new(&model, &Pose::rest(&model)));
+        assert!(on_gpu.meshes.len() > model.meshes.len());
+        let found = reader.read(&on_gpu, &palette).unwrap();
+        model.part_ids().for_each(|part| assert_alike(&found[part.0], &deform(&model, &palette, part), "in pieces"));
+    }
+}
+
+#[test]
 fn a_mesh_larger_than_one_dispatch_comes_back_in_order() {
     let positions: Vec<Vec3> = (0..270_000).map(|index| Vec3::X * index as f32).collect();
     let mut builder = Builder::default();
