@@ -58,7 +58,7 @@ impl Gpu {
             Some(cause) if cause.to_lowercase().contains("memory") => Err(out_of_memory()),
             Some(cause) => {
                 log::info!("the device was lost: {cause}");
-                Err(GpuError("the graphics adapter was lost: its driver was reset, or it was removed".to_owned()))
+                Err(GpuError("the graphics adapter was lost: it was reset, removed or out of memory".to_owned()))
             }
         }
     }
