@@ -90,6 +90,8 @@ impl Inspection {
         );
         self.slots.write(&self.gpu, &self.storage_layout, &inputs.slots);
         let kind = Kind::Shading { mode: shading.mode, see_through: shading.see_through };
+        // On a software renderer each pipeline holds megabytes, and all the modes together would hold hundreds.
+        self.pipelines.retain(|(other, ..), _| *other == kind || !matches!(other, Kind::Shading { .. }));
         for surface in frame.surfaces(shading.see_through) {
             pass.set_pipeline(self.pipeline(kind, surface.deform, surface.cull));
             pass.set_bind_group(2, &self.slots.group, &[]);
