@@ -46,6 +46,17 @@ struct MorphDelta {
 @group(0) @binding(4) var<storage, read> more_groups: array<Group>;
 @group(0) @binding(5) var<storage, read> morph_deltas: array<MorphDelta>;
 
+// The vertex buffer as `render::mesh::Vertex` lays it out, and the pose to draw it in.
+struct VertexInput {
+    @builtin(instance_index) instance: u32,
+    @location(0) position_u: vec4f,
+    @location(1) normal_v: vec4f,
+    @location(2) color: vec4f,
+    @location(3) joints: vec4u,
+    @location(4) weights: vec4f,
+    @location(5) runs: vec4u,
+}
+
 // Set by `deform_limited`: where the instance starts in `palette`, and how many influences count.
 var<private> first_row: u32;
 var<private> influence_limit: u32;
@@ -187,4 +198,8 @@ fn deform_limited(
     out.handedness = select(1.0, -1.0, dot(x, cofactor[0]) < 0.0);
     out.normal = turned * select(out.handedness * inverseSqrt(max(length_squared, 1e-20)), 0.0, length_squared < 1e-20);
     return out;
+}
+
+fn deform_input(in: VertexInput) -> Deformed {
+    return deform(in.instance, in.position_u.xyz, in.normal_v.xyz, Group(in.joints, in.weights), in.runs);
 }

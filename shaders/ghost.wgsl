@@ -13,18 +13,11 @@ struct Varyings {
 }
 
 @vertex
-fn vertex(
-    @builtin(instance_index) instance: u32,
-    @location(0) position_u: vec4f,
-    @location(1) normal_v: vec4f,
-    @location(3) joints: vec4u,
-    @location(4) weights: vec4f,
-    @location(5) runs: vec4u,
-) -> Varyings {
-    let deformed = deform(instance, position_u.xyz, normal_v.xyz, Group(joints, weights), runs);
+fn vertex(in: VertexInput) -> Varyings {
+    let deformed = deform_input(in);
     let position = vec4f(deformed.position, 1.0);
     let normal = view_from_model_turn(camera) * deformed.normal;
-    return Varyings(camera.clip_from_model * position, (camera.view_from_model * position).xyz, normal, colors[instance]);
+    return Varyings(camera.clip_from_model * position, (camera.view_from_model * position).xyz, normal, colors[in.instance]);
 }
 
 @fragment

@@ -29,26 +29,16 @@ fn unit_or_zero(vector: vec3f) -> vec3f {
 }
 
 @vertex
-fn vertex(
-    @builtin(instance_index) instance: u32,
-    @location(0) position_u: vec4f,
-    @location(1) normal_v: vec4f,
-    @location(2) color: vec4f,
-    @location(3) joints: vec4u,
-    @location(4) weights: vec4f,
-    @location(5) runs: vec4u,
-    @location(6) tangent: vec4f,
-    @location(7) second_uv: vec2f,
-) -> Varyings {
-    let deformed = deform(instance, position_u.xyz, normal_v.xyz, Group(joints, weights), runs);
+fn vertex(in: VertexInput, @location(6) tangent: vec4f, @location(7) second_uv: vec2f) -> Varyings {
+    let deformed = deform_input(in);
     let turn = view_from_model_turn(camera) * deformed.handedness;
     var out: Varyings;
     out.clip = camera.clip_from_model * vec4f(deformed.position, 1.0);
     out.view_position = (camera.view_from_model * vec4f(deformed.position, 1.0)).xyz;
     out.view_normal = turn * deformed.normal;
     out.view_tangent = vec4f(turn * unit_or_zero(deformed.axes * tangent.xyz), tangent.w);
-    out.uvs = vec4f(position_u.w, normal_v.w, second_uv);
-    out.color = color * material.base_color;
+    out.uvs = vec4f(in.position_u.w, in.normal_v.w, second_uv);
+    out.color = in.color * material.base_color;
     return out;
 }
 

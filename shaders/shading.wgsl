@@ -81,16 +81,9 @@ fn influence_count(first: Group, runs: vec4u) -> f32 {
 }
 
 @vertex
-fn vertex(
-    @builtin(instance_index) instance: u32,
-    @location(0) position_u: vec4f,
-    @location(1) normal_v: vec4f,
-    @location(3) joints: vec4u,
-    @location(4) weights: vec4f,
-    @location(5) runs: vec4u,
-) -> Varyings {
-    let first = Group(joints, weights);
-    let deformed = deform(instance, position_u.xyz, normal_v.xyz, first, runs);
+fn vertex(in: VertexInput) -> Varyings {
+    let first = Group(in.joints, in.weights);
+    let deformed = deform_input(in);
     let turn = view_from_model_turn(camera);
     var out: Varyings;
     out.clip = camera.clip_from_model * vec4f(deformed.position, 1.0);
@@ -98,25 +91,25 @@ fn vertex(
     out.view_normal = turn * deformed.normal;
     out.normal = vec4f(deformed.normal, deformed.handedness);
     if MODE == WEIGHTS {
-        out.value = mix_slots(first, runs).www;
+        out.value = mix_slots(first, in.runs).www;
     } else if MODE == JOINTS {
-        out.value = mix_slots(first, runs).rgb;
+        out.value = mix_slots(first, in.runs).rgb;
     } else if MODE == INFLUENCES {
-        out.value = ramp(influence_count(first, runs));
+        out.value = ramp(influence_count(first, in.runs));
     } else if MODE == STRETCH {
-        let bound = deform(u32(settings.bind_pose), position_u.xyz, vec3f(), first, runs).position;
+        let bound = deform(u32(settings.bind_pose), in.position_u.xyz, vec3f(), first, in.runs).position;
         out.value = (camera.view_from_model * vec4f(bound, 1.0)).xyz;
     } else if MODE == LIMIT_ERROR {
-        if HAS_MORE_INFLUENCES && runs.w > 0u {
-            let whole = deform_limited(instance, 0xffffffffu, position_u.xyz, vec3f(), first, runs).position;
-            let cut = deform_limited(0u, 4u, position_u.xyz, vec3f(), first, runs).position;
+        if HAS_MORE_INFLUENCES && in.runs.w > 0u {
+            let whole = deform_limited(in.instance, 0xffffffffu, in.position_u.xyz, vec3f(), first, in.runs).position;
+            let cut = deform_limited(in.instance, 4u, in.position_u.xyz, vec3f(), first, in.runs).position;
             // Less than this is rounding.
             out.value.x = max(length((whole - cut) / settings.model_size) - 1e-6, 0.0);
         }
     } else if MODE == NORMALS {
         out.value = out.view_position * turn;
     } else {
-        out.value = vec3f(position_u.w, normal_v.w, 0.0);
+        out.value = vec3f(in.position_u.w, in.normal_v.w, 0.0);
     }
     return out;
 }

@@ -10,14 +10,8 @@ struct Varyings {
 }
 
 @vertex
-fn vertex(
-    @builtin(instance_index) instance: u32,
-    @location(0) position_u: vec4f,
-    @location(3) joints: vec4u,
-    @location(4) weights: vec4f,
-    @location(5) runs: vec4u,
-) -> Varyings {
-    let position = deform(instance, position_u.xyz, vec3f(), Group(joints, weights), runs).position;
+fn vertex(in: VertexInput) -> Varyings {
+    let position = deform_input(in).position;
     let on_map = map_from_model * vec4f(position, 1.0);
     return Varyings(vec4f(on_map.xy, 0.5, 1.0), on_map.z);
 }

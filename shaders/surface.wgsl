@@ -1,4 +1,4 @@
-// What plain.wgsl and mapped.wgsl share to draw a material. Follows camera.wgsl, deform.wgsl and studio.wgsl.
+// What base_color.wgsl and mapped.wgsl share to draw a material. Follows camera.wgsl, deform.wgsl and studio.wgsl.
 
 override TEXTURED: bool = false;
 override UNLIT: bool = false;

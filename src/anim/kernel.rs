@@ -143,7 +143,7 @@ impl Scratch {
     }
 }
 
-/// Uses the side up.
+/// Mixes a finished layer into `pose`. It overwrites `side.keyed` with the blend shares, so `side` is of no use afterwards.
 fn apply(lane: &Lane, side: &mut Side, claimed: &mut [f32], pose: &mut Pose) {
     let first_morph = 3 * pose.locals.len();
     for &(slot, value) in &lane.constants {

@@ -19,6 +19,17 @@ pub struct Playing {
 }
 
 /// An instruction for a machine with a stack of poses.
+///
+/// Take one layer that is a quarter of the way through a crossfade from walk to run:
+///
+/// | Step | The stack afterwards | The pose afterwards |
+/// |---|---|---|
+/// | `Sample(walk)` | walk | rest |
+/// | `Sample(run)` | walk, run | rest |
+/// | `Mix(0.25)` | 75% walk and 25% run | rest |
+/// | `Apply(0)` | empty | that mix, wherever the layer keys it |
+///
+/// Had the layer been playing nothing before the run, `Below` would stand in place of `Sample(walk)`.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Step {
     /// Push the pose from below the layer, with a clip's channels written over it.

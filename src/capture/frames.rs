@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::film::Reel;
 use super::{Error, in_file, png};
-use crate::document::{Document, Draft};
+use crate::document::{Document, PendingFile};
 use crate::import::Progress;
 
 /// A name such as `walk-####.png`, whose last run of two or more `#` stands for a number.
@@ -36,7 +36,7 @@ impl<'a> Numbered<'a> {
 pub(super) struct Frames {
     paths: Vec<PathBuf>,
     transparent: bool,
-    drafts: Vec<Draft>,
+    pending_files: Vec<PendingFile>,
 }
 
 impl Frames {
@@ -44,20 +44,21 @@ impl Frames {
         let numbered = Numbered::new(path).ok_or("the name needs #### in it for the number").map_err(in_file(path))?;
         let paths: Vec<PathBuf> = (0..count).map(|frame| numbered.path(frame)).collect();
         paths.iter().try_for_each(|path| document.check_output(path))?;
-        Ok(Self { paths, transparent, drafts: Vec::new() })
+        Ok(Self { paths, transparent, pending_files: Vec::new() })
     }
 }
 
 impl Reel for Frames {
     fn add(&mut self, frames: Vec<RgbaImage>) -> Result<(), Error> {
-        let named = frames.par_iter().zip(&self.paths[self.drafts.len()..]);
-        let drafts = named
-            .map(|(frame, path)| png::draft(path, frame.dimensions().into(), self.transparent, |rows| rows(frame)));
-        self.drafts.extend(drafts.collect::<Result<Vec<Draft>, Error>>()?);
+        let named = frames.par_iter().zip(&self.paths[self.pending_files.len()..]);
+        let pending_files = named.map(|(frame, path)| {
+            png::write_pending(path, frame.dimensions().into(), self.transparent, |rows| rows(frame))
+        });
+        self.pending_files.extend(pending_files.collect::<Result<Vec<PendingFile>, Error>>()?);
         Ok(())
     }
 
     fn finish(self: Box<Self>, _: &Progress) -> Result<(), Error> {
-        Draft::keep_all(self.drafts).map_err(|(at, cause)| in_file(&self.paths[at])(cause))
+        PendingFile::keep_all(self.pending_files).map_err(|(at, cause)| in_file(&self.paths[at])(cause))
     }
 }

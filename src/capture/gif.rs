@@ -11,12 +11,12 @@ use rayon::prelude::*;
 use super::colors::{CLEAR, Colors};
 use super::film::Reel;
 use super::{Error, Timing, in_file};
-use crate::document::Draft;
+use crate::document::PendingFile;
 use crate::import::Progress;
 
 pub(super) struct Gif {
     encoder: Encoder<BufWriter<File>>,
-    draft: Draft,
+    pending: PendingFile,
     path: PathBuf,
     width: usize,
     timing: Timing,
@@ -28,13 +28,13 @@ pub(super) struct Gif {
 
 impl Gif {
     pub fn new(path: &Path, [width, height]: [u32; 2], timing: Timing, colors: Colors) -> Result<Self, Error> {
-        let (draft, file) = Draft::new(path).map_err(in_file(path))?;
+        let (pending, file) = PendingFile::new(path).map_err(in_file(path))?;
         let mut encoder = Encoder::new(BufWriter::new(file), width.try_into()?, height.try_into()?, &colors.table())
             .map_err(in_file(path))?;
         encoder.set_repeat(Repeat::Infinite).map_err(in_file(path))?;
         Ok(Self {
             encoder,
-            draft,
+            pending,
             path: path.to_owned(),
             width: width as usize,
             timing,
@@ -95,6 +95,6 @@ impl Reel for Gif {
         let buffered = self.encoder.into_inner().map_err(in_file(&self.path))?;
         let file = buffered.into_inner().map_err(in_file(&self.path))?;
         file.sync_all().map_err(in_file(&self.path))?;
-        self.draft.keep().map_err(in_file(&self.path))
+        self.pending.keep().map_err(in_file(&self.path))
     }
 }

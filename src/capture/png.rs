@@ -4,20 +4,20 @@ use std::io::Write;
 use std::path::Path;
 
 use super::{Canvas, Error, Order, Subject, in_file, report};
-use crate::document::Draft;
+use crate::document::PendingFile;
 use crate::import::Progress;
 
 /// Takes whole rows of RGBA, from the top.
 pub(super) type Rows<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Error>;
 
 /// A file with all the rows that `fill` gives. It has alpha only if it is transparent.
-pub(super) fn draft(
+pub(super) fn write_pending(
     path: &Path,
     [width, height]: [u32; 2],
     transparent: bool,
     fill: impl FnOnce(Rows<'_>) -> Result<(), Error>,
-) -> Result<Draft, Error> {
-    let (draft, mut file) = Draft::new(path).map_err(in_file(path))?;
+) -> Result<PendingFile, Error> {
+    let (pending, mut file) = PendingFile::new(path).map_err(in_file(path))?;
     let mut encoder = png::Encoder::new(&mut file, width, height);
     encoder.set_color(if transparent { png::ColorType::Rgba } else { png::ColorType::Rgb });
     encoder.set_compression(png::Compression::Fast);
@@ -30,7 +30,7 @@ pub(super) fn draft(
     })?;
     stream.finish().and_then(|()| writer.finish()).map_err(in_file(path))?;
     file.sync_all().map_err(in_file(path))?;
-    Ok(draft)
+    Ok(pending)
 }
 
 pub(super) fn rgb_from_rgba(rgba: &[u8]) -> Vec<u8> {
@@ -53,9 +53,9 @@ pub(super) fn write_still(
     let scene = view.scene(rig, &moment.palette, canvas.size_px(), moment.extras);
     let on_gpu = canvas.prepare(&document.model, &moment.palette, &scene)?;
     let step = |share| report(progress, "Drawing", share);
-    let draft = draft(path, order.size, view.background.is_none(), |rows| {
+    let pending = write_pending(path, order.size, view.background.is_none(), |rows| {
         canvas.draw_bands(&on_gpu, &moment.palette, scene, step, |band| rows(&band))
     })?;
     step(1.0)?;
-    draft.keep().map_err(in_file(path))
+    pending.keep().map_err(in_file(path))
 }

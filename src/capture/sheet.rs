@@ -10,7 +10,7 @@ use super::lettering::Lettering;
 use super::{Canvas, Error, Kind, Order, Subject, in_file, png, report};
 use crate::anim;
 use crate::import::Progress;
-use crate::model::{ClipId, Model, Palette, Pose, counted, plain};
+use crate::model::{ClipId, Model, Palette, Pose, counted, escape_controls};
 use crate::view::{Camera, Rig};
 
 const USUAL_CELL_PX: u32 = 280;
@@ -96,7 +96,7 @@ pub(super) fn write(
 
     let on_gpu = canvas.prepare(model, &palette, &canvas.scene(rig, &palette, view))?;
     let mount = Rgba(if view.background.is_some() { MOUNT } else { [0; 4] });
-    let draft = png::draft(path, order.size, view.background.is_none(), |rows| {
+    let pending = png::write_pending(path, order.size, view.background.is_none(), |rows| {
         let mut rows_left = height;
         for first in (0..count).step_by(columns as usize) {
             let mut band = RgbaImage::from_pixel(width, cell_height, mount);
@@ -118,7 +118,7 @@ pub(super) fn write(
         rows(&RgbaImage::from_pixel(width, rows_left, mount))
     })?;
     report(progress, "Finishing", 1.0)?;
-    draft.keep().map_err(in_file(path))
+    pending.keep().map_err(in_file(path))
 }
 
 /// The length gives way to a long name.
@@ -126,7 +126,7 @@ fn caption(lettering: &mut Lettering, name: &str, duration_s: f32, [width, heigh
     let mut caption = RgbaImage::from_pixel(width, height, Rgba(MOUNT));
     let (margin, middle) = ((height / 4) as f32, (height / 2) as f32);
     let room = width as f32 - 2.0 * margin;
-    let [name, length] = [plain(name), format!("{duration_s:.2} s")].map(|text| lettering.line(text, room));
+    let [name, length] = [escape_controls(name), format!("{duration_s:.2} s")].map(|text| lettering.line(text, room));
     lettering.paint(&mut caption, &name, pos2(margin, middle), NAME);
     if name.size().x + margin + length.size().x <= room {
         lettering.paint(&mut caption, &length, pos2((margin + room - length.size().x).round(), middle), LENGTH);

@@ -11,7 +11,7 @@ use image::RgbaImage;
 
 use super::film::Reel;
 use super::{Error, in_file, report};
-use crate::document::Draft;
+use crate::document::PendingFile;
 use crate::import::Progress;
 
 const MISSING: &str =
@@ -31,10 +31,10 @@ impl Drop for Ffmpeg {
 }
 
 pub(super) struct Video {
-    /// Before the draft, so that it has stopped writing when that is removed.
+    /// Before the pending file, so that it has stopped writing when that is removed.
     ffmpeg: Ffmpeg,
     file: File,
-    draft: Draft,
+    pending: PendingFile,
     path: PathBuf,
     messages: File,
 }
@@ -42,16 +42,16 @@ pub(super) struct Video {
 impl Video {
     /// Both sides must be even.
     pub fn new(path: &Path, [width, height]: [u32; 2], fps: f64) -> Result<Self, Error> {
-        let (draft, file) = Draft::new(path).map_err(in_file(path))?;
+        let (pending, file) = PendingFile::new(path).map_err(in_file(path))?;
         let messages = tempfile::tempfile().map_err(in_file(&std::env::temp_dir()))?;
         // Without the prefix, ffmpeg would take a name with a colon for a protocol.
         let mut output = OsString::from("file:");
-        output.push(draft.path());
+        output.push(pending.path());
         let input = format!("-v error -f rawvideo -pix_fmt rgba -s {width}x{height} -framerate {fps} -i -");
         let mut command = Command::new("ffmpeg");
         command.args(input.split_whitespace()).args(ENCODING.split_whitespace()).arg(output);
         match command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(messages.try_clone()?).spawn() {
-            Ok(child) => Ok(Self { ffmpeg: Ffmpeg(child), file, draft, path: path.to_owned(), messages }),
+            Ok(child) => Ok(Self { ffmpeg: Ffmpeg(child), file, pending, path: path.to_owned(), messages }),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Err(in_file(path)(MISSING)),
             Err(cause) => Err(in_file(path)(format!("ffmpeg could not be started: {cause}"))),
         }
@@ -87,6 +87,6 @@ impl Reel for Video {
             return Err(self.failure("it wrote nothing"));
         }
         self.file.sync_all().map_err(in_file(&self.path))?;
-        self.draft.keep().map_err(in_file(&self.path))
+        self.pending.keep().map_err(in_file(&self.path))
     }
 }

@@ -1,6 +1,6 @@
 //! How clips start and end.
 
-use super::rig::{Rig, degrees, keyed_at, number};
+use super::rig::{CheckedSkeleton, degrees, keyed_at, number};
 use crate::model::{Channel, Clip, Finding, NodeId, Severity};
 
 /// A root that ends this share of the model's size from its start has travelled.
@@ -12,7 +12,7 @@ const SEAM_FACTOR: f32 = 0.05;
 /// Words in the names of clips that are meant to loop.
 const CYCLES: [&str; 7] = ["loop", "cycle", "walk", "run", "idle", "swim", "sprint"];
 
-pub(super) fn late_first_keys(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn late_first_keys(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     rig.grouped(rig.in_clips(|id, clip| {
         let moving = clip.channels.iter().filter(|it| it.moves());
         let first = moving.min_by(|a, b| a.times()[0].total_cmp(&b.times()[0]))?;
@@ -33,7 +33,7 @@ pub(super) fn late_first_keys(rig: &Rig<'_>) -> Vec<Finding> {
 }
 
 /// The root that ends farthest from its start, if that is far, and the distance.
-pub(super) fn travel(rig: &Rig<'_>, clip: &Clip) -> Option<(NodeId, f32)> {
+pub(super) fn travel(rig: &CheckedSkeleton<'_>, clip: &Clip) -> Option<(NodeId, f32)> {
     let each = clip.channels.iter().filter_map(|channel| match channel {
         Channel::Translation(node, track) if rig.carries[node.0] && rig.shows[node.0] => {
             let end = track.sample(clip.stop_s.unwrap_or(clip.duration_s));
@@ -44,7 +44,7 @@ pub(super) fn travel(rig: &Rig<'_>, clip: &Clip) -> Option<(NodeId, f32)> {
     each.filter(|it| it.1 > FAR * rig.size).max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-pub(super) fn root_travel(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn root_travel(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     rig.grouped(rig.in_clips(|id, clip| {
         let (node, distance) = travel(rig, clip)?;
         let message = format!(
@@ -59,7 +59,7 @@ pub(super) fn root_travel(rig: &Rig<'_>) -> Vec<Finding> {
 }
 
 /// Always a note, since no file says which clips loop. Those named as cycles are kept apart from the one-shots.
-pub(super) fn loop_seams(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn loop_seams(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let seams = rig.in_clips(|id, clip| {
         let traveller = travel(rig, clip).map(|it| it.0);
         let end_s = clip.duration_s;

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::clips::travel;
-use super::rig::{Rig, keyed_at};
+use super::rig::{CheckedSkeleton, keyed_at};
 use crate::anim::plain::sample;
 use crate::model::{Finding, NodeId, Palette, Pose, Severity};
 
@@ -15,7 +15,7 @@ const GROUNDED: f32 = 0.02;
 const SLIDING: f32 = 0.3;
 
 /// Feet are known by name. A clip that plays in place has no ground to judge them against.
-pub(super) fn foot_slides(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn foot_slides(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let model = rig.model;
     let is_foot = |node: &NodeId| {
         let name = model.nodes[node.0].name.to_lowercase();

@@ -1,4 +1,4 @@
-//! Rig diagnostics: what is wrong with a model, where, by how much, and how it is usually fixed.
+//! CheckedSkeleton diagnostics: what is wrong with a model, where, by how much, and how it is usually fixed.
 //!
 //! Lengths are judged as shares of the model's own size, so no check depends on its units.
 
@@ -18,7 +18,7 @@ use std::cmp::Reverse;
 
 pub use catalog::{codes, fix, title};
 use rayon::prelude::*;
-use rig::Rig;
+use rig::CheckedSkeleton;
 
 use crate::model::{Finding, Model};
 
@@ -26,7 +26,7 @@ use crate::model::{Finding, Model};
 ///
 /// Notes that many clips share are one finding, placed at the worst of them. Warnings and errors are one for each clip.
 pub fn findings(model: &Model) -> Vec<Finding> {
-    let checks: [fn(&Rig<'_>) -> Vec<Finding>; 14] = [
+    let checks: [fn(&CheckedSkeleton<'_>) -> Vec<Finding>; 14] = [
         stray::stray_weights,
         skin::rest_against_bind,
         skin::many_influences,
@@ -42,7 +42,7 @@ pub fn findings(model: &Model) -> Vec<Finding> {
         clips::root_travel,
         feet::foot_slides,
     ];
-    let rig = Rig::new(model);
+    let rig = CheckedSkeleton::new(model);
     let mut all = model.findings.clone();
     all.par_extend(checks.par_iter().flat_map_iter(|check| check(&rig)));
     all.sort_by_key(|it| (Reverse(it.severity), codes().position(|code| code == it.code), it.code));

@@ -2,7 +2,7 @@
 
 use glam::Quat;
 
-use super::rig::{Rig, degrees, keyed_at};
+use super::rig::{CheckedSkeleton, degrees, keyed_at};
 use crate::model::{Channel, Clip, Finding, Interpolation, Severity, Track};
 
 /// A smaller step is never a pop.
@@ -20,7 +20,7 @@ struct Pop {
     serious: bool,
 }
 
-pub(super) fn rotation_pops(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn rotation_pops(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     rig.grouped(rig.in_clips(|id, clip| {
         let each = clip.channels.iter().filter_map(|channel| match channel {
             Channel::Rotation(node, track) if rig.shows[node.0] => Some((*node, pops(clip, track))),

@@ -13,7 +13,7 @@ const POSE_BUDGET: usize = 2048;
 /// How many names a message lists.
 const MOST_NAMED: usize = 4;
 
-pub(super) struct Rig<'a> {
+pub(super) struct CheckedSkeleton<'a> {
     pub model: &'a Model,
     pub rest: Palette,
     pub bind: Palette,
@@ -42,7 +42,7 @@ impl Peak {
     }
 }
 
-impl<'a> Rig<'a> {
+impl<'a> CheckedSkeleton<'a> {
     pub fn new(model: &'a Model) -> Self {
         let (rest, bind) = (Palette::new(model, &Pose::rest(model)), Palette::new(model, &Pose::bind(model)));
         let bound: Vec<Vec<Vec3>> = model.part_ids().map(|part| positions(model, &bind, part)).collect();

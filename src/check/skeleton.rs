@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use glam::Vec3;
 
-use super::rig::{Rig, keyed_at, likewise, number};
+use super::rig::{CheckedSkeleton, keyed_at, likewise, number};
 use crate::model::{Channel, ClipId, Finding, NodeId, Place, Severity, counted};
 
-pub(super) fn duplicate_names(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn duplicate_names(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let mut by_name: BTreeMap<&str, Vec<NodeId>> = BTreeMap::new();
     for (node, id) in rig.model.nodes.iter().zip(rig.node_ids()) {
         if rig.is_joint[id.0] && !node.helper && !node.name.is_empty() {
@@ -46,7 +46,7 @@ fn oddity(scale: Vec3, usual: f32) -> Option<Oddity> {
 }
 
 /// Keyed scales are how animators squash and hide things, so only a collapsed or mirrored rest pose is a warning.
-pub(super) fn scales(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn scales(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let nodes = &rig.model.nodes;
     // A scale above a joint acts on it as much as its own does.
     let mut matters = rig.is_joint.clone();
@@ -99,7 +99,7 @@ pub(super) fn scales(rig: &Rig<'_>) -> Vec<Finding> {
 }
 
 /// A joint that most clips move and a few leave alone keeps its last pose, in engines that do not reset it.
-pub(super) fn partly_keyed(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn partly_keyed(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let keyed = rig.in_clips(|id, clip| {
         let nodes: HashSet<NodeId> = clip.channels.iter().filter_map(Channel::node).collect();
         let moved: HashSet<NodeId> = clip.channels.iter().filter(|it| it.moves()).filter_map(Channel::node).collect();

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::rig::{Rig, degrees, likewise, number, positions};
+use super::rig::{CheckedSkeleton, degrees, likewise, number, positions};
 use crate::model::{Finding, NodeId, PartId, Place, Severity, Skin, counted};
 
 const ENGINE_INFLUENCES: usize = 4;
@@ -12,20 +12,20 @@ const MOST_FOLLOWED: usize = 1000;
 /// Places that are within this share of the model's size are the same.
 const SAME: f32 = 0.005;
 
-fn skinned<'a>(rig: &Rig<'a>) -> impl Iterator<Item = (PartId, &'a Skin)> + use<'a> {
+fn skinned<'a>(rig: &CheckedSkeleton<'a>) -> impl Iterator<Item = (PartId, &'a Skin)> + use<'a> {
     let model = rig.model;
     model.part_ids().filter_map(move |part| Some((part, &model.skins[model.parts[part.0].skin?.0])))
 }
 
 /// How far a part's vertices, given in model space, are at most from where its own node would put them.
-fn off_its_node(rig: &Rig<'_>, part: PartId, points: &[Vec3]) -> f32 {
+fn off_its_node(rig: &CheckedSkeleton<'_>, part: PartId, points: &[Vec3]) -> f32 {
     let model_from_mesh = rig.rest.model_from_node[rig.model.parts[part.0].node.0];
     let pairs = rig.model.mesh_of(part).positions.iter().zip(points);
     pairs.map(|(own, point)| model_from_mesh.transform_point3(*own).distance(*point)).fold(0.0, f32::max)
 }
 
 /// A posed rest is common and harmless. Bones of another length mean that the bind matrices are not this skeleton's.
-pub(super) fn rest_against_bind(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn rest_against_bind(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let model = rig.model;
     let (mut count, mut worst) = (0, None::<(f32, PartId, usize, NodeId)>);
     for (part, skin) in skinned(rig) {
@@ -72,7 +72,7 @@ pub(super) fn rest_against_bind(rig: &Rig<'_>) -> Vec<Finding> {
     vec![Finding::new("rest-bind-mismatch", severity, message).at(place).times(count)]
 }
 
-pub(super) fn many_influences(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn many_influences(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let weights = |part, vertex| rig.model.mesh_of(part).influences.of(vertex);
     let (mut over, mut most) = (Vec::new(), 0);
     for (part, skin) in skinned(rig) {
@@ -106,7 +106,7 @@ pub(super) fn many_influences(rig: &Rig<'_>) -> Vec<Finding> {
     vec![Finding::new("many-influences", severity, message).at(place).times(over.len())]
 }
 
-pub(super) fn many_joints(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn many_joints(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let mut over: Vec<(PartId, &Skin)> = skinned(rig).filter(|it| it.1.joints.len() > ENGINE_JOINTS).collect();
     over.sort_by_key(|it| std::cmp::Reverse(it.1.joints.len()));
     let Some(&(part, skin)) = over.first() else { return Vec::new() };
@@ -121,7 +121,7 @@ pub(super) fn many_joints(rig: &Rig<'_>) -> Vec<Finding> {
 }
 
 /// A transform that the bind matrices repeat, as those of FBX do, is no fault: the mesh is where its node says.
-pub(super) fn node_transforms(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn node_transforms(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let model = rig.model;
     let moved = skinned(rig).filter_map(|(part, _)| {
         let node = model.parts[part.0].node;

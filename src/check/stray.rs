@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::rig::{Peak, Rig, number};
+use super::rig::{CheckedSkeleton, Peak, number};
 use crate::model::{Bounds, Finding, Influence, Mesh, NodeId, PartId, Place, Severity, Skin, counted};
 
 /// A lighter weight counts as none.
@@ -34,7 +34,7 @@ struct Suspect {
 }
 
 /// One finding for each part and guilty joint that spike, and one note for all that do not.
-pub(super) fn stray_weights(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn stray_weights(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let mut tips: Vec<Vec<Vec3>> = vec![Vec::new(); rig.model.nodes.len()];
     for (index, node) in rig.model.nodes.iter().enumerate().filter(|it| rig.shows[it.0]) {
         node.parent.inspect(|parent| tips[parent.0].push(rig.bind.model_from_node[index].translation.into()));
@@ -82,7 +82,7 @@ pub(super) fn stray_weights(rig: &Rig<'_>) -> Vec<Finding> {
 }
 
 /// `tips` has where each node's bones end, in the bind pose.
-fn suspects(rig: &Rig<'_>, part: PartId, skin: &Skin, tips: &[Vec<Vec3>]) -> Vec<Suspect> {
+fn suspects(rig: &CheckedSkeleton<'_>, part: PartId, skin: &Skin, tips: &[Vec<Vec3>]) -> Vec<Suspect> {
     let (mesh, points) = (rig.model.mesh_of(part), &rig.bound[part.0]);
     let patches = Patches::new(mesh);
     // The size of the largest patch in which each joint has the most say.

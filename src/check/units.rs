@@ -1,6 +1,6 @@
 //! Position keys in other units than the skeleton.
 
-use super::rig::{Rig, keyed_at, number};
+use super::rig::{CheckedSkeleton, keyed_at, number};
 use crate::model::{Channel, Finding, NodeId, Severity, counted};
 
 /// How a joint's keyed offsets compare with its offset at rest.
@@ -20,7 +20,7 @@ impl Bone {
     }
 }
 
-pub(super) fn scale_mismatches(rig: &Rig<'_>) -> Vec<Finding> {
+pub(super) fn scale_mismatches(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let bone = |channel: &Channel| {
         let Channel::Translation(node, track) = channel else { return None };
         let rest = rig.model.nodes[node.0].rest.translation;

@@ -11,7 +11,7 @@ use super::output::{print, print_json, table};
 use crate::anim::Mixer;
 use crate::anim::timing::{PoseTimes, time_poses};
 use crate::capture::Canvas;
-use crate::model::{Clip, ClipId, Model, Palette, plain};
+use crate::model::{Clip, ClipId, Model, Palette, escape_controls};
 use crate::render::{Gpu, GpuError};
 use crate::view::{Rig, View};
 
@@ -107,7 +107,7 @@ fn text(report: &Report<'_>) -> String {
     if let Some(((clip, bytes), times)) = report.clip.zip(report.packed_bytes).zip(report.pose_ns_per_node) {
         let pair = |tuned: f64, twin: f64| format!("{tuned:.1} ns a node, {:.1} times as fast as plain", twin / tuned);
         rows.extend([
-            ("Clip", format!("{}, packed into {bytes} bytes", plain(clip))),
+            ("Clip", format!("{}, packed into {bytes} bytes", escape_controls(clip))),
             ("Playback", pair(times.playback, times.plain_playback)),
             ("Seeks", pair(times.seek, times.plain_seek)),
         ]);
@@ -116,7 +116,7 @@ fn text(report: &Report<'_>) -> String {
     let quality = if report.antialiasing { "with" } else { "without" };
     rows.extend([
         ("Frame", format!("{:.2} ms at {}x{}, {quality} anti-aliasing", report.frame_ms, SIZE[0], SIZE[1])),
-        ("Adapter", plain(&report.adapter) + if report.software { ", a software renderer" } else { "" }),
+        ("Adapter", escape_controls(&report.adapter) + if report.software { ", a software renderer" } else { "" }),
     ]);
     table(rows.into_iter().map(|(name, value)| [name.to_owned(), value]))
 }

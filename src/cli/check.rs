@@ -14,7 +14,7 @@ use super::output::{print, print_json};
 use crate::check;
 use crate::document::not_found;
 use crate::import::{self, Progress};
-use crate::model::{Finding, Model, Place, Severity, counted, plain};
+use crate::model::{Finding, Model, Place, Severity, counted, escape_controls};
 
 #[derive(clap::Args)]
 #[command(mut_arg("files", |it| it.help("A model or a setup (.toml), then files whose clips to add; or folders of models")))]
@@ -137,7 +137,7 @@ fn check_folders(args: &CheckArgs) -> Result<Vec<Checked>, Failure> {
     let options = args.input.choices.options();
     all.par_extend(paths.par_iter().map(|path| {
         let name = path.display().to_string();
-        bar.set_message(plain(&name));
+        bar.set_message(escape_controls(&name));
         let model = import::open_with(path, &options, &Progress::default());
         let findings = model.map(|model| findings(&model, args)).map_err(|error| error.to_string());
         bar.inc(1);
@@ -192,9 +192,10 @@ fn as_json((it, place): &(Finding, Value), file: Option<&String>) -> Value {
 /// In full, each kind has a heading and its fix. Otherwise a finding is one line.
 fn as_text(file: &Checked, in_full: bool) -> String {
     if let Err(cause) = &file.findings {
-        return format!("{}\n", plain(cause));
+        return format!("{}\n", escape_controls(cause));
     }
-    let mut text = format!("{}: {}\n", plain(&file.name), in_words(file.found().iter().map(|it| it.0.severity)));
+    let mut text =
+        format!("{}: {}\n", escape_controls(&file.name), in_words(file.found().iter().map(|it| it.0.severity)));
     for group in file.found().chunk_by(|a, b| (a.0.code, a.0.severity) == (b.0.code, b.0.severity)) {
         let Finding { code, severity, .. } = group[0].0;
         if in_full {

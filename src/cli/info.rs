@@ -6,7 +6,7 @@ use super::Failure;
 use super::args::InfoArgs;
 use super::output::{print, print_json, table};
 use crate::document::{Document, File, Report};
-use crate::model::{Choice, Model, PartId, counted, plain};
+use crate::model::{Choice, Model, PartId, counted, escape_controls};
 
 pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     let document = args.input.open()?;
@@ -95,7 +95,7 @@ fn as_text(document: &Document) -> String {
         let length = format!("{:.3} s at {} fps", clip.duration_s, clip.frame_rate);
         [
             index.to_string(),
-            plain(format!("{} {}", clip.name, clip.meaning).trim_end()),
+            escape_controls(format!("{} {}", clip.name, clip.meaning).trim_end()),
             length,
             counted(clip.channels.len(), "channel"),
         ]
@@ -103,7 +103,7 @@ fn as_text(document: &Document) -> String {
     let offered = choices(model).map(|(flag, Choice { all, chosen })| {
         let marked: Vec<String> =
             all.iter().map(|it| if chosen.as_ref() == Some(it) { format!("[{it}]") } else { it.clone() }).collect();
-        [format!("--{flag}"), plain(&marked.join(" "))]
+        [format!("--{flag}"), escape_controls(&marked.join(" "))]
     });
     let unstated = if model.choices.stated_tick_rate.is_none() { "; the file gives none" } else { "" };
     let ticks = model.choices.tick_rate.map(|rate| ["--tick-rate".to_owned(), format!("[{rate}]{unstated}")]);
@@ -113,7 +113,7 @@ fn as_text(document: &Document) -> String {
             part.skin.map_or("rigid".to_owned(), |_| format!("up to {}", counted(mesh.influences.most(), "influence")));
         let morphs = if mesh.morphs.is_empty() { String::new() } else { counted(mesh.morphs.len(), "morph") };
         [
-            plain(&part.name),
+            escape_controls(&part.name),
             counted(mesh.positions.len(), "vertex"),
             counted(mesh.indices.len() / 3, "triangle"),
             skin,

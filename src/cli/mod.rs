@@ -65,5 +65,5 @@ pub fn run() -> ExitCode {
 
 /// Prints a line of plain text on standard error, if anyone is listening.
 fn tell(message: impl Display) {
-    _ = writeln!(std::io::stderr(), "{}", crate::model::plain(&message.to_string()));
+    _ = writeln!(std::io::stderr(), "{}", crate::model::escape_controls(&message.to_string()));
 }

@@ -7,16 +7,16 @@ use super::Failure;
 use super::args::{Device, PoseArgs};
 use super::output::{print, print_json, table};
 use crate::anim::{self, Deformed};
-use crate::model::{Bounds, Model, Palette, Transform, counted, plain};
+use crate::model::{Bounds, Model, Palette, Transform, counted, escape_controls};
 use crate::render::{Gpu, GpuModel, VertexReader};
 
 #[derive(Serialize)]
 struct Report<'a> {
-    poses: Vec<Moment<'a>>,
+    poses: Vec<PrintedPose<'a>>,
 }
 
 #[derive(Serialize)]
-struct Moment<'a> {
+struct PrintedPose<'a> {
     time: f64,
     nodes: Vec<Node<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,7 +55,7 @@ pub(super) fn run(args: &PoseArgs) -> Result<(), Failure> {
             (None, Some(_)) => Some(model.part_ids().map(|part| anim::deform(model, &palette, part)).collect()),
             (None, None) => None,
         };
-        report.poses.push(Moment {
+        report.poses.push(PrintedPose {
             time,
             nodes: nodes(model, &palette),
             meshes: deformed.map(|parts| meshes(model, parts)),
@@ -96,14 +96,15 @@ fn meshes(model: &Model, parts: Vec<Deformed>) -> Vec<Vertices<'_>> {
         .collect()
 }
 
-fn as_text(moment: &Moment<'_>) -> String {
+fn as_text(pose: &PrintedPose<'_>) -> String {
     let numbers = |values: &[f32]| values.iter().map(|value| format!("{value:9.4}")).collect::<Vec<_>>().join(" ");
     let heading = ["node", "position", "rotation (x y z w)"].map(str::to_owned);
-    let nodes = moment.nodes.iter().map(|node| [plain(node.name), numbers(&node.position), numbers(&node.rotation)]);
-    let meshes = moment.meshes.iter().flatten().map(|mesh| {
+    let nodes =
+        pose.nodes.iter().map(|node| [escape_controls(node.name), numbers(&node.position), numbers(&node.rotation)]);
+    let meshes = pose.meshes.iter().flatten().map(|mesh| {
         let Bounds { min, max } = mesh.positions.iter().map(|&position| position.into()).collect();
         let extent = format!("from {} to {}", numbers(&min.to_array()), numbers(&max.to_array()));
-        [plain(mesh.name), counted(mesh.positions.len(), "vertex"), extent]
+        [escape_controls(mesh.name), counted(mesh.positions.len(), "vertex"), extent]
     });
-    format!("At {} s, in model space\n{}{}", moment.time, table(std::iter::once(heading).chain(nodes)), table(meshes))
+    format!("At {} s, in model space\n{}{}", pose.time, table(std::iter::once(heading).chain(nodes)), table(meshes))
 }

@@ -8,13 +8,13 @@ use tempfile::TempPath;
 
 /// A file that is written beside its place and then renamed, so that a crash or a full disk leaves the old file as it
 /// was. Dropping it removes it.
-pub(crate) struct Draft {
+pub(crate) struct PendingFile {
     written: TempPath,
     place: PathBuf,
 }
 
-impl Draft {
-    /// A link is followed, and an existing file keeps its permissions. Sync the file before keeping the draft.
+impl PendingFile {
+    /// A link is followed, and an existing file keeps its permissions. Sync the file before keeping the pending file.
     pub fn new(path: &Path) -> io::Result<(Self, File)> {
         let place = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let old = place.metadata().ok();
@@ -37,13 +37,14 @@ impl Draft {
         self.written.persist(&self.place).map_err(|error| error.error)
     }
 
-    /// Keeps all, or puts the old files back and tells which draft failed.
-    pub fn keep_all(drafts: Vec<Self>) -> Result<(), (usize, io::Error)> {
+    /// Keeps all, or puts the old files back and tells which one failed.
+    pub fn keep_all(pending_files: Vec<Self>) -> Result<(), (usize, io::Error)> {
         let mut replaced: Vec<(PathBuf, Option<TempPath>)> = Vec::new();
-        let result = drafts.into_iter().enumerate().try_for_each(|(at, draft)| {
-            let old = draft.place.exists().then(|| set_aside(&draft.place)).transpose().map_err(|cause| (at, cause))?;
-            replaced.push((draft.place.clone(), old));
-            draft.keep().map_err(|cause| (at, cause))
+        let result = pending_files.into_iter().enumerate().try_for_each(|(at, pending)| {
+            let old =
+                pending.place.exists().then(|| set_aside(&pending.place)).transpose().map_err(|cause| (at, cause))?;
+            replaced.push((pending.place.clone(), old));
+            pending.keep().map_err(|cause| (at, cause))
         });
         for (place, old) in replaced.into_iter().rev().filter(|_| result.is_err()) {
             match old {
@@ -67,13 +68,13 @@ fn set_aside(path: &Path) -> io::Result<TempPath> {
     std::fs::rename(path, &aside).map(|()| aside)
 }
 
-/// Writes and keeps a [`Draft`].
+/// Writes and keeps a [`PendingFile`].
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (draft, mut file) = Draft::new(path)?;
+    let (pending, mut file) = PendingFile::new(path)?;
     file.write_all(bytes)?;
     file.sync_all()?;
     drop(file);
-    draft.keep()
+    pending.keep()
 }
 
 #[cfg(test)]
@@ -85,9 +86,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let paths = ["old", "new", "lost"].map(|name| folder.path().join(name));
         std::fs::write(&paths[0], "old").unwrap();
-        let drafts = paths.each_ref().map(|path| Draft::new(path).unwrap().0);
-        std::fs::remove_file(drafts[2].path()).unwrap();
-        assert_eq!(Draft::keep_all(drafts.into()).unwrap_err().0, 2);
+        let pending_files = paths.each_ref().map(|path| PendingFile::new(path).unwrap().0);
+        std::fs::remove_file(pending_files[2].path()).unwrap();
+        assert_eq!(PendingFile::keep_all(pending_files.into()).unwrap_err().0, 2);
         assert_eq!(std::fs::read(&paths[0]).unwrap(), b"old");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Error, find_clip};
 use crate::import::Builder;
-use crate::model::{Clip, Model, plain};
+use crate::model::{Clip, Model, escape_controls};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Cut {
@@ -25,10 +25,10 @@ impl Cut {
             return Err("a cut needs a name".to_owned());
         }
         if model.find_clip(&self.name).is_some() {
-            return Err(plain(&format!("there is already a clip \"{}\"", self.name)));
+            return Err(escape_controls(&format!("there is already a clip \"{}\"", self.name)));
         }
         if !(0.0 <= first && first <= last && last <= end) {
-            return Err(plain(&format!(
+            return Err(escape_controls(&format!(
                 "frames {first} to {last} are not a range within \"{}\", 0 to {end}",
                 self.clip
             )));

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Error, JointNames, is_setup};
 use crate::import::{self, Options, Progress, Sources};
-use crate::model::{Model, plain};
+use crate::model::{Model, escape_controls};
 
 const SAMPLE: &[u8] = include_bytes!("../../assets/sample.glb");
 
@@ -27,7 +27,7 @@ impl Origin {
 
     /// A short name to show.
     pub fn title(&self) -> String {
-        let name = |path: &Path| plain(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy());
+        let name = |path: &Path| escape_controls(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy());
         self.path().map_or("Sample fox".to_owned(), name)
     }
 

@@ -19,7 +19,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use atomic::{Draft, write_atomically};
+pub(crate) use atomic::{PendingFile, write_atomically};
 pub(crate) use cuts::Cut;
 pub(crate) use export::Export;
 pub(crate) use files::{File, Origin, Wanted};
@@ -32,7 +32,7 @@ pub(crate) use setup_file::{is_setup, node_names};
 
 use crate::anim::Setup;
 use crate::import::{self, Options, Progress};
-use crate::model::{Model, Palette, Skinning, plain};
+use crate::model::{Model, Palette, Skinning, escape_controls};
 
 const SAMPLE_SETUP: &str = include_str!("../../assets/sample.toml");
 
@@ -42,7 +42,7 @@ pub(crate) struct Error(String);
 
 impl Error {
     pub fn new(file: &Path, cause: impl fmt::Display) -> Self {
-        Self(plain(&format!("{}: {cause}", file.display())))
+        Self(escape_controls(&format!("{}: {cause}", file.display())))
     }
 }
 
@@ -233,7 +233,7 @@ impl Document {
         let origin = self.path.clone().map(Origin::File).or(self.files.first().map(|file| file.origin.clone()));
         let character = self.model.choices.model.chosen.as_ref().filter(|_| self.path.is_none());
         origin.map(|origin| origin.title()).unwrap_or_default()
-            + &character.map(|code| plain(&format!(": {code}"))).unwrap_or_default()
+            + &character.map(|code| escape_controls(&format!(": {code}"))).unwrap_or_default()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Looks things up by the names that people type, and says what they may have meant.
 
-use crate::model::{ClipId, Model, NodeId, plain};
+use crate::model::{ClipId, Model, NodeId, escape_controls};
 
 /// Such as `there is no clip "wlak"; the nearest is "walk"`.
 pub(crate) fn not_found<'a>(noun: &str, wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
@@ -9,7 +9,7 @@ pub(crate) fn not_found<'a>(noun: &str, wanted: &str, known: impl IntoIterator<I
         Some(nearest) => format!("the nearest is \"{nearest}\""),
         None => "there are none".to_owned(),
     };
-    plain(&format!("there is no {noun} \"{wanted}\"; {hint}"))
+    escape_controls(&format!("there is no {noun} \"{wanted}\"; {hint}"))
 }
 
 pub(crate) fn find_clip(model: &Model, name: &str) -> Result<ClipId, String> {
@@ -26,5 +26,5 @@ pub(crate) fn find_joint(model: &Model, name: &str) -> Result<NodeId, String> {
 /// A node's name as plain text, or its number if it has none.
 pub(crate) fn node_label(model: &Model, node: NodeId) -> String {
     let name = &model.nodes[node.0].name;
-    if name.is_empty() { format!("Node {}", node.0) } else { plain(name) }
+    if name.is_empty() { format!("Node {}", node.0) } else { escape_controls(name) }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Cut, Document, Error, File, Origin, remap};
 use crate::import::{Options, Progress, Sources};
-use crate::model::plain;
+use crate::model::escape_controls;
 
 /// The setup file as it was when it was opened or saved, and what it was opened with.
 #[derive(Clone, Debug, Default)]
@@ -107,7 +107,7 @@ impl Document {
         let (setup, mut lost) = remap::setup(self, new);
         let unmade = self.cuts.iter().filter(|cut| !new.cuts.contains(cut));
         lost.extend(unmade.map(|cut| format!("the frames of the cut \"{}\"", cut.name)));
-        (Self { setup, settings: self.settings, ..new.clone() }, lost.iter().map(|it| plain(it)).collect())
+        (Self { setup, settings: self.settings, ..new.clone() }, lost.iter().map(|it| escape_controls(it)).collect())
     }
 
     /// Itself with those of `fresh` in place of their earlier reads. It shares the model of `current` if it can.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::buffer::{Buffer, Data, Usage};
 use super::json::{number, object, own_extras};
-use super::keys::{Key, corner_times, distinct, holds, lawful, resampled, thinned};
+use super::keys::{Key, corner_times, distinct, holds, resampled, thinned, with_valid_times};
 use super::scene::Scene;
 use super::tolerance::tolerances;
 use super::{Only, Options};
@@ -170,7 +170,7 @@ impl<'a> Writer<'a> {
 
     /// Tracks usually share their times, so thinning pays only if it saves more than a list of its own takes.
     fn restated<T: Key>(&self, track: &Track<T>, clip: &Clip, tolerance: f32, key_bytes: usize) -> Track<T> {
-        let whole = lawful(track, clip.duration_s, tolerance / 2.0);
+        let whole = with_valid_times(track, clip.duration_s, tolerance / 2.0);
         if !self.compact {
             return whole;
         }

@@ -67,7 +67,7 @@ impl Key for Quat {
 
 /// The same curve from 0 to `duration_s`, with times that rise strictly within that range. A spline that has to change
 /// becomes straight lines within `tolerance`.
-pub(super) fn lawful<T: Key>(track: &Track<T>, duration_s: f32, tolerance: f32) -> Track<T> {
+pub(super) fn with_valid_times<T: Key>(track: &Track<T>, duration_s: f32, tolerance: f32) -> Track<T> {
     let times = track.times();
     let in_order = times[0] >= 0.0 && times[times.len() - 1] <= duration_s && times.is_sorted_by(|a, b| a < b);
     match track.interpolation() {

@@ -12,7 +12,9 @@ use super::Error;
 use super::buffer::{Buffer, Data, Usage};
 use super::json::{numbers, numbers_unless, object, own_extras};
 use super::mesh::{self, Carried};
-use crate::model::{Channel, Mesh, Model, MorphTarget, Node, NodeId, PartId, Skin, Surface, Transform, plain};
+use crate::model::{
+    Channel, Mesh, Model, MorphTarget, Node, NodeId, PartId, Skin, Surface, Transform, escape_controls,
+};
 
 /// A part on a node.
 struct Placed {
@@ -70,7 +72,7 @@ impl<'a> Scene<'a> {
                 if !(0..mesh.positions.len()).all(weighted) {
                     // glTF has no unweighted vertex, so those follow one more joint, at the part's own node.
                     let mut wider = model.skins[own.0].clone();
-                    let full = |_| Error(plain(&format!("\"{}\" needs more than 65536 joints", part.name)));
+                    let full = |_| Error(escape_controls(&format!("\"{}\" needs more than 65536 joints", part.name)));
                     carried = Carried::BySkin(Some(u16::try_from(wider.joints.len()).map_err(full)?));
                     wider.joints.push(self.add_node(format!("{} (unweighted)", part.name), Some(part.node)));
                     wider.joint_from_mesh.push(Affine3A::IDENTITY);

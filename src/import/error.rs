@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::model::plain;
+use crate::model::escape_controls;
 
 /// A failed import. It displays as one line of plain text: the file, the place in it, and the cause.
 #[derive(Clone, Debug)]
@@ -39,7 +39,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let file = self.file.iter().map(|file| file.display().to_string());
         let pieces: Vec<String> = file.chain(self.places.iter().rev().cloned()).chain([self.cause.clone()]).collect();
-        f.write_str(&plain(&pieces.join(": ")))
+        f.write_str(&escape_controls(&pieces.join(": ")))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::model::{Image, ImageId, Material, Texture};
+use crate::model::{Image, ImageId, Material, Texture, linear_from_srgb};
 
 /// For all that is derived for one model, since a small file can ask for every pair of its images.
 const MOST_PIXELS: usize = 1 << 27;
@@ -161,8 +161,4 @@ fn solve_metallic(diffuse: Vec3, specular: Vec3) -> (Vec3, f32) {
     let of_metal = (specular - DIELECTRIC * (1.0 - metallic)) / metallic.max(1e-4);
     let base = (scattered / (1.0 - metallic).max(1e-4)).lerp(of_metal, metallic * metallic);
     (base.clamp(Vec3::ZERO, Vec3::ONE), metallic)
-}
-
-fn linear_from_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }

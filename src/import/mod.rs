@@ -2,6 +2,7 @@
 
 #[cfg(any(test, feature = "app"))]
 mod attach;
+mod budget;
 mod builder;
 mod bvh;
 mod collada;

@@ -59,7 +59,7 @@ pub struct Place {
 
 impl Finding {
     pub(crate) fn new(code: &'static str, severity: Severity, message: impl AsRef<str>) -> Self {
-        Self { code, severity, message: plain(message.as_ref()), place: Place::default(), count: 1 }
+        Self { code, severity, message: escape_controls(message.as_ref()), place: Place::default(), count: 1 }
     }
 
     pub(crate) fn at(self, place: Place) -> Self {
@@ -76,7 +76,7 @@ pub(crate) fn steers_terminal(c: char) -> bool {
 }
 
 /// Spells out the characters that would steer a terminal or reorder a line, so that a name from a file stays text.
-pub(crate) fn plain(text: &str) -> String {
+pub(crate) fn escape_controls(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         if steers_terminal(c) {

@@ -35,13 +35,13 @@ impl Node {
 }
 
 /// Nodes and where they rest in their model, unstretched.
-struct Rig<'a> {
+struct RestingNodes<'a> {
     nodes: &'a [Node],
     model_from_node: Vec<Affine3A>,
     skinned: Vec<bool>,
 }
 
-impl<'a> Rig<'a> {
+impl<'a> RestingNodes<'a> {
     fn new(nodes: &'a [Node], skins: &[Skin]) -> Self {
         let locals: Vec<Transform> =
             nodes.iter().map(|node| if node.is_stretch() { Transform::IDENTITY } else { node.rest }).collect();
@@ -66,7 +66,7 @@ impl<'a> Rig<'a> {
 impl Fit {
     /// `nodes` must have parents first. `matches` has the skeleton's node, if any, for each of the source's.
     pub fn new(nodes: &[Node], skins: &[Skin], source: &Model, matches: &[Option<NodeId>]) -> Self {
-        let (own, other) = (Rig::new(nodes, skins), Rig::new(&source.nodes, &source.skins));
+        let (own, other) = (RestingNodes::new(nodes, skins), RestingNodes::new(&source.nodes, &source.skins));
         let holders = holders(&own, &other, source, matches);
         let joint = |from: usize| matches[from].filter(|_| !holders[from]).map(|to| (to.0, from));
         let joints: Vec<(usize, usize)> = (0..matches.len()).filter_map(joint).collect();
@@ -126,7 +126,7 @@ impl Fit {
 }
 
 /// For each source node, whether it is matched and only holds what is below it. Such nodes carry a file's conventions.
-fn holders(own: &Rig<'_>, other: &Rig<'_>, source: &Model, matches: &[Option<NodeId>]) -> Vec<bool> {
+fn holders(own: &RestingNodes<'_>, other: &RestingNodes<'_>, source: &Model, matches: &[Option<NodeId>]) -> Vec<bool> {
     let (mut keyed, mut moves) = (vec![false; matches.len()], vec![false; matches.len()]);
     let channels = source.clips.iter().flat_map(|clip| &clip.channels);
     channels.clone().filter_map(|it| it.node()).for_each(|node| keyed[node.0] = true);
@@ -201,7 +201,13 @@ fn axes(bones: &[[Transform; 2]]) -> Quat {
 
 /// The way from the source's model space to the skeleton's: of the likely ones, that which best lands the top joint on
 /// its match. The first keeps its keys as they are, so it wins unless another is clearly better.
-fn placement(own: &Rig<'_>, other: &Rig<'_>, (to, from): (usize, usize), frame: Transform, reach: f32) -> Affine3A {
+fn placement(
+    own: &RestingNodes<'_>,
+    other: &RestingNodes<'_>,
+    (to, from): (usize, usize),
+    frame: Transform,
+    reach: f32,
+) -> Affine3A {
     let (wanted, given) = (own.model_from_node[to] * frame.to_affine(), other.model_from_node[from]);
     let as_keyed = own.at(own.nodes[to].parent) * frame.to_affine() * other.at(other.nodes[from].parent).inverse();
     let scale = Vec3::splat(size(wanted) / size(given));

@@ -9,7 +9,7 @@ use super::Gpu;
 use super::frame::Frame;
 use super::gpu::{layout, storage, uniform};
 use super::mesh::Vertex;
-use super::pipelines::{CAMERA_WGSL, DEFORM_WGSL, DeformKey, Output, Paint, Recipe, STORED_VERTEX_WGSL, opacity};
+use super::pipelines::{CAMERA_WGSL, DEFORM_WGSL, DeformKey, Output, Paint, PipelineSpec, STORED_VERTEX_WGSL, opacity};
 use crate::view::{Ramp, Scene, ShadingMode, Stop};
 
 const SHADING_WGSL: &str = include_str!("../../shaders/shading.wgsl");
@@ -142,7 +142,7 @@ impl Inspection {
                 // The model wins where a ghost has not moved away from it.
                 Kind::Ghost(paint) => (&[GHOST_WGSL], Vertex::LAYOUT, paint, -1),
             };
-            let recipe = Recipe {
+            let spec = PipelineSpec {
                 layout: &gpu.pipeline_layout(&groups),
                 shader: &gpu.shader(&[&[CAMERA_WGSL, DEFORM_WGSL], files].concat()),
                 vertex_entry: "vertex",
@@ -153,7 +153,7 @@ impl Inspection {
                 nearer,
                 depth_compare: wgpu::CompareFunction::GreaterEqual,
             };
-            recipe.compile(gpu, self.output)
+            spec.compile(gpu, self.output)
         })
     }
 }

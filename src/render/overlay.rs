@@ -5,7 +5,7 @@ use std::ops::Range;
 use wgpu::CompareFunction;
 
 use super::Gpu;
-use super::pipelines::{CAMERA_WGSL, Output, Paint, Recipe};
+use super::pipelines::{CAMERA_WGSL, Output, Paint, PipelineSpec};
 use crate::view::{Line, Overlay, Point};
 
 const OVERLAY_WGSL: &str = include_str!("../../shaders/overlay.wgsl");
@@ -93,7 +93,7 @@ impl OverlayPass {
             } else {
                 wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() }
             };
-            let recipe = Recipe {
+            let spec = PipelineSpec {
                 layout: &self.layout,
                 shader: &self.shader,
                 vertex_entry: if solid { "triangle_vertex" } else { "line_vertex" },
@@ -104,7 +104,7 @@ impl OverlayPass {
                 nearer: 0,
                 depth_compare: if batch == Batch::Lines { CompareFunction::Always } else { CompareFunction::Greater },
             };
-            recipe.compile(gpu, output)
+            spec.compile(gpu, output)
         }));
         pass.set_bind_group(0, camera, &[]);
         pass.set_vertex_buffer(0, self.buffer.slice(range));

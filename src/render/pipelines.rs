@@ -12,7 +12,7 @@ pub(super) const CAMERA_WGSL: &str = include_str!("../../shaders/camera.wgsl");
 pub(super) const DEFORM_WGSL: &str = include_str!("../../shaders/deform.wgsl");
 pub(super) const STORED_VERTEX_WGSL: &str = include_str!("../../shaders/stored_vertex.wgsl");
 const STUDIO_WGSL: &str = include_str!("../../shaders/studio.wgsl");
-const PLAIN_WGSL: &str = include_str!("../../shaders/plain.wgsl");
+const BASE_COLOR_WGSL: &str = include_str!("../../shaders/base_color.wgsl");
 const MAPPED_WGSL: &str = include_str!("../../shaders/mapped.wgsl");
 const SURFACE_WGSL: &str = include_str!("../../shaders/surface.wgsl");
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -75,7 +75,7 @@ pub(super) struct Output {
 }
 
 /// What differs between the render pipelines.
-pub(super) struct Recipe<'a> {
+pub(super) struct PipelineSpec<'a> {
     pub layout: &'a wgpu::PipelineLayout,
     pub shader: &'a wgpu::ShaderModule,
     pub vertex_entry: &'a str,
@@ -88,7 +88,7 @@ pub(super) struct Recipe<'a> {
     pub depth_compare: wgpu::CompareFunction,
 }
 
-impl Recipe<'_> {
+impl PipelineSpec<'_> {
     pub fn compile(self, gpu: &Gpu, output: Output) -> wgpu::RenderPipeline {
         self.compile_with(gpu, output, None)
     }
@@ -147,14 +147,14 @@ impl Recipe<'_> {
 /// Clones share what has been compiled.
 #[derive(Clone)]
 pub(super) struct SurfacePipelines {
-    plain: wgpu::ShaderModule,
+    base_color: wgpu::ShaderModule,
     mapped: Arc<OnceLock<wgpu::ShaderModule>>,
     compiled: Arc<Mutex<HashMap<SurfaceKey, Arc<OnceLock<wgpu::RenderPipeline>>>>>,
 }
 
 impl SurfacePipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { plain: surface_shader(gpu, PLAIN_WGSL), mapped: Arc::default(), compiled: Arc::default() }
+        Self { base_color: surface_shader(gpu, BASE_COLOR_WGSL), mapped: Arc::default(), compiled: Arc::default() }
     }
 
     /// Compiling one variant holds up no other.
@@ -169,9 +169,13 @@ impl SurfacePipelines {
             constants.push(opacity(key.see_through));
             let mapped = key.maps.mapped;
             let material_layout = &gpu.material_layouts[usize::from(mapped)];
-            let recipe = Recipe {
+            let spec = PipelineSpec {
                 layout: &gpu.pipeline_layout(&[&gpu.deform_layout, &gpu.camera_layout, material_layout]),
-                shader: if mapped { self.mapped.get_or_init(|| surface_shader(gpu, MAPPED_WGSL)) } else { &self.plain },
+                shader: if mapped {
+                    self.mapped.get_or_init(|| surface_shader(gpu, MAPPED_WGSL))
+                } else {
+                    &self.base_color
+                },
                 vertex_entry: "vertex",
                 vertices: Vertex::LAYOUT,
                 constants: &constants,
@@ -180,7 +184,7 @@ impl SurfacePipelines {
                 nearer: 0,
                 depth_compare: wgpu::CompareFunction::GreaterEqual,
             };
-            recipe.compile_with(gpu, output, mapped.then_some(MapVertex::LAYOUT))
+            spec.compile_with(gpu, output, mapped.then_some(MapVertex::LAYOUT))
         });
         pipeline.clone()
     }

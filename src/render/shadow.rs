@@ -9,7 +9,7 @@ use super::Gpu;
 use super::frame::Frame;
 use super::gpu::{SAMPLER, TEXTURE, layout};
 use super::mesh::Vertex;
-use super::pipelines::{DEFORM_WGSL, DeformKey, Output, Paint, Recipe};
+use super::pipelines::{DEFORM_WGSL, DeformKey, Output, Paint, PipelineSpec};
 use crate::view::Shadow;
 
 const CAST_WGSL: &str = include_str!("../../shaders/shadow_cast.wgsl");
@@ -48,7 +48,7 @@ impl ShadowPass {
     pub fn new(gpu: &Gpu, output: Output) -> Self {
         let map_layout = layout(&gpu.device, wgpu::ShaderStages::FRAGMENT, &[TEXTURE, SAMPLER]);
         let reads_map = gpu.pipeline_layout(&[&map_layout]);
-        let ground = Recipe {
+        let ground = PipelineSpec {
             layout: &reads_map,
             shader: &gpu.shader(&[GROUND_WGSL]),
             vertex_entry: "vertex",

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 
 use super::Gpu;
-use crate::model::{Image, Texture, Wrap};
+use crate::model::{Image, Texture, Wrap, linear_from_srgb};
 
 /// What an image's bytes mean. One image can serve as both.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,8 +65,7 @@ const LINEAR_STEPS: u32 = 8191;
 
 static LINEAR_FROM_SRGB: LazyLock<[u32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|byte| {
-        let srgb = byte as f32 / 255.0;
-        let linear = if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) };
+        let linear = linear_from_srgb(byte as f32 / 255.0);
         (linear * LINEAR_STEPS as f32).round() as u32
     })
 });

@@ -5,7 +5,7 @@ use egui::{Sense, Ui, vec2};
 use super::inspector::choice_row;
 use super::{Cx, theme, widgets};
 use crate::import::Options;
-use crate::model::{Choice, plain};
+use crate::model::{Choice, escape_controls};
 use crate::viewer::Request;
 
 /// Reads a file again with other options.
@@ -23,7 +23,7 @@ pub fn characters_ui(ui: &mut Ui, search: &mut String, cx: &mut Cx<'_>) {
     let entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
     let mut picked = listed.first().copied().filter(|_| entered);
     widgets::list(ui, "characters", listed.len(), None, |ui, index| {
-        let name = plain(listed[index]);
+        let name = escape_controls(listed[index]);
         let row = widgets::row(
             ui,
             ui.available_width(),
@@ -50,7 +50,7 @@ pub fn looks_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
             return;
         }
         let mut chosen = choice.chosen.clone();
-        let values = choice.all.iter().map(|value| (Some(value.clone()), plain(value)));
+        let values = choice.all.iter().map(|value| (Some(value.clone()), escape_controls(value)));
         choice_row(ui, name, meaning, &mut chosen, [(None, "default".to_owned())].into_iter().chain(values));
         if chosen != choice.chosen {
             change(0, cx, |options| *option(options) = chosen);

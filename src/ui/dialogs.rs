@@ -98,7 +98,7 @@ fn path_ui(ui: &mut Ui, purpose: Purpose, text: &mut String, no_service: bool, c
     if typed_path(text).is_some_and(|path| path.is_relative())
         && let Ok(folder) = std::env::current_dir()
     {
-        widgets::hint(ui, &format!("In {}", crate::model::plain(&folder.to_string_lossy())));
+        widgets::hint(ui, &format!("In {}", crate::model::escape_controls(&folder.to_string_lossy())));
     }
     let request = typed_path(text).map(|path| purpose.request(vec![path]));
     let verb = match &request {

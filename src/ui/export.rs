@@ -5,7 +5,7 @@ use egui::{Checkbox, RadioButton, Ui};
 use super::{Cx, Dialog, dialogs, widgets};
 use crate::document::Export;
 use crate::export::Only;
-use crate::model::plain;
+use crate::model::escape_controls;
 use crate::viewer::{Purpose, Request, Task, Viewer};
 
 const SHARES: [(Option<Only>, &str); 4] = [
@@ -40,7 +40,7 @@ pub fn ui(ui: &mut Ui, export: &mut Export, cx: &mut Cx<'_>) -> bool {
             alone |= ui.add(RadioButton::new(alone, name)).clicked();
         }
         export.clip = playing.filter(|_| alone);
-        let name = format!("Bake the mix into the clip \"{}\"", plain(&document.baked_name()));
+        let name = format!("Bake the mix into the clip \"{}\"", escape_controls(&document.baked_name()));
         let bake = ui.add_enabled(document.has_timeline(), Checkbox::new(&mut export.bake, name));
         bake.on_disabled_hover_text("It takes clips, and a mix with a cue or an IK chain");
     });

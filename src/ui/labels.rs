@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::viewport::on_screen;
 use super::{foot, gizmo, handles, markers, shading, theme};
 use crate::document::node_label;
-use crate::model::{NodeId, counted, plain};
+use crate::model::{NodeId, counted, escape_controls};
 use crate::viewer::{Toggle, Viewer};
 
 /// More would not fit on any screen.
@@ -40,7 +40,10 @@ fn paint_notes(painter: &Painter, viewport: Rect, viewer: &Viewer) {
     ];
     let passed = viewer.setup().markers.iter().enumerate().filter(|&(index, _)| viewer.transport.flash(index) > 0.0);
     let passed = passed.map(|(index, marker)| {
-        (plain(&marker.name), markers::color(viewer, index).gamma_multiply(viewer.transport.flash(index).sqrt()))
+        (
+            escape_controls(&marker.name),
+            markers::color(viewer, index).gamma_multiply(viewer.transport.flash(index).sqrt()),
+        )
     });
     let (corner, margin) = (viewport.left_bottom() + vec2(8.0, -8.0), vec2(5.0, 1.0));
     for (text, color) in states.into_iter().flatten().map(|text| (text, theme::warning())).chain(passed) {

@@ -5,7 +5,7 @@ use egui::{Color32, CursorIcon, Painter, Pos2, Rect, Role, Sense, Shape, Stroke,
 use super::ruler::Scale;
 use super::{Cx, theme, widgets};
 use crate::anim::Marker;
-use crate::model::{ClipId, plain};
+use crate::model::{ClipId, escape_controls};
 use crate::viewer::{Focus, Mode, Viewer};
 
 const COLOR: Color32 = Color32::from_rgb(120, 214, 150);
@@ -48,7 +48,8 @@ pub fn flags_ui(ui: &Ui, strip: Rect, scale: &Scale, cx: &mut Cx<'_>) {
     let Some((clip, stretch)) = shown_clip(viewer) else { return };
     let painter = ui.painter().with_clip_rect(strip.intersect(ui.clip_rect()));
     for (index, marker) in viewer.setup().markers.iter().enumerate().filter(|(_, marker)| marker.clip == clip) {
-        let (x, name) = (scale.x_of((marker.time_s * stretch).min(viewer.transport.duration_s())), plain(&marker.name));
+        let (x, name) =
+            (scale.x_of((marker.time_s * stretch).min(viewer.transport.duration_s())), escape_controls(&marker.name));
         let text = painter.layout_no_wrap(name.clone(), theme::small(), theme::well());
         let size = vec2(text.size().x.min(120.0) + 8.0, FLAG_HEIGHT);
         let flag = Rect::from_min_size(

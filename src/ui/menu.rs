@@ -5,7 +5,7 @@ use egui::{Align, Button, Label, Layout, MenuBar, RichText, Ui};
 use super::shortcuts::{self, Command};
 use super::{Cx, Dialog, Panels, Status, theme, widgets};
 use crate::document::Origin;
-use crate::model::{Severity, counted, plain};
+use crate::model::{Severity, counted, escape_controls};
 use crate::view::Quality;
 use crate::viewer::{Action, Focus, Request, Toggle};
 
@@ -47,7 +47,7 @@ fn file_ui(ui: &mut Ui, panels: &mut Panels, status: &Status<'_>, cx: &mut Cx<'_
         ui.menu_button("Open recent", |ui| {
             for path in status.recent {
                 let item = ui.button(Origin::File(path.clone()).title());
-                if item.on_hover_text(plain(&path.to_string_lossy())).clicked() {
+                if item.on_hover_text(escape_controls(&path.to_string_lossy())).clicked() {
                     cx.act(Request::Open(vec![path.clone()]));
                 }
             }

@@ -5,7 +5,7 @@ use egui::{Button, Sense, Slider, Ui, vec2};
 use super::icons::{self, Icon};
 use super::{Cx, theme, widgets};
 use crate::anim::{Layer, LayerMode, Setup};
-use crate::model::{MorphId, PartId, plain};
+use crate::model::{MorphId, PartId, escape_controls};
 use crate::viewer::{Action, Focus};
 
 const SOLO_WIDTH: f32 = 40.0;
@@ -37,7 +37,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
 
 fn part_ui(ui: &mut Ui, part: PartId, cx: &mut Cx<'_>) {
     let viewer = cx.viewer;
-    let (name, shown) = (plain(&viewer.model().parts[part.0].name), viewer.view.shown[part.0]);
+    let (name, shown) = (escape_controls(&viewer.model().parts[part.0].name), viewer.view.shown[part.0]);
     ui.spacing_mut().item_spacing.x = 2.0;
     let (icon, verb) = if shown { (Icon::Eye, "Hide") } else { (Icon::EyeShut, "Show") };
     if icons::quiet_button(ui, icon, &format!("{verb} {name}")).clicked() {
@@ -66,7 +66,7 @@ fn part_ui(ui: &mut Ui, part: PartId, cx: &mut Cx<'_>) {
 /// The slider follows the animation until it is moved, and then holds its weight through a layer.
 fn morph_ui(ui: &mut Ui, morph: MorphId, cx: &mut Cx<'_>) {
     let (viewer, model) = (cx.viewer, cx.viewer.model());
-    let name = plain(&model.mesh_of(morph.part).morphs[morph.target].name);
+    let name = escape_controls(&model.mesh_of(morph.part).morphs[morph.target].name);
     let held = viewer.setup().layers.iter().flat_map(|layer| &layer.morphs).rfind(|(id, _)| *id == morph);
     let mut weight = held.map_or(viewer.pose.morph_weight(model, morph), |&(_, weight)| weight);
 

@@ -10,10 +10,10 @@ use egui::{
 
 use super::theme;
 use crate::anim::{Layer, LayerMode, Source};
-use crate::model::{ClipId, Model, plain};
+use crate::model::{ClipId, Model, escape_controls};
 
 pub fn clip_label(model: &Model, clip: ClipId) -> String {
-    plain(&model.clips[clip.0].name)
+    escape_controls(&model.clips[clip.0].name)
 }
 
 /// Such as "walk", or "walk + run".
@@ -27,7 +27,7 @@ pub fn source_label(model: &Model, source: &Source) -> String {
 }
 
 pub fn layer_label(index: usize, layer: &Layer) -> String {
-    if layer.name.is_empty() { format!("Layer {}", index + 1) } else { plain(&layer.name) }
+    if layer.name.is_empty() { format!("Layer {}", index + 1) } else { escape_controls(&layer.name) }
 }
 
 pub fn mode_label(mode: LayerMode) -> &'static str {

@@ -2,7 +2,9 @@
 
 use glam::{DQuat, DVec3, EulerRot, Quat, Vec3};
 
-use crate::model::{Channel, Clip, Interpolation, Model, NodeId, PartId, Track, Value, plain, unit_or_identity};
+use crate::model::{
+    Channel, Clip, Interpolation, Model, NodeId, PartId, Track, Value, escape_controls, unit_or_identity,
+};
 
 /// About how many points a bent line gets over the whole clip, and the fewest between two keys.
 const POINTS: f32 = 2000.0;
@@ -104,7 +106,7 @@ fn morphs(model: &Model, clip: &Clip, part: Option<PartId>) -> Vec<Curve> {
         let own = &model.mesh_of(morph.part).morphs[morph.target].name;
         let own = if own.is_empty() { format!("Morph {}", morph.target) } else { own.clone() };
         let name = if several { format!("{own} ({})", model.parts[morph.part.0].name) } else { own };
-        trace(track, clip, false, [&plain(&name)], |weight| [f64::from(weight)])
+        trace(track, clip, false, [&escape_controls(&name)], |weight| [f64::from(weight)])
     });
     curves.collect()
 }

@@ -84,7 +84,9 @@ impl App {
         match result {
             Ok(()) => self.panels.remark = Some(Remark::brief(format!("Saved {}", writing.title))),
             Err(_) if writing.cancelled => self.panels.remark = Some(Remark::brief("Nothing was saved".to_owned())),
-            Err(cause) => self.panels.notice = Some(format!("Nothing was saved: {}", crate::model::plain(&cause))),
+            Err(cause) => {
+                self.panels.notice = Some(format!("Nothing was saved: {}", crate::model::escape_controls(&cause)))
+            }
         }
     }
 }

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Mat4};
 
-use super::budget::Budget;
 use super::curve::{Curve, Span};
 use super::parse::Asset;
 use super::stack::{Kind, Step, from_rows};
 use super::tree::Placed;
+use crate::import::budget::Budget;
 use crate::import::{Builder, Error};
 use crate::model::{Channel, Interpolation, NodeId, Track, Transform};
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::bake::{Baker, Drive};
-use super::budget::Budget;
 use super::curve::Curve;
 use super::parse::animation;
 use super::parse::{Asset, File, Xml};
 use super::parts::Morphed;
 use super::stack::Kind;
 use super::tree::{By, Tree, first_in};
+use crate::import::budget::Budget;
 use crate::import::limits::COLLADA_KEYS;
 use crate::import::{Builder, Error, Progress, frame_rate};
 use crate::model::{Channel, Clip, Finding, Interpolation, MorphId, NodeId, Severity, Track, counted};

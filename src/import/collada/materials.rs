@@ -9,7 +9,7 @@ use super::parse::scene::Instance;
 use super::parse::{Asset, Element, File, Xml};
 use crate::import::texture::Textures;
 use crate::import::{Builder, Context, Error, maps, phong};
-use crate::model::{AlphaMode, Finding, ImageId, Material, MaterialId, Severity, Texture};
+use crate::model::{AlphaMode, Finding, ImageId, Material, MaterialId, Severity, Texture, linear_from_srgba};
 
 /// What a symbol stands for in one instance.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -76,14 +76,14 @@ impl<'f, 'a> Materials<'f, 'a> {
         let color = match effect.color {
             _ if base_texture.is_some() => Vec4::ONE,
             Some(color) if self.asset.linear_colors => color,
-            Some(color) => linear(color),
+            Some(color) => linear_from_srgba(color),
             None => Material::default().base_color,
         };
         let mut further = |map: &Option<Map<'a>>| {
             map.as_ref().filter(|map| map.image.is_ok()).map_or(Ok(None), |map| self.texture(map, builder))
         };
         let (normal_texture, emissive_texture) = (further(&effect.bump_map)?, further(&effect.emission_map)?);
-        let emission = if self.asset.linear_colors { effect.emission } else { linear(effect.emission) };
+        let emission = if self.asset.linear_colors { effect.emission } else { linear_from_srgba(effect.emission) };
         builder.materials.push(Material {
             roughness: phong::roughness(effect.shininess, effect.specular),
             emissive: if emissive_texture.is_some() {
@@ -131,10 +131,4 @@ impl<'f, 'a> Materials<'f, 'a> {
         let image_from_uv = Affine2::from_scale_angle_translation(map.repeat, 0.0, shift);
         Ok(Some(Texture { image, wrap: map.wrap, pixelated: map.pixelated, image_from_uv, uses_second_uvs: false }))
     }
-}
-
-/// Decodes sRGB, and leaves alpha alone.
-pub fn linear(color: Vec4) -> Vec4 {
-    let decode = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-    color.truncate().map(decode).extend(color.w)
 }

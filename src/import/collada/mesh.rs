@@ -2,12 +2,12 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::materials::{Binding, linear};
+use super::materials::Binding;
 use super::parse::controller::{Morph, Skin};
 use super::parse::geometry::{Attribute, Geometry, Primitive, Ring};
 use crate::import::Error;
 use crate::import::polygons::{Corner, Polygons};
-use crate::model::{Influence, Mesh, MorphDelta, MorphTarget};
+use crate::model::{Influence, Mesh, MorphDelta, MorphTarget, linear_from_srgba};
 
 /// Cutting holes can take the square of a polygon's corners, so a larger one is left whole.
 const MOST_PIERCED: usize = 20_000;
@@ -57,7 +57,8 @@ fn add_primitive(polygons: &mut Polygons, primitive: &Primitive<'_>, binding: Bi
     let mut corners = primitive.indices.chunks_exact(primitive.stride).map(|indices| Corner {
         normal: pick(primitive.normals.as_ref(), indices, [0.0; 3]).map_or(Vec3::ZERO, Vec3::from),
         uv: pick(uvs, indices, [0.0; 2]).map_or(Vec2::ZERO, |[u, v]| Vec2::new(u, 1.0 - v)),
-        color: pick(primitive.colors.as_ref(), indices, [1.0; 4]).map_or(Vec4::ONE, |color| linear(color.into())),
+        color: pick(primitive.colors.as_ref(), indices, [1.0; 4])
+            .map_or(Vec4::ONE, |color| linear_from_srgba(color.into())),
         ..Corner::at(indices[primitive.point_offset] as u32)
     });
     for rings in primitive.rings.chunk_by(|_, next| next.hole) {

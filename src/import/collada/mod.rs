@@ -1,7 +1,6 @@
 //! COLLADA 1.4 and 1.5. `parse` reads elements into plain data; the other modules turn that into a model.
 
 mod bake;
-mod budget;
 mod clips;
 mod curve;
 mod materials;

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::budget::Budget;
 use super::materials::{Binding, Materials};
 use super::mesh;
 use super::parse::controller::{self, Morph, Shape};
@@ -11,6 +10,7 @@ use super::parse::geometry::Geometry;
 use super::parse::scene::Instance;
 use super::parse::{Asset, Element, File, Xml};
 use super::tree::{By, Tree, first_in, nearest};
+use crate::import::budget::Budget;
 use crate::import::limits::COLLADA_CORNERS;
 use crate::import::{Builder, Context, Error};
 use crate::model::{Finding, MeshId, NodeId, Part, PartId, Severity, Skin, SkinId, counted};

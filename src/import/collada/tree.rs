@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use glam::Affine3A;
 
-use super::budget::Budget;
 use super::parse::scene::{self, SceneNode};
 use super::parse::{Asset, Element, File, Xml};
 use super::stack::{self, Step};
+use crate::import::budget::Budget;
 use crate::import::limits::{self, NODES};
 use crate::import::limits::{COLLADA_COPIES, DEPTH};
 use crate::import::{Builder, Error};

@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 use super::parse::{self, File, MaterialUse};
 use crate::import::texture::Textures;
 use crate::import::{Builder, Context, phong};
-use crate::model::{AlphaMode, Finding, Image, Material, MaterialId, Severity, Texture};
+use crate::model::{AlphaMode, Finding, Image, Material, MaterialId, Severity, Texture, linear_from_srgba};
 
 pub struct Materials<'a> {
     textures: Textures<'a>,
@@ -79,9 +79,7 @@ fn has_holes(image: &Image) -> bool {
     clear.next().is_some_and(|first| clear.any(|other| other != first))
 }
 
-/// Decodes sRGB, and leaves alpha alone.
+/// Exporters write colours beyond 0 and 1, which DirectX clamps.
 pub fn linear(color: [f32; 4]) -> Vec4 {
-    let color = Vec4::from(color).clamp(Vec4::ZERO, Vec4::ONE);
-    let decode = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-    color.truncate().map(decode).extend(color.w)
+    linear_from_srgba(Vec4::from(color).clamp(Vec4::ZERO, Vec4::ONE))
 }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::budget::Budget;
 use super::catalog::clip_splits;
 use super::meshes::Flipbook;
 use super::wld::rig::{self, Bone};
 use super::wld::{Fragment, Wld, kind};
 use super::{axes, lore};
 use crate::import::Error;
+use crate::import::budget::Budget;
 use crate::model::{Channel, Clip, Interpolation, MorphId, NodeId, Track, Transform, Value};
 
 const DEFAULT_DELAY_MS: u32 = 100;
@@ -20,7 +20,7 @@ pub(super) fn coded(
     bones: &[Bone<'_>],
     code: &str,
     donor: Option<&str>,
-    budget: &mut Budget<'_>,
+    budget: &Budget,
 ) -> Result<Vec<Clip>, Error> {
     let mut found = gather(wlds, bones, |rest| Some(rest.to_owned()), budget)?;
     if let Some(donor) = donor {
@@ -38,7 +38,7 @@ pub(super) fn coded(
         let (mut channels, start) = (Vec::new(), Arc::from([0.0]));
         for &(node, track) in &tracks {
             let times = if track.length == 1 { &start } else { &times };
-            budget.spend(times.len() + 4, track.fragment)?;
+            track.fragment.charge(budget, times.len() + 4)?;
             // A short track holds its last key, and all go back to their first in the last interval.
             let key = |step: usize| if step == length { 0 } else { step.min(track.length - 1) };
             channels.extend(bone_channels(node, track, times, key)?);
@@ -59,7 +59,7 @@ fn gather<'a>(
     wlds: &[&'a Wld],
     bones: &[Bone<'_>],
     rename: impl Fn(&str) -> Option<String>,
-    budget: &mut Budget<'_>,
+    budget: &Budget,
 ) -> Result<BTreeMap<&'a str, BTreeMap<usize, Fragment<'a>>>, Error> {
     let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, bone) in bones.iter().enumerate() {
@@ -70,7 +70,7 @@ fn gather<'a>(
     let mut clips: BTreeMap<&str, BTreeMap<usize, Fragment<'_>>> = BTreeMap::new();
     for track in wlds.iter().flat_map(|wld| wld.all(&[kind::TRACK_USE])) {
         if let Some((clip, bones)) = clip_splits(track.name()).find_map(|(clip, it)| Some((clip, by_name.get(it)?))) {
-            budget.spend(bones.len(), track)?;
+            track.charge(budget, bones.len())?;
             let tracks = clips.entry(clip).or_default();
             for &bone in bones {
                 tracks.entry(bone).or_insert(track);
@@ -94,11 +94,7 @@ fn tracks_of<'a>(
 
 /// The bones' own tracks and the vertex animations as one clip, if any moves. Each goes round at its own pace for as
 /// long as the slowest takes.
-pub(super) fn own_loop(
-    bones: &[Bone<'_>],
-    flipbooks: &[Flipbook<'_>],
-    budget: &mut Budget<'_>,
-) -> Result<Option<Clip>, Error> {
+pub(super) fn own_loop(bones: &[Bone<'_>], flipbooks: &[Flipbook<'_>], budget: &Budget) -> Result<Option<Clip>, Error> {
     let tracks = tracks_of(bones.iter().enumerate().filter_map(|(index, bone)| Some((index, bone.track_use?))), 2)?;
     let flipbooks = flipbooks.iter().filter(|book| book.length > 1);
     let delay = |delay_ms: Option<u32>| u64::from(delay_ms.unwrap_or(DEFAULT_DELAY_MS));
@@ -107,9 +103,9 @@ pub(super) fn own_loop(
     let Some((duration_ms, frame_ms)) = paces.map(|(length, it)| (length as u64 * delay(it), delay(it))).max() else {
         return Ok(None);
     };
-    let mut times = |delay_ms: u64, fragment| -> Result<Arc<[f32]>, Error> {
+    let times = |delay_ms: u64, fragment: Fragment<'_>| -> Result<Arc<[f32]>, Error> {
         let steps = duration_ms.div_ceil(delay_ms);
-        budget.spend(usize::try_from(steps).unwrap_or(usize::MAX), fragment)?;
+        fragment.charge(budget, usize::try_from(steps).unwrap_or(usize::MAX))?;
         Ok((0..=steps).map(|step| seconds((step * delay_ms).min(duration_ms))).collect())
     };
     let key = |step: usize, times: &[f32], length: usize| if step + 1 == times.len() { 0 } else { step % length };

@@ -10,7 +10,7 @@ use super::variants::{choice, is_two_digits};
 use super::wld::{Fragment, Wld, kind, material};
 use crate::import::texture::{Keying, Textures};
 use crate::import::{Builder, Context, Error, phong};
-use crate::model::{AlphaMode, ImageId, Material, MaterialId, Texture};
+use crate::model::{AlphaMode, ImageId, Material, MaterialId, Texture, linear_from_srgb};
 
 /// A material's name such as `ORCCH0001_MDF`, in pieces.
 struct SkinName<'a> {
@@ -93,7 +93,8 @@ impl<'a> Materials<'a> {
             _ if image.is_none() => return Ok(None),
             _ => (AlphaMode::Opaque, 1.0, Keying::None),
         };
-        let colour = if image.is_some() { Vec3::ONE } else { Vec4::from(source.pen.map(linear)).truncate() };
+        let pen = Vec4::from(source.pen.map(f32::from)).truncate() / 255.0;
+        let colour = if image.is_some() { Vec3::ONE } else { pen.map(linear_from_srgb) };
         Ok(Some(Material {
             name: fragment.name().to_owned(),
             base_color: colour.extend(opacity),
@@ -126,9 +127,4 @@ impl<'a> Materials<'a> {
         self.textures.finish(builder);
         Ok(())
     }
-}
-
-fn linear(srgb: u8) -> f32 {
-    let value = f32::from(srgb) / 255.0;
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }

@@ -3,9 +3,9 @@
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::axes::y_up;
-use super::budget::Budget;
 use super::materials::Materials;
 use super::wld::{self, Fragment, kind};
+use crate::import::budget::Budget;
 use crate::import::{Builder, Error};
 use crate::model::{
     Finding, Influence, Mesh, MeshId, MorphDelta, MorphTarget, NodeId, Part, PartId, Severity, Skin, SkinId, Surface,
@@ -48,9 +48,9 @@ impl<'a> Parts<'a> {
         fragment: Fragment<'a>,
         carrier: Option<NodeId>,
         builder: &mut Builder,
-        budget: &mut Budget<'_>,
+        budget: &Budget,
     ) -> Result<(), Error> {
-        budget.spend(fragment.size() / 8, fragment)?;
+        fragment.charge(budget, fragment.size() / 8)?;
         let source = wld::mesh::mesh(fragment)?;
         let mut mesh = Mesh { name: fragment.name().to_owned(), ..Mesh::default() };
         self.add_faces(fragment, &source, &mut mesh, builder, budget)?;
@@ -75,7 +75,7 @@ impl<'a> Parts<'a> {
         let kinds = [kind::VERTEX_FRAMES, kind::OLD_VERTEX_FRAMES];
         match source.frames_use.map(|link| link.used(&kinds)).transpose()?.flatten() {
             Some(fragment) if fragment.kind() == kind::VERTEX_FRAMES => {
-                budget.spend(fragment.size() / 6, fragment)?;
+                fragment.charge(budget, fragment.size() / 6)?;
                 let wld::mesh::VertexFrames { delay_ms, frames } = wld::mesh::vertex_frames(fragment)?;
                 for (index, frame) in frames.iter().enumerate() {
                     let deltas = frame.iter().zip(&mesh.positions).enumerate().map(|(vertex, (&to, &from))| {
@@ -126,9 +126,9 @@ impl<'a> Parts<'a> {
         source: &wld::mesh::Mesh<'a>,
         mesh: &mut Mesh,
         builder: &mut Builder,
-        budget: &mut Budget<'_>,
+        budget: &Budget,
     ) -> Result<(), Error> {
-        budget.spend(source.palette.map_or(0, |palette| palette.size() / 4), fragment)?;
+        fragment.charge(budget, source.palette.map_or(0, |palette| palette.size() / 4))?;
         let palette = source.palette.map(wld::material::palette).transpose()?;
         let mut add = |faces: &[[u32; 3]], material| {
             let start = mesh.indices.len();

@@ -13,6 +13,7 @@ use crate::import::polygons::{Corner, Polygons};
 use crate::import::{Builder, Error, Progress};
 use crate::model::{
     Finding, Influence, Influences, MeshId, MorphId, Part, PartId, Severity, Skin, SkinId, Skinning, counted,
+    linear_from_srgb,
 };
 
 /// Adds a part for each instance of each mesh. Returns the shape behind each morph of each part.
@@ -89,10 +90,7 @@ fn linear_colors(colors: &ufbx::VertexVec4) -> Vec<Vec4> {
     // Some OBJ scanners count to 255.
     let brightest = colors.values.iter().map(|color| color.x.max(color.y).max(color.z)).fold(0.0, f64::max);
     let white = if brightest > 16.0 { 255.0 } else { 1.0 };
-    let linear = |value: f64| match (value / white).clamp(0.0, 1.0) as f32 {
-        dark @ ..=0.04045 => dark / 12.92,
-        light => ((light + 0.055) / 1.055).powf(2.4),
-    };
+    let linear = |value: f64| linear_from_srgb((value / white).clamp(0.0, 1.0) as f32);
     colors.values.iter().map(|it| Vec4::new(linear(it.x), linear(it.y), linear(it.z), it.w as f32)).collect()
 }
 

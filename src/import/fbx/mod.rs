@@ -18,7 +18,7 @@ mod tests;
 
 use std::path::Path;
 
-use self::rig::Rig;
+use self::rig::ScalePlan;
 use self::space::Space;
 use super::texture::Textures;
 use super::{Builder, Context, Error};
@@ -40,7 +40,7 @@ fn convert(
     context: &Context<'_>,
 ) -> Result<Builder, Error> {
     let mut builder = Builder { findings: load::findings(scene), ..Builder::default() };
-    let rig = Rig::new(scene, space);
+    let rig = ScalePlan::new(scene, space);
     let places = nodes::convert(scene, &rig, &mut builder);
     let mut materials = material::Materials::new(Textures::new(context), texture_folder);
     let morphs = mesh::convert(scene, space, &places, &mut materials, &mut builder, context.progress)?;

@@ -1,6 +1,6 @@
 //! The hierarchy, with the helpers that it needs.
 
-use super::rig::{self, Rig};
+use super::rig::{self, ScalePlan};
 use crate::import::Builder;
 use crate::model::{Node, NodeId, Transform};
 
@@ -15,7 +15,7 @@ pub(super) struct Place {
 }
 
 /// Adds the nodes depth first. The places are by ufbx's index; its root, which is in no file, has none.
-pub(super) fn convert(scene: &ufbx::Scene, rig: &Rig, builder: &mut Builder) -> Vec<Option<Place>> {
+pub(super) fn convert(scene: &ufbx::Scene, rig: &ScalePlan, builder: &mut Builder) -> Vec<Option<Place>> {
     let mut places: Vec<Option<Place>> = vec![None; scene.nodes.len()];
     let mut waiting: Vec<&ufbx::Node> = scene.root_node.children.iter().rev().map(|node| &**node).collect();
     while let Some(source) = waiting.pop() {

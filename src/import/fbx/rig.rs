@@ -16,13 +16,13 @@ pub(super) const SCALING: &str = "Lcl Scaling";
 const LEAST_SCALE: f32 = 1e-6;
 
 /// Lists are by ufbx's index of the node.
-pub(super) struct Rig {
+pub(super) struct ScalePlan {
     pub space: Space,
     shields: Vec<bool>,
     stretches: Vec<bool>,
 }
 
-impl Rig {
+impl ScalePlan {
     pub fn new(scene: &ufbx::Scene, space: Space) -> Self {
         let mut uneven: Vec<bool> =
             scene.nodes.iter().map(|node| is_uneven(vector(node.local_transform.scale))).collect();

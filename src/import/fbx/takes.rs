@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::curves::{Curve, INSTANT_S, Sampled, Sampler};
 use super::nodes::Place;
-use super::rig::{self, Rig, SCALING};
+use super::rig::{self, SCALING, ScalePlan};
 use super::shapes::Shape;
 use super::space::vector;
 use crate::import::error::place;
@@ -29,7 +29,7 @@ enum Only {
 
 pub(super) fn convert(
     scene: &ufbx::SceneRoot,
-    rig: &Rig,
+    rig: &ScalePlan,
     places: &[Option<Place>],
     morphs: &[(MorphId, Shape)],
     builder: &mut Builder,
@@ -143,7 +143,7 @@ impl<'a> Take<'a> {
         rig::scale_sources(node).map(own).product()
     }
 
-    fn node_channels(&self, node: &'a ufbx::Node, place: Place, rig: &Rig) -> Result<Vec<Channel>, Error> {
+    fn node_channels(&self, node: &'a ufbx::Node, place: Place, rig: &ScalePlan) -> Result<Vec<Channel>, Error> {
         let (element, rest, mut channels) = (&node.element, rig.rest(node), Vec::new());
 
         // Turning or scaling about a pivot moves the node's origin too.

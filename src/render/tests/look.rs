@@ -24,7 +24,7 @@ fn with_image(mesh: Mesh, material: Material, rgba: &[u8]) -> Builder {
     Builder { images, ..rigid([(mesh, material, Transform::IDENTITY)]) }
 }
 
-fn plain(mesh: Mesh, material: Material) -> [u8; 3] {
+fn escape_controls(mesh: Mesh, material: Material) -> [u8; 3] {
     at(&draw(rigid([(mesh, material, Transform::IDENTITY)])), SPOT)
 }
 
@@ -70,8 +70,8 @@ fn an_emissive_map_is_srgb_and_can_be_laid_by_the_second_coordinates() {
 fn data_maps_are_linear_and_scale_their_factors() {
     let orange = Material { base_color: Vec4::new(0.9, 0.4, 0.1, 1.0), ..Material::default() };
     let mapped = Material { metallic: 1.0, roughness: 1.0, metallic_roughness_texture: map(), ..orange.clone() };
-    let wanted = plain(square(0.8), Material { metallic: 0.8, roughness: 0.4, ..orange.clone() });
-    assert_ne!(wanted, plain(square(0.8), orange.clone()));
+    let wanted = escape_controls(square(0.8), Material { metallic: 0.8, roughness: 0.4, ..orange.clone() });
+    assert_ne!(wanted, escape_controls(square(0.8), orange.clone()));
     assert_pixel(&draw(with_image(square(0.8), mapped, &[0, 102, 204, 255])), SPOT, wanted);
 
     // 1 + 0.625 * (0.2 - 1) is a half, or one stop.
@@ -102,7 +102,7 @@ fn a_normal_map_follows_its_joint_and_its_coordinates_through_turns_and_mirrors(
             painted(&mut builder, mesh, Material { normal_texture: map(), double_sided: true, ..Material::default() });
         let joint = builder.add_node("joint", None, place);
         builder.add_part(mesh, joint, Some(Skin::new([(joint, Affine3A::IDENTITY)])));
-        let wanted = plain(Mesh { normals: vec![normal.into(); 4], ..square(0.8) }, Material::default());
+        let wanted = escape_controls(Mesh { normals: vec![normal.into(); 4], ..square(0.8) }, Material::default());
         assert_pixel(&draw(builder), SPOT, wanted);
     }
 }

@@ -48,7 +48,7 @@ enum Scales {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Recipe {
+struct RandomRig {
     joints: usize,
     morphs: usize,
     /// Vertices have from none up to this many.
@@ -56,9 +56,9 @@ struct Recipe {
     scales: Scales,
 }
 
-const PLAIN: Recipe = Recipe { joints: 12, morphs: 0, influences: 4, scales: Scales::One };
+const PLAIN: RandomRig = RandomRig { joints: 12, morphs: 0, influences: 4, scales: Scales::One };
 
-impl Recipe {
+impl RandomRig {
     /// Two skinned parts and a rigid one between them, so that every offset into the palette matters.
     fn model(self, dice: &mut Dice) -> Model {
         let (mut builder, flat) = (Builder::default(), self.scales == Scales::Collapsed);
@@ -158,32 +158,32 @@ fn rigid_parts_unweighted_vertices_and_four_weights() {
 
 #[test]
 fn more_than_256_joints() {
-    Recipe { joints: 700, ..PLAIN }.check(&[0]);
+    RandomRig { joints: 700, ..PLAIN }.check(&[0]);
 }
 
 #[test]
 fn more_than_8_morphs() {
-    Recipe { morphs: 20, ..PLAIN }.check(&[0]);
+    RandomRig { morphs: 20, ..PLAIN }.check(&[0]);
 }
 
 #[test]
 fn further_groups_of_influences_with_and_without_a_limit() {
-    Recipe { influences: 11, morphs: 2, ..PLAIN }.check(&[0, 1, 2, 4, 5, 8, 9, 100]);
+    RandomRig { influences: 11, morphs: 2, ..PLAIN }.check(&[0, 1, 2, 4, 5, 8, 9, 100]);
 }
 
 #[test]
 fn uneven_scales() {
-    Recipe { scales: Scales::Uneven, influences: 6, ..PLAIN }.check(&[0]);
+    RandomRig { scales: Scales::Uneven, influences: 6, ..PLAIN }.check(&[0]);
 }
 
 #[test]
 fn negative_scales() {
-    Recipe { scales: Scales::Mirrored, ..PLAIN }.check(&[0]);
+    RandomRig { scales: Scales::Mirrored, ..PLAIN }.check(&[0]);
 }
 
 #[test]
 fn zero_scales() {
-    Recipe { scales: Scales::Collapsed, ..PLAIN }.check(&[0, 1]);
+    RandomRig { scales: Scales::Collapsed, ..PLAIN }.check(&[0, 1]);
 }
 
 /// Pins both twins to outside truth. A quarter turn shared equally shortens a radius to its chord's middle in linear
@@ -221,8 +221,8 @@ fn a_mesh_in_pieces_comes_back_whole_whichever_buffer_is_too_large() {
     let mut mesh = Mesh::new("stack", Vec3::AXES.to_vec(), [0, 1, 2].repeat(2000));
     mesh.normals = Vec3::AXES.to_vec();
     repeated.add_part(mesh, node, None);
-    let recipes = [Recipe { morphs: 20, ..PLAIN }, Recipe { joints: 50, influences: 48, ..PLAIN }];
-    for model in recipes.map(|recipe| recipe.model(&mut Dice(1))).into_iter().chain([repeated.build().unwrap()]) {
+    let recipes = [RandomRig { morphs: 20, ..PLAIN }, RandomRig { joints: 50, influences: 48, ..PLAIN }];
+    for model in recipes.map(|wanted| wanted.model(&mut Dice(1))).into_iter().chain([repeated.build().unwrap()]) {
         let (on_gpu, palette) = (GpuModel::new(&small, &model).unwrap(), Palette::new(&model, &Pose::rest(&model)));
         assert!(on_gpu.meshes.len() > model.meshes.len());
         let found = reader.read(&on_gpu, &palette).unwrap();

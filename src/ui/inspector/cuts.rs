@@ -4,7 +4,7 @@ use egui::{Button, Label, TextEdit, Ui};
 
 use super::form;
 use crate::document::Cut;
-use crate::model::{ClipId, plain};
+use crate::model::{ClipId, escape_controls};
 use crate::ui::icons::{self, Icon};
 use crate::ui::{Cx, widgets};
 use crate::viewer::Edit;
@@ -39,8 +39,9 @@ pub fn list_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let mut cuts = before.clone();
     cuts.retain(|Cut { name, clip, frames: [first, last] }| {
         let row = ui.horizontal(|ui| {
-            let removed = icons::quiet_button(ui, Icon::Cross, &plain(&format!("Remove the cut {name}"))).clicked();
-            ui.add(Label::new(plain(&format!("{name}: {first} to {last} of {clip}"))).truncate());
+            let removed =
+                icons::quiet_button(ui, Icon::Cross, &escape_controls(&format!("Remove the cut {name}"))).clicked();
+            ui.add(Label::new(escape_controls(&format!("{name}: {first} to {last} of {clip}"))).truncate());
             removed
         });
         !row.inner

@@ -3,7 +3,7 @@
 use egui::{CollapsingHeader, Label, RichText, Ui};
 
 use crate::document::{File, Origin, Report, node_label};
-use crate::model::plain;
+use crate::model::escape_controls;
 use crate::ui::icons::{self, Icon};
 use crate::ui::{Cx, theme, widgets};
 use crate::viewer::{Edit, Purpose, Request};
@@ -50,13 +50,16 @@ fn added_ui(ui: &mut Ui, mut file: File, report: &Report, cx: &mut Cx<'_>) -> Op
         }
         if !report.unbound.is_empty() {
             CollapsingHeader::new("Not bound").default_open(report.unbound.len() < 6).show(ui, |ui| {
-                widgets::hint(ui, &plain(&report.unbound.iter().map(String::as_str).collect::<Vec<_>>().join(", ")));
+                widgets::hint(
+                    ui,
+                    &escape_controls(&report.unbound.iter().map(String::as_str).collect::<Vec<_>>().join(", ")),
+                );
             });
         }
         if !report.bound.is_empty() {
             ui.collapsing("Bound", |ui| {
                 for (name, joint) in &report.bound {
-                    let (name, joint) = (plain(name), node_label(cx.viewer.model(), *joint));
+                    let (name, joint) = (escape_controls(name), node_label(cx.viewer.model(), *joint));
                     ui.add(
                         Label::new(
                             RichText::new(if name == joint { name } else { format!("{name} to {joint}") }).weak(),

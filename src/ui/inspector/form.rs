@@ -4,7 +4,7 @@ use egui::{Align, ComboBox, Layout, Response, Ui, vec2};
 use glam::Vec3;
 
 use crate::anim::{Setup, Wait};
-use crate::model::{ClipId, Model, plain};
+use crate::model::{ClipId, Model, escape_controls};
 use crate::ui::{Cx, theme, widgets};
 use crate::viewer::Edit;
 
@@ -75,7 +75,8 @@ pub fn wait_choice(ui: &mut Ui, width: f32, setup: &Setup, wait: &mut Option<Wai
     let fixed =
         plain_choices.into_iter().chain([(Some(Wait::End), "at the end")]).map(|(wait, text)| (wait, text.to_owned()));
     names.retain(|&name| name != crate::anim::Marker::BLEND_OUT || *wait == Some(Wait::Marker(name.to_owned())));
-    let marked = names.into_iter().map(|name| (Some(Wait::Marker(name.to_owned())), format!("at {}", plain(name))));
+    let marked =
+        names.into_iter().map(|name| (Some(Wait::Marker(name.to_owned())), format!("at {}", escape_controls(name))));
     choice(ui, "Switch", width, wait, fixed.chain(marked))
 }
 

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use crate::document::node_label;
-use crate::model::{Mesh, PartId, plain};
+use crate::model::{Mesh, PartId, escape_controls};
 use crate::ui::{Cx, widgets};
 use crate::viewer::{Mode, Playback};
 
@@ -59,7 +59,7 @@ fn tree_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
 pub fn part_ui(ui: &mut Ui, id: PartId, cx: &mut Cx<'_>) {
     let model = cx.viewer.model();
     let (part, mesh) = (&model.parts[id.0], model.mesh_of(id));
-    widgets::title(ui, "Part", &plain(&part.name));
+    widgets::title(ui, "Part", &escape_controls(&part.name));
     let mut materials: Vec<&str> =
         mesh.surfaces.iter().filter_map(|it| Some(&*model.materials[it.material?.0].name)).collect();
     materials.dedup();
@@ -72,7 +72,7 @@ pub fn part_ui(ui: &mut Ui, id: PartId, cx: &mut Cx<'_>) {
         ("Triangles", (mesh.indices.len() / 3).to_string()),
         ("Skin", skin),
         ("Morphs", mesh.morphs.len().to_string()),
-        ("Materials", plain(&materials.join(", "))),
+        ("Materials", escape_controls(&materials.join(", "))),
     ];
     widgets::facts(ui, "part", &facts);
 }

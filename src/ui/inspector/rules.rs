@@ -7,7 +7,7 @@ use egui::{Button, CollapsingHeader, Ui};
 use super::{files, form, ik};
 use crate::anim::{RootMotion, Transition};
 use crate::document::node_label;
-use crate::model::{ClipId, Skinning, plain};
+use crate::model::{ClipId, Skinning, escape_controls};
 use crate::ui::{Cx, widgets};
 use crate::viewer::{Edit, Focus, Toggle};
 
@@ -67,7 +67,7 @@ fn markers_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         format!(
             "{}: {} at {:.2} s",
             widgets::clip_label(viewer.model(), marker.clip),
-            plain(&marker.name),
+            escape_controls(&marker.name),
             marker.time_s
         )
     };

@@ -4,7 +4,7 @@ use egui::{Button, Rect, Sense, Ui, vec2};
 
 use super::joint::fixed;
 use crate::document::node_label;
-use crate::model::plain;
+use crate::model::escape_controls;
 use crate::ui::{Cx, theme, widgets};
 use crate::view::Stretch;
 use crate::viewer::{Action, Picked};
@@ -12,7 +12,7 @@ use crate::viewer::{Action, Picked};
 pub fn ui(ui: &mut Ui, Picked { vertex, stretches }: &Picked, cx: &mut Cx<'_>) {
     let (viewer, model) = (cx.viewer, cx.viewer.model());
     let (part, mesh) = (&model.parts[vertex.part.0], model.mesh_of(vertex.part));
-    widgets::title(ui, "Vertex", &format!("{} of {}", vertex.index, plain(&part.name)));
+    widgets::title(ui, "Vertex", &format!("{} of {}", vertex.index, escape_controls(&part.name)));
     let text = |point: glam::Vec3| point.to_array().map(|value| fixed(value, 3)).join("  ");
     let now = vertex.positions(model, &viewer.palette)[0];
     widgets::facts(ui, "vertex", &[("In the mesh", text(mesh.positions[vertex.index])), ("In the model", text(now))]);
@@ -36,7 +36,7 @@ pub fn ui(ui: &mut Ui, Picked { vertex, stretches }: &Picked, cx: &mut Cx<'_>) {
     }
     for &(target, delta) in vertex.morphs() {
         let weight = viewer.palette.morph_weights(model, vertex.part)[target];
-        share_ui(ui, &plain(&mesh.morphs[target].name), weight, false, Sense::hover())
+        share_ui(ui, &escape_controls(&mesh.morphs[target].name), weight, false, Sense::hover())
             .on_hover_text(format!("At weight 1 it moves the vertex by {}", text(delta)));
     }
 

@@ -18,8 +18,8 @@ use glam::Affine3A;
 use percent_encoding::percent_decode_str;
 use roxmltree::{Document, NodeId};
 
-use super::budget::Budget;
 use crate::import::Error;
+use crate::import::budget::Budget;
 use crate::import::limits::COLLADA_VALUES;
 use source::Source;
 pub use xml::{Element, Xml, document, tidy};

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::reader::{Reader, until_nul};
 use crate::import::Error;
+use crate::import::budget::Budget;
 
 pub const MAGIC: &[u8] = b"\x02\x3d\x50\x54";
 const OLD_VERSION: u32 = 0x0001_5500;
@@ -179,6 +180,11 @@ impl<'a> Fragment<'a> {
     /// A fault of the fragment as a whole.
     pub fn error(self, cause: impl std::fmt::Display) -> Error {
         self.place(self.reader().error(cause))
+    }
+
+    /// Counts keys, vertices or the like before they are made from it. Many fragments can refer to one large one.
+    pub fn charge(self, budget: &Budget, items: usize) -> Result<(), Error> {
+        budget.spend(items).map_err(|error| self.error(error))
     }
 
     fn place(self, error: Error) -> Error {

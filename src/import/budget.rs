@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 
-use crate::import::Error;
+use super::Error;
 
-pub struct Budget {
+pub(super) struct Budget {
     what: &'static str,
     limit: usize,
     spent: Cell<usize>,

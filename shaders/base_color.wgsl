@@ -9,22 +9,14 @@ struct Varyings {
 }
 
 @vertex
-fn vertex(
-    @builtin(instance_index) instance: u32,
-    @location(0) position_u: vec4f,
-    @location(1) normal_v: vec4f,
-    @location(2) color: vec4f,
-    @location(3) joints: vec4u,
-    @location(4) weights: vec4f,
-    @location(5) runs: vec4u,
-) -> Varyings {
-    let deformed = deform(instance, position_u.xyz, normal_v.xyz, Group(joints, weights), runs);
+fn vertex(in: VertexInput) -> Varyings {
+    let deformed = deform_input(in);
     var out: Varyings;
     out.clip = camera.clip_from_model * vec4f(deformed.position, 1.0);
     out.view_position = (camera.view_from_model * vec4f(deformed.position, 1.0)).xyz;
     out.view_normal = view_from_model_turn(camera) * deformed.normal * deformed.handedness;
-    out.uv = place(material.base, vec4f(position_u.w, normal_v.w, 0.0, 0.0));
-    out.color = color * material.base_color;
+    out.uv = place(material.base, vec4f(in.position_u.w, in.normal_v.w, 0.0, 0.0));
+    out.color = in.color * material.base_color;
     return out;
 }
 
