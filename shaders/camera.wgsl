@@ -1,4 +1,4 @@
-// The camera, as `render::renderer::CameraUniform` lays it out. Depth is reversed: 1 is near.
+// The camera, as `render::actor::CameraUniform` lays it out. Depth is reversed: 1 is near.
 
 struct Camera {
     clip_from_model: mat4x4f,

@@ -40,13 +40,15 @@ mod cli;
 #[cfg(feature = "app")]
 mod document;
 #[cfg(feature = "app")]
+mod edit;
+#[cfg(feature = "app")]
 mod render;
 #[cfg(feature = "app")]
+mod scene;
+#[cfg(feature = "app")]
+mod session;
+#[cfg(feature = "app")]
 mod ui;
-#[cfg(feature = "app")]
-mod view;
-#[cfg(feature = "app")]
-mod viewer;
 #[cfg(feature = "app")]
 mod window;
 

@@ -1,6 +1,6 @@
 //! Which markers playback passes between two times.
 
-use super::source::{Branch, Kind, Mark, Tree, phase_of};
+use super::source::{Kind, Mark, Tree, phase_of};
 use super::timeline::{Lane, Span};
 
 /// The most passes of one marker that one call reports, so that no step can hang it.
@@ -74,26 +74,5 @@ fn visit(tree: &Tree, range: Range, forwards: bool, pass: &mut dyn FnMut(&Mark, 
     for branch in tree.branches().iter().filter(|branch| branch.share > 0.0) {
         let below = Range { ends_s: range.ends_s.map(|time_s| tree.time_below(branch, time_s)), ..range };
         visit(&branch.tree, below, forwards, &mut |mark, time_s| pass(mark, tree.time_above(branch, time_s)));
-    }
-}
-
-/// Markers of one name in a synced blend are one event, which only the heaviest member reports.
-pub(super) fn leave_to_heaviest(branches: &mut [Branch]) {
-    fn silence(tree: &mut Tree, taken: &[String], names: &mut Vec<String>) {
-        match &mut tree.kind {
-            Kind::Clip(_) => tree.marks.iter_mut().for_each(|mark| {
-                mark.reported &= !taken.contains(&mark.name);
-                names.push(mark.name.clone());
-            }),
-            Kind::Blend { branches, .. } => {
-                branches.iter_mut().filter(|it| it.share > 0.0).for_each(|it| silence(&mut it.tree, taken, names));
-            }
-        }
-    }
-    let mut playing: Vec<&mut Branch> = branches.iter_mut().filter(|branch| branch.share > 0.0).collect();
-    playing.sort_by(|a, b| b.share.total_cmp(&a.share));
-    let mut names = Vec::new();
-    for branch in playing {
-        silence(&mut branch.tree, &names.clone(), &mut names);
     }
 }

@@ -72,6 +72,7 @@ impl Mixer {
         for chain in self.setup.ik.iter().filter(|chain| chain.weight > 0.0) {
             self.solver.solve(model, chain, pose);
         }
+        self.setup.apply_turns(pose);
         if let Some(root) = root.filter(|_| mode == RootMotion::Accumulate) {
             root.carry(self.travel.at(root, &self.lanes, time_s), pose);
         }

@@ -45,4 +45,4 @@ pub use skin::{Deformed, deform};
 
 pub use validate::Error;
 #[cfg(feature = "app")]
-pub(crate) use validate::{MAX_DEPTH, MAX_MAGNITUDE};
+pub(crate) use validate::{MAX_DEPTH, MAX_MAGNITUDE, validate};

@@ -105,6 +105,7 @@ impl Player {
     /// Makes the current source loop, or stop at its end, from where it is.
     pub fn set_looping(&mut self, looping: bool) {
         let last = self.cues().len().wrapping_sub(1);
+        // It fails only as `set_speed` does, and then the looping stays.
         _ = self
             .edit_cues(|index, cue| Cue { looping: if index == last { looping } else { cue.looping }, ..cue.clone() });
     }
@@ -122,6 +123,7 @@ impl Player {
             (cues[0].at_s, cues[0].fade_s, cues[0].phase) = (span.start_s, 0.0, Some(span.phase()));
             let start_s = span.start_s;
             cues.iter_mut().for_each(|cue| cue.at_s = cue.at_s.max(start_s));
+            // If the mixer refuses them, the settled cues stay in its list, which gives the same pose.
             _ = self.set_cues(cues);
         }
         &self.crossed

@@ -1,7 +1,9 @@
 //! What to play, as plain data.
 
+use glam::Quat;
+
 use super::Ik;
-use crate::model::{ClipId, MorphId, NodeId};
+use crate::model::{ClipId, MorphId, NodeId, Pose};
 
 /// Everything that a [`super::Mixer`] needs besides the model.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,6 +21,8 @@ pub struct Setup {
     pub root_motion: RootMotion,
     /// The joint that carries that travel. `None` picks the highest one that travels in any clip.
     pub root: Option<NodeId>,
+    /// Rotations made by hand, each about its joint's own axes. They go on top of the layers and IK.
+    pub(crate) turns: Vec<(NodeId, Quat)>,
 }
 
 impl Setup {
@@ -26,15 +30,10 @@ impl Setup {
     pub fn from_cues(cues: impl IntoIterator<Item = Cue>) -> Self {
         Self { layers: vec![Layer::new(LayerMode::Blend, cues)], ..Self::default() }
     }
-}
 
-#[cfg(feature = "app")]
-impl Setup {
-    /// Makes cues stop waiting for markers that are gone, or that a setup file could not tell from its own words.
-    pub(crate) fn forget_lost_markers(&mut self) {
-        let lost = |name: &str| [Wait::NOW, Wait::END].contains(&name) || self.markers.iter().all(|it| it.name != name);
-        for cue in self.layers.iter_mut().flat_map(|layer| &mut layer.cues) {
-            cue.wait.take_if(|wait| matches!(wait, Wait::Marker(name) if lost(name)));
+    pub(crate) fn apply_turns(&self, pose: &mut Pose) {
+        for &(joint, turn) in &self.turns {
+            pose.locals[joint.0].rotation *= turn;
         }
     }
 }

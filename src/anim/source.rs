@@ -79,7 +79,7 @@ impl Tree {
         for branch in &mut branches {
             branch.knots = align(&marks, &branch.tree.marks, looping);
         }
-        super::markers::leave_to_heaviest(&mut branches);
+        leave_to_heaviest(&mut branches);
         let duration_s = if shares > 0.0 { sum_s / shares } else { longest_s };
         Self { duration_s, looping, marks, kind: Kind::Blend { branches, synced } }
     }
@@ -230,4 +230,25 @@ fn warp(knots: &[[f64; 2]], phase: f64, backwards: bool) -> f64 {
     let next = knots.partition_point(|knot| knot[from] <= phase - cycle).clamp(1, knots.len() - 1);
     let (a, b) = (knots[next - 1], knots[next]);
     cycle + a[to] + (phase - cycle - a[from]) / (b[from] - a[from]) * (b[to] - a[to])
+}
+
+/// Markers of one name in a synced blend are one event, which only the heaviest member reports.
+fn leave_to_heaviest(branches: &mut [Branch]) {
+    fn silence(tree: &mut Tree, taken: &[String], names: &mut Vec<String>) {
+        match &mut tree.kind {
+            Kind::Clip(_) => tree.marks.iter_mut().for_each(|mark| {
+                mark.reported &= !taken.contains(&mark.name);
+                names.push(mark.name.clone());
+            }),
+            Kind::Blend { branches, .. } => {
+                branches.iter_mut().filter(|it| it.share > 0.0).for_each(|it| silence(&mut it.tree, taken, names));
+            }
+        }
+    }
+    let mut playing: Vec<&mut Branch> = branches.iter_mut().filter(|branch| branch.share > 0.0).collect();
+    playing.sort_by(|a, b| b.share.total_cmp(&a.share));
+    let mut names = Vec::new();
+    for branch in playing {
+        silence(&mut branch.tree, &names.clone(), &mut names);
+    }
 }

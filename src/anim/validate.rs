@@ -22,7 +22,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-pub(super) fn validate(model: &Model, setup: &Setup) -> Result<(), Error> {
+pub(crate) fn validate(model: &Model, setup: &Setup) -> Result<(), Error> {
     let clip = |id: ClipId| index("clip", id.0, model.clips.len());
     let node = |id: NodeId| index("node", id.0, model.nodes.len());
     each("layer", &setup.layers, |layer| {
@@ -58,6 +58,7 @@ pub(super) fn validate(model: &Model, setup: &Setup) -> Result<(), Error> {
         }
         Ok(())
     })?;
+    each("turn", &setup.turns, |&(joint, _)| node(joint))?;
     setup.root.map_or(Ok(()), node)
 }
 

@@ -3,10 +3,9 @@
 use glam::{Mat4, Vec2, Vec3};
 use image::RgbaImage;
 
-use super::Error;
-use crate::model::{Model, Palette};
-use crate::render::{Gpu, GpuError, GpuModel, Renderer, Target, read_rgba};
-use crate::view::{Overlay, Rig, Scene, View};
+use super::error::Error;
+use crate::render::{Gpu, GpuError, Renderer, Target, read_rgba};
+use crate::scene::Scene;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 /// Lines are as wide as in a window of this height, and grow with a taller picture.
@@ -21,6 +20,8 @@ pub(crate) struct Canvas {
     size: [u32; 2],
     /// One of the equal tiles that cover the picture.
     texture: wgpu::Texture,
+    /// Whether it has drawn before.
+    is_warm: bool,
 }
 
 impl Canvas {
@@ -31,6 +32,7 @@ impl Canvas {
                 renderer: Renderer::new(gpu, FORMAT, antialias),
                 size,
                 texture: tile(gpu, size),
+                is_warm: false,
             })
         })
     }
@@ -42,27 +44,22 @@ impl Canvas {
         Ok(())
     }
 
-    pub(super) fn size_px(&self) -> Vec2 {
+    pub fn size_px(&self) -> Vec2 {
         Vec2::from(self.size.map(|side| side as f32))
     }
 
-    pub fn scene(&self, rig: &Rig, palette: &Palette, view: &View) -> Scene {
-        view.scene(rig, palette, self.size_px(), Overlay::default())
-    }
-
-    /// Uploads a model, and compiles what it takes to draw it in this scene.
-    pub fn prepare(&self, model: &Model, palette: &Palette, scene: &Scene) -> Result<GpuModel, GpuError> {
-        self.renderer.preparer().prepare(model, palette, scene)
-    }
-
     /// Fills one tile with the scene, and returns when that is finished.
-    pub fn draw(&mut self, model: &GpuModel, palette: &Palette, scene: &Scene) -> Result<(), GpuError> {
-        let Self { gpu, renderer, texture, size } = self;
+    pub fn draw(&mut self, scene: &Scene<'_>) -> Result<(), GpuError> {
+        let Self { gpu, renderer, texture, size, .. } = self;
         let pixels_per_point = (size[1] as f32 / NOMINAL_HEIGHT_PX).max(1.0);
         let target = Target { texture, viewport: [0, 0, texture.width(), texture.height()], pixels_per_point };
+        if !std::mem::replace(&mut self.is_warm, true) {
+            // Compiles in parallel what drawing would compile one by one.
+            renderer.preparer().prepare(scene)?;
+        }
         gpu.checked(|| {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            renderer.draw(&mut encoder, &target, model, palette, scene);
+            renderer.draw(&mut encoder, &target, scene)?;
             gpu.queue.submit([encoder.finish()]);
             gpu.wait()
         })
@@ -72,22 +69,20 @@ impl Canvas {
     /// is done before each tile, and may stop the work.
     pub(super) fn draw_bands(
         &mut self,
-        model: &GpuModel,
-        palette: &Palette,
-        mut scene: Scene,
+        mut scene: Scene<'_>,
         mut step: impl FnMut(f32) -> Result<(), Error>,
         mut take: impl FnMut(Vec<u8>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let [width, height] = self.size.map(|side| side as usize);
         let [tile_width, tile_height] = [self.texture.width(), self.texture.height()].map(|side| side as usize);
-        let clip_from_model = scene.projection.clip_from_model;
+        let clip_from_scene = scene.projection.clip_from_scene;
         for top in (0..height).step_by(tile_height) {
             let rows = tile_height.min(height - top);
             let mut band = vec![0; 4 * width * rows];
             for left in (0..width).step_by(tile_width) {
                 step((top * width + left * rows) as f32 / (width * height) as f32)?;
-                scene.projection.clip_from_model = self.tile_from_clip(left, top) * clip_from_model;
-                self.draw(model, palette, &scene)?;
+                scene.projection.clip_from_scene = self.tile_from_clip(left, top) * clip_from_scene;
+                self.draw(&scene)?;
                 let tile = self.gpu.checked(|| read_rgba(&self.gpu, &self.texture))?;
                 let bytes = 4 * tile_width.min(width - left);
                 for (to, from) in band.chunks_exact_mut(4 * width).zip(tile.chunks_exact(4 * tile_width)) {
@@ -102,13 +97,13 @@ impl Canvas {
         Ok(())
     }
 
-    pub(super) fn draw_whole(&mut self, model: &GpuModel, palette: &Palette, scene: Scene) -> Result<RgbaImage, Error> {
+    pub(super) fn draw_whole(&mut self, scene: Scene<'_>) -> Result<RgbaImage, Error> {
         let mut rgba = Vec::new();
         let take = |band: Vec<u8>| {
             rgba.extend(band);
             Ok(())
         };
-        self.draw_bands(model, palette, scene, |_| Ok(()), take)?;
+        self.draw_bands(scene, |_| Ok(()), take)?;
         Ok(RgbaImage::from_raw(self.size[0], self.size[1], rgba).expect("the bands cover the picture"))
     }
 
@@ -120,13 +115,10 @@ impl Canvas {
             * Mat4::from_scale((self.size_px() / tile).extend(1.0))
     }
 
-    /// Prepares, draws and reads a picture of one tile.
+    /// Draws and reads a picture on a background.
     #[cfg(test)]
-    pub fn picture(&mut self, model: &Model, palette: &Palette, scene: &Scene) -> Result<image::RgbImage, GpuError> {
-        let on_gpu = self.prepare(model, palette, scene)?;
-        self.draw(&on_gpu, palette, scene)?;
-        let rgb = super::png::rgb_from_rgba(&read_rgba(&self.gpu, &self.texture)?);
-        Ok(image::RgbImage::from_raw(self.size[0], self.size[1], rgb).unwrap())
+    pub fn picture(&mut self, scene: Scene<'_>) -> image::RgbImage {
+        image::DynamicImage::from(self.draw_whole(scene).unwrap()).into_rgb8()
     }
 }
 

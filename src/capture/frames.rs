@@ -5,32 +5,12 @@ use std::path::{Path, PathBuf};
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use super::film::Reel;
-use super::{Error, in_file, png};
+use super::error::{Error, OutputFault, in_file};
+use super::png;
+use super::reel::Reel;
 use crate::document::{Document, PendingFile};
 use crate::import::Progress;
-
-/// A name such as `walk-####.png`, whose last run of two or more `#` stands for a number.
-pub(crate) struct Numbered<'a> {
-    path: &'a Path,
-    before: &'a str,
-    digits: usize,
-    after: &'a str,
-}
-
-impl<'a> Numbered<'a> {
-    pub fn new(path: &'a Path) -> Option<Self> {
-        let name = path.file_name()?.to_str()?;
-        let (head, after) = name.split_at(name.rfind("##")? + 2);
-        let before = head.trim_end_matches('#');
-        Some(Self { path, before, digits: head.len() - before.len(), after })
-    }
-
-    pub fn path(&self, frame: usize) -> PathBuf {
-        let Self { path, before, digits, after } = *self;
-        path.with_file_name(format!("{before}{frame:0digits$}{after}"))
-    }
-}
+use crate::scene::Numbered;
 
 /// No frame takes its name until all are written.
 pub(super) struct Frames {
@@ -41,7 +21,7 @@ pub(super) struct Frames {
 
 impl Frames {
     pub fn new(path: &Path, count: usize, transparent: bool, document: &Document) -> Result<Self, Error> {
-        let numbered = Numbered::new(path).ok_or("the name needs #### in it for the number").map_err(in_file(path))?;
+        let numbered = Numbered::new(path).ok_or(OutputFault::NotNumbered).map_err(in_file(path))?;
         let paths: Vec<PathBuf> = (0..count).map(|frame| numbered.path(frame)).collect();
         paths.iter().try_for_each(|path| document.check_output(path))?;
         Ok(Self { paths, transparent, pending_files: Vec::new() })

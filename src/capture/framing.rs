@@ -1,47 +1,29 @@
-//! Aims the camera at a pose, or at all the poses of a film.
+//! Finds what the camera has to hold through all the poses of a film.
 
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{Error, Subject, report};
+use super::error::{Error, report};
+use super::subject::Subject;
 use crate::import::Progress;
 use crate::model::Bounds;
-use crate::view::Camera;
 
 /// Vertices times poses that framing a film may skin, within the counts of poses below.
 const MOST_SKINNED: usize = 2_000_000;
 const POSES: [usize; 2] = [8, 120];
 
-/// How the camera departs from just holding everything.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Framing {
-    pub target: Option<Vec3>,
-    pub distance: Option<f32>,
-    /// Above 1 comes closer.
-    pub zoom: Option<f32>,
-}
-
-impl Framing {
-    pub(super) fn aim(self, camera: &mut Camera, points: &[Vec3], size: Vec2) {
-        camera.frame(points, size.x / size.y);
-        camera.target = self.target.unwrap_or(camera.target);
-        camera.distance = self.distance.unwrap_or(camera.distance);
-        camera.zoom(self.zoom.unwrap_or(1.0));
-    }
-}
-
 /// What the subject passes through, as seen by a camera that follows it. A film's last frame comes before the end.
 pub(super) fn swept_points(subject: &mut Subject<'_>, frames: usize, progress: &Progress) -> Result<Vec<Vec3>, Error> {
-    let (model, mut all) = (&*subject.document.model, Vec::new());
-    let vertices: usize = subject.view.shown_parts().map(|part| model.mesh_of(part).positions.len()).sum();
+    let (model, mut all) = (subject.document.model(), Vec::new());
+    let vertices: usize = subject.look.shown_parts().map(|part| model.mesh_of(part).positions.len()).sum();
     let most = if subject.duration_s > 0.0 { (MOST_SKINNED / vertices.max(1)).clamp(POSES[0], POSES[1]) } else { 1 };
     let poses = frames.min(most);
     for pose in 0..poses {
         report(progress, "Framing", 0.0)?;
         let frame = pose * (frames - 1) / (poses - 1).max(1);
-        let moment = (subject.moment_at)(subject.duration_s * frame as f64 / frames as f64);
-        let points = subject.view.points(model, subject.rig, &moment.palette);
+        let moment = (subject.frame_at)(subject.duration_s * frame as f64 / frames as f64);
+        let points = subject.points(&moment.palette);
         let crowd = moment.extras.crowd.iter().flat_map(|crowd| crowd.bounds.corners());
         all.extend(points.into_iter().chain(crowd).map(|point| point - moment.followed));
     }

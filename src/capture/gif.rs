@@ -9,10 +9,11 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::colors::{CLEAR, Colors};
-use super::film::Reel;
-use super::{Error, Timing, in_file};
+use super::error::{Error, in_file};
+use super::reel::Reel;
 use crate::document::PendingFile;
 use crate::import::Progress;
+use crate::scene::Timing;
 
 pub(super) struct Gif {
     encoder: Encoder<BufWriter<File>>,
@@ -29,8 +30,8 @@ pub(super) struct Gif {
 impl Gif {
     pub fn new(path: &Path, [width, height]: [u32; 2], timing: Timing, colors: Colors) -> Result<Self, Error> {
         let (pending, file) = PendingFile::new(path).map_err(in_file(path))?;
-        let mut encoder = Encoder::new(BufWriter::new(file), width.try_into()?, height.try_into()?, &colors.table())
-            .map_err(in_file(path))?;
+        let mut encoder =
+            Encoder::new(BufWriter::new(file), width as u16, height as u16, &colors.table()).map_err(in_file(path))?;
         encoder.set_repeat(Repeat::Infinite).map_err(in_file(path))?;
         Ok(Self {
             encoder,
@@ -93,7 +94,7 @@ impl Reel for Gif {
 
     fn finish(self: Box<Self>, _: &Progress) -> Result<(), Error> {
         let buffered = self.encoder.into_inner().map_err(in_file(&self.path))?;
-        let file = buffered.into_inner().map_err(in_file(&self.path))?;
+        let file = buffered.into_inner().map_err(|failure| in_file(&self.path)(failure.into_error()))?;
         file.sync_all().map_err(in_file(&self.path))?;
         self.pending.keep().map_err(in_file(&self.path))
     }

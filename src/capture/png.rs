@@ -3,9 +3,12 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::{Canvas, Error, Order, Subject, in_file, report};
+use super::canvas::Canvas;
+use super::error::{Error, in_file, report};
+use super::subject::Subject;
 use crate::document::PendingFile;
 use crate::import::Progress;
+use crate::scene::PictureRequest;
 
 /// Takes whole rows of RGBA, from the top.
 pub(super) type Rows<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Error>;
@@ -40,21 +43,20 @@ pub(super) fn rgb_from_rgba(rgba: &[u8]) -> Vec<u8> {
 pub(super) fn write_still(
     canvas: &mut Canvas,
     subject: &mut Subject<'_>,
-    order: &Order,
+    request: &PictureRequest,
     path: &Path,
     progress: &Progress,
 ) -> Result<(), Error> {
-    canvas.resize(order.size)?;
-    let (moment, Subject { document, rig, view, .. }) = ((subject.moment_at)(0.0), subject);
-    if let Some(framing) = order.framing {
-        let points = view.points(&document.model, rig, &moment.palette);
-        framing.aim(&mut view.camera, &points, canvas.size_px());
+    canvas.resize(request.size)?;
+    let moment = (subject.frame_at)(0.0);
+    if let Some(framing) = request.framing {
+        let points = subject.points(&moment.palette);
+        framing.aim(&mut subject.view.camera, &points, canvas.size_px());
     }
-    let scene = view.scene(rig, &moment.palette, canvas.size_px(), moment.extras);
-    let on_gpu = canvas.prepare(&document.model, &moment.palette, &scene)?;
+    let scene = subject.view.scene(subject.actors(&moment.palette, moment.extras), canvas.size_px());
     let step = |share| report(progress, "Drawing", share);
-    let pending = write_pending(path, order.size, view.background.is_none(), |rows| {
-        canvas.draw_bands(&on_gpu, &moment.palette, scene, step, |band| rows(&band))
+    let pending = write_pending(path, request.size, scene.background.is_none(), |rows| {
+        canvas.draw_bands(scene, step, |band| rows(&band))
     })?;
     step(1.0)?;
     pending.keep().map_err(in_file(path))

@@ -1,54 +1,17 @@
-//! The commands' arguments, and the poses that they ask for.
+//! The arguments that commands share, and the poses that they ask for.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::ValueEnum;
 use clap::builder::PossibleValue;
-use clap::{Parser, Subcommand, ValueEnum};
 
 use super::{Failure, tell};
 use crate::anim::{self, Mixer};
-use crate::document::{Document, Origin, Wanted, find_clip};
+use crate::document::{Document, Opening, Origin, find_clip};
 use crate::import::{Options, Progress};
 use crate::model::{ClipId, Palette, Pose, Severity, Skinning, counted};
-use crate::view::ShadingMode;
-
-/// A viewer for skinned, animated 3D models. With no command it opens the window.
-#[derive(Parser)]
-#[command(name = "rigscope", version, args_conflicts_with_subcommands = true)]
-pub(super) struct Args {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    /// A model or a setup (.toml), then files whose clips to add; with none, the sample character
-    #[arg(value_name = "FILE")]
-    pub files: Vec<PathBuf>,
-    #[command(flatten)]
-    pub choices: ChoiceArgs,
-}
-
-#[derive(Subcommand)]
-pub(super) enum Command {
-    /// List a model's clips, parts and findings
-    Info(InfoArgs),
-    /// Print nodes, and vertices if asked, in model space at given times
-    Pose(PoseArgs),
-    /// Draw a picture, a film or a contact sheet, with no display needed
-    Render(Box<super::render::RenderArgs>),
-    /// Find what is wrong with a rig and its clips, or with each model under a folder
-    Check(super::check::CheckArgs),
-    /// Write a model with its clips, and a setup's timeline, as a .glb file
-    Export(super::export::ExportArgs),
-    /// Time posing and drawing a clip
-    Bench(super::bench::BenchArgs),
-    /// Print a script that completes rigscope's commands and flags in a shell
-    Completions { shell: clap_complete::Shell },
-    /// Add rigscope to your Linux desktop's menu, with its icon and file types
-    Desktop {
-        /// Take it out again
-        #[arg(long)]
-        remove: bool,
-    },
-}
+use crate::scene::ShadingMode;
 
 #[derive(clap::Args)]
 pub(super) struct InfoArgs {
@@ -151,29 +114,20 @@ impl ChoiceArgs {
 impl Input {
     pub fn open(&self) -> Result<Document, Failure> {
         let (progress, options) = (Progress::default(), self.choices.options());
-        let origins: Vec<Origin> = self
-            .sample
-            .then_some(Origin::Sample)
-            .into_iter()
-            .chain(self.files.iter().cloned().map(Origin::File))
-            .collect();
-        let document = Document::open_with(&origins, &options, &progress)?;
-        let mut attached: Vec<Wanted> =
-            self.attach.iter().map(|path| Wanted::new(Origin::File(path.clone()), &options)).collect();
-        attached.iter_mut().for_each(|wanted| wanted.attach = true);
-        let document = if attached.is_empty() { document } else { document.with_more(attached, &progress)? };
-        if !self.retarget {
-            return Ok(document);
+        let origins = |paths: &[PathBuf]| paths.iter().map(Origin::file).collect::<Vec<Origin>>();
+        let named = [Vec::from_iter(self.sample.then_some(Origin::Sample)), origins(&self.files)].concat();
+        let mut opening = Opening::of_files(&named, &options, &progress)?;
+        opening.add(&origins(&self.attach), &options, &progress)?.iter_mut().for_each(|file| file.attach = true);
+        for file in opening.recipe.rig.files.iter_mut().skip(1).filter(|_| self.retarget) {
+            file.retarget.get_or_insert_default();
         }
-        let mut files = document.files.clone();
-        files.iter_mut().skip(1).for_each(|file| _ = file.retarget.get_or_insert_default());
-        Ok(document.with_files(files)?)
+        Ok(opening.build_whole(&progress)?)
     }
 
     /// Also tells of what had to be repaired, for commands whose result has no place for it.
     pub fn open_and_warn(&self) -> Result<Document, Failure> {
         let document = self.open()?;
-        for finding in document.model.findings.iter().filter(|finding| finding.severity > Severity::Note) {
+        for finding in document.model().findings.iter().filter(|finding| finding.severity > Severity::Note) {
             tell(format_args!("{}: {}: {}", document.title(), finding.severity, finding.message));
         }
         Ok(document)
@@ -208,14 +162,14 @@ impl Posing {
         document: &'a Document,
         clip: Option<ClipId>,
     ) -> Result<impl FnMut(f64) -> Palette + use<'a>, Failure> {
-        let model = &*document.model;
+        let model = document.model();
         let mut mixer = Mixer::new(model, document.setup.clone())?;
         let skinning = match self.skinning {
-            None => document.settings.skinning.unwrap_or(model.skinning),
+            None => document.recipe.playback.skinning.unwrap_or(model.skinning),
             Some(SkinningArg::Linear) => Skinning::Linear,
             Some(SkinningArg::Dq) => Skinning::DualQuaternion,
         };
-        let max_influences = self.max_influences.or(document.settings.max_influences);
+        let max_influences = self.max_influences.or(document.recipe.playback.max_influences);
         Ok(move |time_s: f64| {
             let (mut pose, mut palette) = (Pose::default(), Palette { skinning, max_influences, ..Palette::default() });
             match clip {
@@ -237,9 +191,9 @@ pub(super) fn chosen_clip(
     name: Option<&str>,
     index: Option<usize>,
 ) -> Result<Option<ClipId>, Failure> {
-    let count = document.model.clips.len();
+    let count = document.model().clips.len();
     let found = match (name, index) {
-        (Some(name), _) => find_clip(&document.model, name),
+        (Some(name), _) => find_clip(document.model(), name).map_err(|error| error.to_string()),
         (None, Some(index)) if index < count => Ok(ClipId(index)),
         (None, Some(index)) => {
             Err(format!("there is no clip {index}; it has {}, numbered from 0", counted(count, "clip")))

@@ -13,7 +13,7 @@ use crate::anim::timing::{PoseTimes, time_poses};
 use crate::capture::Canvas;
 use crate::model::{Clip, ClipId, Model, Palette, escape_controls};
 use crate::render::{Gpu, GpuError};
-use crate::view::{Rig, View};
+use crate::scene::{Actor, BoneShapes, Look, View};
 
 const SIZE: [u32; 2] = [1280, 720];
 /// Frames are timed until there are the most, or the fewest and the time is up.
@@ -28,7 +28,7 @@ pub(super) struct BenchArgs {
     #[command(flatten)]
     posing: Posing,
     /// Also time the posing of a crowd of N instances, on one thread and on all
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=crate::view::Crowd::MOST as i64))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=crate::scene::Crowd::MOST as i64))]
     crowd: Option<u16>,
     /// Print JSON
     #[arg(long)]
@@ -51,7 +51,7 @@ struct Report<'a> {
 
 pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
     let document = args.input.open()?;
-    let (model, chosen) = (&*document.model, args.posing.clip(&document)?);
+    let (model, chosen) = (document.model(), args.posing.clip(&document)?);
     let first = model.clips.iter().position(Clip::moves).or((!model.clips.is_empty()).then_some(0)).map(ClipId);
     let clip = chosen.or(first);
     let has_timeline = document.setup.layers.iter().any(|layer| !layer.cues.is_empty());
@@ -82,20 +82,22 @@ fn time_frames(
     mut palette_at: impl FnMut(f64) -> Palette,
     duration_s: f64,
 ) -> Result<f64, GpuError> {
-    let (rig, mut view, palette) = (Rig::new(model), View::new(model), palette_at(0.0));
-    view.camera.frame(&view.points(model, &rig, &palette), SIZE[0] as f32 / SIZE[1] as f32);
+    let (shapes, look, mut view, palette) =
+        (BoneShapes::new(model), Look::new(model), View::new(model), palette_at(0.0));
+    view.camera.frame(&look.points(model, &shapes, &palette), SIZE[0] as f32 / SIZE[1] as f32);
     view.quality = gpu.affordable_quality();
     let mut canvas = Canvas::new(gpu, SIZE, view.quality.antialiases())?;
-    let scene = canvas.scene(&rig, &palette, &view);
-    let on_gpu = canvas.prepare(model, &palette, &scene)?;
-    canvas.draw(&on_gpu, &palette, &scene)?;
+    let mut draw = |palette: &Palette| {
+        canvas.draw(&view.scene(vec![Actor::new(model, &shapes, palette, &look)], canvas.size_px()))
+    };
+    draw(&palette)?;
 
     let (started, mut times_ms) = (Instant::now(), Vec::new());
     while times_ms.len() < FEWEST_FRAMES || (times_ms.len() < MOST_FRAMES && started.elapsed() < TIME_LIMIT) {
         // Steps of the golden ratio cover the length evenly, wherever they stop.
         let (begun, share) = (Instant::now(), (0.618_034 * times_ms.len() as f64).fract());
         let palette = palette_at(share * duration_s);
-        canvas.draw(&on_gpu, &palette, &canvas.scene(&rig, &palette, &view))?;
+        draw(&palette)?;
         times_ms.push(1e3 * begun.elapsed().as_secs_f64());
     }
     times_ms.sort_by(f64::total_cmp);

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::anim::{Cue, Mixer, Setup};
 use crate::model::{ClipId, Model, Palette, Pose, counted};
-use crate::view::{Crowd, Moment, Rig};
+use crate::scene::{BoneShapes, Crowd, CrowdRequest};
 
 const ROUNDS: usize = 25;
 /// A slow crowd gets fewer rounds, but never under three.
@@ -26,16 +26,17 @@ impl CrowdTimes {
     pub fn measure(model: &Model, clip: ClipId, instances: usize) -> Self {
         let mixer =
             Mixer::new(model, Setup::from_cues([Cue::new(clip, 0.0, 0.0)])).expect("a clip of the model suits it");
-        let (rig, first) = (Rig::new(model), Palette::new(model, &Pose::rest(model)));
+        let (shapes, first) = (BoneShapes::new(model), Palette::new(model, &Pose::rest(model)));
         let (mut crowd, mut best) = (Crowd::default(), [Duration::MAX; 2]);
         let (threads, began) = (rayon::current_num_threads(), Instant::now());
         for round in (0..ROUNDS).take_while(|&round| round < 3 || began.elapsed() < PATIENCE) {
             for (best, threads) in best.iter_mut().zip([1, threads]) {
-                crowd.play(model, &rig, mixer.clone(), [0.0, mixer.duration_s()], threads);
+                crowd.play(model, &shapes, mixer.clone(), [0.0, mixer.duration_s()], threads);
                 for frame in [2 * round, 2 * round + 1] {
-                    let moment = Moment { count: instances, time_s: Some(frame as f64 / 60.0), shift: Vec3::ZERO };
+                    let request =
+                        CrowdRequest { count: instances, time_s: Some(frame as f64 / 60.0), shift: Vec3::ZERO };
                     let started = Instant::now();
-                    crowd.pose(model, &first, moment);
+                    crowd.pose(model, &first, request);
                     *best = started.elapsed().min(*best);
                 }
             }

@@ -3,8 +3,7 @@
 use clap::ValueEnum;
 use glam::Vec3;
 
-use crate::capture::Framing;
-use crate::view::{Camera, Viewpoint};
+use crate::scene::{Camera, Framing, Viewpoint};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Camera")]

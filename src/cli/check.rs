@@ -41,7 +41,7 @@ enum Level {
 }
 
 fn code(text: &str) -> Result<&'static str, String> {
-    check::codes().find(|code| *code == text).ok_or_else(|| not_found("finding code", text, check::codes()))
+    check::codes().find(|code| *code == text).ok_or_else(|| not_found("finding code", text, check::codes()).to_string())
 }
 
 /// What is kept of a model once it is checked, so that a folder's models need not all be in memory.
@@ -62,7 +62,7 @@ pub(super) fn run(args: &CheckArgs) -> Result<(), Failure> {
     let folders = input.files.iter().any(|path| path.is_dir());
     let all = if !folders {
         let document = input.open()?;
-        vec![Checked { name: document.title(), findings: Ok(findings(&document.model, args)) }]
+        vec![Checked { name: document.title(), findings: Ok(findings(document.model(), args)) }]
     } else if input.sample || !input.attach.is_empty() || input.files.iter().any(|path| path.is_file()) {
         return Err(Failure::Usage("give either folders, or a model and the files to add to it".to_owned()));
     } else {

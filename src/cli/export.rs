@@ -6,7 +6,7 @@ use clap::ValueEnum;
 
 use super::Failure;
 use super::args::{Input, chosen_clip};
-use crate::document::Export;
+use crate::document::{Export, Keyed};
 use crate::export::{Only, Options};
 use crate::import::Progress;
 
@@ -49,7 +49,11 @@ pub(super) fn run(args: &ExportArgs) -> Result<(), Failure> {
         OnlyArg::Mesh => Only::Mesh,
         OnlyArg::Clips => Only::Clips,
     });
-    let export = Export { options: Options { only, compact: args.compact }, clip, bake: clip.is_none() };
+    let export = Export {
+        options: Options { only, compact: args.compact },
+        clip: clip.map(|clip| clip.key(document.keys())),
+        bake: clip.is_none(),
+    };
     document.export(&export, &args.output, &Progress::default())?;
     Ok(())
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Failure;
 use super::args::InfoArgs;
 use super::output::{print, print_json, table};
-use crate::document::{Document, File, Report};
+use crate::document::{Document, FileReport};
 use crate::model::{Choice, Model, PartId, counted, escape_controls};
 
 pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
@@ -13,8 +13,8 @@ pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     if args.json { print_json(&as_json(&document)) } else { print(&as_text(&document)) }
 }
 
-fn added_files(document: &Document) -> impl Iterator<Item = (&File, &Report)> {
-    document.files.iter().zip(document.reports.iter()).skip(1)
+fn added_files(document: &Document) -> impl Iterator<Item = &FileReport> {
+    document.built.files.iter().skip(1)
 }
 
 /// Those that the file offers, by the name of their flag.
@@ -34,7 +34,7 @@ pub(super) fn short(number: f32) -> f64 {
 }
 
 fn as_json(document: &Document) -> Value {
-    let model = &*document.model;
+    let model = document.model();
     let clips = model.clips.iter().map(|clip| {
         json!({
             "name": clip.name,
@@ -50,6 +50,7 @@ fn as_json(document: &Document) -> Value {
             "name": part.name,
             "vertices": mesh.positions.len(),
             "triangles": mesh.indices.len() / 3,
+            "hidden": !document.shown_parts[id.0],
             "skinned": part.skin.is_some(),
             "max_influences": part.skin.map_or(0, |_| mesh.influences.most()),
             "morphs": mesh.morphs.iter().map(|morph| &morph.name).collect::<Vec<_>>(),
@@ -58,16 +59,17 @@ fn as_json(document: &Document) -> Value {
     let findings = model.findings.iter();
     let findings =
         findings.map(|it| json!({"code": it.code, "severity": it.severity.to_string(), "message": it.message}));
-    let added = added_files(document).map(|(file, report)| {
-        let bound = report.bound.iter().map(|(name, joint)| json!({"name": name, "joint": model.nodes[joint.0].name}));
+    let added = added_files(document).map(|report| {
+        let bound =
+            report.fit.bound.iter().map(|(name, joint)| json!({"name": name, "joint": model.nodes[joint.0].name}));
         json!({
-            "file": file.origin.path().map(|path| path.to_string_lossy()),
+            "file": report.key.origin.path().map(|path| path.to_string_lossy()),
             "clips": model.clips[report.clips.clone()].iter().map(|clip| &clip.name).collect::<Vec<_>>(),
             "attached_parts": report.parts.len(),
             "bound": bound.collect::<Value>(),
-            "unbound": report.unbound,
-            "scale": short(report.scale.unwrap_or(1.0)),
-            "turned": report.turned,
+            "unbound": report.fit.unbound,
+            "scale": short(report.fit.scale.unwrap_or(1.0)),
+            "turned": report.fit.turned,
         })
     });
     json!({
@@ -83,7 +85,7 @@ fn as_json(document: &Document) -> Value {
 }
 
 fn as_text(document: &Document) -> String {
-    let model = &*document.model;
+    let model = document.model();
     let section = |title: &str, rows: String| if rows.is_empty() { rows } else { format!("\n{title}\n{rows}") };
     let counts = [
         (model.nodes.len(), "node"),
@@ -128,7 +130,7 @@ fn as_text(document: &Document) -> String {
         section("Parts", table(model.part_ids().map(part))),
         section(
             "Added files",
-            table(added_files(document).map(|(file, report)| [file.origin.title(), report.summary()])),
+            table(added_files(document).map(|report| [report.key.origin.title(), report.summary()])),
         ),
         section("Findings", table(findings)),
     ]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::CommandFactory;
 
-use super::args::Args;
+use super::commands::Args;
 use super::output::print;
 use super::{Failure, tell};
 use crate::document::{self, write_atomically};

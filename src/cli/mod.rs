@@ -5,10 +5,11 @@ mod bench;
 mod bench_crowd;
 mod camera;
 mod check;
+mod commands;
 mod export;
+mod finish;
 mod info;
 mod integrate;
-mod look;
 mod output;
 mod pose;
 mod progress;
@@ -18,8 +19,8 @@ use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
 
-use args::{Args, Command};
 use clap::Parser;
+use commands::{Args, Command};
 
 /// Why a command did not finish.
 #[derive(Debug)]
@@ -41,6 +42,14 @@ impl<E: std::error::Error> From<E> for Failure {
 /// Runs the `rigscope` program with this process's arguments: a command, or else the window.
 pub fn run() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("RIGSCOPE_LOG", "off")).init();
+    // A write past `ulimit -f` then fails like any other, and does not end the program in the middle of a file.
+    #[cfg(unix)]
+    if let Err(error) = signal_hook::flag::register(
+        signal_hook::consts::SIGXFSZ,
+        std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
+    ) {
+        log::info!("a limit on the size of files will end the program: {error}");
+    }
     let args = Args::parse();
     let result = match args.command {
         None => crate::window::run(args.files, args.choices.options()).map_err(Failure::from),

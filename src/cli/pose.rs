@@ -40,7 +40,7 @@ struct Vertices<'a> {
 
 pub(super) fn run(args: &PoseArgs) -> Result<(), Failure> {
     let document = args.input.open_and_warn()?;
-    let model = &*document.model;
+    let model = document.model();
     let mut poser = args.posing.poser(&document)?;
     let mut on_gpu = None;
     if let Some(Device::Gpu) = args.vertices {
@@ -58,7 +58,7 @@ pub(super) fn run(args: &PoseArgs) -> Result<(), Failure> {
         report.poses.push(PrintedPose {
             time,
             nodes: nodes(model, &palette),
-            meshes: deformed.map(|parts| meshes(model, parts)),
+            meshes: deformed.map(|parts| meshes(model, parts, &document.shown_parts)),
         });
     }
     if args.json {
@@ -89,8 +89,8 @@ fn finite(vector: Vec3) -> [f32; 3] {
     vector.to_array().map(|value| if value.is_nan() { 0.0 } else { value.clamp(f32::MIN, f32::MAX) })
 }
 
-fn meshes(model: &Model, parts: Vec<Deformed>) -> Vec<Vertices<'_>> {
-    let named = model.parts.iter().zip(parts);
+fn meshes<'a>(model: &'a Model, parts: Vec<Deformed>, shown: &[bool]) -> Vec<Vertices<'a>> {
+    let named = model.parts.iter().zip(parts).zip(shown).filter_map(|(part, &shown)| shown.then_some(part));
     named
         .map(|(part, it)| Vertices { name: &part.name, positions: it.positions.into_iter().map(finite).collect() })
         .collect()

@@ -6,13 +6,16 @@ use glam::Vec3;
 
 use super::args::{Input, Posing, seconds};
 use super::camera::CameraArgs;
-use super::look::LookArgs;
+use super::finish::FinishArgs;
 use super::{Failure, progress, tell};
 use crate::anim::{self, Mixer};
-use crate::capture::{self, Canvas, Kind, Moment, Numbered, Order, Subject, Timing};
+use crate::capture::{self, Canvas, Subject};
 use crate::document::{self, Document};
 use crate::render::Gpu;
-use crate::view::{Overlay, Rig, Shading, ShadingMode, View};
+use crate::scene::{
+    self, BoneShapes, Extras, FilmFrame, Look, Numbered, PictureKind, PictureRequest, Shading, ShadingMode, Timing,
+    View,
+};
 
 const USUAL_SIZE: [u32; 2] = [1280, 720];
 
@@ -67,107 +70,113 @@ pub(super) struct RenderArgs {
     #[command(flatten)]
     camera: CameraArgs,
     #[command(flatten)]
-    look: LookArgs,
+    finish: FinishArgs,
 }
 
 impl RenderArgs {
-    fn kind(&self) -> Result<Kind, &'static str> {
+    fn kind(&self) -> Result<PictureKind, &'static str> {
         let extension = self.output.extension().unwrap_or_default().to_ascii_lowercase();
         let kind = match extension.to_str() {
-            Some("png") if Numbered::new(&self.output).is_some() => Kind::Frames,
-            Some("png") if self.sheet => Kind::Sheet,
-            Some("png") => Kind::Still,
-            Some("gif") => Kind::Gif,
-            Some("mp4") => Kind::Video,
+            Some("png") if Numbered::new(&self.output).is_some() => PictureKind::Frames,
+            Some("png") if self.sheet => PictureKind::Sheet,
+            Some("png") => PictureKind::Still,
+            Some("gif") => PictureKind::Gif,
+            Some("mp4") => PictureKind::Video,
             _ => return Err("the picture's name must end in .png, .gif or .mp4"),
         };
         if self.sheet && kind.moves() {
             Err("a sheet is one PNG file")
         } else if !kind.moves() && (self.turntable.is_some() || self.fps.is_some()) {
             Err("--turntable and --fps need a film: NAME.gif, NAME.mp4 or NAME-####.png")
-        } else if self.transparent && kind == Kind::Video {
+        } else if self.transparent && kind == PictureKind::Video {
             Err("an MP4 cannot be transparent, but numbered frames and a GIF can")
         } else {
             Ok(kind)
         }
     }
 
-    fn order(&self) -> Result<Order, String> {
+    fn request(&self) -> Result<PictureRequest, String> {
         let kind = self.kind()?;
         let fps = self.fps.unwrap_or(kind.usual_fps());
         if !(1.0..=kind.most_fps()).contains(&fps) {
             return Err(format!("--fps must be from 1 to {} for this kind of file, not {fps}", kind.most_fps()));
         }
-        Ok(Order {
+        Ok(PictureRequest {
             kind,
             size: self.size.unwrap_or(USUAL_SIZE),
             fps,
-            turn_s: self.turntable.map(|turn_s| turn_s.unwrap_or(capture::TURN_S)),
+            turn_s: self.turntable.map(|turn_s| turn_s.unwrap_or(scene::TURN_S)),
             sheet_time_s: self.time,
             framing: Some(self.camera.framing()),
         })
     }
 
-    fn view(&self, document: &Document) -> Result<View, Failure> {
-        let mut view = View::new(&document.model);
-        view.bones.visible |= self.bones;
-        let joint = self.joint.as_ref().map(|name| document::find_joint(&document.model, name)).transpose();
-        view.selected = joint.map_err(|cause| Failure::Usage(format!("{}: {cause}", document.title())))?;
-        let mode = self.shading.or(view.selected.map(|_| ShadingMode::Weights)).unwrap_or_default();
-        view.shading = Shading { mode, wireframe: self.wireframe, see_through: self.see_through };
+    fn look(&self, document: &Document) -> Result<Look, Failure> {
+        let mut look = Look { shown: document.shown_parts.clone(), ..Look::new(document.model()) };
+        look.bones.visible |= self.bones;
+        let joint = self.joint.as_ref().map(|name| document::find_joint(document.keys(), name)).transpose();
+        look.selected = joint.map_err(|cause| Failure::Usage(format!("{}: {cause}", document.title())))?;
+        let mode = self.shading.or(look.selected.map(|_| ShadingMode::Weights)).unwrap_or_default();
+        look.shading = Shading { mode, wireframe: self.wireframe, see_through: self.see_through };
+        Ok(look)
+    }
+
+    fn view(&self, document: &Document) -> View {
+        let mut view = View::new(document.model());
         view.grid = !self.no_grid;
         view.background = self.background.or(view.background).filter(|_| !self.transparent);
-        self.look.apply(&mut view);
+        self.finish.apply(&mut view);
         self.camera.point(&mut view.camera);
-        Ok(view)
+        view
     }
 
     /// Of what plays.
     fn duration_s(&self, document: &Document) -> Result<f64, Failure> {
         Ok(match self.posing.clip(document)? {
             _ if self.time.is_some() => 0.0,
-            Some(clip) => document.model.clips[clip.0].duration_s.into(),
-            None => Mixer::new(&document.model, document.setup.clone())?.duration_s(),
+            Some(clip) => document.model().clips[clip.0].duration_s.into(),
+            None => Mixer::new(document.model(), document.setup.clone())?.duration_s(),
         })
     }
 }
 
 pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
-    let mut order = args.order().map_err(|cause| Failure::Usage(format!("{}: {cause}", args.output.display())))?;
+    let mut request = args.request().map_err(|cause| Failure::Usage(format!("{}: {cause}", args.output.display())))?;
     // The driver starts while the file is read.
     let (canvas, document) = rayon::join(
-        || Canvas::new(&Gpu::headless()?, order.size, args.look.quality.antialiases()),
+        || Canvas::new(&Gpu::headless()?, request.size, args.finish.quality.antialiases()),
         || args.input.open_and_warn(),
     );
     let document = document?;
-    let model = &*document.model;
+    let model = document.model();
     if args.sheet && args.size.is_none() {
-        order.size = capture::sheet_size(model.clips.len());
+        request.size = scene::sheet_size(model.clips.len());
     }
 
     let (mut palette_at, start_s) = (args.posing.poser(&document)?, args.time.unwrap_or(0.0));
     let root = args.camera.follow.then(|| document.setup.root.or_else(|| anim::root_node(model))).flatten();
-    let moment_at = &mut |time_s: f64| {
+    let frame_at = &mut |time_s: f64| {
         let palette = palette_at(start_s + time_s);
         let ground = root.map(|root| Vec3::from(palette.model_from_node[root.0].translation).with_y(0.0));
         let followed = ground.filter(|ground| ground.is_finite()).unwrap_or_default();
-        Moment { palette, extras: Overlay::default(), followed }
+        FilmFrame { palette, extras: Extras::default(), followed }
     };
-    let (view, duration_s) = (args.view(&document)?, args.duration_s(&document)?);
-    let subject = Subject { document: &document, rig: &Rig::new(model), view, duration_s, moment_at };
+    let (view, look, duration_s) = (args.view(&document), &args.look(&document)?, args.duration_s(&document)?);
+    let subject = Subject { document: &document, shapes: &BoneShapes::new(model), look, view, duration_s, frame_at };
     let mut canvas = canvas?;
-    progress::watched(|progress| capture::write(&mut canvas, subject, &order, &args.output, progress))?;
+    progress::watched(|progress| capture::write(&mut canvas, subject, &request, &args.output, progress))?;
 
-    let frames = Timing::new(&order, duration_s).frames;
-    if order.kind.moves() && frames == 1 && args.time.is_none() && args.posing.clip(&document)?.is_none() {
+    let frames = Timing::new(&request, duration_s).frames;
+    if request.kind.moves() && frames == 1 && args.time.is_none() && args.posing.clip(&document)?.is_none() {
         tell(format_args!("{}: note: it has one frame; --clip or --turntable makes it move", args.output.display()));
     }
-    let next = Numbered::new(&args.output).filter(|_| order.kind == Kind::Frames).map(|name| name.path(frames));
+    let next =
+        Numbered::new(&args.output).filter(|_| request.kind == PictureKind::Frames).map(|name| name.path(frames));
     if let Some(next) = next.filter(|next| next.exists()) {
         tell(format_args!("{}: note: it was already there, and is not one of these frames", next.display()));
     }
     // The process is about to end, which frees these faster than taking them apart would.
-    std::mem::forget((canvas, document.clone()));
+    std::mem::forget((canvas, document.built.clone()));
     Ok(())
 }
 

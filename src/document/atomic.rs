@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+use super::origin::real_path;
+
 /// A file that is written beside its place and then renamed, so that a crash or a full disk leaves the old file as it
 /// was. Dropping it removes it.
 pub(crate) struct PendingFile {
@@ -14,12 +16,19 @@ pub(crate) struct PendingFile {
 }
 
 impl PendingFile {
-    /// A link is followed, and an existing file keeps its permissions. Sync the file before keeping the pending file.
+    /// A link is followed. An existing file keeps its permissions, and is refused if it is read-only. Sync the returned
+    /// file before calling [`Self::keep`].
     pub fn new(path: &Path) -> io::Result<(Self, File)> {
-        let place = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let place = real_path(path);
         let old = place.metadata().ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
+        }
+        // Renaming asks only the folder's leave, so the file's own is asked here.
+        let is_denied =
+            || File::options().append(true).open(&place).is_err_and(|it| it.kind() == io::ErrorKind::PermissionDenied);
+        if old.as_ref().is_some_and(|old| old.permissions().readonly() || is_denied()) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
         let (file, written) = create_beside(&place)?;
         if let Some(old) = old {
@@ -40,17 +49,25 @@ impl PendingFile {
     /// Keeps all, or puts the old files back and tells which one failed.
     pub fn keep_all(pending_files: Vec<Self>) -> Result<(), (usize, io::Error)> {
         let mut replaced: Vec<(PathBuf, Option<TempPath>)> = Vec::new();
-        let result = pending_files.into_iter().enumerate().try_for_each(|(at, pending)| {
+        let mut result = pending_files.into_iter().enumerate().try_for_each(|(at, pending)| {
             let old =
                 pending.place.exists().then(|| set_aside(&pending.place)).transpose().map_err(|cause| (at, cause))?;
             replaced.push((pending.place.clone(), old));
             pending.keep().map_err(|cause| (at, cause))
         });
-        for (place, old) in replaced.into_iter().rev().filter(|_| result.is_err()) {
-            match old {
-                // If even that fails, the old file stays under its temporary name.
-                Some(old) => _ = old.persist(place).map_err(|error| error.path.keep()),
-                None => _ = std::fs::remove_file(place),
+        replaced.retain(|_| result.is_err());
+        for (place, old) in replaced.into_iter().rev() {
+            let restored = match old {
+                Some(old) => old.persist(&place).map_err(|failure| {
+                    // It must outlive its temporary name, since it is the only copy.
+                    let mut aside = failure.path;
+                    aside.disable_cleanup(true);
+                    io::Error::other(format!("{}; the old file is now {}", failure.error, aside.display()))
+                }),
+                None => std::fs::remove_file(&place).or_else(|error| if place.exists() { Err(error) } else { Ok(()) }),
+            };
+            if let (Err(error), Err((_, cause))) = (restored, &mut result) {
+                *cause = io::Error::other(format!("{cause}, and {} could not be put back: {error}", place.display()));
             }
         }
         result

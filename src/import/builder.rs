@@ -1,6 +1,7 @@
 //! The one way to make a [`Model`]: it checks every index and puts parents before children.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use glam::Vec3;
 
@@ -44,6 +45,7 @@ impl From<Model> for Builder {
     fn from(model: Model) -> Self {
         let Model { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning, choices, .. } =
             model;
+        let meshes = Arc::unwrap_or_clone(meshes);
         Self { nodes, skins, meshes, parts, materials, images, clips, findings, skinning, choices, front: Some(front) }
     }
 }
@@ -79,10 +81,7 @@ impl Builder {
         self.check_size()?;
         repair::all(&mut self);
         frame_rate::infer(&mut self.clips);
-        // A model that is built again is repaired again, and would say the same things twice.
-        let mut said = std::collections::HashSet::new();
-        self.findings.retain(|finding| said.insert(finding.message.clone()));
-        self.findings.sort_by_key(|finding| Reverse(finding.severity));
+        tidy_findings(&mut self.findings);
 
         let bind = bind_pose(&self.nodes, &self.skins, &self.parts);
         let Self { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning, choices } = self;
@@ -90,11 +89,11 @@ impl Builder {
         Ok(Model {
             rest: Pose::of_nodes(&nodes, &parts),
             placing_order: placing_order(&nodes),
-            packed: vec![Default::default(); clips.len()],
+            packed: clips.iter().map(|_| Arc::default()).collect(),
             leverage: Default::default(),
             nodes,
             skins,
-            meshes,
+            meshes: Arc::new(meshes),
             parts,
             materials,
             images,
@@ -151,20 +150,7 @@ impl Builder {
                 ensure(fits, || format!("{} bytes are not {width} by {height} RGBA pixels", rgba.len()))
             },
         )?;
-        each(
-            &self.clips,
-            "clip",
-            |it| &it.name,
-            |clip| {
-                clip.channels.iter().try_for_each(|channel| match channel {
-                    Channel::Morph(morph, _) => {
-                        let part = item(&self.parts, morph.part.0, "part")?;
-                        item(&self.meshes[part.mesh.0].morphs, morph.target, "morph target").map(drop)
-                    }
-                    _ => channel.node().map_or(Ok(()), node),
-                })
-            },
-        )
+        check_channels(&self.clips, &self.nodes, &self.parts, &self.meshes)
     }
 
     /// Parents must come first.
@@ -178,7 +164,7 @@ impl Builder {
         limits::check(depths.into_iter().max().unwrap_or(0), DEPTH, "levels of nested nodes")?;
         let corners = self.parts.iter().map(|part| self.meshes[part.mesh.0].indices.len()).sum();
         limits::check(corners, CORNERS, "triangle corners, counting every instance")?;
-        limits::check(self.clips.iter().flat_map(|clip| &clip.channels).map(|it| it.times().len()).sum(), KEYS, "keys")
+        check_key_count(&self.clips)
     }
 
     fn check_mesh(&self, mesh: &Mesh) -> Result<(), Error> {
@@ -260,6 +246,46 @@ impl Builder {
         let blamed = self.findings.iter_mut().filter_map(|finding| finding.place.node.as_mut());
         parents.chain(joints).chain(carriers).chain(keyed).chain(blamed)
     }
+}
+
+/// `model` with further clips and findings, checked and repaired as [`Builder::build`] would. It shares the meshes, and
+/// costs nothing for each vertex. The clips must have names of their own.
+#[cfg(feature = "app")]
+pub(crate) fn with_more_clips(model: &Model, mut clips: Vec<Clip>, findings: Vec<Finding>) -> Result<Model, Error> {
+    check_channels(&clips, &model.nodes, &model.parts, &model.meshes)?;
+    frame_rate::infer(&mut clips);
+    let mut model = model.clone();
+    model.findings.extend(findings);
+    for mut clip in clips {
+        repair::repair_keys(crate::model::ClipId(model.clips.len()), &mut clip, &mut model.findings);
+        model.clips.push(clip);
+        model.packed.push(Arc::default());
+    }
+    check_key_count(&model.clips)?;
+    tidy_findings(&mut model.findings);
+    Ok(model)
+}
+
+fn check_channels(clips: &[Clip], nodes: &[Node], parts: &[Part], meshes: &[Mesh]) -> Result<(), Error> {
+    let check = |channel: &Channel| match channel {
+        Channel::Morph(morph, _) => {
+            let part = item(parts, morph.part.0, "part")?;
+            item(&meshes[part.mesh.0].morphs, morph.target, "morph target").map(drop)
+        }
+        _ => channel.node().map_or(Ok(()), |node| item(nodes, node.0, "node").map(drop)),
+    };
+    each(clips, "clip", |it| &it.name, |clip| clip.channels.iter().try_for_each(check))
+}
+
+fn check_key_count(clips: &[Clip]) -> Result<(), Error> {
+    limits::check(clips.iter().flat_map(|clip| &clip.channels).map(|it| it.times().len()).sum(), KEYS, "keys")
+}
+
+/// Puts the worst first. A model that is built again is repaired again, and would say the same things twice.
+fn tidy_findings(findings: &mut Vec<Finding>) {
+    let mut said = std::collections::HashSet::new();
+    findings.retain(|finding| said.insert(finding.message.clone()));
+    findings.sort_by_key(|finding| Reverse(finding.severity));
 }
 
 /// Running totals from 0, one more than there are counts.

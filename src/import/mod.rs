@@ -33,6 +33,8 @@ mod texture;
 use std::path::Path;
 
 pub use builder::Builder;
+#[cfg(feature = "app")]
+pub(crate) use builder::with_more_clips;
 use detect::Format;
 pub use error::Error;
 #[cfg(feature = "app")]

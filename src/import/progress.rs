@@ -23,8 +23,12 @@ impl Progress {
         self.cancelled.store(true, Ordering::Relaxed);
     }
 
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn report(&self, stage: &'static str, share: f32) -> Result<(), Error> {
         *self.stage.lock().unwrap_or_else(PoisonError::into_inner) = (stage, share);
-        if self.cancelled.load(Ordering::Relaxed) { Err(Error::new("loading was cancelled")) } else { Ok(()) }
+        if self.is_cancelled() { Err(Error::new("loading was cancelled")) } else { Ok(()) }
     }
 }

@@ -229,7 +229,7 @@ fn name_clips(clips: &mut [Clip], findings: &mut Vec<Finding>) {
     }
 }
 
-fn repair_keys(id: ClipId, clip: &mut Clip, findings: &mut Vec<Finding>) {
+pub(super) fn repair_keys(id: ClipId, clip: &mut Clip, findings: &mut Vec<Finding>) {
     let (mut dropped, mut sorted) = (0, 0);
     let [mut first_dropped, mut first_sorted] = [Place::default(); 2];
     for channel in &mut clip.channels {

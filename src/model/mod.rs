@@ -26,7 +26,7 @@ mod track;
 mod transform;
 pub(crate) mod wide;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 
@@ -155,7 +155,9 @@ impl Part {
 pub struct Model {
     pub(crate) nodes: Vec<Node>,
     pub(crate) skins: Vec<Skin>,
-    pub(crate) meshes: Vec<Mesh>,
+    /// Shared only between models that differ in nothing but their clips and findings, so its address tells whether
+    /// what was uploaded for one model draws another.
+    pub(crate) meshes: Arc<Vec<Mesh>>,
     pub(crate) parts: Vec<Part>,
     pub(crate) materials: Vec<Material>,
     pub(crate) images: Vec<Image>,
@@ -172,8 +174,8 @@ pub struct Model {
     pub(crate) skin_starts: Vec<usize>,
     pub(crate) rest: Pose,
     pub(crate) placing_order: Vec<palette::Family>,
-    /// Each clip's run-time form, made on first use.
-    pub(crate) packed: Vec<OnceLock<packed::PackedClip>>,
+    /// Each clip's run-time form, made on first use. Models that share the clip share that too.
+    pub(crate) packed: Vec<Arc<OnceLock<packed::PackedClip>>>,
     pub(crate) leverage: OnceLock<packed::Leverage>,
 }
 

@@ -84,7 +84,8 @@ pub(crate) fn unit_or_identity(rotation: Quat) -> Quat {
 pub struct Track<T> {
     interpolation: Interpolation,
     times: Arc<[f32]>,
-    values: Vec<T>,
+    /// Shared, so that each build of a model can have the clip without a copy of its keys.
+    values: Arc<[T]>,
     /// The slope into and out of each key, per second. Empty unless the track is cubic.
     tangents: Vec<[T; 2]>,
 }
@@ -119,18 +120,18 @@ impl<T: Value> Track<T> {
     ) -> Self {
         assert_eq!(times.len(), values.len());
         tangents.resize(if interpolation == Interpolation::Cubic { values.len() } else { 0 }, [T::FLAT; 2]);
-        Self { interpolation, times, values, tangents }
+        Self { interpolation, times, values: values.into(), tangents }
     }
 
     /// Adds a key in its place, or replaces the value of the one at that time.
     pub fn insert(&mut self, time_s: f32, value: T) {
         let index = self.times.partition_point(|&time| time < time_s);
         if self.times.get(index) == Some(&time_s) {
-            self.values[index] = value;
+            Arc::make_mut(&mut self.values)[index] = value;
             return;
         }
         self.times = [&self.times[..index], &[time_s], &self.times[index..]].concat().into();
-        self.values.insert(index, value);
+        self.values = [&self.values[..index], &[value], &self.values[index..]].concat().into();
         if self.interpolation == Interpolation::Cubic {
             self.tangents.insert(index, [T::FLAT; 2]);
         }
@@ -219,15 +220,15 @@ impl<T: Value> Track<T> {
             self.values = kept.iter().map(|&key| self.values[key]).collect();
             self.tangents = kept.iter().filter_map(|&key| self.tangents.get(key).copied()).collect();
         }
-        if self.interpolation != Interpolation::Cubic {
-            self.values.iter_mut().for_each(|value| *value = value.tidy());
+        if self.interpolation != Interpolation::Cubic && self.values.iter().any(|&value| value.tidy() != value) {
+            Arc::make_mut(&mut self.values).iter_mut().for_each(|value| *value = value.tidy());
         }
         repairs
     }
 
     /// Makes the whole curve `linear(curve) + shift`.
     pub(crate) fn map_affine(&mut self, linear: impl Fn(T) -> T, shift: T) {
-        self.values.iter_mut().for_each(|value| *value = linear(*value) + shift);
+        Arc::make_mut(&mut self.values).iter_mut().for_each(|value| *value = linear(*value) + shift);
         self.tangents.iter_mut().flatten().for_each(|slope| *slope = linear(*slope));
     }
 

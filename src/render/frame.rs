@@ -1,23 +1,27 @@
-//! What the passes of one frame draw, and in which order.
+//! What the passes of one frame draw of an actor, and in which order.
 
 use std::cell::Cell;
 use std::ops::Range;
 
+use glam::Mat4;
 use wgpu::Face;
 
-use super::GpuModel;
+use super::actor::{ActorBuffers, CameraBuffer};
 use super::material::GpuMaterial;
 use super::mesh::GpuMesh;
+use super::model::GpuModel;
 use super::pipelines::{Coverage, DeformKey, SurfaceKey};
 use super::poses::Poses;
-use crate::model::{AlphaMode, Palette, PartId};
-use crate::view::Scene;
+use crate::model::{AlphaMode, PartId};
+use crate::scene::{DrawnActor, Scene};
 
-pub(super) struct Frame<'a> {
+pub(super) struct ActorFrame<'a> {
     pub model: &'a GpuModel,
     pub poses: &'a Poses,
-    pub palette: &'a Palette,
-    pub scene: &'a Scene,
+    pub actor: &'a DrawnActor<'a>,
+    pub camera: &'a CameraBuffer,
+    pub light: &'a CameraBuffer,
+    pub view_from_model: Mat4,
 }
 
 /// A run of one part's triangles.
@@ -47,16 +51,22 @@ impl Triangles<'_> {
     }
 }
 
-impl Frame<'_> {
+impl<'a> ActorFrame<'a> {
+    pub fn new(buffers: &'a ActorBuffers, actor: &'a DrawnActor<'a>, scene: &Scene<'_>) -> Self {
+        let ActorBuffers { model, poses, camera, light } = buffers;
+        let view_from_model = scene.projection.view_from_scene * Mat4::from(actor.scene_from_model);
+        Self { model, poses, actor, camera, light, view_from_model }
+    }
+
     /// Each shown part as one two-sided run, with the plain material.
     pub fn whole_parts(&self) -> impl Iterator<Item = Triangles<'_>> {
-        self.scene.parts.iter().flat_map(|drawn| self.pieces(drawn.part)).map(|piece| self.whole(piece))
+        self.actor.parts.iter().flat_map(|drawn| self.pieces(drawn.part)).map(|piece| self.whole(piece))
     }
 
     /// Furthest first for blending, or nearest first so that depth rejects what is hidden. A see-through surface comes
     /// twice: its inside, then its outside.
     pub fn surfaces(&self, furthest_first: bool) -> impl Iterator<Item = Triangles<'_>> {
-        let (parts, see_through) = (&self.scene.parts, self.scene.shading.see_through);
+        let (parts, see_through) = (&self.actor.parts, self.actor.shading.see_through);
         (0..parts.len()).flat_map(move |order| {
             let drawn = &parts[if furthest_first { order } else { parts.len() - 1 - order }];
             let (outside, inside) =
@@ -69,7 +79,7 @@ impl Frame<'_> {
                     let material = &self.model.materials[surface.material];
                     let one_sided = see_through || (drawn.mirrored.is_some() && !material.source.double_sided);
                     let cull = one_sided.then_some(hidden);
-                    let view_z = (self.scene.projection.view_from_model * surface.centre.posed(self.palette)).z;
+                    let view_z = (self.view_from_model * surface.centre.posed(self.actor.palette)).z;
                     let (indices, inside) = (surface.indices.clone(), drawn.mirrored.map(|_| inside));
                     Triangles { indices, material, cull, inside, view_z, ..self.whole(piece) }
                 })
@@ -79,7 +89,7 @@ impl Frame<'_> {
 
     /// Everything solid, or everything translucent, each with the variant that draws its material.
     pub fn material_surfaces(&self, translucent: bool) -> impl Iterator<Item = (SurfaceKey, Triangles<'_>)> {
-        let see_through = self.scene.shading.see_through;
+        let see_through = self.actor.shading.see_through;
         let surfaces = if translucent && !see_through { self.blended() } else { self.surfaces(translucent).collect() };
         surfaces.into_iter().filter_map(move |surface| {
             let material = &surface.material.source;
@@ -128,7 +138,7 @@ impl Frame<'_> {
         Triangles {
             mesh,
             bind_group: &self.poses.bind_groups[piece],
-            deform: self.model.deform_key(part, self.palette),
+            deform: self.model.deform_key(part, self.actor.palette),
             indices: 0..mesh.index_count,
             material: &materials[materials.len() - 1],
             cull: None,

@@ -6,11 +6,11 @@ use glam::{Vec3, Vec4};
 use wgpu::BufferUsages;
 
 use super::Gpu;
-use super::frame::Frame;
+use super::frame::ActorFrame;
 use super::gpu::{layout, storage, uniform};
 use super::mesh::Vertex;
 use super::pipelines::{CAMERA_WGSL, DEFORM_WGSL, DeformKey, Output, Paint, PipelineSpec, STORED_VERTEX_WGSL, opacity};
-use crate::view::{Ramp, Scene, ShadingMode, Stop};
+use crate::scene::{DrawnActor, Ramp, ShadingMode, Stop};
 
 const SHADING_WGSL: &str = include_str!("../../shaders/shading.wgsl");
 const WIRE_WGSL: &str = include_str!("../../shaders/wire.wgsl");
@@ -27,6 +27,12 @@ enum Kind {
     Shading { mode: ShadingMode, see_through: bool },
     Wire,
     Ghost(Paint),
+}
+
+impl Kind {
+    fn shaded(actor: &DrawnActor<'_>) -> Self {
+        Self::Shading { mode: actor.shading.mode, see_through: actor.shading.see_through }
+    }
 }
 
 /// A list of colours for the vertex stage.
@@ -48,16 +54,22 @@ impl Table {
     }
 }
 
+/// What these passes read about one actor.
+struct Inputs {
+    settings: wgpu::Buffer,
+    settings_group: wgpu::BindGroup,
+    slots: Table,
+    ghost_colors: Table,
+}
+
 /// The renderer makes this when a scene first asks for one of its passes.
 pub(super) struct Inspection {
     gpu: Gpu,
     output: Output,
     storage_layout: wgpu::BindGroupLayout,
     settings_layout: wgpu::BindGroupLayout,
-    settings: wgpu::Buffer,
-    settings_group: wgpu::BindGroup,
-    slots: Table,
-    ghost_colors: Table,
+    /// For each of the scene's actors, in order.
+    inputs: Vec<Inputs>,
     pipelines: HashMap<(Kind, DeformKey, Option<wgpu::Face>), wgpu::RenderPipeline>,
 }
 
@@ -65,42 +77,50 @@ impl Inspection {
     pub fn new(gpu: &Gpu, output: Output) -> Self {
         let storage_layout = layout(&gpu.device, wgpu::ShaderStages::VERTEX, &[storage(true)]);
         let settings_layout = layout(&gpu.device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform()]);
-        let size = size_of::<[Vec4; Ramp::MOST_STOPS + 2]>() as u64;
-        let settings = gpu.blank_buffer(size, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         Self {
-            settings_group: gpu.bind(&settings_layout, [settings.as_entire_binding()]),
-            slots: Table::new(gpu, &storage_layout),
-            ghost_colors: Table::new(gpu, &storage_layout),
+            inputs: Vec::new(),
             pipelines: HashMap::new(),
             gpu: gpu.clone(),
             output,
             storage_layout,
             settings_layout,
-            settings,
         }
     }
 
-    /// Every surface, in the scene's mode.
-    pub fn draw_shaded(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>) {
-        let (shading, inputs) = (frame.scene.shading, &frame.scene.shading_inputs);
-        self.gpu.queue.write_buffer(
-            &self.settings,
-            0,
-            bytemuck::cast_slice(&settings(frame.scene, frame.poses.instances)),
-        );
-        self.slots.write(&self.gpu, &self.storage_layout, &inputs.slots);
-        let kind = Kind::Shading { mode: shading.mode, see_through: shading.see_through };
+    /// Comes before the other methods in each frame. Their `index` is the actor's place in `frames`.
+    pub fn begin(&mut self, frames: &[ActorFrame<'_>]) {
+        let (gpu, storage_layout) = (&self.gpu, &self.storage_layout);
+        self.inputs.resize_with(frames.len(), || {
+            let size = size_of::<[Vec4; Ramp::MOST_STOPS + 2]>() as u64;
+            let settings = gpu.blank_buffer(size, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+            let [slots, ghost_colors] = [(); 2].map(|()| Table::new(gpu, storage_layout));
+            Inputs {
+                settings_group: gpu.bind(&self.settings_layout, [settings.as_entire_binding()]),
+                settings,
+                slots,
+                ghost_colors,
+            }
+        });
         // On a software renderer each pipeline holds megabytes, and all the modes together would hold hundreds.
-        self.pipelines.retain(|(other, ..), _| *other == kind || !matches!(other, Kind::Shading { .. }));
+        let is_used = |kind: Kind| frames.iter().any(|frame| Kind::shaded(frame.actor) == kind);
+        self.pipelines.retain(|&(kind, ..), _| !matches!(kind, Kind::Shading { .. }) || is_used(kind));
+    }
+
+    /// Every surface, in the actor's mode.
+    pub fn draw_shaded(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &ActorFrame<'_>, index: usize) {
+        let (actor, inputs) = (frame.actor, &mut self.inputs[index]);
+        self.gpu.queue.write_buffer(&inputs.settings, 0, bytemuck::cast_slice(&settings(actor, frame.poses.instances)));
+        inputs.slots.write(&self.gpu, &self.storage_layout, &actor.shading_inputs.slots);
+        let (shading, kind) = (actor.shading, Kind::shaded(actor));
         for surface in frame.surfaces(shading.see_through) {
             pass.set_pipeline(self.pipeline(kind, surface.deform, surface.cull));
-            pass.set_bind_group(2, &self.slots.group, &[]);
-            pass.set_bind_group(3, &self.settings_group, &[]);
+            pass.set_bind_group(2, &self.inputs[index].slots.group, &[]);
+            pass.set_bind_group(3, &self.inputs[index].settings_group, &[]);
             surface.draw(pass, 0..frame.poses.instances);
         }
     }
 
-    pub fn draw_wires(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>) {
+    pub fn draw_wires(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &ActorFrame<'_>) {
         for surface in frame.surfaces(true) {
             let vertices = &surface.mesh.vertices;
             pass.set_pipeline(self.pipeline(Kind::Wire, surface.deform, surface.cull));
@@ -113,15 +133,16 @@ impl Inspection {
         }
     }
 
-    /// The ghosts are the poses from `first` on. Depth goes first, so that each pixel shows only its nearest surface.
-    pub fn draw_ghosts(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>, first: u32) {
+    /// Depth goes first, so that each pixel shows only its nearest surface.
+    pub fn draw_ghosts(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &ActorFrame<'_>, index: usize) {
+        let first = frame.poses.instances + u32::from(frame.actor.shading_inputs.bind.is_some());
         let mut colors = vec![Vec4::ZERO; first as usize];
-        colors.extend(frame.scene.overlay.ghosts.iter().map(|ghost| Vec4::from(ghost.color.map(f32::from)) / 255.0));
-        self.ghost_colors.write(&self.gpu, &self.storage_layout, &colors);
+        colors.extend(frame.actor.ghosts.iter().map(|ghost| Vec4::from(ghost.color.map(f32::from)) / 255.0));
+        self.inputs[index].ghost_colors.write(&self.gpu, &self.storage_layout, &colors);
         for paint in [Paint::DepthOnly, Paint::Blended] {
             for part in frame.whole_parts() {
                 pass.set_pipeline(self.pipeline(Kind::Ghost(paint), part.deform, None));
-                pass.set_bind_group(2, &self.ghost_colors.group, &[]);
+                pass.set_bind_group(2, &self.inputs[index].ghost_colors.group, &[]);
                 part.draw(pass, first..frame.poses.count.max(first));
             }
         }
@@ -159,17 +180,17 @@ impl Inspection {
 }
 
 /// `Settings` in `shaders/shading.wgsl`.
-fn settings(scene: &Scene, bind_pose: u32) -> [Vec4; Ramp::MOST_STOPS + 2] {
+fn settings(actor: &DrawnActor<'_>, bind_pose: u32) -> [Vec4; Ramp::MOST_STOPS + 2] {
     let color = |srgb: [u8; 3], last: f32| (Vec3::from(srgb.map(f32::from)) / 255.0).extend(last);
     let mut rows = [Vec4::ZERO; Ramp::MOST_STOPS + 2];
-    if let Some(Ramp { zero, stops, .. }) = scene.shading.mode.ramp() {
+    if let Some(Ramp { zero, stops, .. }) = actor.shading.mode.ramp() {
         for (index, row) in rows[..Ramp::MOST_STOPS].iter_mut().enumerate() {
             let Stop(value, srgb, _) = stops[index.min(stops.len() - 1)];
             *row = color(srgb, value);
         }
         rows[Ramp::MOST_STOPS] = zero.map_or(Vec4::ZERO, |srgb| color(srgb, 1.0));
     }
-    rows[Ramp::MOST_STOPS + 1].x = scene.shading_inputs.model_size;
+    rows[Ramp::MOST_STOPS + 1].x = actor.shading_inputs.model_size;
     rows[Ramp::MOST_STOPS + 1].y = bind_pose as f32;
     rows
 }

@@ -1,24 +1,16 @@
 //! What drawing costs: the GPU's time, draws and bytes.
 
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::Duration;
 
 use wgpu::{BufferAsyncError, BufferUsages};
 
-use super::{Gpu, GpuModel};
-use crate::model::Model;
-use crate::view::Scene;
+use super::actor::ActorBuffers;
+use super::gpu::Gpu;
+use crate::scene::{GpuTime, Scene, Usage};
 
 const STAMPS_BYTES: u64 = size_of::<[u64; 2]>() as u64;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum GpuTime {
-    /// The adapter has no timestamp queries.
-    Unavailable,
-    #[default]
-    Awaited,
-    Measured(Duration),
-}
 
 /// Times the renderer's pass without ever waiting for the GPU: while one result is on its way, frames go untimed.
 pub(crate) struct GpuTimer {
@@ -80,30 +72,26 @@ impl GpuTimer {
     }
 }
 
-/// Of the model and its overlays; the panels and the frame's own targets are left out.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Usage {
-    pub draws: usize,
-    pub buffer_bytes: u64,
-    pub texture_bytes: u64,
-    pub upload_bytes: u64,
-}
-
-impl Usage {
-    /// After `scene` has been drawn with `on_gpu`, which was made from `model`.
-    pub fn new(model: &Model, on_gpu: &GpuModel, scene: &Scene) -> Self {
-        let (poses, overlay) = (on_gpu.poses(), &scene.overlay);
-        let batches = [size_of_val(&*overlay.ground), size_of_val(&*overlay.triangles), size_of_val(&*overlay.lines)];
-        let meshes = on_gpu.meshes.iter().flat_map(|it| [&it.vertices, &it.indices, &it.more_groups, &it.morph_deltas]);
-        let levels = model.images.iter().flat_map(|image| {
+/// After `scene` has been drawn with these buffers, one for each of its actors.
+pub(super) fn usage(scene: &Scene<'_>, actors: &[ActorBuffers]) -> Usage {
+    let overlay = &scene.overlay;
+    let batches = [size_of_val(&*overlay.ground), size_of_val(&*overlay.triangles), size_of_val(&*overlay.lines)];
+    let draws = batches.iter().filter(|&&bytes| bytes > 0).count();
+    let mut usage = Usage { draws, upload_bytes: batches.iter().sum::<usize>() as u64, ..Usage::default() };
+    for (index, (ActorBuffers { model, poses, .. }, actor)) in actors.iter().zip(&scene.actors).enumerate() {
+        usage.draws += poses.draws.get();
+        usage.upload_bytes += poses.upload_bytes as u64;
+        usage.buffer_bytes += poses.palette.size() + poses.morph_weights.size();
+        if actors[..index].iter().any(|earlier| Arc::ptr_eq(&earlier.model, model)) {
+            continue;
+        }
+        let meshes = model.meshes.iter().flat_map(|it| [&it.vertices, &it.indices, &it.more_groups, &it.morph_deltas]);
+        let levels = actor.model.images.iter().flat_map(|image| {
             let halved = |level: u32| [image.width, image.height].map(|side| u64::from(side >> level).max(1));
             (0..=image.width.max(image.height).max(1).ilog2()).map(halved)
         });
-        Self {
-            draws: poses.draws.get() + batches.iter().filter(|&&bytes| bytes > 0).count(),
-            buffer_bytes: meshes.chain([&poses.palette, &poses.morph_weights]).map(wgpu::Buffer::size).sum(),
-            texture_bytes: levels.map(|[width, height]| 4 * width * height).sum(),
-            upload_bytes: (poses.upload_bytes + batches.iter().sum::<usize>()) as u64,
-        }
+        usage.buffer_bytes += meshes.map(wgpu::Buffer::size).sum::<u64>();
+        usage.texture_bytes += levels.map(|[width, height]| 4 * width * height).sum::<u64>();
     }
+    usage
 }

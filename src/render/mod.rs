@@ -1,5 +1,6 @@
-//! Draws a model, a palette and a scene into any texture, with wgpu. It knows no window, egui or clock.
+//! Draws a scene's actors into any texture, with wgpu. It knows no window, egui or clock.
 
+mod actor;
 mod faults;
 mod frame;
 mod gpu;
@@ -20,9 +21,10 @@ mod split;
 #[cfg(test)]
 mod tests;
 mod texture;
+mod uploads;
 
 pub(crate) use gpu::{Gpu, GpuError};
-pub(crate) use measure::{GpuTime, GpuTimer, Usage};
+pub(crate) use measure::GpuTimer;
 pub(crate) use model::GpuModel;
 pub(crate) use preparer::Preparer;
 pub(crate) use readback::{VertexReader, read_rgba};

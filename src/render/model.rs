@@ -1,8 +1,7 @@
-//! A model on the GPU, and the upload of its poses.
+//! A model's meshes and materials on the GPU. They never change, so any number of actors can share them.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::{Mat4, Vec4};
 use wgpu::BufferUsages;
@@ -10,11 +9,9 @@ use wgpu::BufferUsages;
 use super::material::{self, GpuMaterial};
 use super::mesh::GpuMesh;
 use super::pipelines::DeformKey;
-use super::poses::Poses;
 use super::split::Piece;
 use super::{Gpu, GpuError};
 use crate::model::{AlphaMode, Model, Palette, PartId, Skinning, Surface};
-use crate::view::DrawnCrowd;
 
 pub(super) struct GpuSurface {
     pub indices: Range<u32>,
@@ -65,7 +62,9 @@ pub(crate) struct GpuModel {
     /// Which of `parts` make up each of the model's.
     pub(super) part_ranges: Vec<Range<usize>>,
     pub(super) materials: Vec<GpuMaterial>,
-    poses: Mutex<Poses>,
+    /// How many matrices and morph weights a palette of it has.
+    pub(super) slot_count: usize,
+    pub(super) morph_count: usize,
 }
 
 impl GpuModel {
@@ -81,7 +80,7 @@ impl GpuModel {
                 mesh_ranges.push(first..meshes.len());
             }
             let part_count = model.parts.len();
-            let poses = Poses::new(gpu, model.part_slot(PartId(part_count)), model.morph_starts[part_count])?;
+            let (slot_count, morph_count) = (model.part_slot(PartId(part_count)), model.morph_starts[part_count]);
 
             let (mut parts, mut part_ranges) = (Vec::new(), Vec::new());
             for id in model.part_ids() {
@@ -113,19 +112,8 @@ impl GpuModel {
                 part_ranges.push(first..parts.len());
             }
             let materials = material::upload(gpu, model)?;
-            Ok(Self { meshes, pieces, parts, part_ranges, materials, poses: Mutex::new(poses) })
+            Ok(Self { meshes, pieces, parts, part_ranges, materials, slot_count, morph_count })
         })
-    }
-
-    /// One palette for each instance: at least one, and all of the model that this was made from.
-    pub(super) fn upload(&self, gpu: &Gpu, palettes: &[&Palette], crowd: Option<&DrawnCrowd>) -> MutexGuard<'_, Poses> {
-        let mut poses = self.poses();
-        poses.upload(gpu, &self.parts, &self.meshes, palettes, crowd);
-        poses
-    }
-
-    pub(super) fn poses(&self) -> MutexGuard<'_, Poses> {
-        self.poses.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn deform_key(&self, part: &GpuPart, palette: &Palette) -> DeformKey {

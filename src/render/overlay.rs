@@ -6,7 +6,7 @@ use wgpu::CompareFunction;
 
 use super::Gpu;
 use super::pipelines::{CAMERA_WGSL, Output, Paint, PipelineSpec};
-use crate::view::{Line, Overlay, Point};
+use crate::scene::{Line, Overlay, Point};
 
 const OVERLAY_WGSL: &str = include_str!("../../shaders/overlay.wgsl");
 

@@ -7,9 +7,9 @@ use wgpu::BufferUsages;
 
 use super::Gpu;
 use super::mesh::GpuMesh;
-use super::model::GpuPart;
+use super::model::{GpuModel, GpuPart};
 use crate::model::Palette;
-use crate::view::{DrawnCrowd, PoseRows, Strides};
+use crate::scene::{DrawnCrowd, PoseRows, Strides};
 
 const WRITTEN: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_DST);
 
@@ -32,11 +32,15 @@ pub(super) struct Poses {
 }
 
 impl Poses {
-    pub fn new(gpu: &Gpu, slots: usize, morphs: usize) -> Result<Self, super::GpuError> {
+    pub fn new(gpu: &Gpu, model: &GpuModel) -> Result<Self, super::GpuError> {
         Ok(Self {
             uniform: gpu.blank_buffer(16, BufferUsages::UNIFORM | BufferUsages::COPY_DST),
-            palette: gpu.buffer("the joints", &vec![Vec4::ZERO; Strides::MOST_ROWS_A_SLOT * slots], WRITTEN)?,
-            morph_weights: gpu.buffer("the morph weights", &vec![0.0f32; morphs], WRITTEN)?,
+            palette: gpu.buffer(
+                "the joints",
+                &vec![Vec4::ZERO; Strides::MOST_ROWS_A_SLOT * model.slot_count],
+                WRITTEN,
+            )?,
+            morph_weights: gpu.buffer("the morph weights", &vec![0.0f32; model.morph_count], WRITTEN)?,
             bind_groups: Vec::new(),
             own: PoseRows::default(),
             count: 0,
@@ -48,14 +52,7 @@ impl Poses {
 
     /// The first palette sets the skinning method and the influence limit for all. A crowd takes its place, and the other
     /// palettes follow. Poses beyond the adapter's largest buffer are left out.
-    pub fn upload(
-        &mut self,
-        gpu: &Gpu,
-        parts: &[GpuPart],
-        meshes: &[GpuMesh],
-        palettes: &[&Palette],
-        crowd: Option<&DrawnCrowd>,
-    ) {
+    pub fn upload(&mut self, gpu: &Gpu, model: &GpuModel, palettes: &[&Palette], crowd: Option<&DrawnCrowd>) {
         let (first, none) = (palettes[0], PoseRows::default());
         let strides = Strides::of(first);
         let room = strides.room(gpu.buffer_limit_bytes());
@@ -84,12 +81,12 @@ impl Poses {
 
         if replaced || self.bind_groups.is_empty() {
             let bind = |part: &GpuPart| {
-                let GpuMesh { more_groups, morph_deltas, .. } = &meshes[part.mesh];
+                let GpuMesh { more_groups, morph_deltas, .. } = &model.meshes[part.mesh];
                 let buffers =
                     [&self.uniform, &part.slots, &self.palette, &self.morph_weights, more_groups, morph_deltas];
                 gpu.bind(&gpu.deform_layout, buffers.map(wgpu::Buffer::as_entire_binding))
             };
-            self.bind_groups = parts.iter().map(bind).collect();
+            self.bind_groups = model.parts.iter().map(bind).collect();
         }
     }
 }

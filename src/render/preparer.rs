@@ -4,32 +4,40 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::frame::Frame;
+use super::actor::ActorBuffers;
+use super::frame::ActorFrame;
+use super::gpu::{Gpu, GpuError};
 use super::pipelines::{Output, SurfaceKey, SurfacePipelines};
-use super::{Gpu, GpuError, GpuModel};
-use crate::model::{Model, Palette};
-use crate::view::{Scene, ShadingMode};
+use super::uploads::Uploads;
+use crate::scene::{Scene, ShadingMode};
 
-/// Shares its pipelines with the renderer that it came from.
+/// Shares its pipelines and uploads with the renderer that it came from.
+#[derive(Clone)]
 pub(crate) struct Preparer {
     pub(super) gpu: Gpu,
     pub(super) output: Output,
     pub(super) surfaces: SurfacePipelines,
+    pub(super) uploads: Uploads,
 }
 
 impl Preparer {
-    /// Uploads the model, and compiles in parallel the surface variants that this scene needs.
-    pub fn prepare(&self, model: &Model, palette: &Palette, scene: &Scene) -> Result<GpuModel, GpuError> {
-        let (gpu, on_gpu) = (&self.gpu, GpuModel::new(&self.gpu, model)?);
-        if scene.shading.mode == ShadingMode::Material {
-            let keys: HashSet<SurfaceKey> = gpu.checked(|| {
-                let frame = Frame { model: &on_gpu, poses: &on_gpu.upload(gpu, &[palette], None), palette, scene };
-                let passes = [false, true].into_iter();
-                Ok(passes.flat_map(|translucent| frame.material_surfaces(translucent)).map(|(key, _)| key).collect())
-            })?;
-            let compile = |key| gpu.checked(|| Ok(self.surfaces.get(gpu, self.output, key))).map(drop);
-            keys.into_par_iter().try_for_each(compile)?;
+    /// Uploads the scene's models, and compiles in parallel the surface variants that it needs.
+    pub fn prepare(&self, scene: &Scene<'_>) -> Result<(), GpuError> {
+        let (gpu, mut keys) = (&self.gpu, HashSet::<SurfaceKey>::new());
+        for actor in &scene.actors {
+            let model = self.uploads.get(gpu, actor.model)?;
+            if actor.shading.mode == ShadingMode::Material {
+                gpu.checked(|| {
+                    let mut buffers = ActorBuffers::new(gpu, model)?;
+                    buffers.upload_poses(gpu, actor);
+                    let frame = ActorFrame::new(&buffers, actor, scene);
+                    let surfaces =
+                        [false, true].into_iter().flat_map(|translucent| frame.material_surfaces(translucent));
+                    keys.extend(surfaces.map(|(key, _)| key));
+                    Ok(())
+                })?;
+            }
         }
-        Ok(on_gpu)
+        keys.into_par_iter().try_for_each(|key| gpu.checked(|| Ok(self.surfaces.get(gpu, self.output, key))).map(drop))
     }
 }

@@ -9,6 +9,7 @@ use super::gpu::{layout, storage};
 use super::mesh::Vertex;
 use super::model::GpuPart;
 use super::pipelines::{DEFORM_WGSL, DeformKey, STORED_VERTEX_WGSL};
+use super::poses::Poses;
 use super::{Gpu, GpuError, GpuModel};
 use crate::anim::Deformed;
 use crate::model::Palette;
@@ -39,7 +40,8 @@ impl VertexReader {
     /// Every part, in order.
     pub fn read(&mut self, model: &GpuModel, palette: &Palette) -> Result<Vec<Deformed>, GpuError> {
         self.gpu.clone().checked(|| {
-            let poses = model.upload(&self.gpu, &[palette], None);
+            let mut poses = Poses::new(&self.gpu, model)?;
+            poses.upload(&self.gpu, model, &[palette], None);
             let mut parts = Vec::new();
             for range in &model.part_ranges {
                 let mut whole = Deformed::default();

@@ -1,29 +1,21 @@
 //! One frame: the palettes go up, the shadow is cast, and surfaces and overlays are drawn in a single pass.
 
-use bytemuck::{Pod, Zeroable};
+use std::sync::Arc;
+
 use glam::{Mat4, Vec2};
 
-use super::frame::Frame;
+use super::actor::{ActorBuffers, CameraBuffer, CameraUniform};
+use super::frame::ActorFrame;
+use super::gpu::{Gpu, GpuError};
 use super::inspection::Inspection;
+use super::measure::{self, GpuTimer};
 use super::overlay::{Batch, OverlayPass};
 use super::pipelines::{DEPTH_FORMAT, Output, SurfacePipelines};
+use super::preparer::Preparer;
 use super::resolve::Resolve;
 use super::shadow::ShadowPass;
-use super::{Gpu, GpuModel, GpuTimer, Preparer};
-use crate::model::Palette;
-use crate::view::{Scene, ShadingMode};
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct CameraUniform {
-    clip_from_model: Mat4,
-    view_from_model: Mat4,
-    viewport_px: Vec2,
-    pixels_per_point: f32,
-    exposure: f32,
-    perspective: f32,
-    padding: [f32; 3],
-}
+use super::uploads::Uploads;
+use crate::scene::{Scene, ShadingMode, Usage};
 
 /// Where to draw. The whole texture is cleared to the background.
 pub(crate) struct Target<'a> {
@@ -48,8 +40,11 @@ pub(crate) struct Renderer {
     inspection: Option<Inspection>,
     shadow: Option<ShadowPass>,
     resolve: Option<Resolve>,
-    camera: wgpu::Buffer,
-    camera_group: wgpu::BindGroup,
+    /// For the overlays, which are in the scene's space.
+    camera: CameraBuffer,
+    uploads: Uploads,
+    /// One for each actor of the last scene.
+    actors: Vec<ActorBuffers>,
     attachments: Option<Attachments>,
     /// While there is one, it times the frames.
     pub timer: Option<GpuTimer>,
@@ -58,8 +53,6 @@ pub(crate) struct Renderer {
 impl Renderer {
     /// The shaders encode sRGB themselves, so `format` should not. That way egui can share the texture on every back end.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, antialias: bool) -> Self {
-        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let camera = gpu.blank_buffer(size_of::<CameraUniform>() as u64, usage);
         let supported = |format| gpu.adapter.get_texture_format_features(format).flags.sample_count_supported(4);
         let antialias = antialias && supported(format) && supported(DEPTH_FORMAT);
         Self {
@@ -67,8 +60,9 @@ impl Renderer {
             resolve: antialias.then(|| Resolve::new(gpu, format)).flatten(),
             surfaces: SurfacePipelines::new(gpu),
             overlay: OverlayPass::new(gpu),
-            camera_group: gpu.bind(&gpu.camera_layout, [camera.as_entire_binding()]),
-            camera,
+            camera: CameraBuffer::new(gpu),
+            uploads: Uploads::default(),
+            actors: Vec::new(),
             attachments: None,
             inspection: None,
             shadow: None,
@@ -77,68 +71,121 @@ impl Renderer {
         }
     }
 
-    pub fn preparer(&self) -> Preparer {
-        Preparer { gpu: self.gpu.clone(), output: self.output, surfaces: self.surfaces.clone() }
+    /// What is uploaded stays so.
+    pub fn set_antialiasing(&mut self, antialias: bool) {
+        *self = Self { uploads: self.uploads.clone(), ..Self::new(&self.gpu, self.output.format, antialias) };
     }
 
-    /// Records one frame. Submit it before drawing the next, since they share their buffers.
+    pub fn preparer(&self) -> Preparer {
+        Preparer {
+            gpu: self.gpu.clone(),
+            output: self.output,
+            surfaces: self.surfaces.clone(),
+            uploads: self.uploads.clone(),
+        }
+    }
+
+    /// Of the scene that was drawn last.
+    pub fn usage(&self, scene: &Scene<'_>) -> Usage {
+        measure::usage(scene, &self.actors)
+    }
+
+    /// Records one frame. Submit it before drawing the next, since they share their buffers. A model that no
+    /// [`Preparer`] has seen is uploaded first.
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         target: &Target<'_>,
-        model: &GpuModel,
-        palette: &Palette,
-        scene: &Scene,
-    ) {
+        scene: &Scene<'_>,
+    ) -> Result<(), GpuError> {
         let [left, top, width, height] = target.viewport;
         let width = width.min(target.texture.width().saturating_sub(left));
         let height = height.min(target.texture.height().saturating_sub(top));
-        let camera = CameraUniform {
-            clip_from_model: scene.projection.clip_from_model,
-            view_from_model: scene.projection.view_from_model,
+        let camera_for = |scene_from_model: Mat4| CameraUniform {
+            clip_from_model: scene.projection.clip_from_scene * scene_from_model,
+            view_from_model: scene.projection.view_from_scene * scene_from_model,
             viewport_px: Vec2::new(width as f32, height as f32),
             pixels_per_point: target.pixels_per_point,
             exposure: scene.exposure_stops.exp2(),
             perspective: f32::from(!scene.projection.orthographic),
             padding: [0.0; 3],
         };
-        self.gpu.queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&camera));
-        let mut palettes: Vec<&Palette> = std::iter::once(palette).chain(&scene.shading_inputs.bind).collect();
-        palettes.extend(scene.overlay.ghosts.iter().map(|ghost| &ghost.palette));
-        let frame =
-            Frame { model, poses: &model.upload(&self.gpu, &palettes, scene.overlay.crowd.as_ref()), palette, scene };
-        let first_ghost = frame.poses.instances + u32::from(scene.shading_inputs.bind.is_some());
+        self.camera.write(&self.gpu, &camera_for(Mat4::IDENTITY));
         self.overlay.upload(&self.gpu, &scene.overlay);
+        let mut actors = self.buffers_for(scene)?;
+        for (buffers, actor) in actors.iter_mut().zip(&scene.actors) {
+            buffers.camera.write(&self.gpu, &camera_for(actor.scene_from_model.into()));
+            buffers.upload_poses(&self.gpu, actor);
+        }
+        let mut frames: Vec<ActorFrame<'_>> =
+            actors.iter().zip(&scene.actors).map(|(it, actor)| ActorFrame::new(it, actor, scene)).collect();
+        // Furthest first, for what is translucent.
+        frames.sort_by(|a, b| a.view_from_model.w_axis.z.total_cmp(&b.view_from_model.w_axis.z));
         if let Some(shadow) = &scene.shadow {
-            self.shadow.get_or_insert_with(|| ShadowPass::new(&self.gpu, self.output)).cast(encoder, &frame, shadow);
+            let pass = self.shadow.get_or_insert_with(|| ShadowPass::new(&self.gpu, self.output));
+            pass.cast(encoder, &frames, shadow, scene.projection.clip_from_scene);
         }
 
         let mut pass = self.begin(encoder, target.texture, scene.background);
-        if width == 0 || height == 0 {
-            drop(pass);
-            return self.end(encoder, target.texture);
-        }
-        let [left, top, width, height] = [left, top, width, height].map(|pixels| pixels as f32);
-        // The model gets the far half of the depth range and the bones the near half, so they show through it.
-        pass.set_viewport(left, top, width, height, 0.0, 0.5);
-        self.draw_surfaces(&mut pass, &frame, false);
-        self.overlay.draw(&self.gpu, self.output, &self.camera_group, Batch::Ground, &mut pass);
-        if let Some(shadow) = self.shadow.as_ref().filter(|_| scene.shadow.is_some()) {
-            shadow.draw(&mut pass);
-        }
-        self.draw_surfaces(&mut pass, &frame, true);
-        if scene.shading.wireframe {
-            self.inspection().draw_wires(&mut pass, &frame);
-        }
-        if !scene.overlay.ghosts.is_empty() {
-            self.inspection().draw_ghosts(&mut pass, &frame, first_ghost);
-        }
-        pass.set_viewport(left, top, width, height, 0.5, 1.0);
-        for batch in [Batch::Triangles, Batch::Lines] {
-            self.overlay.draw(&self.gpu, self.output, &self.camera_group, batch, &mut pass);
+        if width > 0 && height > 0 {
+            self.draw_pass(&mut pass, &frames, scene, [left, top, width, height].map(|pixels| pixels as f32));
         }
         drop(pass);
         self.end(encoder, target.texture);
+        self.actors = actors;
+        Ok(())
+    }
+
+    /// An actor keeps the buffers that its place in the list had, for as long as its model is the same.
+    fn buffers_for(&mut self, scene: &Scene<'_>) -> Result<Vec<ActorBuffers>, GpuError> {
+        let models = scene.actors.iter().map(|actor| self.uploads.get(&self.gpu, actor.model));
+        let models = models.collect::<Result<Vec<_>, GpuError>>()?;
+        for old in self.actors.iter().filter(|old| !models.iter().any(|model| Arc::ptr_eq(model, &old.model))) {
+            self.uploads.forget(&old.model);
+        }
+        let mut old = std::mem::take(&mut self.actors).into_iter();
+        let buffers = |model| match old.next().filter(|old| Arc::ptr_eq(&old.model, &model)) {
+            Some(same) => Ok(same),
+            None => ActorBuffers::new(&self.gpu, model),
+        };
+        models.into_iter().map(buffers).collect()
+    }
+
+    fn draw_pass(
+        &mut self,
+        pass: &mut wgpu::RenderPass<'_>,
+        frames: &[ActorFrame<'_>],
+        scene: &Scene<'_>,
+        [left, top, width, height]: [f32; 4],
+    ) {
+        let is_inspected = |ActorFrame { actor, .. }: &ActorFrame<'_>| {
+            actor.shading.mode != ShadingMode::Material || actor.shading.wireframe || !actor.ghosts.is_empty()
+        };
+        if frames.iter().any(is_inspected) {
+            self.inspection().begin(frames);
+        }
+        // The models get the far half of the depth range and the bones the near half, so they show through.
+        pass.set_viewport(left, top, width, height, 0.0, 0.5);
+        for (index, frame) in frames.iter().enumerate().rev() {
+            self.draw_surfaces(pass, frame, index, false);
+        }
+        self.overlay.draw(&self.gpu, self.output, &self.camera.group, Batch::Ground, pass);
+        if let Some(shadow) = self.shadow.as_ref().filter(|_| scene.shadow.is_some()) {
+            shadow.draw(pass);
+        }
+        for (index, frame) in frames.iter().enumerate() {
+            self.draw_surfaces(pass, frame, index, true);
+            if frame.actor.shading.wireframe {
+                self.inspection().draw_wires(pass, frame);
+            }
+            if !frame.actor.ghosts.is_empty() {
+                self.inspection().draw_ghosts(pass, frame, index);
+            }
+        }
+        pass.set_viewport(left, top, width, height, 0.5, 1.0);
+        for batch in [Batch::Triangles, Batch::Lines] {
+            self.overlay.draw(&self.gpu, self.output, &self.camera.group, batch, pass);
+        }
     }
 
     fn begin<'a>(
@@ -193,15 +240,21 @@ impl Renderer {
     }
 
     /// Draws everything solid, or everything translucent.
-    fn draw_surfaces(&mut self, pass: &mut wgpu::RenderPass<'_>, frame: &Frame<'_>, translucent: bool) {
-        let see_through = frame.scene.shading.see_through;
-        pass.set_bind_group(1, &self.camera_group, &[]);
+    fn draw_surfaces(
+        &mut self,
+        pass: &mut wgpu::RenderPass<'_>,
+        frame: &ActorFrame<'_>,
+        index: usize,
+        translucent: bool,
+    ) {
+        let see_through = frame.actor.shading.see_through;
+        pass.set_bind_group(1, &frame.camera.group, &[]);
         if see_through && !translucent {
             return;
         }
-        if frame.scene.shading.mode != ShadingMode::Material {
+        if frame.actor.shading.mode != ShadingMode::Material {
             if translucent == see_through {
-                self.inspection().draw_shaded(pass, frame);
+                self.inspection().draw_shaded(pass, frame, index);
             }
             return;
         }

@@ -6,11 +6,11 @@ use glam::{Mat4, Vec3, Vec4};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use super::Gpu;
-use super::frame::Frame;
+use super::frame::ActorFrame;
 use super::gpu::{SAMPLER, TEXTURE, layout};
 use super::mesh::Vertex;
 use super::pipelines::{DEFORM_WGSL, DeformKey, Output, Paint, PipelineSpec};
-use crate::view::Shadow;
+use crate::scene::Shadow;
 
 const CAST_WGSL: &str = include_str!("../../shaders/shadow_cast.wgsl");
 const BLUR_WGSL: &str = include_str!("../../shaders/shadow_blur.wgsl");
@@ -36,8 +36,6 @@ pub(super) struct ShadowPass {
     casters: HashMap<DeformKey, wgpu::RenderPipeline>,
     blur: wgpu::RenderPipeline,
     ground: wgpu::RenderPipeline,
-    map_from_model: wgpu::Buffer,
-    cast_group: wgpu::BindGroup,
     corners: wgpu::Buffer,
     map_layout: wgpu::BindGroupLayout,
     /// The shadow, and the halfway stage of its blur.
@@ -63,16 +61,14 @@ impl ShadowPass {
             nearer: -1,
             depth_compare: wgpu::CompareFunction::Greater,
         };
-        let written = |usage| gpu.blank_buffer(size_of::<Mat4>() as u64, usage | BufferUsages::COPY_DST);
-        let map_from_model = written(BufferUsages::UNIFORM);
+
         Self {
             cast_shader: gpu.shader(&[DEFORM_WGSL, CAST_WGSL]),
             casters: HashMap::new(),
             blur: gpu.flat_pipeline(&reads_map, &gpu.shader(&[BLUR_WGSL]), &[], &[], FORMAT.into()),
             ground: ground.compile(gpu, output),
-            cast_group: gpu.bind(&gpu.camera_layout, [map_from_model.as_entire_binding()]),
-            map_from_model,
-            corners: written(BufferUsages::VERTEX),
+
+            corners: gpu.blank_buffer(size_of::<[Vec4; 4]>() as u64, BufferUsages::VERTEX | BufferUsages::COPY_DST),
             map_layout,
             maps: None,
             gpu: gpu.clone(),
@@ -80,36 +76,51 @@ impl ShadowPass {
     }
 
     /// Makes the map, ahead of the pass that calls [`Self::draw`].
-    pub fn cast(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame<'_>, shadow: &Shadow) {
+    pub fn cast(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        frames: &[ActorFrame<'_>],
+        shadow: &Shadow,
+        clip_from_scene: Mat4,
+    ) {
         let (gpu, min, max) = (&self.gpu, shadow.patch.min, shadow.patch.max);
         // The map's rows run along X, and follow each other along Z.
         let scale = Vec3::new(2.0 / (max.x - min.x), 1.0 / shadow.model_size, -2.0 / (max.z - min.z));
-        let map_from_model = Mat4::from_cols(Vec4::X, Vec4::Z, Vec4::Y, Vec4::W)
+        let map_from_scene = Mat4::from_cols(Vec4::X, Vec4::Z, Vec4::Y, Vec4::W)
             * Mat4::from_scale(scale)
             * Mat4::from_translation(-shadow.patch.center());
-        gpu.queue.write_buffer(&self.map_from_model, 0, bytemuck::bytes_of(&map_from_model));
+
         let corners = [min, min.with_z(max.z), max.with_z(min.z), max];
-        let corners = corners.map(|corner| frame.scene.projection.clip_from_model * corner.extend(1.0));
+        let corners = corners.map(|corner| clip_from_scene * corner.extend(1.0));
         gpu.queue.write_buffer(&self.corners, 0, bytemuck::cast_slice(&corners));
 
         self.maps.take_if(|[map, _]| map.texels != shadow.texels);
         let [map, halfway] =
             &*self.maps.get_or_insert_with(|| [(); 2].map(|()| Map::new(gpu, &self.map_layout, shadow.texels)));
         let mut pass = begin(encoder, map);
-        pass.set_bind_group(1, &self.cast_group, &[]);
-        for part in frame.whole_parts() {
-            pass.set_pipeline(self.casters.entry(part.deform).or_insert_with(|| {
-                let darkest = wgpu::BlendComponent {
-                    src_factor: wgpu::BlendFactor::One,
-                    dst_factor: wgpu::BlendFactor::One,
-                    operation: wgpu::BlendOperation::Max,
-                };
-                let blend = Some(wgpu::BlendState { color: darkest, alpha: darkest });
-                let layout = gpu.pipeline_layout(&[&gpu.deform_layout, &gpu.camera_layout]);
-                let target = wgpu::ColorTargetState { blend, ..FORMAT.into() };
-                gpu.flat_pipeline(&layout, &self.cast_shader, &part.deform.constants(), &[Some(Vertex::LAYOUT)], target)
-            }));
-            part.draw(&mut pass, 0..frame.poses.instances);
+        for frame in frames.iter().filter(|frame| frame.actor.casts_shadow()) {
+            frame.light.write(gpu, &(map_from_scene * Mat4::from(frame.actor.scene_from_model)));
+            pass.set_bind_group(1, &frame.light.group, &[]);
+            for part in frame.whole_parts() {
+                pass.set_pipeline(self.casters.entry(part.deform).or_insert_with(|| {
+                    let darkest = wgpu::BlendComponent {
+                        src_factor: wgpu::BlendFactor::One,
+                        dst_factor: wgpu::BlendFactor::One,
+                        operation: wgpu::BlendOperation::Max,
+                    };
+                    let blend = Some(wgpu::BlendState { color: darkest, alpha: darkest });
+                    let layout = gpu.pipeline_layout(&[&gpu.deform_layout, &gpu.camera_layout]);
+                    let target = wgpu::ColorTargetState { blend, ..FORMAT.into() };
+                    gpu.flat_pipeline(
+                        &layout,
+                        &self.cast_shader,
+                        &part.deform.constants(),
+                        &[Some(Vertex::LAYOUT)],
+                        target,
+                    )
+                }));
+                part.draw(&mut pass, 0..frame.poses.instances);
+            }
         }
         drop(pass);
         for (from, to, axis) in [(map, halfway, 0), (halfway, map, 1)] {

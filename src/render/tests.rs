@@ -1,5 +1,6 @@
 //! Tests that run the shaders, on one shared device.
 
+mod actors;
 mod crowd;
 mod faults;
 mod look;

@@ -2,9 +2,8 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::{Cx, Dialog, Panels, clips, markers, timeline};
-use crate::view::Viewpoint;
-use crate::viewer::{Action, CameraMove, Edit, Focus, Mode, Playback, Purpose, Request, ShownPose, Toggle, Viewer};
+use crate::scene::Viewpoint;
+use crate::session::{Mode, Session, ShownPose, Toggle};
 
 /// Something that a key or a menu item does.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +18,7 @@ pub enum Command {
     Export,
     Delete,
     AddMarker,
-    LoopEnd(usize),
+    LoopEnd(End),
     Quit,
     Undo,
     Redo,
@@ -27,7 +26,9 @@ pub enum Command {
     Stop,
     GoToEnd,
     Frame(i32),
-    Key { forwards: bool },
+    Key {
+        forwards: bool,
+    },
     Clip(isize),
     FindClip,
     Loop,
@@ -43,6 +44,15 @@ pub enum Command {
     ResetTurns,
     Statistics,
     Help,
+    /// The only one with no key.
+    About,
+}
+
+/// Of the loop range.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum End {
+    First,
+    Last,
 }
 
 pub struct Shortcut {
@@ -100,8 +110,8 @@ const EDITING: Group = (
         on(COMMAND, Key::Z, Command::Undo, "Undo"),
         on(COMMAND.plus(SHIFT), Key::Z, Command::Redo, "Redo"),
         on(BARE, Key::K, Command::AddMarker, "Add a marker"),
-        on(BARE, Key::I, Command::LoopEnd(0), "Start the loop here"),
-        on(BARE, Key::O, Command::LoopEnd(1), "End the loop here"),
+        on(BARE, Key::I, Command::LoopEnd(End::First), "Start the loop here"),
+        on(BARE, Key::O, Command::LoopEnd(End::Last), "End the loop here"),
         on(BARE, Key::Delete, Command::Delete, "Delete"),
         on(BARE, Key::E, Command::Toggle(Toggle::Gizmo), "Turn joints by hand"),
         on(SHIFT, Key::E, Command::ResetTurns, "Reset turned joints"),
@@ -176,13 +186,21 @@ pub fn tooltip(ui: &Ui, command: Command) -> String {
     format!("{} ({})", of(command).name, ui.ctx().format_shortcut(&of(command).keys))
 }
 
-pub fn handle(ui: &Ui, panels: &mut Panels, cx: &mut Cx<'_>) {
+/// What is known of the text fields, besides whether one has the keyboard now.
+#[derive(Clone, Copy)]
+pub struct Typing {
+    pub in_last_frame: bool,
+    pub in_clip_search: bool,
+}
+
+/// The commands whose keys were pressed. No widget gets those keys.
+pub fn take_pressed(ui: &Ui, Typing { in_last_frame, in_clip_search }: Typing) -> Vec<Command> {
     let (typing, in_menu) = (ui.ctx().text_edit_focused(), egui::Popup::is_any_open(ui.ctx()));
     let usable = |shortcut: &&Shortcut| match shortcut.command {
-        Command::Clip(_) => !typing || panels.clips.searching,
+        Command::Clip(_) => !typing || in_clip_search,
         Command::Undo | Command::Redo => !typing,
         // Escape has already taken the focus from a text field, or is about to close a menu.
-        Command::Deselect => !typing && !panels.was_typing && !in_menu,
+        Command::Deselect => !typing && !in_last_frame && !in_menu,
         Command::Help | Command::Statistics => true,
         _ => !typing || shortcut.keys.modifiers.command,
     };
@@ -198,74 +216,25 @@ pub fn handle(ui: &Ui, panels: &mut Panels, cx: &mut Cx<'_>) {
             found.is_none()
         });
     });
-    for command in commands {
-        run(command, panels, cx);
-    }
+    commands
 }
 
-pub fn is_possible(command: Command, viewer: &Viewer) -> bool {
-    let transport = &viewer.transport;
+pub fn is_possible(command: Command, session: &Session) -> bool {
+    let (stage, history) = (&session.stage, session.editor.history());
+    let (document, transport) = (stage.document(), stage.transport());
     match command {
-        Command::AddClips | Command::Save | Command::SaveAs | Command::SavePicture => !viewer.document.files.is_empty(),
-        Command::Export => !viewer.document.files.is_empty(),
-        Command::Undo => viewer.history.can_undo(),
-        Command::Redo => viewer.history.can_redo(),
-        Command::Delete => {
-            !matches!(viewer.focus, Focus::Joint | Focus::Part(_) | Focus::Vertex | Focus::Findings | Focus::Setup)
+        Command::AddClips | Command::Save | Command::SaveAs | Command::SavePicture | Command::Export => {
+            !document.built.files.is_empty()
         }
-        Command::ResetTurns => !viewer.turns.is_empty(),
+        Command::Undo => history.next_undo().is_some(),
+        Command::Redo => history.next_redo().is_some(),
+        Command::Delete => stage.selection.focus.id().is_some(),
+        Command::ResetTurns => !document.recipe.playback.turns.is_empty(),
         Command::AddMarker => transport.mode == Mode::Clip && transport.main_clip().is_some(),
         Command::LoopEnd(_) => transport.mode == Mode::Mix,
-        Command::Reload => viewer.document.main_path().is_some() || viewer.document.files.len() > 1,
-        Command::SwitchView | Command::Curves => !viewer.model().clips.is_empty(),
+        Command::Reload => document.main_path().is_some() || document.recipe.rig.files.len() > 1,
+        Command::SwitchView => !stage.model().clips.is_empty() || transport.mode == Mode::Mix,
+        Command::Curves => !stage.model().clips.is_empty(),
         _ => true,
-    }
-}
-
-pub fn run(command: Command, panels: &mut Panels, cx: &mut Cx<'_>) {
-    let transport = &cx.viewer.transport;
-    match command {
-        _ if !is_possible(command, cx.viewer) => {}
-        Command::Open => cx.act(Request::Choose(Purpose::Open)),
-        Command::OpenPath => panels.dialog = Some(Dialog::path(Purpose::Open, false)),
-        Command::AddClips => cx.act(Request::Choose(Purpose::Add)),
-        Command::Reload => cx.act(Request::Reload),
-        Command::Save => cx.act(Request::Save),
-        Command::SaveAs => cx.act(Request::Choose(Purpose::Save)),
-        Command::SavePicture => super::picture::open(panels, cx),
-        Command::Export => panels.dialog = Some(super::export::dialog(cx.viewer)),
-        Command::Delete => cx.act(Edit::DeleteFocused),
-        Command::AddMarker => markers::add(transport.position_s(), cx),
-        Command::LoopEnd(end) => timeline::move_loop_end(end, transport.position_s(), cx),
-        Command::Quit => cx.act(Request::Quit),
-        Command::Undo => cx.act(Action::Undo),
-        Command::Redo => cx.act(Action::Redo),
-        Command::PlayPause => cx.act(Playback::TogglePlay),
-        Command::Stop => cx.act(Playback::Stop),
-        Command::GoToEnd => cx.act(Playback::Seek(transport.duration_s())),
-        Command::Frame(count) => cx.act(Playback::StepFrames(count)),
-        Command::Key { forwards } => cx.act(Playback::StepKey { forwards }),
-        Command::Clip(by) => clips::step(&panels.clips, by, cx),
-        Command::FindClip => panels.clips.wants_focus = true,
-        Command::Loop => cx.act(Playback::SetLooping(!transport.looping)),
-        Command::Reverse => cx.act(Playback::SetSpeed(-transport.speed)),
-        Command::SwitchView => {
-            cx.act(Playback::SetMode(if transport.mode == Mode::Mix { Mode::Clip } else { Mode::Mix }))
-        }
-        Command::Curves if transport.mode == Mode::Mix => {
-            panels.curves.open = true;
-            cx.act(Playback::SetMode(Mode::Clip));
-        }
-        Command::Curves => panels.curves.open ^= true,
-        Command::FrameAll => cx.act(CameraMove::FrameAll),
-        Command::Look(viewpoint) => cx.act(CameraMove::LookFrom(viewpoint)),
-        Command::Shading(by) => cx.act(Action::Shade(cx.viewer.view.shading.mode.step(by))),
-        Command::Toggle(toggle) => cx.act(toggle),
-        Command::Pose(pose) => cx.act(if cx.viewer.shown_pose == pose { ShownPose::Animated } else { pose }),
-        Command::Deselect if panels.notice.is_some() => panels.notice = None,
-        Command::Deselect => cx.act(Action::Select(None)),
-        Command::ResetTurns => cx.act(Action::ResetTurn(None)),
-        Command::Statistics => panels.statistics = panels.statistics.is_none().then(Default::default),
-        Command::Help => panels.dialog = Some(Dialog::Shortcuts),
     }
 }

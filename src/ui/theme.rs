@@ -50,6 +50,13 @@ pub fn axes() -> [Color32; 3] {
     [[255, 140, 135], [150, 225, 140], [135, 180, 255]].map(|[r, g, b]| ink(Color32::from_rgb(r, g, b)))
 }
 
+pub const MARKER: Color32 = Color32::from_rgb(120, 214, 150);
+
+/// `glow` is 1 for a marker that has just been passed, and fades to 0.
+pub fn marker(glow: f32) -> Color32 {
+    ink(MARKER).lerp_to_gamma(strong(), glow)
+}
+
 pub const ROW_HEIGHT: f32 = 22.0;
 
 pub fn small() -> FontId {

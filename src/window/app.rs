@@ -1,4 +1,4 @@
-//! Ties the viewer, the panels and the screen together, one event at a time.
+//! Ties the session, the panels and the screen together, one event at a time.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,20 +9,18 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::window::Window;
 
-use super::Error;
-use super::jobs::{Done, Load};
-use super::live::Live;
+use super::error::Error;
+use super::event::Event;
+use super::file_dialog::{self, Choice};
+use super::graphics::JobGraphics;
 use super::preferences::{Preferences, Store};
-use super::recovery::Recovery;
-use super::requests::Leaving;
+use super::queue::Queue;
 use super::screen::{Frame, Screen};
-use super::tasks::Writing;
-use crate::document::Document;
+use super::watch::Watch;
+use crate::document::DraftFolder;
 use crate::import::Options;
-use crate::model::Model;
-use crate::render::{GpuModel, Usage};
-use crate::ui::{self, Loading, Panels, Status};
-use crate::viewer::{CrowdView, Playback, Request, Viewer};
+use crate::session::{CrowdView, FileAction, JobKind, Notice, PlayCommand, Purpose, Request, Session};
+use crate::ui::{self, Dialog, Panels};
 
 /// After a longer stall, playback goes on from where it was rather than leaping.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
@@ -32,21 +30,16 @@ const POLL: Duration = Duration::from_millis(50);
 const WRITING_POLL: Duration = Duration::from_millis(300);
 
 pub(super) struct App {
-    pub viewer: Viewer,
-    /// The model that was uploaded, and its buffers.
-    pub on_gpu: (Arc<Model>, GpuModel),
-    pub panels: Panels,
-    pub screen: Screen,
-    pub preferences: Preferences,
-    pub proxy: EventLoopProxy<Done>,
-    pub load: Option<Load>,
-    pub writing: Option<Writing>,
-    pub live: Live,
-    pub recovery: Recovery,
-    pub choosing: bool,
-    pub checking: bool,
-    /// What is waiting for the user to decide about unsaved edits.
-    pub held: Option<Leaving>,
+    pub session: Session,
+    panels: Panels,
+    /// Before the screen, so that a picture being drawn ends before the device does.
+    queue: Queue,
+    screen: Screen,
+    preferences: Preferences,
+    proxy: EventLoopProxy<Event>,
+    watch: Watch,
+    /// Whether the system's file dialog is open.
+    choosing: bool,
     /// The files of one drop arrive one by one, and are acted on together.
     dropped: Vec<PathBuf>,
     input: egui_winit::State,
@@ -62,7 +55,7 @@ pub(super) struct App {
 impl App {
     pub fn new(
         event_loop: &ActiveEventLoop,
-        proxy: EventLoopProxy<Done>,
+        proxy: EventLoopProxy<Event>,
         files: Vec<PathBuf>,
         options: Options,
     ) -> Result<Self, Error> {
@@ -96,20 +89,20 @@ impl App {
             Some(limit),
         );
 
-        let mut viewer = Viewer::new(Document::empty());
-        viewer.crowd = CrowdView::new(screen.gpu.buffer_limit_bytes(), screen.gpu.is_software());
-        viewer.apply(Playback::SetFade(preferences.fade_s).into());
+        let mut session = Session::new(DraftFolder::of_user());
+        session.stage.overlays.crowd = CrowdView::new(screen.gpu.buffer_limit_bytes(), screen.gpu.is_software());
+        session.stage.viewport.view.quality = screen.quality;
+        session.apply(PlayCommand::SetFade(preferences.fade_s));
+        session.open_arguments(files, options);
+        session.messages.notice = notice.map(|notice| Notice::Preferences(Box::new(notice)));
         let mut panels = Panels::default();
         panels.layout = preferences.layout.clone();
+        let watcher = proxy.clone();
         let mut app = Self {
-            recovery: Recovery::new(Recovery::default_folder()),
-            on_gpu: (viewer.document.model.clone(), GpuModel::new(&screen.gpu, viewer.model())?),
-            held: None,
-            writing: None,
-            live: Live::new(proxy.clone()),
+            queue: Queue::new(),
+            watch: Watch::new(move || send(&watcher, Event::FilesChanged)),
             dropped: Vec::new(),
-            load: None,
-            viewer,
+            session,
             panels,
             input,
             screen,
@@ -117,21 +110,13 @@ impl App {
             store,
             proxy,
             choosing: false,
-            checking: false,
             occluded: false,
             played_at: None,
             title: String::new(),
             wake_at: None,
             quitting: false,
         };
-        app.open(files, options);
-        let waiting = app.recovery.orphan(None).map(|draft| {
-            format!(
-                "Unsaved edits to {} are waiting. Open it, or start rigscope with no file, to get them back.",
-                draft.title()
-            )
-        });
-        app.panels.notice = notice.map(|notice| notice.to_string()).or(waiting);
+        app.serve_requests();
         Ok(app)
     }
 
@@ -148,7 +133,8 @@ impl App {
         }
         match event {
             WindowEvent::CloseRequested => {
-                self.request(Request::Quit);
+                self.session.apply(FileAction::Quit);
+                self.serve_requests();
                 self.redraw();
             }
             WindowEvent::DroppedFile(path) => self.dropped.push(path),
@@ -163,23 +149,77 @@ impl App {
         if !window.is_maximized() && !self.is_hidden() {
             self.preferences.window_size = window.inner_size().to_logical::<f32>(window.scale_factor()).into();
         }
-        (self.preferences.layout, self.preferences.fade_s) = (self.panels.layout.clone(), self.viewer.transport.fade_s);
+        (self.preferences.layout, self.preferences.fade_s) =
+            (self.panels.layout.clone(), self.session.stage.transport().fade_s);
         if let Err(error) = self.store.save(&self.preferences) {
             log::warn!("preferences were not saved: {error}");
         }
     }
 
-    /// Returns when to call it again, if it is too soon to write.
-    pub fn keep_edits(&mut self, at_once: bool) -> Option<Instant> {
-        if self.quitting || !self.viewer.has_unsaved_edits() {
-            self.recovery.forget();
-            return None;
+    pub fn take_event(&mut self, event: Event) {
+        match event {
+            Event::Finished(ticket, outcome) => self.session.finish(&ticket, *outcome),
+            Event::FilesChanged => self.session.files_changed(),
+            Event::Chose(purpose, choice) => {
+                self.choosing = false;
+                match choice {
+                    Choice::Files(paths) => self.session.apply(FileAction::Chosen(purpose, paths)),
+                    Choice::Cancelled => self.session.apply(FileAction::Cancel),
+                    Choice::NoDialog => {
+                        let text = if let Purpose::Write(task) = &purpose {
+                            task.file_name(&self.session.stage)
+                        } else {
+                            String::new()
+                        };
+                        self.panels.dialogs.open = Some(Dialog::Path { purpose, text, no_service: true });
+                    }
+                }
+            }
         }
-        let kept = self.recovery.keep(&self.viewer.document, at_once);
-        kept.unwrap_or_else(|cause| {
-            self.panels.remark = Some(ui::Remark::brief(format!("Unsaved edits would not survive a crash: {cause}")));
-            None
-        })
+        self.serve_requests();
+        self.redraw();
+    }
+
+    /// Does what the session has asked for, and keeps its draft up to date.
+    fn serve_requests(&mut self) {
+        let keep_at = self.session.keep_edits(Instant::now());
+        self.wake_at = self.wake_at.into_iter().chain(keep_at).min();
+        for request in self.session.take_requests() {
+            match request {
+                Request::Run(ticket, job) => {
+                    let graphics = JobGraphics { gpu: self.screen.gpu.clone(), preparer: self.screen.preparer() };
+                    let proxy = self.proxy.clone();
+                    self.queue.push(ticket, move |ticket| {
+                        let outcome = job.run(&graphics, &ticket.progress);
+                        send(&proxy, Event::Finished(ticket.clone(), Box::new(outcome)));
+                    });
+                }
+                Request::Choose(purpose) => self.choose(purpose),
+                Request::Watch(sources) => self.watch.set(sources),
+                Request::Opened => self.panels.reset(),
+                Request::Remember(path) => {
+                    self.preferences.remember(&path);
+                    self.save_preferences();
+                }
+                Request::ClearRecent => self.preferences.recent.clear(),
+                Request::SetQuality(quality) => {
+                    self.screen.set_quality(quality);
+                    self.preferences.quality = Some(quality);
+                }
+                Request::Quit => self.quitting = true,
+            }
+        }
+    }
+
+    fn choose(&mut self, purpose: Purpose) {
+        if std::mem::replace(&mut self.choosing, true) {
+            return;
+        }
+        let recent = self.preferences.recent.first().filter(|_| matches!(purpose, Purpose::Open | Purpose::Add));
+        let near = self.session.document().main_path().or(recent.map(PathBuf::as_path));
+        let (proxy, asked) = (self.proxy.clone(), purpose.clone());
+        let chosen = move |choice: Choice| send(&proxy, Event::Chose(asked, choice));
+        file_dialog::show(&purpose, &self.screen.window, near, &self.session.stage, chosen);
     }
 
     fn is_hidden(&self) -> bool {
@@ -193,93 +233,72 @@ impl App {
         if self.is_hidden() && !self.title.is_empty() {
             return Ok(());
         }
-        self.viewer.tick(step.as_secs_f64());
-        let dropped = std::mem::take(&mut self.dropped);
-        self.take_drop(dropped);
+        self.session.stage.tick(step.as_secs_f64());
+        if !self.dropped.is_empty() {
+            self.session.apply(FileAction::Dropped(std::mem::take(&mut self.dropped)));
+        }
 
         let (ctx, raw_input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(&self.screen.window));
         let mut viewport = egui::Rect::ZERO;
         let output = ctx.run_ui(raw_input, |ui| viewport = self.ui(ui));
         self.input.handle_platform_output(&self.screen.window, output.platform_output);
-        let keep_at = self.keep_edits(false);
-        self.upload_model();
-        self.start_check();
-        self.viewer.view.quality = self.screen.quality;
+        self.wake_at = None;
+        self.serve_requests();
+
         let frame = Frame {
-            model: &self.on_gpu.1,
-            palette: &self.viewer.palette,
-            scene: &self.viewer.scene(),
+            scene: &self.session.stage.scene(),
             viewport,
             panels: &self.screen.tessellate(&ctx, output.shapes, output.pixels_per_point),
             pixels_per_point: output.pixels_per_point,
         };
-        self.screen.set_timed(self.panels.statistics.is_some());
+        self.screen.set_timed(self.panels.viewport.statistics.is_some());
         let shown = self.screen.draw(&frame, output.textures_delta)?;
-        if let Some(statistics) = self.panels.statistics.as_mut().filter(|_| shown) {
-            let usage = Usage::new(&self.on_gpu.0, frame.model, frame.scene);
-            statistics.record(now.elapsed(), self.screen.gpu_time(), usage);
+        if let Some(statistics) = self.panels.viewport.statistics.as_mut().filter(|_| shown) {
+            statistics.record(now.elapsed(), self.screen.gpu_time(), self.screen.usage(frame.scene));
         }
         self.update_title();
-        log::trace!("frame at {:.4} s: {:?}", self.viewer.transport.position_s(), self.viewer.clip_weights());
+        let character = &self.session.stage.character;
+        log::trace!("frame at {:.4} s: {:?}", character.transport.position_s(), character.clip_weights());
 
-        let playing = self.viewer.transport.playing;
+        let playing = character.transport.playing;
         self.played_at = playing.then_some(now);
         let wanted =
             output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);
+        let is_running = |kind: JobKind| self.session.jobs.find(kind).is_some();
         let delay = match (shown, playing) {
             (false, _) => POLL,
             (true, true) => Duration::ZERO,
-            (true, false) if self.load.is_some() => wanted.min(POLL),
-            (true, false) if self.writing.is_some() => wanted.min(WRITING_POLL),
+            (true, false) if is_running(JobKind::Open) || is_running(JobKind::Import) => wanted.min(POLL),
+            (true, false) if is_running(JobKind::Write) => wanted.min(WRITING_POLL),
             (true, false) => wanted,
         };
-        self.wake_at = now.checked_add(delay).into_iter().chain(keep_at).min();
+        self.wake_at = now.checked_add(delay).into_iter().chain(self.wake_at).min();
         Ok(())
     }
 
-    /// Runs the panels and does what they ask. Returns the model's rectangle.
+    /// Runs the panels and passes on what they ask. Returns the model's rectangle.
     fn ui(&mut self, ui: &mut egui::Ui) -> egui::Rect {
-        let loading = self.load.as_ref().map(|load| {
-            let (stage, share) = load.progress.stage();
-            Loading { title: load.title.clone(), stage, share }
-        });
-        let writing = self.writing.as_ref().map(Writing::status);
-        let status = Status { recent: &self.preferences.recent, loading, writing, quality: self.screen.quality };
-        let (actions, viewport) = self.panels.ui(ui, &self.viewer, &status);
+        let (actions, viewport) = self.panels.ui(ui, &self.session, &self.preferences.recent);
         if !actions.is_empty() {
             // The panels were laid out before the change.
             ui.ctx().request_repaint();
         }
-        for request in self.viewer.apply_all(actions) {
-            self.request(request);
-        }
-        ui::labels_ui(ui, viewport, &self.viewer);
+        self.session.apply_all(actions);
+        ui::labels_ui(ui, viewport, &self.session.stage);
         viewport
     }
 
-    /// Follows an edit that changed the model. If the adapter cannot take the new one, the edit is undone.
-    fn upload_model(&mut self) {
-        let model = self.viewer.document.model.clone();
-        if Arc::ptr_eq(&model, &self.on_gpu.0) {
-            return;
-        }
-        match GpuModel::new(&self.screen.gpu, &model) {
-            Ok(uploaded) => self.on_gpu = (model, uploaded),
-            // Drawing will end the run, and the edit is kept for the next.
-            Err(_) if self.screen.gpu.is_lost() => {}
-            Err(error) => {
-                self.panels.notice = Some(format!("Could not show the change: {error}"));
-                self.viewer.revert_to(&self.on_gpu.0);
-            }
-        }
-    }
-
     fn update_title(&mut self) {
-        let name = self.viewer.document.title() + if self.viewer.has_unsaved_edits() { "*" } else { "" };
+        let name = self.session.document().title() + if self.session.editor.has_unsaved_edits() { "*" } else { "" };
         let title = if name.is_empty() { "rigscope".to_owned() } else { format!("{name} - rigscope") };
         if title != self.title {
             self.screen.window.set_title(&title);
             self.title = title;
         }
     }
+}
+
+/// It fails only once the loop has ended, when there is nobody left to tell.
+fn send(proxy: &EventLoopProxy<Event>, event: Event) {
+    proxy.send_event(event).ok();
 }

@@ -1,76 +1,39 @@
-//! The window: the winit loop, the surface, dialogs and background loading.
+//! The window: the winit loop, the surface, dialogs, and the queue that runs jobs.
 
 mod app;
-mod checks;
+mod error;
+mod event;
+mod file_dialog;
 mod fills;
-mod jobs;
-mod live;
+mod graphics;
 mod preferences;
-mod recovery;
-mod requests;
+mod queue;
 mod screen;
-mod tasks;
 mod watch;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
 use app::App;
+pub(crate) use error::Error;
+use event::Event;
 use winit::application::ApplicationHandler;
 use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
 use crate::import::Options;
-use crate::render::GpuError;
-
-/// Why the window could not open or go on.
-#[derive(Debug)]
-pub(crate) struct Error(String);
-
-impl std::fmt::Display for Error {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}
-
-impl From<GpuError> for Error {
-    fn from(error: GpuError) -> Self {
-        Self(error.0)
-    }
-}
-
-impl Error {
-    fn no_display(cause: impl std::fmt::Display) -> Self {
-        log::info!("no window: {cause}");
-        let named = ["DISPLAY", "WAYLAND_DISPLAY"]
-            .into_iter()
-            .any(|name| std::env::var_os(name).is_some_and(|it| !it.is_empty()));
-        let why = if !cfg!(target_os = "linux") {
-            format!("the window could not be opened ({cause}).")
-        } else if named {
-            "the display could not be opened. Check DISPLAY or WAYLAND_DISPLAY, and that the X11 libraries are there \
-             (on Debian or Ubuntu: sudo apt-get install libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0)."
-                .to_owned()
-        } else {
-            "there is no display to open a window on.".to_owned()
-        };
-        Self(format!("{why} `rigscope render FILE -o OUT.png`, `rigscope info` and `rigscope pose` work without one."))
-    }
-}
 
 /// Opens the window on some files, or on the sample, and returns when it closes.
 pub(crate) fn run(files: Vec<PathBuf>, options: Options) -> Result<(), Error> {
     let event_loop = build_event_loop()?;
     let mut handler = Handler { files, options, proxy: event_loop.create_proxy(), app: None, failure: None };
-    event_loop.run_app(&mut handler).map_err(|error| Error(format!("the window failed: {error}")))?;
+    event_loop.run_app(&mut handler)?;
     handler.failure.map_or(Ok(()), Err)
 }
 
 /// winit panics if the keyboard library is missing, which is a thing to explain like any other missing library.
-fn build_event_loop() -> Result<EventLoop<jobs::Done>, Error> {
+fn build_event_loop() -> Result<EventLoop<Event>, Error> {
     let hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|panic| log::info!("{panic}")));
     let built = std::panic::catch_unwind(|| EventLoop::with_user_event().build());
@@ -81,24 +44,24 @@ fn build_event_loop() -> Result<EventLoop<jobs::Done>, Error> {
 struct Handler {
     options: Options,
     files: Vec<PathBuf>,
-    proxy: EventLoopProxy<jobs::Done>,
+    proxy: EventLoopProxy<Event>,
     app: Option<App>,
     failure: Option<Error>,
 }
 
 impl Handler {
     fn fail(&mut self, event_loop: &ActiveEventLoop, error: Error) {
-        let edited = self.app.as_ref().is_some_and(|app| app.viewer.has_unsaved_edits());
-        self.failure = Some(if edited {
-            Error(format!("{error}. Your unsaved edits come back on the next start."))
-        } else {
-            error
+        let edited = self.app.as_mut().filter(|app| app.session.editor.has_unsaved_edits());
+        self.failure = Some(match edited.map(|app| app.session.keep_edits_now()) {
+            Some(Ok(())) => Error::WithEditsKept(Box::new(error)),
+            Some(Err(cause)) => Error::WithEditsLost(Box::new(error), cause),
+            None => error,
         });
         event_loop.exit();
     }
 }
 
-impl ApplicationHandler<jobs::Done> for Handler {
+impl ApplicationHandler<Event> for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.app.is_none() {
             match App::new(event_loop, self.proxy.clone(), std::mem::take(&mut self.files), self.options.clone()) {
@@ -116,9 +79,9 @@ impl ApplicationHandler<jobs::Done> for Handler {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, done: jobs::Done) {
+    fn user_event(&mut self, _: &ActiveEventLoop, event: Event) {
         if let Some(app) = &mut self.app {
-            app.finish(done);
+            app.take_event(event);
         }
     }
 
@@ -130,7 +93,6 @@ impl ApplicationHandler<jobs::Done> for Handler {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(app) = &mut self.app else { return };
-        app.follow_files();
         if app.quitting {
             event_loop.exit();
         }
@@ -139,7 +101,9 @@ impl ApplicationHandler<jobs::Done> for Handler {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(mut app) = self.app.take() {
-            app.keep_edits(true);
+            if let Err(error) = app.session.keep_edits_now() {
+                log::error!("unsaved edits could not be kept: {error}");
+            }
             app.save_preferences();
         }
     }

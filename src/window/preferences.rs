@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::document::{Error, write_atomically};
+use crate::document::write_atomically;
+use crate::scene::Quality;
 use crate::ui::Layout;
-use crate::view::Quality;
 
 /// Raise this, and migrate in [`Store::open`], when a key changes its meaning. New keys only need a default.
 const VERSION: i64 = 1;
@@ -63,6 +63,19 @@ impl Preferences {
     }
 }
 
+/// Why the defaults are in use.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Error {
+    #[error("{}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: std::io::Error },
+    #[error("{}: these preferences are from a newer rigscope, and are left as they are", .0.display())]
+    Newer(PathBuf),
+    #[error("{}: your preferences were damaged, and were set aside here", .0.display())]
+    SetAside(PathBuf),
+    #[error("{}: it is damaged, and could not be set aside: {cause}", path.display())]
+    Damaged { path: PathBuf, cause: std::io::Error },
+}
+
 /// Where preferences are saved; nowhere, if that could destroy something.
 pub(super) struct Store(Option<PathBuf>);
 
@@ -78,26 +91,19 @@ impl Store {
         let text = match std::fs::read(&path) {
             Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
             Err(error) if error.kind() == ErrorKind::NotFound => return defaults(Some(path), None),
-            Err(error) => return defaults(None, Some(Error::new(&path, error))),
+            Err(cause) => return defaults(None, Some(Error::Unreadable { path, cause })),
         };
         let version = text.parse::<toml::Table>().ok().and_then(|table| table.get("version")?.as_integer());
         if version.is_some_and(|version| version > VERSION) {
-            return defaults(
-                None,
-                Some(Error::new(&path, "these preferences are from a newer rigscope, and are left as they are")),
-            );
+            return defaults(None, Some(Error::Newer(path)));
         }
         if let Some(preferences) = toml::from_str::<Preferences>(&text).ok().filter(Preferences::is_sound) {
             return (Self(Some(path)), preferences, None);
         }
         let aside = path.with_extension("toml.damaged");
         match std::fs::rename(&path, &aside) {
-            Ok(()) => {
-                defaults(Some(path), Some(Error::new(&aside, "your preferences were damaged, and were set aside here")))
-            }
-            Err(error) => {
-                defaults(None, Some(Error::new(&path, format!("it is damaged, and could not be set aside: {error}"))))
-            }
+            Ok(()) => defaults(Some(path), Some(Error::SetAside(aside))),
+            Err(cause) => defaults(None, Some(Error::Damaged { path, cause })),
         }
     }
 

@@ -8,17 +8,14 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::fills::Fills;
-use crate::model::Palette;
-use crate::render::{Gpu, GpuError, GpuModel, GpuTime, GpuTimer, Preparer, Renderer, Target};
-use crate::view::{Quality, Scene};
+use crate::render::{Gpu, GpuError, GpuTimer, Preparer, Renderer, Target};
+use crate::scene::{GpuTime, Quality, Scene, Usage};
 
 /// How many frames in a row may find the surface lost before the window gives up.
 const MOST_LOSSES: u32 = 40;
 
 pub(super) struct Frame<'a> {
-    pub model: &'a GpuModel,
-    pub palette: &'a Palette,
-    pub scene: &'a Scene,
+    pub scene: &'a Scene<'a>,
     /// In points.
     pub viewport: egui::Rect,
     pub panels: &'a [ClippedPrimitive],
@@ -48,9 +45,9 @@ impl Screen {
         let (gpu, surface) = Gpu::connect(descriptor, |instance| instance.create_surface(window.clone()).map(Some))?;
         let surface = surface.expect("a surface was asked for");
         let formats = surface.get_capabilities(&gpu.adapter).formats;
-        let plain =
+        let unencoded =
             [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgb10a2Unorm];
-        let format = plain.into_iter().find(|format| formats.contains(format));
+        let format = unencoded.into_iter().find(|format| formats.contains(format));
         let (format, defaults) = format
             .zip(surface.get_default_config(&gpu.adapter, 1, 1))
             .ok_or_else(|| GpuError::no_adapter("no surface format suits"))?;
@@ -71,7 +68,7 @@ impl Screen {
 
     pub fn set_quality(&mut self, quality: Quality) {
         if std::mem::replace(&mut self.quality, quality).antialiases() != quality.antialiases() {
-            self.renderer = Renderer::new(&self.gpu, self.config.format, quality.antialiases());
+            self.renderer.set_antialiasing(quality.antialiases());
         }
     }
 
@@ -84,6 +81,10 @@ impl Screen {
     pub fn gpu_time(&mut self) -> GpuTime {
         let read = |timer: &mut GpuTimer| self.gpu.checked(|| Ok(timer.read(&self.gpu))).ok();
         self.renderer.timer.as_mut().and_then(read).unwrap_or(GpuTime::Unavailable)
+    }
+
+    pub fn usage(&self, scene: &Scene<'_>) -> Usage {
+        self.renderer.usage(scene)
     }
 
     pub fn tessellate(
@@ -109,7 +110,7 @@ impl Screen {
                     .for_each(|delta| self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, delta));
             }
             let output = self.acquire()?;
-            let shown = output.map(|output| self.paint(frame, output)).is_some();
+            let shown = output.map(|output| self.paint(frame, output)).transpose()?.is_some();
             textures.free.drain().for_each(|id| self.painter.free_texture(&id));
             Ok(shown)
         });
@@ -157,13 +158,13 @@ impl Screen {
         Ok(None)
     }
 
-    fn paint(&mut self, frame: &Frame<'_>, output: wgpu::SurfaceTexture) {
+    fn paint(&mut self, frame: &Frame<'_>, output: wgpu::SurfaceTexture) -> Result<(), GpuError> {
         let (gpu, pixels_per_point) = (&self.gpu, frame.pixels_per_point);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let rect = frame.viewport * pixels_per_point;
         let viewport = [rect.left(), rect.top(), rect.width(), rect.height()].map(|pixels| pixels.round() as u32);
         let target = Target { texture: &output.texture, viewport, pixels_per_point };
-        self.renderer.draw(&mut encoder, &target, frame.model, frame.palette, frame.scene);
+        self.renderer.draw(&mut encoder, &target, frame.scene)?;
         if let Some(timer) = &mut self.renderer.timer {
             timer.finish(&mut encoder);
         }
@@ -184,5 +185,6 @@ impl Screen {
         gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
         self.window.pre_present_notify();
         gpu.queue.present(output);
+        Ok(())
     }
 }

@@ -86,3 +86,15 @@ fn with_no_adapter_drawing_says_what_to_install_and_the_rest_works() {
     assert_eq!(run("info flag.gltf --json").json()["clips"][0]["name"], "lean");
     assert_eq!(run("pose flag.gltf --vertices cpu --json").json()["poses"][0]["meshes"][0]["name"], "Flag");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_limit_on_the_size_of_files_is_an_error_that_leaves_the_old_file() {
+    let folder = Folder::new();
+    folder.write("out.glb", "old");
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", "ulimit -f 8; exec \"$0\" export --sample -o out.glb", env!("CARGO_BIN_EXE_rigscope")]);
+    crate::program::Outcome::of(shell.current_dir(folder.path("."))).fails(1, &["out.glb", "too large"]);
+    assert_eq!(std::fs::read(folder.path("out.glb")).unwrap(), b"old");
+    assert_eq!(folder.path(".").read_dir().unwrap().count(), 2);
+}

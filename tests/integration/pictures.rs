@@ -201,10 +201,19 @@ fn video_goes_through_ffmpeg_and_a_failure_or_ctrl_c_leaves_the_old_file() {
     programs.write("text", "#!/bin/sh\nPATH=/usr/bin:/bin\nfor last; do :; done\n. \"$0.sh\"\n");
     let mut install = std::process::Command::new("install");
     assert!(install.args([programs.path("text"), programs.path("ffmpeg")]).status().unwrap().success());
-    programs.write("ffmpeg.sh", "echo \"$* got $(wc -c | tr -d ' ')\" > \"${last#file:}\"");
+    let written = "\0\0\0\x08moov\0\0\0\x0cmdatdata";
+    programs.write("video", written);
+    programs.write(
+        "ffmpeg.sh",
+        "echo \"$* got $(wc -c | tr -d ' ')\" > \"$0.log\"; cat \"${0%/*}/video\" > \"${last#file:}\"",
+    );
     run("--fps 5").succeeds();
-    let written = std::fs::read_to_string(folder.path("out.mp4")).unwrap();
-    assert!(written.contains("-s 16x10 -framerate 5 ") && written.ends_with("got 6400\n"), "{written}");
+    let heard = std::fs::read_to_string(programs.path("ffmpeg.log")).unwrap();
+    assert!(heard.contains("-s 16x10 -framerate 5 ") && heard.ends_with("got 6400\n"), "{heard}");
+
+    // As ffmpeg 5 does on a full disk: it stops short, and exits with 0.
+    programs.write("video", &written[..written.len() - 1]);
+    run("").fails(1, &["out.mp4", "cut short"]);
 
     programs.write("ffmpeg.sh", "echo half > \"${last#file:}\"; echo No such codec >&2; exit 1");
     run("").fails(1, &["ffmpeg failed: No such codec"]);

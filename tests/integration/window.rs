@@ -33,7 +33,7 @@ fn wait_for_position(desktop: &Desktop, wanted_s: f64) {
 
 fn stop(desktop: &Desktop) {
     desktop.send("key Home");
-    desktop.wait_until("playback to stop", || !desktop.frames_after("Playback(Stop)").is_empty());
+    desktop.wait_until("playback to stop", || !desktop.frames_after("Play(Stop)").is_empty());
     assert_eq!(desktop.wait_until_idle().position_s, 0.0);
 }
 
@@ -71,7 +71,7 @@ fn open_by_dialog(desktop: &Desktop) {
 fn play_and_pause(desktop: &Desktop) {
     let [start_x, _] = flag_centre(desktop);
     desktop.send("key space");
-    desktop.wait_until("time to pass", || desktop.frames_after("Playback(Stop)").iter().any(|it| it.position_s > 0.5));
+    desktop.wait_until("time to pass", || desktop.frames_after("Play(Stop)").iter().any(|it| it.position_s > 0.5));
     desktop.wait_until("the flag to lean as it plays", || flag_centre(desktop)[0] > start_x + 15);
     let pauses = || desktop.log().matches("TogglePlay").count();
     let before = pauses();

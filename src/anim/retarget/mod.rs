@@ -25,8 +25,12 @@ const LEAST_RATE: f32 = 30.0;
 /// Frames times joints in one clip. Past it, frames are skipped evenly.
 const MOST_KEYS: usize = 8_000_000;
 
-/// The model's joints, and then the source's.
-pub(crate) type JointMap = [Joints; 2];
+/// Which joint has each role in the two skeletons.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct JointMap {
+    pub model: Joints,
+    pub source: Joints,
+}
 
 pub(crate) struct Retargeted {
     pub clips: Vec<Clip>,
@@ -36,7 +40,7 @@ pub(crate) struct Retargeted {
 
 /// Whether there is enough of a body on both sides: hips, and a long bone.
 pub(crate) fn can_retarget(map: &JointMap) -> bool {
-    let shared = |role: Role| map.iter().all(|joints| joints.contains_key(&role));
+    let shared = |role: Role| map.model.contains_key(&role) && map.source.contains_key(&role);
     shared(Role::Hips) && Role::all().any(|role| shared(role) && role.aim().is_some_and(shared))
 }
 
@@ -44,7 +48,8 @@ pub(crate) fn can_retarget(map: &JointMap) -> bool {
 pub(crate) fn binds_badly(model: &Model, source: &Model, map: &JointMap) -> bool {
     let matches = super::match_nodes(model, source);
     let fit = crate::model::Fit::new(&model.nodes, &model.skins, source, &matches);
-    let pairs = Role::all().filter_map(Role::aim).filter_map(|end| Some((*map[0].get(&end)?, *map[1].get(&end)?)));
+    let pairs =
+        Role::all().filter_map(Role::aim).filter_map(|end| Some((*map.model.get(&end)?, *map.source.get(&end)?)));
     let mut offsets = pairs.map(|(node, from)| {
         let bound = fit.reframes[from.0].transform(source.nodes[from.0].rest).translation;
         (matches[from.0] == Some(node)).then_some((model.nodes[node.0].rest.translation, bound))
@@ -57,7 +62,7 @@ pub(crate) fn retarget_clips(model: &Model, source: &Model, map: &JointMap) -> R
     if is_same_skeleton(model, source, map) {
         return Retargeted { clips: bound.collect(), model_from_source: vec![Affine3A::IDENTITY; source.clips.len()] };
     }
-    let (own, mut theirs) = (Body::new(model, &map[0]), Body::new(source, &map[1]));
+    let (own, mut theirs) = (Body::new(model, &map.model), Body::new(source, &map.source));
     if !theirs.stands() {
         theirs.plant_feet();
     }
@@ -73,7 +78,8 @@ pub(crate) fn retarget_clips(model: &Model, source: &Model, map: &JointMap) -> R
 }
 
 /// Whether the joints of each role are namesakes at the same offsets, so that the keys suit the model as they are.
-fn is_same_skeleton(model: &Model, source: &Model, [own, theirs]: &JointMap) -> bool {
+fn is_same_skeleton(model: &Model, source: &Model, map: &JointMap) -> bool {
+    let (own, theirs) = (&map.model, &map.source);
     let same = |(node, from): (&NodeId, &NodeId)| {
         let (node, from) = (&model.nodes[node.0], &source.nodes[from.0]);
         let near = node.rest.translation.distance(from.rest.translation) <= 1e-3 * node.rest.translation.length();

@@ -103,8 +103,12 @@ pub fn dancer(whole: Affine3A) -> Model {
     rig.build().unwrap()
 }
 
+fn found_map(model: &Model, source: &Model) -> JointMap {
+    JointMap { model: find_joints(model), source: find_joints(source) }
+}
+
 fn retargeted(model: Model, source: &Model) -> (Model, JointMap) {
-    let map = [&model, source].map(find_joints);
+    let map = found_map(&model, source);
     let clips = retarget_clips(&model, source, &map).clips;
     (Builder { clips, ..model.into() }.build().unwrap(), map)
 }
@@ -115,7 +119,9 @@ fn worst_degrees(model: &Model, source: &Model, map: &JointMap, facing: Quat) ->
     for time_s in (0..=47).map(|step| source.clips[0].duration_s * step as f32 / 47.0) {
         let placed = [model, source].map(|it| palette_at(it, Some(time_s)).model_from_node);
         for (role, end) in Role::all().filter_map(|role| Some((role, role.aim()?))) {
-            let [own, theirs] = [0, 1].map(|at| body::direction(&placed[at], map[at][&role], map[at][&end]).unwrap());
+            let sides = [(&placed[0], &map.model), (&placed[1], &map.source)];
+            let [own, theirs] =
+                sides.map(|(placed, joints)| body::direction(placed, joints[&role], joints[&end]).unwrap());
             worst = worst.max(own.angle_between(facing * theirs).to_degrees());
         }
     }
@@ -139,7 +145,7 @@ fn limbs_point_as_the_sources_whatever_the_axes_pose_facing_and_units_and_the_hi
     let whole = Affine3A::from_scale_rotation_translation(Vec3::splat(50.0), facing, Vec3::ZERO);
     for loose_feet in [false, true] {
         let model = body(UNREAL, Build { whole, droop_rad: 0.8, twisted: true, loose_feet }).0.build().unwrap();
-        assert!(binds_badly(&model, &source, &[&model, &source].map(find_joints)));
+        assert!(binds_badly(&model, &source, &found_map(&model, &source)));
         let (model, map) = retargeted(model, &source);
         assert!(worst_degrees(&model, &source, &map, facing) < 0.5);
         assert_near(palette_at(&model, Some(1.0)).model_from_node[0].translation.into(), [0.0, 50.0, -100.0]);

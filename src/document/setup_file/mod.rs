@@ -1,71 +1,135 @@
-//! Setups as TOML. `docs/setups.md` describes the format.
+//! Recipes as TOML. `docs/setups.md` describes the format.
 
+mod keep_layout;
+mod parsed;
 mod paths;
 mod read;
 mod table;
 mod words;
 mod write;
 
-pub(crate) use words::node_names;
+use std::path::{Path, PathBuf};
 
-use std::path::Path;
+pub(crate) use parsed::Parsed;
 
-pub(super) use read::read;
-#[cfg(any(test, fuzzing))]
-pub(super) use read::read_for;
-pub(super) use write::write;
+use super::atomic::write_atomically;
+use super::error::{Error, Fault};
+use super::origin::real_path;
+use super::recipe::Recipe;
+use crate::import::read_file;
 
-use super::{Document, Error, write_atomically};
-use crate::import::{Options, Progress, read_file};
-
-/// Raise this, and migrate in [`read`], when a key changes its meaning. New keys only need a default.
-const VERSION: i64 = 1;
 const MOST_BYTES: u64 = 4 << 20;
 
 pub(crate) fn is_setup(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-pub(super) fn open(path: &Path, options: &Options, progress: &Progress) -> Result<Document, Error> {
-    read(&read_text(path).map_err(|cause| Error::new(path, cause))?, path, options, progress)
+/// A setup file, as this program last knew it.
+#[derive(Clone, Debug)]
+pub(crate) struct SetupFile {
+    pub path: PathBuf,
+    /// As last read or written. `None` if that is not known, as with a draft that does not say.
+    pub(super) text: Option<String>,
 }
 
-/// Replaces only a setup that this version could have written, so never a model, a newer setup or some other TOML.
-pub(super) fn save(document: &Document, path: &Path) -> Result<(), Error> {
-    let fail = |cause: String| Error::new(path, cause);
-    if !is_setup(path) {
-        return Err(fail("a setup's name must end in .toml".to_owned()));
-    }
-    if let Some(old) = read_text(path).ok().and_then(|text| text.parse::<toml::Table>().ok()) {
-        if let Some(version) = old.get("version").and_then(toml::Value::as_integer).filter(|&version| version > VERSION)
-        {
-            return Err(fail(format!(
-                "it is a version {version} setup from a newer rigscope, so it is not overwritten"
-            )));
-        }
-        if !old.is_empty() && !old.contains_key("files") {
-            return Err(fail("it is not a rigscope setup, so it is not overwritten".to_owned()));
-        }
-    }
-    write_atomically(path, write(document, path).map_err(fail)?.as_bytes()).map_err(|error| fail(error.to_string()))
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum SaveError {
+    /// With what the file holds now. Pass that to [`SetupFile::save`] once the user agrees to lose it.
+    #[error("another program has changed the setup")]
+    ChangedOutside(String),
+    #[error(transparent)]
+    Failed(#[from] Error),
 }
 
-/// UTF-8, or with a byte order mark also UTF-16, as Windows editors may save it.
-fn read_text(path: &Path) -> Result<String, String> {
-    if let Some(length) = path.metadata().ok().map(|it| it.len()).filter(|&length| length > MOST_BYTES) {
-        return Err(format!("it has {length} bytes, and the limit for a setup is {MOST_BYTES}"));
+impl SetupFile {
+    pub fn open(path: &Path) -> Result<(Self, Parsed), Error> {
+        let (text, is_sound) = read_text(path)?;
+        if !is_sound {
+            let line = parsed::line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+            let cause = "the text is not UTF-8; save it again in that encoding".to_owned();
+            return Err(Error::new(path, Fault::Mistake { line, cause }));
+        }
+        let parsed = Parsed::new(&text, path)?;
+        Ok((Self { path: path.to_owned(), text: Some(text) }, parsed))
     }
-    let bytes = read_file(path)?;
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).map_err(|_| "its UTF-16 text is damaged".to_owned())
-    };
-    match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map(str::to_owned).map_err(|error| {
-            let line = 1 + rest[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-            format!("line {line}: the text is not UTF-8; save it again in that encoding")
-        }),
+
+    /// Whether the file on disk is there, and differs from what was last read or written.
+    pub fn has_changed(&self) -> bool {
+        self.path.exists() && read_text(&self.path).ok().map(|(text, _)| text) != self.text
     }
+
+    /// What the text says, if it is known.
+    pub(super) fn recipe(&self) -> Option<Recipe> {
+        Some(Parsed::new(self.text.as_ref()?, &self.path).ok()?.recipe)
+    }
+
+    /// Writes `recipe` with the comments and layout of `last`, the file that it came from.
+    ///
+    /// That file is replaced only while it holds what was last read, or else `may_lose`. Any other is replaced only if it
+    /// is plainly a setup. One from a newer version never is.
+    pub fn save(recipe: &Recipe, path: &Path, last: Option<&Self>, may_lose: Option<&str>) -> Result<Self, SaveError> {
+        if !is_setup(path) {
+            return Err(Error::new(path, Fault::NotNamedAsSetup).into());
+        }
+        if path.exists() {
+            let (found, _) = read_text(path)?;
+            let own = last.filter(|last| real_path(&last.path) == real_path(path));
+            match (check_is_setup(&found), own) {
+                (Err(fault @ Fault::NewerSetup { .. }), _) | (Err(fault), None) => {
+                    return Err(Error::new(path, fault).into());
+                }
+                (_, Some(own)) if ![own.text.as_deref(), may_lose].contains(&Some(&found)) => {
+                    return Err(SaveError::ChangedOutside(found));
+                }
+                _ => {}
+            }
+        }
+        let text = text_of(recipe, path, last)?;
+        check_size(path, text.len() as u64)?;
+        write_atomically(path, text.as_bytes()).map_err(|error| Error::new(path, error))?;
+        Ok(Self { path: path.to_owned(), text: Some(text) })
+    }
+}
+
+/// What a setup at `path` would hold. It differs from the text of `like` only where the recipes do.
+pub(super) fn text_of(recipe: &Recipe, path: &Path, like: Option<&SetupFile>) -> Result<String, Error> {
+    let fresh = write::write(recipe, path).map_err(|fault| Error::new(path, fault))?;
+    let laid_out = like.and_then(|like| {
+        let before = write::write(&like.recipe()?, &like.path).ok()?;
+        keep_layout::rewrite(like.text.as_ref()?, &before, &fresh)
+    });
+    // The recipe matters more than its layout, so a text that says anything else is not used.
+    let is_true = |text: &String| Parsed::new(text, path).is_ok_and(|parsed| parsed.recipe == *recipe);
+    if like.is_some() && !laid_out.as_ref().is_some_and(is_true) {
+        log::warn!("the layout of {} could not be kept", path.display());
+        return Ok(fresh.to_string());
+    }
+    Ok(laid_out.unwrap_or_else(|| fresh.to_string()))
+}
+
+/// Whether a text is empty, or has only a setup's keys and a list of paths under `files`.
+fn check_is_setup(text: &str) -> Result<(), Fault> {
+    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+        let line = parsed::line_at(text, error.span().unwrap_or_default().start);
+        Fault::BrokenToml { cause: format!("line {line}: {}", error.message()) }
+    })?;
+    if let Some(version) = table.get("version").and_then(toml::Value::as_integer).filter(|&it| it > words::VERSION) {
+        return Err(Fault::NewerSetup { version });
+    }
+    let lists_files =
+        table.get("files").and_then(toml::Value::as_array).is_some_and(|it| it.iter().all(|it| it.is_str()));
+    let has_own_keys = table.keys().all(|key| words::TOP_KEYS.contains(&key.as_str()));
+    if text.trim().is_empty() || (lists_files && has_own_keys) { Ok(()) } else { Err(Fault::OtherToml) }
+}
+
+/// UTF-8, or whatever a byte order mark says. Also returns whether all of it could be decoded.
+fn read_text(path: &Path) -> Result<(String, bool), Error> {
+    check_size(path, path.metadata().map_or(0, |metadata| metadata.len()))?;
+    let bytes = read_file(path).map_err(|cause| Error::new(path, Fault::Unreadable(cause)))?;
+    let (text, _, had_errors) = encoding_rs::UTF_8.decode(&bytes);
+    Ok((text.into_owned(), !had_errors))
+}
+
+fn check_size(path: &Path, bytes: u64) -> Result<(), Error> {
+    if bytes > MOST_BYTES { Err(Error::new(path, Fault::TooLarge { bytes, limit: MOST_BYTES })) } else { Ok(()) }
 }

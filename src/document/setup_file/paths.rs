@@ -1,41 +1,47 @@
-//! The paths in a setup, which are relative to it.
+//! The paths in a setup, which start from the folder of the real file, whatever link it was reached through.
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::document::Origin;
+use crate::document::error::Fault;
+use crate::document::origin::{Origin, real_path};
 
 const SAMPLE: &str = "rigscope:sample";
 
-/// Backslashes count as separators wherever that finds the file, so a setup typed on Windows opens anywhere.
-pub(super) fn resolve(written: &str, setup: &Path) -> Result<Origin, String> {
+/// `None` for a URL or a network share. Backslashes count as separators wherever that finds the file, so a setup typed
+/// on Windows opens anywhere.
+pub(super) fn resolve(written: &str, setup: &Path) -> Option<Origin> {
     let forward = written.replace('\\', "/");
     if written == SAMPLE {
-        return Ok(Origin::Sample);
+        return Some(Origin::Sample);
     }
     if forward.contains("://") || forward.starts_with("//") {
-        return Err(format!("\"{written}\" is a URL or a network share; give a path on this computer"));
+        return None;
     }
-    let folder = setup.parent().unwrap_or(Path::new(""));
-    Ok(Origin::File(Some(folder.join(written)).filter(|path| path.exists()).unwrap_or_else(|| folder.join(forward))))
+    // The path as it was given makes for shorter messages, so it is used wherever it leads to the same folder.
+    let real = if setup.is_symlink() { real_path(setup) } else { setup.to_owned() };
+    // Setups exist that were saved through a link with paths from the link's folder, so that is tried last.
+    let candidates = [&real, setup].map(|file| [written, &forward].map(|path| file.with_file_name(path)));
+    let found = candidates.into_iter().flatten().find(|path| path.exists());
+    Some(Origin::file(found.unwrap_or_else(|| real.with_file_name(forward))))
 }
 
-/// With forward slashes; absolute only if the file is on another drive.
-pub(super) fn relative(origin: &Origin, setup: &Path) -> Result<String, String> {
-    let Some(file) = origin.path() else { return Ok(SAMPLE.to_owned()) };
-    let (from, to) = (real_folder(setup)?, real_folder(file)?.join(file.file_name().unwrap_or_default()));
+/// Where the paths of a setup start.
+pub(super) fn folder_of(setup: &Path) -> PathBuf {
+    let mut folder = real_path(setup);
+    folder.pop();
+    folder
+}
+
+/// From the [`folder_of`] a setup, with forward slashes; absolute only if the file is on another drive.
+pub(super) fn relative(origin: &Origin, from: &Path) -> Result<String, Fault> {
+    let (Some(given), Some(to)) = (origin.path(), origin.located()) else { return Ok(SAMPLE.to_owned()) };
+
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
     let text = if shared == 0 {
-        std::path::absolute(file).ok().and_then(|file| file.to_str().map(str::to_owned))
+        std::path::absolute(given).ok().and_then(|file| file.to_str().map(str::to_owned))
     } else {
         steps.map(|step| step.as_os_str().to_str()).collect::<Option<Vec<&str>>>().map(|steps| steps.join("/"))
     };
-    text.ok_or_else(|| format!("the path {} is not Unicode, which a setup cannot hold", file.display()))
-}
-
-/// Links are followed, since that is where `..` leads from. A folder that has gone since is taken as it was named.
-fn real_folder(file: &Path) -> Result<PathBuf, String> {
-    let mut folder = std::path::absolute(file).map_err(|error| error.to_string())?;
-    folder.pop();
-    Ok(folder.canonicalize().unwrap_or(folder))
+    text.ok_or_else(|| Fault::PathNotUnicode(given.to_owned()))
 }

@@ -8,12 +8,12 @@ use crate::anim::MAX_MAGNITUDE;
 use crate::document::names::not_found;
 
 /// What is wrong, and at which byte of the text.
-pub(super) struct Fault {
+pub(super) struct Mistake {
     pub offset: usize,
     pub cause: String,
 }
 
-pub(super) type Result<T> = std::result::Result<T, Fault>;
+pub(super) type Result<T> = std::result::Result<T, Mistake>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
@@ -33,8 +33,12 @@ impl<'a> Table<'a> {
         Self { entries, offset: 0 }
     }
 
-    pub fn fault(self, cause: impl Into<String>) -> Fault {
-        Fault { offset: self.offset, cause: cause.into() }
+    pub fn mistake(self, cause: impl ToString) -> Mistake {
+        Mistake { offset: self.offset, cause: cause.to_string() }
+    }
+
+    pub fn offset(self) -> usize {
+        self.offset
     }
 
     /// Fails at the first key that is not one of these.
@@ -45,7 +49,10 @@ impl<'a> Table<'a> {
             .filter(|key| !keys.contains(&key.get_ref().as_ref()))
             .min_by_key(|key| key.span().start);
         unknown.map_or(Ok(self), |key| {
-            Err(Fault { offset: key.span().start, cause: not_found("key", key.get_ref(), keys.iter().copied()) })
+            Err(Mistake {
+                offset: key.span().start,
+                cause: not_found("key", key.get_ref(), keys.iter().copied()).to_string(),
+            })
         })
     }
 
@@ -54,7 +61,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn required(self, key: &'a str) -> Result<Field<'a>> {
-        self.field(key).ok_or_else(|| self.fault(format!("the key \"{key}\" is missing")))
+        self.field(key).ok_or_else(|| self.mistake(format!("the key \"{key}\" is missing")))
     }
 
     pub fn optional<T>(self, key: &'a str, read: impl FnOnce(Field<'a>) -> Result<T>) -> Result<Option<T>> {
@@ -72,31 +79,37 @@ impl<'a> Table<'a> {
             let known = words.iter().find(|(_, word)| word.eq_ignore_ascii_case(text));
             known
                 .map(|&(value, _)| value)
-                .ok_or_else(|| field.fault(not_found(key, text, words.iter().map(|(_, word)| *word))))
+                .ok_or_else(|| field.mistake(not_found(key, text, words.iter().map(|(_, word)| *word))))
         })
     }
 
     /// A list of tables that may hold these keys; empty if it is missing.
-    pub fn tables<T>(self, key: &'a str, keys: &[&str], read: impl Fn(Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn tables<T>(self, key: &'a str, keys: &[&str], mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
         self.or(key, Vec::new(), |field| {
             if field.value.get_ref().is_table() {
-                return Err(field.fault(format!("\"{key}\" is a list, so its heading needs double brackets")));
+                return Err(field.mistake(format!("\"{key}\" is a list, so its heading needs double brackets")));
             }
-            field.list(|item| {
-                let entries = item.value.get_ref().as_table().ok_or_else(|| item.expected("a list of tables"))?;
-                read(Self { entries, offset: item.value.span().start }.allow(keys)?)
-            })
+            field.list(|item| read(item.table(keys).ok_or_else(|| item.expected("a list of tables"))??))
         })
     }
 }
 
 impl<'a> Field<'a> {
-    pub fn fault(self, cause: impl Into<String>) -> Fault {
-        Fault { offset: self.value.span().start, cause: cause.into() }
+    pub fn mistake(self, cause: impl ToString) -> Mistake {
+        Mistake { offset: self.offset(), cause: cause.to_string() }
     }
 
-    pub fn expected(self, what: &str) -> Fault {
-        self.fault(format!("\"{}\" must be {what}", self.key))
+    pub fn offset(self) -> usize {
+        self.value.span().start
+    }
+
+    /// The value as a table that may hold these keys; `None` if it is anything else.
+    pub fn table(self, keys: &[&str]) -> Option<Result<Table<'a>>> {
+        self.value.get_ref().as_table().map(|entries| Table { entries, offset: self.offset() }.allow(keys))
+    }
+
+    pub fn expected(self, what: &str) -> Mistake {
+        self.mistake(format!("\"{}\" must be {what}", self.key))
     }
 
     pub fn text(self) -> Result<&'a str> {
@@ -140,15 +153,8 @@ impl<'a> Field<'a> {
         self.list(Self::number)?.try_into().map_err(|_| self.expected(&format!("a list of {N} numbers")))
     }
 
-    pub fn list<T>(self, read: impl Fn(Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(self, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
         let items = self.value.get_ref().as_array().ok_or_else(|| self.expected("a list in square brackets"))?;
         items.iter().map(|value| read(Self { value, ..self })).collect()
-    }
-
-    /// The place of this text among some names.
-    pub fn index_in(self, noun: &str, names: &[String]) -> Result<usize> {
-        let text = self.text()?;
-        let missing = || self.fault(not_found(noun, text, names.iter().map(String::as_str)));
-        names.iter().position(|name| name == text).ok_or_else(missing)
     }
 }

@@ -1,24 +1,32 @@
-//! A document to TOML, laid out as a person would type it. Keys at their defaults are left out.
+//! A recipe to TOML, laid out as a person would type it. Keys at their defaults are left out.
 
 use std::fmt::Debug;
 use std::path::Path;
 
-use glam::Vec3;
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 
-use super::words::{self, Words};
-use super::{VERSION, paths};
-use crate::anim::{Cue, Ik, IkGoal, Layer, Source, Wait};
-use crate::document::{Document, Origin, markers};
-use crate::import::Options;
-use crate::model::{ClipId, Model, steers_terminal};
+use super::paths;
+use super::words::{self, VERSION, Words};
+use crate::anim::{IkGoal, Wait};
+use crate::document::error::Fault;
+use crate::document::keys::{ClipKey, Key};
+use crate::document::origin::Origin;
+use crate::document::playback::{CueSpec, IkSpec, LayerSpec, TransitionSpec};
+use crate::document::recipe::{Edit, File, Recipe};
+use crate::document::source::SourceSpec;
+use crate::model::steers_terminal;
 
-/// The `key = value` lines of one table.
+type Result<T> = std::result::Result<T, Fault>;
+
+/// One table, filled key by key.
 #[derive(Default)]
-struct Entries(Vec<String>);
+struct Entries(Table);
 
 impl Entries {
-    fn put(mut self, key: &str, value: impl Into<Option<String>>) -> Self {
-        self.0.extend(value.into().map(|value| format!("{key} = {value}")));
+    fn put(mut self, key: &str, value: impl Into<Option<Value>>) -> Self {
+        if let Some(value) = value.into() {
+            self.0.insert(key, Item::Value(value));
+        }
         self
     }
 
@@ -30,195 +38,222 @@ impl Entries {
         self.put(key, words[1..].iter().find(|(known, _)| *known == value).map(|(_, word)| quoted(word)))
     }
 
-    fn lines(self) -> String {
-        self.0.into_iter().map(|line| line + "\n").collect()
+    /// A list, unless it is empty.
+    fn list(self, key: &str, items: Vec<Value>) -> Self {
+        self.put(key, (!items.is_empty()).then(|| list(items)))
     }
 
-    fn section(self, name: &str) -> String {
-        format!("\n[[{name}]]\n{}", self.lines())
+    /// A `[[key]]` section for each of the tables.
+    fn sections(mut self, key: &str, tables: impl IntoIterator<Item = Result<Self>>) -> Result<Self> {
+        let tables = tables.into_iter().map(|entries| Ok(entries?.0)).collect::<Result<ArrayOfTables>>()?;
+        if !tables.is_empty() {
+            self.0.insert(key, Item::ArrayOfTables(tables));
+        }
+        Ok(self)
+    }
+
+    fn inline(self) -> Value {
+        self.0.into_inline_table().into()
     }
 }
 
-/// Rust spells finite numbers, booleans and arrays of them as TOML does, and floats so that they read back the same.
-fn literal(value: impl Debug) -> String {
-    format!("{value:?}")
+/// Rust spells numbers, booleans and arrays of them as TOML does, and an `f32` with no more digits than it needs.
+fn literal(value: impl Debug) -> Value {
+    format!("{value:?}").to_lowercase().parse().expect("Rust's spelling is TOML's")
 }
 
-fn quoted(text: &str) -> String {
+/// Spells out the characters that would steer a terminal, which TOML itself would let through.
+fn quoted(text: &str) -> Value {
     let escape = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),
         _ if steers_terminal(c) => format!("\\u{:04X}", u32::from(c)),
         _ => c.to_string(),
     };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+    format!("\"{}\"", text.chars().map(escape).collect::<String>()).parse().expect("every special character is escaped")
 }
 
-fn list(items: impl IntoIterator<Item = String>) -> String {
-    format!("[{}]", items.into_iter().collect::<Vec<String>>().join(", "))
+fn name(key: &Key) -> Value {
+    quoted(key.as_str())
 }
 
-pub(in crate::document) fn write(document: &Document, path: &Path) -> Result<String, String> {
-    let (setup, settings) = (&document.setup, document.settings);
-    let writer = Writer { model: &document.model, nodes: words::node_names(&document.model) };
-    let files = document.files.iter().map(|file| paths::relative(&file.origin, path).map(|path| quoted(&path)));
-    let files: Vec<String> = files.collect::<Result<_, _>>()?;
-    let attached: Vec<String> =
-        files.iter().zip(&document.files).filter(|(_, file)| file.attach).map(|(path, _)| path.clone()).collect();
+fn list(items: impl IntoIterator<Item = Value>) -> Value {
+    items.into_iter().collect::<Array>().into()
+}
 
-    let mut text = Entries::default()
-        .put("version", literal(VERSION))
-        .put("files", list(files.clone()))
-        .put("attach", (!attached.is_empty()).then(|| list(attached)))
-        .word("skinning", settings.skinning, words::SKINNINGS)
-        .put("max_influences", settings.max_influences.map(literal))
-        .put("loop_range", settings.loop_range_s.map(literal))
-        .unless("file_markers", markers::unmarked(setup, &document.model).next().is_none(), true)
-        .word("root_motion", setup.root_motion, words::ROOT_MOTIONS)
-        .put("root", setup.root.map(|root| quoted(&writer.nodes[root.0])))
-        .lines();
-    for ((file, report), written) in document.files.iter().zip(document.reports.iter()).zip(&files) {
-        let mut entries = import_entries(&file.options, path)?;
-        if let Some((retargeting, chosen)) = report.retargeting.as_ref().zip(file.retarget.as_ref()) {
-            let rows = retargeting.names([&document.model, &file.model], chosen).into_iter().map(|(role, names)| {
-                let [model, source] = names.map(|name| quoted(&name));
-                format!("    {{ role = \"{}\", model = {model}, source = {source} }},\n", role.name())
-            });
-            entries = entries.put("retarget", literal(true)).put("joints", format!("[\n{}]", rows.collect::<String>()));
-        }
-        // The listings of one path take its tables in turn, so each needs one.
-        if !entries.0.is_empty() || files.iter().filter(|other| *other == written).count() > 1 {
-            text += &(Entries::default().put("file", written.clone()).section("imports") + &entries.lines());
-        }
+/// A list with a line for each item.
+fn tall_list(items: impl IntoIterator<Item = Value>) -> Value {
+    let mut array = Array::new();
+    items.into_iter().for_each(|item| array.push_formatted(item.decorated("\n    ", "")));
+    if !array.is_empty() {
+        array.set_trailing_comma(true);
+        array.set_trailing("\n");
     }
-    text.extend(document.cuts.iter().map(|cut| {
-        let named = Entries::default().put("name", quoted(&cut.name)).put("clip", quoted(&cut.clip));
-        named.put("frames", literal(cut.frames)).section("cuts")
-    }));
-    text.extend(setup.markers.iter().map(|marker| {
-        let named = Entries::default().put("clip", writer.clip(marker.clip)).put("name", quoted(&marker.name));
-        named.put("time", literal(marker.time_s)).section("markers")
-    }));
-    text.extend(setup.transitions.iter().map(|row| {
-        // If a clip has the wildcard's name, the wildcard is written by leaving the key out.
-        let any = writer.model.find_clip(words::ANY_CLIP).is_none().then(|| quoted(words::ANY_CLIP));
-        let [from, to] = [row.from, row.to].map(|side| side.map(|clip| writer.clip(clip)).or(any.clone()));
-        let clips = Entries::default().put("from", from).put("to", to).put("via", writer.clip(row.via));
-        clips.unless("fade", row.fade_s, 0.0).section("transitions")
-    }));
-    text.extend(setup.layers.iter().map(|layer| writer.layer(layer)));
-    text.extend(setup.ik.iter().map(|chain| writer.ik(chain)));
-    Ok(text)
+    array.into()
 }
 
-fn import_entries(options: &Options, setup: &Path) -> Result<Entries, String> {
-    let archives =
-        options.archives.iter().map(|path| Ok(quoted(&paths::relative(&Origin::File(path.clone()), setup)?)));
-    let archives: Vec<String> = archives.collect::<Result<_, String>>()?;
-    let names = [
-        ("model", &options.model),
-        ("donor", &options.donor),
-        ("head", &options.head),
-        ("body", &options.body),
-        ("skin", &options.skin),
-    ];
-    let entries = names
-        .into_iter()
-        .fold(Entries::default(), |entries, (key, name)| entries.put(key, name.as_deref().map(quoted)));
-    Ok(entries
-        .put("archives", (!archives.is_empty()).then(|| list(archives)))
-        .put("tick_rate", options.tick_rate.map(literal)))
+/// Its paths are relative to `path`.
+pub(super) fn write(Recipe { rig, playback }: &Recipe, path: &Path) -> Result<DocumentMut> {
+    let writer = Writer { folder: &paths::folder_of(path) };
+    let paths =
+        |files: &mut dyn Iterator<Item = &File>| files.map(|file| writer.path(&file.origin)).collect::<Result<_>>();
+    // The listings of one path take its tables in turn, so each needs one.
+    let is_repeated = |file: &File| rig.files.iter().filter(|other| other.origin == file.origin).count() > 1;
+    let has_choices = |file: &File| file.options != Default::default() || file.retarget.is_some();
+    let imports = rig.files.iter().filter(|file| has_choices(file) || is_repeated(file));
+    let cuts = rig.edits.iter().map(|Edit::Cut(cut)| {
+        let named = Entries::default().put("name", quoted(&cut.name)).put("clip", writer.clip(&cut.clip)?);
+        Ok(named.put("frames", literal(cut.frames)))
+    });
+    let markers = playback.markers.values().map(|marker| {
+        let named = Entries::default().put("clip", writer.clip(&marker.clip)?).put("name", quoted(&marker.name));
+        Ok(named.put("time", literal(marker.time_s)))
+    });
+    let turns = playback.turns.iter();
+    let turns = turns.map(|(joint, turn)| {
+        Ok(Entries::default().put("joint", name(joint)).put("rotation", literal(turn.to_array())))
+    });
+
+    let top = Entries::default()
+        .put("version", literal(VERSION))
+        .list("files", paths(&mut rig.files.iter())?)
+        .list("attach", paths(&mut rig.files.iter().filter(|file| file.attach && !is_repeated(file)))?)
+        .list("hidden", playback.hidden.iter().map(name).collect())
+        .word("skinning", playback.skinning, words::SKINNINGS)
+        .put("max_influences", playback.max_influences.map(literal))
+        .put("loop_range", playback.loop_range_s.map(literal))
+        .unless("file_markers", !playback.ignores_file_markers, true)
+        .list("unmarked", playback.unmarked.iter().map(|clip| writer.clip(clip)).collect::<Result<_>>()?)
+        .word("root_motion", playback.root_motion, words::ROOT_MOTIONS)
+        .put("root", playback.root.as_ref().map(name))
+        .sections("imports", imports.map(|file| writer.import(file, is_repeated(file))))?
+        .sections("cuts", cuts)?
+        .sections("markers", markers)?
+        .sections("transitions", playback.transitions.values().map(|row| writer.transition(row)))?
+        .sections("blends", playback.blends.values().map(|blend| writer.source(blend, true)))?
+        .sections("layers", playback.layers.values().map(|layer| writer.layer(layer)))?
+        .sections("ik", playback.ik.values().map(|chain| Ok(ik(chain))))?
+        .sections("turns", turns)?;
+    Ok(top.0.into())
 }
 
 struct Writer<'a> {
-    model: &'a Model,
-    nodes: Vec<String>,
+    folder: &'a Path,
 }
 
 impl Writer<'_> {
-    fn clip(&self, clip: ClipId) -> String {
-        quoted(&self.model.clips[clip.0].name)
+    fn path(&self, origin: &Origin) -> Result<Value> {
+        Ok(quoted(&paths::relative(origin, self.folder)?))
     }
 
-    fn layer(&self, layer: &Layer) -> String {
-        let mut text = Entries::default()
-            .put("name", (!layer.name.is_empty()).then(|| quoted(&layer.name)))
-            .word("mode", layer.mode, words::LAYER_MODES)
-            .unless("weight", layer.weight, 1.0)
-            .put("mask", layer.mask.as_ref().map(|mask| list(mask.iter().map(|joint| quoted(&self.nodes[joint.0])))))
-            .unless("mute", layer.mute, false)
-            .unless("solo", layer.solo, false)
-            .section("layers");
-        text.extend(layer.cues.iter().map(|cue| self.cue(cue)));
-        text.extend(layer.morphs.iter().map(|(morph, weight)| {
-            Entries::default()
-                .put("part", quoted(&words::part_names(self.model)[morph.part.0]))
-                .put("target", quoted(&words::morph_names(self.model, morph.part)[morph.target]))
-                .put("weight", literal(weight))
-                .section("layers.morphs")
-        }));
-        text
+    fn clip(&self, clip: &ClipKey) -> Result<Value> {
+        let Some(file) = &clip.file else { return Ok(quoted(&clip.name)) };
+        let entries = Entries::default().put("file", self.path(&file.origin)?).unless("listing", file.repeat + 1, 1);
+        Ok(entries.put("name", quoted(&clip.name)).inline())
     }
 
-    fn cue(&self, cue: &Cue) -> String {
-        let wait = cue.wait.as_ref().map(|wait| match wait {
-            Wait::Now => Wait::NOW,
-            Wait::End => Wait::END,
-            Wait::Marker(name) => name,
+    fn import(&self, File { origin, options, attach, retarget }: &File, is_repeated: bool) -> Result<Entries> {
+        let mut entries = Entries::default().put("file", self.path(origin)?);
+        let names = [
+            ("model", &options.model),
+            ("donor", &options.donor),
+            ("head", &options.head),
+            ("body", &options.body),
+            ("skin", &options.skin),
+        ];
+        for (key, choice) in names {
+            entries = entries.put(key, choice.as_deref().map(quoted));
+        }
+        let archives = options.archives.iter().map(|path| self.path(&Origin::file(path))).collect::<Result<_>>()?;
+        let side = |key: &Option<Key>| key.as_ref().map_or_else(|| quoted(""), name);
+        let joints = retarget.iter().flatten().map(|(role, choice)| {
+            let row = Entries::default().put("role", quoted(&role.name()));
+            row.put("model", side(&choice.model)).put("source", side(&choice.source)).inline()
         });
-        self.source(&cue.source, true)
+        Ok(entries
+            .list("archives", archives)
+            .put("tick_rate", options.tick_rate.map(literal))
+            .unless("attach", *attach && is_repeated, false)
+            .unless("retarget", retarget.is_some(), false)
+            .put("joints", retarget.as_ref().filter(|choices| !choices.is_empty()).map(|_| tall_list(joints))))
+    }
+
+    fn transition(&self, row: &TransitionSpec) -> Result<Entries> {
+        let side = |side: &Option<ClipKey>| side.as_ref().map(|clip| self.clip(clip)).transpose();
+        let sides = Entries::default().put("from", side(&row.from)?).put("to", side(&row.to)?);
+        Ok(sides.put("via", self.clip(&row.via)?).unless("fade", row.fade_s, 0.0))
+    }
+
+    fn layer(&self, LayerSpec { settings, cues, morphs }: &LayerSpec) -> Result<Entries> {
+        let morphs = morphs.iter().map(|(morph, weight)| {
+            let named = Entries::default().put("part", name(&morph.part)).put("target", name(&morph.target));
+            Ok(named.put("weight", literal(weight)))
+        });
+        Entries::default()
+            .put("name", (!settings.name.is_empty()).then(|| quoted(&settings.name)))
+            .word("mode", settings.mode, words::LAYER_MODES)
+            .unless("weight", settings.weight, 1.0)
+            .put("mask", settings.mask.as_ref().map(|mask| list(mask.iter().map(name))))
+            .unless("mute", settings.mute, false)
+            .unless("solo", settings.solo, false)
+            .sections("cues", cues.values().map(|cue| self.cue(cue)))?
+            .sections("morphs", morphs)
+    }
+
+    fn cue(&self, cue: &CueSpec) -> Result<Entries> {
+        let wait = cue.wait.as_ref().map(|wait| match wait {
+            Wait::Now => quoted(Wait::NOW),
+            Wait::End => quoted(Wait::END),
+            Wait::Marker(name) if [Wait::NOW, Wait::END].contains(&name.as_str()) => {
+                Entries::default().put("marker", quoted(name)).inline()
+            }
+            Wait::Marker(name) => quoted(name),
+        });
+        Ok(self
+            .source(&cue.source, true)?
             .unless("at", cue.at_s, 0.0)
             .unless("fade", cue.fade_s, 0.0)
             .word("ease", cue.ease, words::EASES)
             .unless("speed", cue.speed, 1.0)
             .put("phase", cue.phase.map(literal))
             .unless("loop", cue.looping, true)
-            .put("wait", wait.map(quoted))
-            .section("layers.cues")
+            .put("wait", wait))
     }
 
     /// The outermost blend has a line for each member.
-    fn source(&self, source: &Source, outermost: bool) -> Entries {
+    fn source(&self, source: &SourceSpec, outermost: bool) -> Result<Entries> {
         let tables = |children: Vec<Entries>| {
-            let inline = children.into_iter().map(|child| format!("{{ {} }}", child.0.join(", ")));
-            if outermost && inline.len() > 0 {
-                format!("[\n{}]", inline.map(|table| format!("    {table},\n")).collect::<String>())
-            } else {
-                list(inline)
-            }
+            let inline = children.into_iter().map(Entries::inline);
+            if outermost { tall_list(inline) } else { list(inline) }
         };
-        match source {
-            Source::Clip(clip) => Entries::default().put("clip", self.clip(*clip)),
-            Source::Blend { members, synced } => {
+        Ok(match source {
+            SourceSpec::Clip(clip) => Entries::default().put("clip", self.clip(clip)?),
+            SourceSpec::Blend { members, synced } => {
                 let members = members.iter().map(|member| {
-                    self.source(&member.source, false).put("weight", literal(member.weight)).unless(
-                        "offset",
-                        member.offset_s,
-                        0.0,
-                    )
+                    let weighted = self.source(&member.source, false)?.put("weight", literal(member.weight));
+                    Ok(weighted.unless("offset", member.offset_s, 0.0))
                 });
-                Entries::default().put("blend", tables(members.collect())).unless("sync", *synced, true)
+                Entries::default().put("blend", tables(members.collect::<Result<_>>()?)).unless("sync", *synced, true)
             }
-            Source::Space { stops, value } => {
-                let stops =
-                    stops.iter().map(|stop| self.source(&stop.source, false).put("position", literal(stop.position)));
-                Entries::default().put("space", tables(stops.collect())).put("value", literal(value))
+            SourceSpec::Space { stops, value } => {
+                let stops = stops
+                    .iter()
+                    .map(|stop| Ok(self.source(&stop.source, false)?.put("position", literal(stop.position))));
+                Entries::default().put("space", tables(stops.collect::<Result<_>>()?)).put("value", literal(value))
             }
-        }
+        })
     }
+}
 
-    fn ik(&self, chain: &Ik) -> String {
-        let point = |point: Vec3| literal(point.to_array());
-        let (looks, key, extra) = match chain.goal {
-            IkGoal::Reach { pole } => (false, "pole", pole),
-            IkGoal::LookAt { axis } => (true, "axis", axis),
-        };
-        Entries::default()
-            .put("tip", quoted(&self.nodes[chain.tip.0]))
-            .word("mode", looks, words::IK_MODES)
-            .put("bones", literal(chain.bones))
-            .put("target", point(chain.target))
-            .put(key, extra.map(point))
-            .unless("weight", chain.weight, 1.0)
-            .section("ik")
-    }
+fn ik(chain: &IkSpec) -> Entries {
+    let (looks, key, extra) = match chain.goal {
+        IkGoal::Reach { pole } => (false, "pole", pole),
+        IkGoal::LookAt { axis } => (true, "axis", axis),
+    };
+    Entries::default()
+        .put("tip", name(&chain.tip))
+        .word("mode", looks, words::IK_MODES)
+        .put("bones", chain.bones.map(literal))
+        .put("target", literal(chain.target.to_array()))
+        .put(key, extra.map(|point| literal(point.to_array())))
+        .unless("weight", chain.weight, 1.0)
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
+use super::Nodes;
 use super::parse::{File, Keys, Values};
-use super::scene::Nodes;
 use super::{MIRROR, matrix, timing};
 use crate::import::{Builder, Context, Error};
 use crate::model::{Channel, Clip, Finding, Interpolation, NodeId, Severity, Track, Transform, Value, counted};

@@ -2,8 +2,8 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::Nodes;
 use super::materials::linear;
-use super::scene::Nodes;
 use super::{MIRROR, matrix, parse};
 use crate::import::Error;
 use crate::import::polygons::{Corner, Polygons};

@@ -34,3 +34,6 @@ fn matrix(rows: &[f32; 16]) -> Affine3A {
     let mirror = Affine3A::from_scale(MIRROR);
     mirror * Affine3A::from_mat4(Mat4::from_cols_array(rows)) * mirror
 }
+
+/// The node that a name refers to: the first frame that has it.
+type Nodes<'a> = std::collections::HashMap<&'a str, crate::model::NodeId>;

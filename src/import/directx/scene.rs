@@ -1,17 +1,12 @@
 //! Turns frames into nodes, and places the meshes on them.
 
-use std::collections::HashMap;
-
 use glam::Affine3A;
 
 use super::materials::Materials;
 use super::parse::File;
-use super::{matrix, mesh};
+use super::{Nodes, matrix, mesh};
 use crate::import::{Builder, Error, Progress};
 use crate::model::{Finding, MeshId, NodeId, Part, Severity, SkinId, Transform, counted};
-
-/// The node that a name refers to: the first frame that has it.
-pub type Nodes<'a> = HashMap<&'a str, NodeId>;
 
 /// Each frame becomes the node of the same index.
 pub fn add_frames<'a>(file: &'a File, builder: &mut Builder) -> Nodes<'a> {

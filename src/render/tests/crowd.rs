@@ -4,35 +4,30 @@ use glam::{Vec2, Vec3};
 
 use super::gpu;
 use crate::capture::Canvas;
-use crate::document::Document;
-use crate::render::{GpuModel, GpuTime, GpuTimer, Renderer, Target, Usage};
-use crate::view::{BACKGROUND, ShadingMode, Viewpoint};
-use crate::viewer::{Action, CameraMove, CrowdSize, Toggle, Viewer};
+use crate::render::{GpuTimer, Renderer, Target};
+use crate::scene::{BACKGROUND, GpuTime, ShadingMode, Viewpoint};
+use crate::session::tests::Driver;
+use crate::session::{CameraMove, CrowdSize, StageAction, Toggle};
 
 const SIDE_PX: u32 = 240;
 
 /// Seen from above, with no grid.
-fn crowd_of(posed: usize) -> Viewer {
-    let mut viewer = Viewer::new(Document::sample());
-    viewer.apply_all(vec![
-        CameraMove::Resize(Vec2::splat(SIDE_PX as f32)).into(),
-        Toggle::Grid.into(),
-        Toggle::Orthographic.into(),
-        Toggle::Crowd.into(),
-        Action::SizeCrowd(CrowdSize { posed, most_drawn: 4 }),
-        CameraMove::LookFrom(Viewpoint::Top).into(),
-    ]);
-    viewer
+fn crowd_of(posed: usize) -> Driver {
+    let mut app = Driver::sample();
+    app.act(CameraMove::Resize(Vec2::splat(SIDE_PX as f32)));
+    [Toggle::Grid, Toggle::Orthographic, Toggle::Crowd].into_iter().for_each(|toggle| app.act(toggle));
+    app.act(StageAction::SizeCrowd(CrowdSize { posed, most_drawn: 4 }));
+    app.act(CameraMove::LookFrom(Viewpoint::Top));
+    app
 }
 
 #[test]
 fn each_drawn_instance_shows_in_its_place_in_any_shading() {
-    let mut viewer = crowd_of(9);
+    let mut app = crowd_of(9);
     for mode in [ShadingMode::Material, ShadingMode::Stretch] {
-        viewer.apply(Action::Shade(mode));
-        let scene = viewer.scene();
-        let picture =
-            Canvas::new(gpu(), [SIDE_PX; 2], true).unwrap().picture(viewer.model(), &viewer.palette, &scene).unwrap();
+        app.act(StageAction::Shade(mode));
+        let scene = app.stage.scene();
+        let picture = Canvas::new(gpu(), [SIDE_PX; 2], true).unwrap().picture(app.stage.scene());
         let mut quarters = [0; 4];
         for (x, y, _) in picture.enumerate_pixels().filter(|(.., pixel)| pixel.0 != BACKGROUND) {
             quarters[(2 * (2 * y / SIDE_PX) + 2 * x / SIDE_PX) as usize] += 1;
@@ -53,13 +48,13 @@ fn a_crowd_takes_no_more_draws_than_one_model_and_its_time_comes_back() {
     renderer.timer = GpuTimer::new(gpu);
     assert_eq!(renderer.timer.is_some(), gpu.adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY));
     let [one, four] = [1, 9].map(|posed| {
-        let viewer = crowd_of(posed);
-        let (on_gpu, scene) = (GpuModel::new(gpu, viewer.model()).unwrap(), viewer.scene());
+        let app = crowd_of(posed);
+        let scene = app.stage.scene();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        renderer.draw(&mut encoder, &target, &on_gpu, &viewer.palette, &scene);
+        renderer.draw(&mut encoder, &target, &scene).unwrap();
         renderer.timer.iter_mut().for_each(|timer| timer.finish(&mut encoder));
         gpu.queue.submit([encoder.finish()]);
-        Usage::new(viewer.model(), &on_gpu, &scene)
+        renderer.usage(&scene)
     });
     assert!(one.draws > 0);
     assert_eq!((four.draws, four.upload_bytes), (one.draws, 4 * one.upload_bytes));

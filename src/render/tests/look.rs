@@ -11,7 +11,7 @@ use crate::import::Builder;
 use crate::model::{
     AlphaMode, Image, ImageId, Material, MaterialId, Mesh, Palette, Pose, Skin, Surface, Texture, Transform,
 };
-use crate::view::{LIGHT_BACKGROUND, Quality, View, Viewpoint};
+use crate::scene::{LIGHT_BACKGROUND, Quality, Viewpoint};
 
 const SPOT: [f32; 2] = [0.0, 0.3];
 
@@ -24,14 +24,14 @@ fn with_image(mesh: Mesh, material: Material, rgba: &[u8]) -> Builder {
     Builder { images, ..rigid([(mesh, material, Transform::IDENTITY)]) }
 }
 
-fn escape_controls(mesh: Mesh, material: Material) -> [u8; 3] {
+fn color_of(mesh: Mesh, material: Material) -> [u8; 3] {
     at(&draw(rigid([(mesh, material, Transform::IDENTITY)])), SPOT)
 }
 
 /// Ten stops down, the studio is dark and an emission of 1024 comes to 1.
 fn in_the_dark(builder: Builder) -> RgbImage {
     let model = builder.build().unwrap();
-    draw_with(&model, &palette_at(&model, None), &View { exposure_stops: -10.0, ..front_view(&model) })
+    draw_with(&model, &palette_at(&model, None), &front_view(&model).exposed(-10.0))
 }
 
 fn glowing(color: Vec3) -> Material {
@@ -70,13 +70,13 @@ fn an_emissive_map_is_srgb_and_can_be_laid_by_the_second_coordinates() {
 fn data_maps_are_linear_and_scale_their_factors() {
     let orange = Material { base_color: Vec4::new(0.9, 0.4, 0.1, 1.0), ..Material::default() };
     let mapped = Material { metallic: 1.0, roughness: 1.0, metallic_roughness_texture: map(), ..orange.clone() };
-    let wanted = escape_controls(square(0.8), Material { metallic: 0.8, roughness: 0.4, ..orange.clone() });
-    assert_ne!(wanted, escape_controls(square(0.8), orange.clone()));
+    let wanted = color_of(square(0.8), Material { metallic: 0.8, roughness: 0.4, ..orange.clone() });
+    assert_ne!(wanted, color_of(square(0.8), orange.clone()));
     assert_pixel(&draw(with_image(square(0.8), mapped, &[0, 102, 204, 255])), SPOT, wanted);
 
     // 1 + 0.625 * (0.2 - 1) is a half, or one stop.
     let model = rigid([(square(0.8), orange.clone(), Transform::IDENTITY)]).build().unwrap();
-    let dim = draw_with(&model, &palette_at(&model, None), &View { exposure_stops: -1.0, ..front_view(&model) });
+    let dim = draw_with(&model, &palette_at(&model, None), &front_view(&model).exposed(-1.0));
     let occluded = Material { occlusion_texture: map(), occlusion_strength: 0.625, ..orange };
     assert_pixel(&draw(with_image(square(0.8), occluded, &[51, 0, 0, 255])), SPOT, at(&dim, SPOT));
 }
@@ -102,7 +102,7 @@ fn a_normal_map_follows_its_joint_and_its_coordinates_through_turns_and_mirrors(
             painted(&mut builder, mesh, Material { normal_texture: map(), double_sided: true, ..Material::default() });
         let joint = builder.add_node("joint", None, place);
         builder.add_part(mesh, joint, Some(Skin::new([(joint, Affine3A::IDENTITY)])));
-        let wanted = escape_controls(Mesh { normals: vec![normal.into(); 4], ..square(0.8) }, Material::default());
+        let wanted = color_of(Mesh { normals: vec![normal.into(); 4], ..square(0.8) }, Material::default());
         assert_pixel(&draw(builder), SPOT, wanted);
     }
 }
@@ -135,11 +135,12 @@ fn the_shadow_lies_under_the_posed_skin_and_pales_with_height() {
     builder.add_part(mesh, joint, Some(Skin::new([(joint, Affine3A::IDENTITY)])));
     let model = builder.build().unwrap();
     let from_above = |height: f32, quality| {
-        let mut view = View { quality, background: Some(LIGHT_BACKGROUND), ..front_view(&model) };
-        view.camera.look_from(Viewpoint::Top);
+        let mut shot = front_view(&model);
+        (shot.view.quality, shot.view.background) = (quality, Some(LIGHT_BACKGROUND));
+        shot.view.camera.look_from(Viewpoint::Top);
         let mut pose = Pose::rest(&model);
         pose.set_local(joint, shifted(0.5, height, -0.4));
-        draw_with(&model, &Palette::new(&model, &pose), &view)
+        draw_with(&model, &Palette::new(&model, &pose), &shot)
     };
     let dimmed = |light: f32| LIGHT_BACKGROUND.map(|it| (light * f32::from(it)).round() as u8);
     let low = from_above(0.0, Quality::High);

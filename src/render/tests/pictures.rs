@@ -11,7 +11,7 @@ use crate::model::{
     AlphaMode, Image, ImageId, Influence, Material, MaterialId, Mesh, Model, NodeId, Palette, Pose, Skin, Surface,
     Texture, Transform,
 };
-use crate::view::{BACKGROUND, Quality, Rig, View, Viewpoint};
+use crate::scene::{Actor, BACKGROUND, BoneShapes, Look, Quality, View, Viewpoint};
 
 /// Four bytes for each of these is no multiple of the alignment of a row that is read back.
 pub(super) const SIDE_PX: u32 = 100;
@@ -73,17 +73,33 @@ fn textured(half: f32, image: Image, alpha: AlphaMode, pixelated: bool) -> Build
     Builder { images: vec![image], ..rigid([(square(half), material, Transform::IDENTITY)]) }
 }
 
+/// How to picture one model.
+pub(super) struct Shot {
+    pub view: View,
+    pub look: Look,
+}
+
+impl Shot {
+    pub fn exposed(mut self, stops: f32) -> Self {
+        self.view.exposure_stops = stops;
+        self
+    }
+}
+
 /// From the front with no grid or shadow, so that the plane z = 0 fills the picture from -1 to 1.
-pub(super) fn front_view(model: &Model) -> View {
+pub(super) fn front_view(model: &Model) -> Shot {
     let mut view = View { grid: false, quality: Quality::Medium, ..View::new(model) };
     view.camera.look_from(Viewpoint::Front);
     view.camera.distance /= view.camera.drag_at(Vec3::ZERO, Vec2::X * 0.5).x;
-    view
+    Shot { view, look: Look::new(model) }
 }
 
-pub(super) fn draw_with(model: &Model, palette: &Palette, view: &View) -> RgbImage {
-    let mut canvas = capture::Canvas::new(gpu(), [SIDE_PX; 2], true).unwrap();
-    canvas.picture(model, palette, &canvas.scene(&Rig::new(model), palette, view)).unwrap()
+pub(super) fn draw_actors(view: &View, actors: Vec<Actor<'_>>) -> RgbImage {
+    capture::Canvas::new(gpu(), [SIDE_PX; 2], true).unwrap().picture(view.scene(actors, Vec2::splat(SIDE_PX as f32)))
+}
+
+pub(super) fn draw_with(model: &Model, palette: &Palette, shot: &Shot) -> RgbImage {
+    draw_actors(&shot.view, vec![Actor::new(model, &BoneShapes::new(model), palette, &shot.look)])
 }
 
 pub(super) fn draw(builder: Builder) -> RgbImage {
@@ -246,8 +262,9 @@ fn the_picture_is_the_same_in_any_units() {
         mesh.normals.retain(|_| with_normals);
         let model = rigid([(mesh, Material::default(), scaled(node, node, node))]).build().unwrap();
         let (palette, mut view) = (palette_at(&model, None), View { grid: false, ..View::new(&model) });
-        view.camera.frame(&view.points(&model, &Rig::new(&model), &palette), 1.0);
-        draw_with(&model, &palette, &view)
+        let look = Look::new(&model);
+        view.camera.frame(&look.points(&model, &BoneShapes::new(&model), &palette), 1.0);
+        draw_with(&model, &palette, &Shot { view, look })
     };
     let wanted = framed(1.0, false, true);
     for unit in [1e-7, 1e7] {
@@ -267,8 +284,9 @@ fn hiding_a_part_shows_what_is_behind_it() {
         ([true, false], RED, BACKGROUND),
         ([false, false], BACKGROUND, BACKGROUND),
     ] {
-        let view = View { shown: shown.to_vec(), ..front_view(&model) };
-        let picture = draw_with(&model, &palette_at(&model, None), &view);
+        let mut shot = front_view(&model);
+        shot.look.shown = shown.to_vec();
+        let picture = draw_with(&model, &palette_at(&model, None), &shot);
         assert_pixel(&picture, [0.0, 0.0], middle);
         assert_pixel(&picture, [0.6, 0.0], edge);
     }
@@ -294,10 +312,10 @@ fn flag(half: f32) -> (Model, NodeId) {
 #[test]
 fn bones_show_through_the_mesh() {
     let (model, _) = flag(0.9);
-    let (palette, mut view) = (palette_at(&model, None), front_view(&model));
-    assert_pixel(&draw_with(&model, &palette, &view), [0.0, -0.35], RED);
-    view.bones.visible = true;
-    let picture = draw_with(&model, &palette, &view);
+    let (palette, mut shot) = (palette_at(&model, None), front_view(&model));
+    assert_pixel(&draw_with(&model, &palette, &shot), [0.0, -0.35], RED);
+    shot.look.bones.visible = true;
+    let picture = draw_with(&model, &palette, &shot);
     assert!(is_bone(at(&picture, [0.0, -0.35])), "{:?}", at(&picture, [0.0, -0.35]));
     assert_pixel(&picture, [0.3, -0.35], RED);
 }

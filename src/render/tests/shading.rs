@@ -5,14 +5,12 @@ use std::num::NonZeroUsize;
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use image::RgbImage;
 
-use super::gpu;
-use super::pictures::{SIDE_PX, assert_pixel, at, draw_with, front_view, rigid, scaled, square, unlit};
-use crate::capture;
+use super::pictures::{Shot, assert_pixel, at, draw_actors, draw_with, front_view, rigid, scaled, square, unlit};
 use crate::fixtures::{palette_at, shifted};
 use crate::import::Builder;
 use crate::model::{Influence, Mesh, Model, MorphDelta, MorphTarget, NodeId, Palette, Pose, Skin, Skinning, Transform};
-use crate::view::ShadingMode::{self, Checker, Influences, Joints, LimitError, Normals, Stretch, Weights};
-use crate::view::{BACKGROUND, Ghost, Overlay, Rig, Shading, View};
+use crate::scene::ShadingMode::{self, Checker, Influences, Joints, LimitError, Normals, Stretch, Weights};
+use crate::scene::{Actor, BACKGROUND, BoneShapes, Extras, Ghost, Shading};
 
 const GREY: [u8; 3] = [190; 3];
 const FULL_WEIGHT: [u8; 3] = [244, 244, 40];
@@ -47,8 +45,10 @@ fn posed(model: &Model, skinning: Skinning, change: impl FnOnce(&mut Pose)) -> P
     palette
 }
 
-fn view(model: &Model, mode: ShadingMode, selected: Option<usize>) -> View {
-    View { shading: Shading { mode, ..Shading::default() }, selected: selected.map(NodeId), ..front_view(model) }
+fn view(model: &Model, mode: ShadingMode, selected: Option<usize>) -> Shot {
+    let mut shot = front_view(model);
+    (shot.look.shading.mode, shot.look.selected) = (mode, selected.map(NodeId));
+    shot
 }
 
 fn at_rest(model: &Model, mode: ShadingMode, selected: Option<usize>) -> RgbImage {
@@ -112,11 +112,11 @@ fn stretch_is_the_largest_change_of_length_in_any_units() {
     ];
     for (unit, skinning) in [(1.0, METHODS[0]), (1e-4, METHODS[1]), (1e4, METHODS[0])] {
         let model = skinned(0.8 * unit, &[1.0]);
-        let mut view = view(&model, Stretch, None);
-        view.camera.distance *= unit;
+        let mut shot = view(&model, Stretch, None);
+        shot.view.camera.distance *= unit;
         for (local, morph, color) in cases {
             let palette = posed(&model, skinning, |pose| (pose.locals[0], pose.morph_weights[0]) = (local, morph));
-            assert_pixel(&draw_with(&model, &palette, &view), MIDDLE, color);
+            assert_pixel(&draw_with(&model, &palette, &shot), MIDDLE, color);
         }
     }
 }
@@ -129,9 +129,9 @@ fn the_limit_error_is_a_share_of_the_models_size() {
             // The lightest joint moves by 3% of the diagonal, and a tenth of that is lost with it.
             let far = shifted(0.03 * 1.6 * 2f32.sqrt() * unit, 0.0, 0.0);
             let palette = posed(&model, skinning, |pose| pose.locals[weights.len() - 1] = far);
-            let mut view = view(&model, LimitError, None);
-            view.camera.distance *= unit;
-            assert_pixel(&draw_with(&model, &palette, &view), MIDDLE, color);
+            let mut shot = view(&model, LimitError, None);
+            shot.view.camera.distance *= unit;
+            assert_pixel(&draw_with(&model, &palette, &shot), MIDDLE, color);
         }
     }
 }
@@ -142,10 +142,10 @@ fn normals_are_in_model_space_whether_given_or_mirrored() {
         let mesh = Mesh { normals: if given { vec![Vec3::Z; 4] } else { Vec::new() }, ..square(0.8) };
         let place = Transform { rotation: Quat::from_rotation_y(30f32.to_radians()), ..scaled(mirror, 1.0, 1.0) };
         let model = rigid([(mesh, unlit(1.0, 1.0, 1.0, 1.0), place)]).build().unwrap();
-        let mut view = view(&model, Normals, None);
-        view.camera.orbit(Vec2::new(0.02, 0.05));
+        let mut shot = view(&model, Normals, None);
+        shot.view.camera.orbit(Vec2::new(0.02, 0.05));
         // (0.5, 0, 0.866)
-        assert_pixel(&draw_with(&model, &palette_at(&model, None), &view), MIDDLE, [191, 128, 238]);
+        assert_pixel(&draw_with(&model, &palette_at(&model, None), &shot), MIDDLE, [191, 128, 238]);
     }
 }
 
@@ -164,8 +164,9 @@ fn the_wireframe_follows_the_pose_and_hides_behind_surfaces_unless_they_are_see_
     let model = rigid(parts).build().unwrap();
     let (diagonal, behind) = ([-0.31, -0.31], [0.49, -0.51]);
     let draw = |mode, wireframe, see_through| {
-        let view = View { shading: Shading { mode, wireframe, see_through }, ..front_view(&model) };
-        draw_with(&model, &palette_at(&model, None), &view)
+        let mut shot = front_view(&model);
+        shot.look.shading = Shading { mode, wireframe, see_through };
+        draw_with(&model, &palette_at(&model, None), &shot)
     };
     for (mode, color) in [(ShadingMode::Material, [255; 3]), (Weights, GREY)] {
         let picture = draw(mode, true, false);
@@ -194,10 +195,11 @@ fn ghosts_have_their_own_poses_and_morphs_and_show_one_layer() {
             ghost(shifted(0.0, -0.3, -0.05), 0.0, [0, 0, 255, 102]),
             ghost(Transform::IDENTITY, 0.0, [0, 255, 0, 255]),
         ];
-        let (palette, overlay) = (posed(&model, skinning, |_| {}), Overlay { ghosts, ..Overlay::default() });
-        let scene = view(&model, mode, None).scene(&Rig::new(&model), &palette, Vec2::ONE, overlay);
+        let (palette, shapes, shot) =
+            (posed(&model, skinning, |_| {}), BoneShapes::new(&model), view(&model, mode, None));
+        let extras = Extras { ghosts, ..Extras::default() };
         let picture =
-            capture::Canvas::new(gpu(), [SIDE_PX; 2], true).unwrap().picture(&model, &palette, &scene).unwrap();
+            draw_actors(&shot.view, vec![Actor { extras, ..Actor::new(&model, &shapes, &palette, &shot.look) }]);
         // 0.4 of the ghost over the background.
         assert_pixel(&picture, [0.0, 0.6], [137, 37, 42]);
         assert_pixel(&picture, [0.35, 0.6], [137, 37, 42]);

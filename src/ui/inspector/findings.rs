@@ -5,15 +5,15 @@ use egui::{Button, CollapsingHeader, Frame, Label, RichText, Role, Sense, Ui, Ui
 use crate::check;
 use crate::document::node_label;
 use crate::model::{Finding, Severity};
+use crate::session::{Action, Focus, StageAction};
 use crate::ui::{Cx, theme, widgets};
-use crate::viewer::{Action, Focus};
 
 /// More of one kind than this are only counted.
 const MOST_LISTED: usize = 50;
 
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
-    let findings = cx.viewer.findings();
-    if !cx.viewer.is_checked() {
+    let findings = cx.session.findings();
+    if !cx.session.is_checked() {
         widgets::hint(ui, "Checking the rig…");
     } else if findings.iter().all(|finding| finding.severity == Severity::Note) {
         ui.label(if findings.is_empty() { "Nothing was found wrong." } else { "No errors or warnings, only notes." });
@@ -42,7 +42,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
 
 /// The one that was clicked also gives the fix, and leads on to its joint and vertex.
 fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
-    let shown = cx.viewer.shown_finding == Some(index);
+    let shown = cx.stage.selection.finding == Some(index);
     let card = ui.scope_builder(UiBuilder::new().id_salt(index).sense(Sense::click()), |ui| {
         let fill = if !shown && ui.response().hovered() { theme::hover() } else { theme::well() };
         let outline = (1.0, if shown { theme::playhead() } else { fill });
@@ -55,12 +55,12 @@ fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
             widgets::hint(ui, check::fix(finding.code));
             ui.horizontal_wrapped(|ui| {
                 if let Some(node) = finding.place.node {
-                    let name = RichText::new(node_label(cx.viewer.model(), node)).color(theme::joint());
+                    let name = RichText::new(node_label(cx.stage.model(), node)).color(theme::joint());
                     if ui.add(Button::new(name).truncate()).on_hover_text("Inspect this joint").clicked() {
-                        cx.act(Action::Select(Some(node)));
+                        cx.act(StageAction::Select(Some(node)));
                     }
                 }
-                if let Some(vertex) = finding.place.vertex.filter(|_| cx.viewer.picked.is_some())
+                if let Some(vertex) = finding.place.vertex.filter(|_| cx.stage.selection.picked.is_some())
                     && ui.button(format!("Vertex {vertex}")).on_hover_text("Inspect this vertex").clicked()
                 {
                     cx.act(Focus::Vertex);
@@ -70,6 +70,6 @@ fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
     });
     card.response.widget_info(|| WidgetInfo::selected(Role::Button, true, shown, finding.code));
     if card.response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked() {
-        cx.act(Action::ShowFinding(index));
+        cx.act(Action::GoToFinding(index));
     }
 }

@@ -3,32 +3,35 @@
 use egui::Ui;
 use glam::Vec3;
 
-use super::form;
-use crate::anim::{Ik, IkGoal};
-use crate::document::node_label;
+use crate::anim::IkGoal;
+use crate::document::{Change, Id, IkSpec, Keyed, Keys, node_label};
 use crate::model::NodeId;
+use crate::session::{Focus, ShownPose, Stage};
+use crate::ui::widgets::form;
 use crate::ui::{Cx, widgets};
-use crate::viewer::{Focus, ShownPose, Viewer};
 
-pub fn label(viewer: &Viewer, chain: &Ik) -> String {
+pub fn label(keys: &Keys, chain: &IkSpec) -> String {
     let verb = if let IkGoal::LookAt { .. } = chain.goal { "looks" } else { "reaches" };
-    format!("{} {verb}", node_label(viewer.model(), chain.tip))
+    format!("{} {verb}", widgets::joint_key_label(keys, &chain.tip))
 }
 
 /// Where a joint is in the space of IK targets.
-fn position(viewer: &Viewer, joint: NodeId) -> Vec3 {
-    viewer.carried.inverse().transform_point3(viewer.palette.model_from_node[joint.0].translation.into())
+fn position(stage: &Stage, joint: NodeId) -> Vec3 {
+    stage
+        .character
+        .carried
+        .inverse()
+        .transform_point3(stage.character.palette.model_from_node[joint.0].translation.into())
 }
 
 /// A new chain starts out changing little: its target is where the joint is, or straight ahead of it.
 pub fn add_buttons_ui(ui: &mut Ui, tip: NodeId, cx: &mut Cx<'_>) {
-    let viewer = cx.viewer;
-    let (above, here) = (viewer.model().ancestors(tip).count(), position(viewer, tip));
-    let reach = Ik::new(tip, above.min(2), here);
-    let look = Ik {
-        goal: IkGoal::LookAt { axis: None },
-        ..Ik::new(tip, 0, here + viewer.model().front * 0.35 * viewer.rig.size)
-    };
+    let stage = cx.stage;
+    let (above, here) = (stage.model().ancestors(tip).count(), position(stage, tip));
+    let reach =
+        IkSpec { tip: tip.key(cx.keys()), bones: None, target: here, goal: IkGoal::Reach { pole: None }, weight: 1.0 };
+    let ahead = here + stage.model().front * 0.35 * stage.character.shapes().size;
+    let look = IkSpec { target: ahead, goal: IkGoal::LookAt { axis: None }, ..reach.clone() };
     let kinds = [
         ("Add reach IK", "Bend the joints above, to put this one on a target", reach),
         ("Add look-at", "Turn this joint to face a target", look),
@@ -37,23 +40,33 @@ pub fn add_buttons_ui(ui: &mut Ui, tip: NodeId, cx: &mut Cx<'_>) {
         for (name, meaning, chain) in kinds {
             let possible = above > 0 || chain.goal != IkGoal::Reach { pole: None };
             if ui.add_enabled(possible, egui::Button::new(name)).on_hover_text(meaning).clicked() {
-                cx.edit(|setup| setup.ik.push(chain));
-                cx.act(Focus::Ik(viewer.setup().ik.len()));
+                let id = Id::fresh();
+                cx.act(Change::AddIk(id, chain));
+                cx.act(Focus::Ik(id));
                 cx.act(ShownPose::Animated);
             }
         }
     });
 }
 
-pub fn ui(ui: &mut Ui, index: usize, cx: &mut Cx<'_>) {
-    let (viewer, before) = (cx.viewer, &cx.viewer.setup().ik[index]);
-    let (mut chain, step) = (before.clone(), 0.003 * viewer.rig.size);
-    let above: Vec<NodeId> = viewer.model().ancestors(chain.tip).collect();
-    widgets::title(ui, "IK chain", &label(viewer, &chain));
+pub fn ui(ui: &mut Ui, id: Id, cx: &mut Cx<'_>) {
+    let Some(before) = cx.playback().ik.get(id) else { return };
+    widgets::title(ui, "IK chain", &label(cx.keys(), before));
+    let Some(tip) = NodeId::find(&before.tip, cx.keys()) else {
+        widgets::hint(ui, "It is kept, and works again once the model has that joint.");
+        return form::delete_button(ui, cx);
+    };
+    let (stage, mut chain) = (cx.stage, before.clone());
+    let (above, step): (Vec<NodeId>, f32) =
+        (stage.model().ancestors(tip).collect(), 0.003 * stage.character.shapes().size);
+    let turned = &above[..chain.bone_count(above.len()).min(above.len())];
     form::row(ui, "Bones", "How many joints above the tip may turn", |ui| {
-        let field = ui.add(widgets::number(&mut chain.bones, 0..=above.len(), 0.05));
-        let top = above[..chain.bones].last().unwrap_or(&chain.tip);
-        ui.add(egui::Label::new(format!("from {}", node_label(viewer.model(), *top))).truncate());
+        let mut bones = chain.bone_count(above.len());
+        let field = ui.add(widgets::number(&mut bones, 0..=above.len(), 0.05));
+        chain.bones = if field.changed() { Some(bones) } else { chain.bones };
+        ui.add(
+            egui::Label::new(format!("from {}", node_label(stage.model(), *turned.last().unwrap_or(&tip)))).truncate(),
+        );
         field
     });
     form::row(ui, "Weight", "From the animated pose to the solved one", |ui| {
@@ -65,13 +78,12 @@ pub fn ui(ui: &mut Ui, index: usize, cx: &mut Cx<'_>) {
             let mut used = pole.is_some();
             if ui.checkbox(&mut used, "Bend towards a pole").changed() {
                 // Out from the bend that the chain has now, so that nothing moves yet.
-                let joints: Vec<Vec3> =
-                    [chain.tip].iter().chain(&above[..chain.bones]).map(|&joint| position(viewer, joint)).collect();
+                let joints: Vec<Vec3> = [tip].iter().chain(turned).map(|&joint| position(stage, joint)).collect();
                 let (middle, chord) = (joints[joints.len() / 2], joints[joints.len() - 1] - joints[0]);
                 let out = (middle - joints[0])
                     .reject_from_normalized(chord.normalize_or_zero())
-                    .normalize_or(viewer.model().front);
-                *pole = used.then_some(middle + out * 0.15 * viewer.rig.size);
+                    .normalize_or(stage.model().front);
+                *pole = used.then_some(middle + out * 0.15 * stage.character.shapes().size);
             }
             if let Some(pole) = pole {
                 form::row(ui, "Pole", "In model space", |ui| form::point(ui, "Pole", pole, step));
@@ -97,6 +109,6 @@ pub fn ui(ui: &mut Ui, index: usize, cx: &mut Cx<'_>) {
     widgets::hint(ui, "Drag the target in the viewport, while the clip plays if you like.");
     form::delete_button(ui, cx);
     if chain != *before {
-        cx.edit(|setup| setup.ik[index] = chain);
+        cx.act(Change::Ik(id, chain));
     }
 }

@@ -3,16 +3,16 @@
 use egui::{Align, Grid, Label, Layout, RichText, Ui, vec2};
 use glam::{EulerRot, Vec3};
 
-use crate::document::node_label;
+use crate::document::{Change, Keyed, node_label};
 use crate::model::{NodeId, Transform};
+use crate::session::{StageAction, Toggle};
 use crate::ui::{Cx, theme, widgets};
-use crate::viewer::{Action, Toggle};
 
 const NAME_WIDTH: f32 = 58.0;
 
 pub fn ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
-    let (viewer, model) = (cx.viewer, cx.viewer.model());
-    let kind = match (viewer.rig.is_joint[node.0], viewer.rig.deforms[node.0]) {
+    let (stage, model) = (cx.stage, cx.stage.model());
+    let kind = match (stage.character.shapes().is_joint[node.0], stage.character.shapes().deforms[node.0]) {
         (false, _) => "Node",
         (true, false) => "Joint, moves no vertex",
         (true, true) => "Joint",
@@ -23,18 +23,22 @@ pub fn ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
             ui.weak("Parent");
             let button = egui::Button::new(node_label(model, parent)).truncate();
             if ui.add(button).accessible_name("Select the parent").clicked() {
-                cx.act(Action::Select(Some(parent)));
+                cx.act(StageAction::Select(Some(parent)));
             }
         });
     }
     test_ui(ui, node, cx);
     let spaces = [
-        ("Local", "Relative to the parent", viewer.pose.local(node)),
-        ("Model", "Relative to the model's origin", Transform::from_affine(viewer.palette.model_from_node[node.0])),
+        ("Local", "Relative to the parent", stage.character.pose.local(node)),
+        (
+            "Model",
+            "Relative to the model's origin",
+            Transform::from_affine(stage.character.palette.model_from_node[node.0]),
+        ),
         (
             "Bind-relative",
             "The change from the bind pose, along the joint's own axes",
-            viewer.pose.bind_relative(model, node),
+            stage.character.pose.bind_relative(model, node),
         ),
     ];
     for (space, meaning, transform) in spaces {
@@ -47,16 +51,17 @@ pub fn ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
 
 fn test_ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
     ui.horizontal_wrapped(|ui| {
-        let turn = egui::Button::new("Turn").selected(cx.viewer.is_on(Toggle::Gizmo));
+        let turn = egui::Button::new("Turn").selected(cx.stage.is_on(Toggle::Gizmo));
         if ui.add(turn).on_hover_text("Turn the joint by hand, to test its skinning (E)").clicked() {
             cx.act(Toggle::Gizmo);
         }
-        if ui.add_enabled(cx.viewer.turns.contains_key(&node), egui::Button::new("Reset")).clicked() {
-            cx.act(Action::ResetTurn(Some(node)));
+        let is_turned = cx.stage.character.setup().turns.iter().any(|(joint, _)| *joint == node);
+        if ui.add_enabled(is_turned, egui::Button::new("Reset")).clicked() {
+            cx.act(Change::Turn(node.key(cx.keys()), None));
         }
-        let mut kept = cx.viewer.motion.kept_trails.contains(&node);
+        let mut kept = cx.stage.overlays.motion.kept_trails.contains(&node);
         if ui.checkbox(&mut kept, "Keep its trail").on_hover_text("Show its path, selected or not").changed() {
-            cx.act(Action::KeepTrail(node, kept));
+            cx.act(StageAction::KeepTrail(node, kept));
         }
     });
 }

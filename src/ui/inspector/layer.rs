@@ -2,17 +2,17 @@
 
 use egui::{Button, TextEdit, Ui};
 
-use super::form;
-use crate::anim::{Cue, LayerMode};
-use crate::document::node_label;
-use crate::ui::icons::{self, Icon};
+use crate::anim::LayerMode;
+use crate::document::{Change, CueSpec, Id, Keyed, SourceSpec};
+use crate::session::Focus;
+use crate::ui::widgets::form;
 use crate::ui::{Cx, widgets};
-use crate::viewer::Focus;
 
-pub fn ui(ui: &mut Ui, index: usize, cx: &mut Cx<'_>) {
-    let (viewer, layers) = (cx.viewer, &cx.viewer.setup().layers);
-    let mut layer = layers[index].clone();
-    widgets::title(ui, "Layer", &widgets::layer_label(index, &layer));
+pub fn ui(ui: &mut Ui, id: Id, cx: &mut Cx<'_>) {
+    let (stage, keys, layers) = (cx.stage, cx.keys(), &cx.playback().layers);
+    let Some((index, before)) = layers.position(id).zip(layers.get(id)) else { return };
+    let mut layer = before.settings.clone();
+    widgets::title(ui, "Layer", &widgets::layer_label(index, &layer.name));
     form::row(ui, "Name", "For your own use", |ui| ui.add(TextEdit::singleline(&mut layer.name)));
     let modes =
         [LayerMode::Blend, LayerMode::Override, LayerMode::Additive].map(|mode| (mode, widgets::mode_label(mode)));
@@ -31,17 +31,12 @@ pub fn ui(ui: &mut Ui, index: usize, cx: &mut Cx<'_>) {
             widgets::hint(ui, "Every joint. Tick joints in the skeleton tree to limit the layer to them and all below.")
         }
         Some(mask) => {
-            mask.retain(|&joint| {
-                let name = node_label(viewer.model(), joint);
-                let row = ui.horizontal(|ui| {
-                    let removed =
-                        icons::quiet_button(ui, Icon::Cross, &format!("Take {name} out of the mask")).clicked();
-                    ui.add(egui::Label::new(format!("{name} and below")).truncate());
-                    removed
-                });
-                !row.inner
+            mask.retain(|joint| {
+                let name = widgets::joint_key_label(keys, joint);
+                !form::removable_row(ui, &format!("Take {name} out of the mask"), format!("{name} and below"))
             });
-            if ui.button("Use every joint").clicked() || (mask.is_empty() && layers[index].mask.as_ref() != Some(mask))
+            if ui.button("Use every joint").clicked()
+                || (mask.is_empty() && before.settings.mask.as_ref() != Some(mask))
             {
                 layer.mask = None;
             }
@@ -50,28 +45,26 @@ pub fn ui(ui: &mut Ui, index: usize, cx: &mut Cx<'_>) {
 
     ui.separator();
     ui.horizontal_wrapped(|ui| {
-        let clip = viewer.transport.main_clip();
+        let clip = stage.transport().main_clip();
         let added = ui
             .add_enabled(clip.is_some(), Button::new("Add a cue"))
             .on_hover_text("At the playhead. Or drag a clip onto the lane.");
         if let Some(clip) = clip.filter(|_| added.clicked()) {
-            let fade_s = if layer.cues.is_empty() { 0.0 } else { viewer.transport.fade_s };
-            cx.edit(|setup| setup.layers[index].cues.push(Cue::new(clip, viewer.transport.position_s(), fade_s)));
-            cx.act(Focus::Cue { layer: index, cue: layer.cues.len() });
+            let fade_s = if before.cues.is_empty() { 0.0 } else { stage.transport().fade_s };
+            let (cue_id, cue) =
+                (Id::fresh(), CueSpec::new(SourceSpec::Clip(clip.key(keys)), stage.transport().position_s(), fade_s));
+            cx.act(Change::AddCue { layer: id, id: cue_id, cue });
+            cx.act(Focus::Cue(cue_id));
         }
-        for (name, other) in [("Up", index.wrapping_sub(1)), ("Down", index + 1)] {
-            if ui
-                .add_enabled(other < layers.len(), Button::new(name))
-                .on_hover_text("Layers apply from the top lane down")
-                .clicked()
-            {
-                cx.edit(|setup| setup.layers.swap(index, other));
-                cx.act(Focus::Layer(other));
+        for (name, by, possible) in [("Up", -1, index > 0), ("Down", 1, index + 1 < layers.len())] {
+            let button = ui.add_enabled(possible, Button::new(name));
+            if button.on_hover_text("Layers apply from the top lane down").clicked() {
+                cx.act(Change::MoveLayer(id, by));
             }
         }
         form::delete_button(ui, cx);
     });
-    if layer != layers[index] {
-        cx.edit(|setup| setup.layers[index] = layer);
+    if layer != before.settings {
+        cx.act(Change::Layer(id, layer));
     }
 }

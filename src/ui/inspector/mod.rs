@@ -1,50 +1,55 @@
-//! The inspector: the details of whatever was last clicked, or else the setup's rules.
+//! The inspector: the details of whatever was last clicked, or else the Setup tab.
 
 mod cue;
 mod cuts;
 mod files;
 mod findings;
-mod form;
 mod ik;
 mod joint;
 mod joint_map;
 mod layer;
+mod looks;
+mod marker;
 mod model;
-mod rules;
+mod setup;
 mod source;
+mod transitions;
+mod unresolved;
 mod vertex;
-
-pub use form::{choice_row, wait_choice};
 
 use egui::{ScrollArea, Ui};
 
 use super::{Cx, widgets};
-use crate::viewer::Focus;
+use crate::session::Focus;
 
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
-    let viewer = cx.viewer;
+    let stage = cx.stage;
     ui.take_available_width();
-    let shown = if matches!(viewer.focus, Focus::Setup | Focus::Findings) { viewer.focus } else { Focus::Joint };
+    let shown = if matches!(stage.selection.focus, Focus::Setup | Focus::Findings) {
+        stage.selection.focus
+    } else {
+        Focus::Joint
+    };
     let mut tab = shown;
     widgets::tabs(ui, &mut tab, &[(Focus::Joint, "Inspector"), (Focus::Findings, "Findings"), (Focus::Setup, "Setup")]);
     if tab != shown {
         cx.act(tab);
     }
-    if viewer.document.files.is_empty() {
+    if stage.document().built.files.is_empty() {
         return;
     }
     let area = ScrollArea::vertical()
-        .id_salt(std::mem::discriminant(&viewer.focus))
+        .id_salt(std::mem::discriminant(&stage.selection.focus))
         .auto_shrink(false)
         .min_scrolled_height(0.0);
-    area.show(ui, |ui| match (viewer.focus, viewer.view.selected) {
+    area.show(ui, |ui| match (stage.selection.focus, stage.selection.joint) {
         (Focus::Findings, _) => findings::ui(ui, cx),
-        (Focus::Vertex, _) => viewer.picked.iter().for_each(|picked| vertex::ui(ui, picked, cx)),
-        (Focus::Setup, _) => rules::ui(ui, cx),
+        (Focus::Vertex, _) => stage.selection.picked.iter().for_each(|picked| vertex::ui(ui, picked, cx)),
+        (Focus::Setup, _) => setup::ui(ui, cx),
         (Focus::Part(part), _) => model::part_ui(ui, part, cx),
-        (Focus::Cue { layer, cue }, _) => cue::ui(ui, layer, cue, cx),
+        (Focus::Cue(cue), _) => cue::ui(ui, cue, cx),
         (Focus::Layer(layer), _) => layer::ui(ui, layer, cx),
-        (Focus::Marker(marker), _) => cue::marker_ui(ui, marker, cx),
+        (Focus::Marker(marker), _) => marker::ui(ui, marker, cx),
         (Focus::Ik(chain), _) => ik::ui(ui, chain, cx),
         (Focus::Joint, Some(node)) => joint::ui(ui, node, cx),
         (Focus::Joint, None) => model::ui(ui, cx),

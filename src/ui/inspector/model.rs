@@ -2,27 +2,29 @@
 
 use egui::Ui;
 
+use super::source::{self, Use};
+use super::{cuts, looks};
 use crate::document::node_label;
 use crate::model::{Mesh, PartId, escape_controls};
+use crate::session::{Action, Mode};
 use crate::ui::{Cx, widgets};
-use crate::viewer::{Mode, Playback};
 
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
-    let (viewer, model) = (cx.viewer, cx.viewer.model());
+    let (stage, model) = (cx.stage, cx.stage.model());
 
-    widgets::title(ui, "Model", &viewer.document.files[0].origin.title());
+    widgets::title(ui, "Model", &stage.document().built.files[0].key.origin.title());
     let total =
         |count: fn(&Mesh) -> usize| model.part_ids().map(|part| count(model.mesh_of(part))).sum::<usize>().to_string();
     let facts = [
-        ("Joints", viewer.rig.joints().count().to_string()),
+        ("Joints", stage.character.shapes().joints().count().to_string()),
         ("Vertices", total(|mesh| mesh.positions.len())),
         ("Triangles", total(|mesh| mesh.indices.len() / 3)),
         ("Morphs", total(|mesh| mesh.morphs.len())),
     ];
     widgets::facts(ui, "model", &facts);
-    crate::ui::choices::looks_ui(ui, cx);
+    looks::ui(ui, cx);
 
-    if let Some(id) = viewer.transport.main_clip().filter(|_| viewer.transport.mode == Mode::Clip) {
+    if let Some(id) = stage.transport().main_clip().filter(|_| stage.transport().mode == Mode::Clip) {
         let clip = &model.clips[id.0];
         ui.separator();
         widgets::title(ui, "Clip", &widgets::clip_label(model, id));
@@ -36,7 +38,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         ];
         widgets::facts(ui, "clip", &facts);
         ui.collapsing("Blend tree", |ui| tree_ui(ui, cx));
-        ui.collapsing("Cut out a range", |ui| super::cuts::new_ui(ui, id, cx));
+        ui.collapsing("Cut out a range", |ui| cuts::new_ui(ui, id, cx));
     }
 
     ui.separator();
@@ -48,16 +50,19 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
 
 /// Edits what the Clip view is playing, while it plays.
 fn tree_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
-    let Some(before) = cx.viewer.transport.player.source() else { return };
+    let Some(before) = cx.stage.transport().clip_source() else { return };
     let mut source = before.clone();
-    super::source::ui(ui, cx.viewer.model(), &mut source);
-    if source != *before {
-        cx.act(Playback::SetSource(source));
+    source::ui(ui, cx.keys(), &mut source, Use::ClipView);
+    if before.as_clip().is_none() {
+        widgets::form::take_to_mix_button(ui, cx);
+    }
+    if source != before {
+        cx.act(Action::SetClipSource(source));
     }
 }
 
 pub fn part_ui(ui: &mut Ui, id: PartId, cx: &mut Cx<'_>) {
-    let model = cx.viewer.model();
+    let model = cx.stage.model();
     let (part, mesh) = (&model.parts[id.0], model.mesh_of(id));
     widgets::title(ui, "Part", &escape_controls(&part.name));
     let mut materials: Vec<&str> =
@@ -65,7 +70,10 @@ pub fn part_ui(ui: &mut Ui, id: PartId, cx: &mut Cx<'_>) {
     materials.dedup();
     let skin = match part.skin {
         Some(skin) => format!("{} joints, up to {} a vertex", model.skins[skin.0].joints.len(), mesh.influences.most()),
-        None => format!("Rigid, on {}", node_label(model, cx.viewer.rig.joint_above[part.node.0].unwrap_or(part.node))),
+        None => format!(
+            "Rigid, on {}",
+            node_label(model, cx.stage.character.shapes().joint_above[part.node.0].unwrap_or(part.node))
+        ),
     };
     let facts = [
         ("Vertices", mesh.positions.len().to_string()),

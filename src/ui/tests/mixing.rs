@@ -2,17 +2,16 @@
 
 use super::*;
 use crate::anim::{IkGoal, LayerMode, RootMotion, Source, Transition, Wait};
-use crate::document::{File, Origin};
-use crate::import::Progress;
 use crate::model::Skinning;
 
 impl Window {
-    fn setup(&self) -> &Setup {
-        self.viewer().setup()
-    }
-
     fn playing(&self) -> Vec<&str> {
-        self.viewer().clip_weights().iter().map(|(clip, _)| self.viewer().model().clips[clip.0].name.as_str()).collect()
+        self.stage()
+            .character
+            .clip_weights()
+            .iter()
+            .map(|(clip, _)| self.stage().model().clips[clip.0].name.as_str())
+            .collect()
     }
 }
 
@@ -27,9 +26,9 @@ fn a_dropped_clip_makes_a_layer_whose_mask_is_ticked_in_the_tree() {
 
     window.click("Layer 2");
     window.click("Mask chest");
-    let [chest, head, hips] = ["chest", "head", "hips"].map(|name| window.viewer().model().find_node(name).unwrap());
+    let [chest, head, hips] = ["chest", "head", "hips"].map(|name| window.stage().model().find_node(name).unwrap());
     assert_eq!(window.setup().layers[1].mask, Some(vec![chest]));
-    let drawn = |joint| window.viewer().view.draws_joint(&window.viewer().rig, joint);
+    let drawn = |joint| window.stage().look.draws_joint(window.stage().character.shapes(), joint);
     assert!(drawn(head) && !drawn(hips) && window.joint("foot.L").distance(running_foot) > 0.05);
 
     window.click("Solo Layer 2");
@@ -37,7 +36,7 @@ fn a_dropped_clip_makes_a_layer_whose_mask_is_ticked_in_the_tree() {
     window.click("Mute Layer 2");
     assert!(window.playing().is_empty());
     (0..4).for_each(|_| window.press(Modifiers::COMMAND, Key::Z));
-    assert!(window.setup().layers.len() == 1 && !window.viewer().has_unsaved_edits());
+    assert!(window.setup().layers.len() == 1 && !window.session().editor.has_unsaved_edits());
 }
 
 #[test]
@@ -57,9 +56,9 @@ fn a_marker_is_added_dragged_renamed_waited_for_and_deleted() {
     window.choose("Switch", "at go");
     window.click("walk");
     window.tick(0.9);
-    assert_eq!((window.playing(), window.viewer().transport.flash(0)), (vec!["idle"], 0.0));
+    assert_eq!((window.playing(), window.stage().character.transport.flash(0)), (vec!["idle"], 0.0));
     window.tick(0.2);
-    assert_eq!((window.playing(), window.viewer().transport.flash(0)), (vec!["idle", "walk"], 1.0));
+    assert_eq!((window.playing(), window.stage().character.transport.flash(0)), (vec!["idle", "walk"], 1.0));
 
     window.click("Lay out the crossfade");
     assert_eq!(window.setup().layers[0].cues[1].wait, Some(Wait::Marker("go".into())));
@@ -92,7 +91,10 @@ fn a_dragged_target_takes_the_hand_with_it_while_the_clip_plays() {
     let from = window.rect("Target of hand.L").center();
     window.drag(from, from + vec2(-10.0, -40.0));
     window.tick(0.7);
-    assert!(window.viewer().transport.playing && matches!(window.setup().ik[0].goal, IkGoal::Reach { pole: Some(_) }));
+    assert!(
+        window.stage().character.transport.playing
+            && matches!(window.setup().ik[0].goal, IkGoal::Reach { pole: Some(_) })
+    );
     assert!(window.on_screen(window.joint("hand.L")).distance(from + vec2(-10.0, -40.0)) < 0.5);
 }
 
@@ -105,7 +107,7 @@ fn a_cue_becomes_a_blend_space_without_losing_its_moment() {
     window.choose("Kind of source", "Space");
     window.click("Place in the space");
     assert!(matches!(window.setup().layers[0].cues[0].source, Source::Space { value: 0.5, .. }));
-    let plan = window.viewer().transport.plan();
+    let plan = window.stage().character.transport.plan();
     assert!(plan.len() == 2 && (plan[0].time_s - 1.0).abs() < 1e-5 && (plan[1].time_s - 0.25).abs() < 1e-5);
 }
 
@@ -115,9 +117,9 @@ fn a_morph_slider_holds_its_weight_until_it_is_let_go() {
     window.click("Parts and morphs");
     window.click("Morph smile");
     window.tick(0.1);
-    assert!((window.viewer().pose.morph_weights[0] - 0.5).abs() < 0.02);
+    assert!((window.stage().character.pose.morph_weights[0] - 0.5).abs() < 0.02);
     window.click("Let the clips drive smile again");
-    assert!(window.viewer().pose.morph_weights[0] < 0.3 && !window.viewer().has_unsaved_edits());
+    assert!(window.stage().character.pose.morph_weights[0] < 0.3 && !window.session().editor.has_unsaved_edits());
 }
 
 #[test]
@@ -128,9 +130,9 @@ fn playback_stays_within_the_loop_range() {
     window.key(Key::I);
     let (start, end) = (window.rect("Loop start").center(), window.rect("Loop end").center());
     window.drag(end, end.lerp(start, 0.66));
-    assert_eq!(window.viewer().document.settings.loop_range_s, Some([1.0, 2.0]));
+    assert_eq!(window.stage().document().recipe.playback.loop_range_s, Some([1.0, 2.0]));
     window.tick(1.25);
-    assert_eq!(window.viewer().transport.position_s(), 1.25);
+    assert_eq!(window.stage().character.transport.position_s(), 1.25);
 }
 
 #[test]
@@ -140,7 +142,7 @@ fn skinning_and_root_motion_are_chosen_in_the_setup_tab() {
     window.click("Skinning");
     window.choose("Method", "dual quaternion");
     window.choose("Influences", "at most 2");
-    let palette = &window.viewer().palette;
+    let palette = &window.stage().character.palette;
     assert_eq!((palette.skinning, palette.max_influences.map(usize::from)), (Skinning::DualQuaternion, Some(2)));
 
     window.click("sit-down");
@@ -151,24 +153,22 @@ fn skinning_and_root_motion_are_chosen_in_the_setup_tab() {
     // Sitting down moves the hips back a little, ten times over.
     assert!(
         window.joint("hips").z < -0.5
-            && window.viewer().view.camera.target.z < -0.5
-            && window.viewer().root_path.is_some()
+            && window.stage().viewport.view.camera.target.z < -0.5
+            && window.stage().overlays.root_path.is_some()
     );
 }
 
 #[test]
 fn an_added_file_shows_what_bound_and_can_be_attached_removed_and_undone() {
     let mut window = Window::new();
-    let files = File::load_all(&[Origin::Sample], &Progress::default()).unwrap();
-    window.0.state_mut().viewer.add_files(files).unwrap();
-    window.settle();
+    window.add_sample();
     assert!(
         window.clip_name() == "idle (sample)" && window.0.query_by_label_contains("7 clips, 31 joints bound").is_some()
     );
-    let counts = |window: &Window| (window.viewer().model().clips.len(), window.viewer().scene().parts.len());
+    let counts = |window: &Window| (window.stage().model().clips.len(), window.stage().scene().actors[0].parts.len());
     window.click("Attach its meshes");
     assert_eq!(counts(&window), (14, 12));
-    window.click("Remove Sample fox");
+    window.click("Remove sample.glb");
     assert_eq!(counts(&window), (7, 6));
     window.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(counts(&window), (14, 12));
@@ -176,7 +176,7 @@ fn an_added_file_shows_what_bound_and_can_be_attached_removed_and_undone() {
 
 #[test]
 fn the_sample_setup_shows_a_transition_a_masked_layer_and_ik() {
-    let mut window = Window::on(Document::sample_setup(&Progress::default()).unwrap());
+    let mut window = Window::on(Driver::after(FileAction::OpenSampleSetup));
     window.tick(1.5);
     assert!(
         window.playing() == ["walk", "wave"]
@@ -200,7 +200,7 @@ fn a_range_cut_out_at_the_playhead_joins_the_clips() {
     }
     window.click("Cut");
     window.click("glance");
-    assert_eq!((window.clip_name(), window.viewer().transport.duration_s()), ("glance", 2.0));
+    assert_eq!((window.clip_name(), window.stage().character.transport.duration_s()), ("glance", 2.0));
     window.press(Modifiers::COMMAND, Key::Z);
-    assert!(!window.shows("glance") && !window.viewer().has_unsaved_edits());
+    assert!(!window.shows("glance") && !window.session().editor.has_unsaved_edits());
 }

@@ -1,4 +1,4 @@
-//! Drives the real panels with a pointer and keys, and checks the viewer.
+//! Drives the real panels with a pointer and keys, and checks the session.
 
 mod choosing;
 mod crowd;
@@ -10,6 +10,7 @@ mod picture;
 mod random;
 mod retargeting;
 mod shading_list;
+mod unresolved;
 mod viewing;
 
 use egui::{Event, Key, Modifiers, Pos2, Rect, pos2, vec2};
@@ -17,15 +18,18 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 
+use super::viewport::screen;
 use super::*;
-use crate::document::Document;
+use crate::anim::Setup;
 use crate::model::ClipId;
-use crate::viewer::{Playback, Request, ShownPose, Toggle};
+use crate::session::tests::Driver;
+use crate::session::{Action, FileAction, Mode, PlayCommand, ShownPose, Stage, StageAction, Toggle};
 
 struct App {
-    viewer: Viewer,
+    driver: Driver,
     panels: Panels,
-    requests: Vec<Request>,
+    /// Every one that the panels have sent.
+    file_actions: Vec<FileAction>,
     viewport: Rect,
 }
 
@@ -34,21 +38,19 @@ struct Window(Harness<'static, App>);
 
 impl Window {
     fn new() -> Self {
-        Self::on(Document::sample())
+        Self::on(Driver::sample())
     }
 
-    fn on(document: Document) -> Self {
-        let app = App {
-            viewer: Viewer::new(document),
-            panels: Panels::default(),
-            requests: Vec::new(),
-            viewport: Rect::ZERO,
-        };
-        let frame = |ui: &mut Ui, app: &mut App| {
-            let recent = [PathBuf::from("/models/hero.glb")];
-            let (actions, viewport) = app.panels.ui(ui, &app.viewer, &Status { recent: &recent, ..Status::default() });
-            app.requests.extend(app.viewer.apply_all(actions));
-            labels_ui(ui, viewport, &app.viewer);
+    fn on(driver: Driver) -> Self {
+        let app = App { driver, panels: Panels::default(), file_actions: Vec::new(), viewport: Rect::ZERO };
+        let frame = |ui: &mut egui::Ui, app: &mut App| {
+            let (actions, viewport) = app.panels.ui(ui, &app.driver, &["/models/hero.glb".into()]);
+            app.file_actions.extend(
+                actions.iter().filter_map(|it| if let Action::File(action) = it { Some(action.clone()) } else { None }),
+            );
+            app.driver.apply_all(actions);
+            app.driver.run_jobs();
+            labels_ui(ui, viewport, &app.driver.stage);
             app.viewport = viewport;
         };
         let builder = Harness::builder().with_size(vec2(1280.0, 900.0)).with_context_setup(install_theme);
@@ -57,8 +59,35 @@ impl Window {
         window
     }
 
-    fn viewer(&self) -> &Viewer {
-        &self.0.state().viewer
+    fn session(&self) -> &Driver {
+        &self.0.state().driver
+    }
+
+    fn driver(&mut self) -> &mut Driver {
+        &mut self.0.state_mut().driver
+    }
+
+    fn stage(&self) -> &Stage {
+        &self.session().stage
+    }
+
+    fn setup(&self) -> &Setup {
+        self.stage().character.setup()
+    }
+
+    fn act(&mut self, action: impl Into<Action>) {
+        self.driver().act(action);
+        self.settle();
+    }
+
+    /// Adds the sample character's clips once more.
+    fn add_sample(&mut self) {
+        self.driver().add_model("sample.glb", crate::document::Document::sample().model().clone());
+        self.settle();
+    }
+
+    fn says(&self, words: &str) -> bool {
+        self.0.query_all_by_label_contains(words).next().is_some()
     }
 
     fn settle(&mut self) {
@@ -106,7 +135,7 @@ impl Window {
     }
 
     fn tick(&mut self, step_s: f64) {
-        self.0.state_mut().viewer.tick(step_s);
+        self.driver().stage.tick(step_s);
         self.settle();
     }
 
@@ -117,7 +146,9 @@ impl Window {
     }
 
     fn joint(&self, name: &str) -> Vec3 {
-        self.viewer().palette.model_from_node[self.viewer().model().find_node(name).unwrap().0].translation.into()
+        self.stage().character.palette.model_from_node[self.stage().model().find_node(name).unwrap().0]
+            .translation
+            .into()
     }
 
     fn select(&mut self, name: &str) {
@@ -127,16 +158,16 @@ impl Window {
     }
 
     fn clip_name(&self) -> &str {
-        &self.viewer().model().clips[self.viewer().transport.main_clip().unwrap().0].name
+        &self.stage().model().clips[self.stage().character.transport.main_clip().unwrap().0].name
     }
 
     fn on_screen(&self, point: Vec3) -> Pos2 {
-        viewport::on_screen(self.viewer(), self.0.state().viewport, point).unwrap()
+        screen::on_screen(self.stage(), self.0.state().viewport, point).unwrap()
     }
 
     /// Where a share of the ruler is, on the Clip view's timeline.
     fn on_timeline(&self, share: f32) -> Pos2 {
-        let track = self.rect("Timeline").shrink2(vec2(timeline::MARGIN, 0.0));
+        let track = self.rect("Timeline").shrink2(vec2(timeline::track::MARGIN, 0.0));
         pos2(track.left() + share * track.width(), track.top() + 10.0)
     }
 }

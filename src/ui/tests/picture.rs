@@ -1,8 +1,8 @@
 //! File > Save a picture.
 
 use super::*;
-use crate::capture::Kind;
-use crate::viewer::{Purpose, Task};
+use crate::scene::PictureKind;
+use crate::session::{Purpose, Task};
 
 #[test]
 fn the_dialog_asks_where_to_save_what_was_chosen_and_remembers_it() {
@@ -14,16 +14,17 @@ fn the_dialog_asks_where_to_save_what_was_chosen_and_remembers_it() {
     }
     assert!(window.shows("120 frames in 4.00 s. Each is a numbered PNG file."));
     window.click("Save…");
-    let [Request::Choose(purpose @ Purpose::Write(task @ Task::Picture(picture)))] = window.0.state().requests[..]
+    let [FileAction::Choose(purpose @ Purpose::Write(task @ Task::Picture(picture)))] =
+        &window.0.state().file_actions[..]
     else {
-        panic!("{:?}", window.0.state().requests);
+        panic!("{:?}", window.0.state().file_actions);
     };
-    assert_eq!((picture.order.kind, picture.transparent), (Kind::Frames, true));
-    assert_eq!(task.file_name(window.viewer()), format!("sample-{}-####.png", window.clip_name()));
-    assert_eq!(purpose.request(vec!["spin".into()]), Request::Write(task, "spin-####.png".into()));
+    assert_eq!((picture.request.kind, picture.transparent), (PictureKind::Frames, true));
+    assert_eq!(task.file_name(window.stage()), format!("sample-{}-####.png", window.clip_name()));
+    assert_eq!(purpose.action(vec!["spin".into()]), FileAction::Write(task.clone(), "spin-####.png".into()));
 
     window.press(Modifiers::COMMAND, Key::P);
     window.click("MP4");
     assert!(window.shows("120 frames in 4.00 s. It needs ffmpeg."));
-    assert!(!window.0.state().panels.picture.unwrap().transparent);
+    assert!(matches!(window.0.state().panels.dialogs.open, Some(Dialog::Picture(picture)) if !picture.transparent));
 }

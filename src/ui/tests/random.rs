@@ -6,9 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::*;
-use crate::document::{File, Origin};
 use crate::fixtures::seeded;
-use crate::import::Progress;
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -66,9 +64,10 @@ impl Window {
                 self.0.input_mut().events.extend([key, Event::PointerMoved(pos), button(true), button(false)]);
                 self.settle();
             }
-            Step::Wait(step_s) => self.0.state_mut().viewer.tick(step_s),
+            Step::Wait(step_s) => self.driver().stage.tick(step_s),
         }
-        self.0.state_mut().panels.dialog = None;
+        self.0.state_mut().panels.dialogs.open = None;
+        self.driver().apply(FileAction::Cancel);
     }
 }
 
@@ -77,17 +76,18 @@ proptest! {
 
     #[test]
     fn whatever_is_done_the_picture_stays_finite_and_the_setup_saves(steps in prop::collection::vec(steps(), 120)) {
-        let mut window = Window::on(Document::sample_setup(&Progress::default()).unwrap());
-        let added = File::load_all(&[Origin::Sample], &Progress::default()).unwrap();
-        window.0.state_mut().viewer.add_files(added).unwrap();
+        let mut window = Window::on(Driver::after(FileAction::OpenSampleSetup));
+        let folder = tempfile::tempdir().unwrap();
+        let (added, path) = (folder.path().join("added.glb"), folder.path().join("a.toml"));
+        std::fs::write(&added, include_bytes!("../../../assets/sample.glb")).unwrap();
+        window.act(FileAction::Add(vec![added]));
         for step in steps {
             window.take(step);
-            let viewer = window.viewer();
-            prop_assert!(viewer.scene().projection.clip_from_model.is_finite() && viewer.palette.matrices.iter().all(|it| it.is_finite()));
+            let stage = window.stage();
+            prop_assert!(stage.scene().projection.clip_from_scene.is_finite() && stage.character.palette.matrices.iter().all(|it| it.is_finite()));
         }
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("a.toml");
-        window.viewer().document.save(&path).unwrap();
-        prop_assert_eq!(&Document::open(&[Origin::File(path)], &Progress::default()).unwrap().setup, window.viewer().setup());
+        window.act(FileAction::SaveTo(path.clone()));
+        let reopened = Driver::after(FileAction::Open(vec![path]));
+        prop_assert_eq!(reopened.editor.recipe(), window.session().editor.recipe());
     }
 }

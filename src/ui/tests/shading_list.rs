@@ -1,12 +1,12 @@
 //! Choosing a shading, and the toolbar around it.
 
 use super::*;
-use crate::view::{Shading, ShadingMode};
+use crate::scene::{Shading, ShadingMode};
 
 #[test]
 fn the_list_and_the_keys_choose_a_shading_that_the_next_file_keeps() {
     let mut window = Window::new();
-    let heading = |window: &Window| shading::legend(window.viewer()).map(|(heading, _)| heading);
+    let heading = |window: &Window| viewport::legend::legend(window.stage()).map(|(heading, _)| heading);
     assert_eq!(heading(&window), None);
     window.choose("Shading", "Weights");
     assert_eq!(heading(&window).unwrap(), "Select a joint to see its weights");
@@ -16,14 +16,13 @@ fn the_list_and_the_keys_choose_a_shading_that_the_next_file_keeps() {
     window.key(Key::Z);
     window.key(Key::S);
     let wanted = Shading { mode: ShadingMode::LimitError, wireframe: true, see_through: true };
-    assert_eq!(window.viewer().scene().shading, wanted);
+    assert_eq!(window.stage().scene().actors[0].shading, wanted);
 
-    let mut next = Viewer::new(Document::sample());
-    next.take_habits_from(window.viewer());
-    assert_eq!(next.view.shading, wanted);
+    window.act(FileAction::OpenSampleSetup);
+    assert_eq!(window.stage().look.shading, wanted);
 
     (0..6).for_each(|_| window.press(Modifiers::SHIFT, Key::S));
-    assert_eq!(window.viewer().view.shading.mode, ShadingMode::Checker);
+    assert_eq!(window.stage().look.shading.mode, ShadingMode::Checker);
 }
 
 #[test]
@@ -32,7 +31,7 @@ fn the_toolbar_is_one_row_and_its_menus_work() {
     assert!((window.rect("Shading").center().y - window.rect("Follow").center().y).abs() < 2.0);
     window.click("More…");
     window.click_at(window.0.get_by_label_contains("Joint axes").rect().center());
-    assert!(window.viewer().is_on(Toggle::Axes));
+    assert!(window.stage().is_on(Toggle::Axes));
     window.click("Look…");
     assert!(egui::Popup::is_any_open(&window.0.ctx));
     window.key(Key::Escape);

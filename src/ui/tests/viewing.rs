@@ -14,10 +14,10 @@ fn typing_filters_the_clips_and_the_arrows_step_through_what_is_left() {
     });
     assert_eq!(steps, ["sit-down", "sit", "sit-down", "sit"]);
     window.key(Key::B);
-    assert!(!window.viewer().is_on(Toggle::Bones), "letters belong to the search field");
+    assert!(!window.stage().is_on(Toggle::Bones), "letters belong to the search field");
     window.key(Key::Escape);
     window.key(Key::B);
-    assert!(window.shows("walk") && window.viewer().is_on(Toggle::Bones));
+    assert!(window.shows("walk") && window.stage().is_on(Toggle::Bones));
 }
 
 #[test]
@@ -28,20 +28,20 @@ fn clicking_a_clip_crossfades_over_the_chosen_time() {
     window.write("2");
     window.key(Key::Enter);
     window.click("run");
-    window.0.state_mut().viewer.tick(0.5);
-    assert_eq!(window.viewer().clip_weights(), [(ClipId(0), 0.75), (ClipId(2), 0.25)]);
+    window.driver().stage.tick(0.5);
+    assert_eq!(window.stage().character.clip_weights(), [(ClipId(0), 0.75), (ClipId(2), 0.25)]);
 }
 
 #[test]
 fn the_pose_follows_a_drag_on_the_timeline_and_the_wheel_zooms_about_the_pointer() {
     let mut window = Window::new();
-    let before = window.viewer().pose.clone();
+    let before = window.stage().character.pose.clone();
     window.drag(window.on_timeline(0.9), window.on_timeline(0.25));
-    let position_s = |window: &Window| window.viewer().transport.position_s();
+    let position_s = |window: &Window| window.stage().character.transport.position_s();
     assert!(
         (position_s(&window) - 1.0).abs() < 0.01
-            && !window.viewer().transport.playing
-            && window.viewer().pose != before
+            && !window.stage().character.transport.playing
+            && window.stage().character.pose != before
     );
     assert!(window.shows(" 30.0 / 120"));
     window.click("Ruler unit");
@@ -60,8 +60,9 @@ fn the_pose_follows_a_drag_on_the_timeline_and_the_wheel_zooms_about_the_pointer
 #[test]
 fn the_transport_buttons_play_step_and_stop() {
     let mut window = Window::new();
-    let state =
-        |window: &Window| (window.viewer().transport.playing, (window.viewer().transport.position_s() * 30.0).round());
+    let state = |window: &Window| {
+        (window.stage().character.transport.playing, (window.stage().character.transport.position_s() * 30.0).round())
+    };
     window.click("Next frame (Right)");
     window.key(Key::ArrowRight);
     assert_eq!(state(&window), (false, 2.0));
@@ -71,7 +72,7 @@ fn the_transport_buttons_play_step_and_stop() {
     assert_eq!(state(&window), (false, 0.0));
     window.click("Reverse");
     window.click("Loop");
-    assert!(window.viewer().transport.speed == -1.0 && !window.viewer().transport.looping);
+    assert!(window.stage().character.transport.speed == -1.0 && !window.stage().character.transport.looping);
 }
 
 #[test]
@@ -79,15 +80,15 @@ fn sliders_blend_clips_in_sync_unless_told_otherwise() {
     let mut window = Window::new();
     window.click("Blend");
     window.click("Weight of run");
-    window.0.state_mut().viewer.tick(0.4);
+    window.driver().stage.tick(0.4);
     let phases = |window: &Window| {
-        let plan = window.viewer().transport.plan();
-        plan.iter().map(|it| it.time_s / window.viewer().model().clips[it.clip.0].duration_s).collect::<Vec<f32>>()
+        let plan = window.stage().character.transport.plan();
+        plan.iter().map(|it| it.time_s / window.stage().model().clips[it.clip.0].duration_s).collect::<Vec<f32>>()
     };
-    assert!((window.viewer().transport.weight_of(ClipId(2)) - 0.5).abs() < 0.02);
+    assert!((window.stage().character.transport.weight_of(ClipId(2)) - 0.5).abs() < 0.02);
     assert!((phases(&window)[0] - phases(&window)[1]).abs() < 1e-5);
     window.click("Sync");
-    window.0.state_mut().viewer.tick(0.2);
+    window.driver().stage.tick(0.2);
     assert!((phases(&window)[1] - phases(&window)[0] - 0.25).abs() < 1e-4);
 }
 
@@ -96,7 +97,7 @@ fn a_laid_out_crossfade_has_a_bar_and_a_fade_to_drag() {
     let mut window = Window::new();
     window.click("walk");
     window.click("Lay out the crossfade");
-    let cue = |window: &Window| window.viewer().setup().layers[0].cues[1].clone();
+    let cue = |window: &Window| window.setup().layers[0].cues[1].clone();
     let second = vec2(window.rect("Cue idle").width(), 0.0);
     let (bar, edge) = (window.rect("Cue walk").center(), window.rect("Fade into walk").center());
     window.drag(edge, edge + second * 0.2);
@@ -109,15 +110,15 @@ fn a_laid_out_crossfade_has_a_bar_and_a_fade_to_drag() {
 #[test]
 fn a_joint_is_selected_in_the_tree_or_in_the_viewport_and_shows_in_both() {
     let mut window = Window::new();
-    let [chest, shin] = ["chest", "shin.L"].map(|name| window.viewer().model().find_node(name).unwrap());
+    let [chest, shin] = ["chest", "shin.L"].map(|name| window.stage().model().find_node(name).unwrap());
     window.click("chest");
-    assert!(window.viewer().view.selected == Some(chest) && window.shows("Bind-relative"));
+    assert!(window.stage().look.selected == Some(chest) && window.shows("Bind-relative"));
     assert!(!window.shows("shin.L"), "it starts scrolled out of view");
 
     window.click("Bones");
-    let position = Vec3::from(window.viewer().palette.model_from_node[shin.0].translation);
+    let position = Vec3::from(window.stage().character.palette.model_from_node[shin.0].translation);
     window.click_at(window.on_screen(position));
-    assert_eq!(window.viewer().view.selected, Some(shin));
+    assert_eq!(window.stage().look.selected, Some(shin));
     assert!(window.0.query_by_role_and_label(egui::Role::Button, "shin.L").is_some());
     assert!(window.shows(&format!("{:.3}", position.y)));
 
@@ -130,29 +131,32 @@ fn a_joint_is_selected_in_the_tree_or_in_the_viewport_and_shows_in_both() {
 fn parts_hide_and_solo_and_poses_switch() {
     let mut window = Window::new();
     window.click("Parts and morphs");
-    let shown = |window: &Window| window.viewer().view.shown_parts().count();
+    let shown = |window: &Window| window.stage().look.shown_parts().count();
     window.click("Hide Scarf");
     assert_eq!(shown(&window), 5);
     window.click("Solo Head");
     assert_eq!(shown(&window), 1);
+    window.click("Solo Head");
+    assert_eq!(shown(&window), 6);
+    window.click("Hide Scarf");
     window.click("Show all");
     window.click("Bind pose");
-    assert_eq!((shown(&window), window.viewer().shown_pose), (6, ShownPose::Bind));
+    assert_eq!((shown(&window), window.stage().character.shown_pose), (6, ShownPose::Bind));
 }
 
 #[test]
 fn dragging_orbits_and_f_frames_again() {
     let mut window = Window::new();
     window.key(Key::Num1);
-    let (front, middle) = (window.viewer().view.camera, window.0.state().viewport.center());
+    let (front, middle) = (window.stage().viewport.view.camera, window.0.state().viewport.center());
     window.0.hover_at(middle);
     window.0.event(Event::Zoom(2.0));
     window.settle();
-    assert_eq!(window.viewer().view.camera.distance, front.distance / 2.0);
+    assert_eq!(window.stage().viewport.view.camera.distance, front.distance / 2.0);
     window.key(Key::F);
-    assert_eq!(window.viewer().view.camera, front);
+    assert_eq!(window.stage().viewport.view.camera, front);
     window.drag(middle, middle + vec2(100.0, 0.0));
-    assert!((window.viewer().view.camera.rotation() * Vec3::Z).x < -0.3);
+    assert!((window.stage().viewport.view.camera.rotation() * Vec3::Z).x < -0.3);
 }
 
 #[test]
@@ -179,31 +183,31 @@ fn files_open_from_the_recent_list_and_from_a_pasted_path() {
     window.write(" 'file:///my%20models/a.glb' ");
     window.key(Key::Enter);
     assert_eq!(
-        window.0.state().requests,
-        ["/models/hero.glb", "/my models/a.glb"].map(|it| Request::Open(vec![it.into()]))
+        window.0.state().file_actions,
+        ["/models/hero.glb", "/my models/a.glb"].map(|it| FileAction::Open(vec![it.into()]))
     );
 }
 
 #[test]
 fn typing_replaces_a_suggested_path() {
     let mut window = Window::new();
-    let purpose = crate::viewer::Purpose::Open;
-    window.0.state_mut().panels.dialog = Some(Dialog::Path { purpose, text: "fox.glb".into(), no_service: true });
+    let purpose = crate::session::Purpose::Open;
+    window.0.state_mut().panels.dialogs.open = Some(Dialog::Path { purpose, text: "fox.glb".into(), no_service: true });
     window.settle();
     window.write("/a.glb");
     window.key(Key::Enter);
-    assert_eq!(window.0.state().requests, [Request::Open(vec!["/a.glb".into()])]);
+    assert_eq!(window.0.state().file_actions, [FileAction::Open(vec!["/a.glb".into()])]);
 }
 
 #[test]
 fn no_shortcut_troubles_an_empty_window() {
-    let mut window = Window::on(Document::empty());
+    let mut window = Window::on(Driver::new(None));
     for shortcut in shortcuts::GROUPS.iter().flat_map(|(_, group)| *group) {
         window.press(shortcut.keys.modifiers, shortcut.keys.logical_key);
-        window.0.state_mut().panels.dialog = None;
-        window.0.state_mut().viewer.apply(Playback::TogglePlay.into());
-        window.0.state_mut().viewer.tick(0.1);
-        assert!(window.viewer().scene().projection.clip_from_model.is_finite(), "{}", shortcut.name);
+        window.0.state_mut().panels.dialogs.open = None;
+        window.driver().apply(PlayCommand::TogglePlay);
+        window.driver().stage.tick(0.1);
+        assert!(window.stage().scene().projection.clip_from_scene.is_finite(), "{}", shortcut.name);
     }
 }
 
@@ -211,12 +215,12 @@ fn no_shortcut_troubles_an_empty_window() {
 fn the_light_theme_changes_the_panels_and_the_picture() {
     let mut window = Window::new();
     let lightness = |window: &Window| {
-        [window.0.ctx.global_style().visuals.panel_fill.g(), window.viewer().scene().background.unwrap()[1]]
+        [window.0.ctx.global_style().visuals.panel_fill.g(), window.stage().scene().background.unwrap()[1]]
     };
     assert!(lightness(&window).iter().all(|&green| green < 80));
     window.press(Modifiers::SHIFT, Key::B);
     let box_color = |window: &Window| {
-        let overlay = window.viewer().scene().overlay;
+        let overlay = window.stage().scene().overlay;
         overlay.lines.iter().chain(&overlay.ground).next().unwrap().ends[0].color
     };
     let on_dark = box_color(&window);

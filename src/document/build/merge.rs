@@ -1,0 +1,181 @@
+//! The fourth stage: the body with every file's clips, each under a name of its own, and findings about how they bound.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::bind::Binding;
+use super::body::Body;
+use super::built::{ClipFit, FileReport};
+use super::imports::Imported;
+use crate::anim::retarget::can_retarget;
+use crate::document::error::Error;
+use crate::document::keys::{ClipKey, Key};
+use crate::document::origin::FileKey;
+use crate::import::with_more_clips;
+use crate::model::{Clip, ClipId, Finding, Model, Place, Severity, counted};
+
+/// What exporters call a clip that nobody named, in lower case and without a closing number.
+const STOCK_NAMES: &[&str] = &[
+    "action",
+    "anim",
+    "animation",
+    "animationset",
+    "armatureaction",
+    "base layer",
+    "baselayer",
+    "clip",
+    "default",
+    "layer",
+    "mixamo.com",
+    "scene",
+    "take",
+    "unreal take",
+    "untitled",
+];
+/// How many names a finding lists.
+const MOST_NAMED: usize = 8;
+
+#[derive(Debug)]
+pub(super) struct Merged {
+    body: Arc<Body>,
+    bindings: Vec<Arc<Binding>>,
+    pub model: Arc<Model>,
+    pub reports: Vec<FileReport>,
+    /// For each clip, its file and its name there.
+    pub clip_keys: Vec<ClipKey>,
+}
+
+impl Merged {
+    pub fn is_of(&self, body: &Arc<Body>, bindings: &[Arc<Binding>], files: &[Imported<'_>], keys: &[FileKey]) -> bool {
+        Arc::ptr_eq(&self.body, body)
+            && self.bindings.iter().map(Arc::as_ptr).eq(bindings.iter().map(Arc::as_ptr))
+            && self.reports.iter().map(|report| &report.key).eq(keys)
+            && self.reports.iter().map(|report| report.parts.clone()).eq(body.parts_of(files))
+    }
+
+    /// `bindings` has one for each of the files but the first.
+    pub fn new(
+        body: Arc<Body>,
+        bindings: Vec<Arc<Binding>>,
+        files: &[Imported<'_>],
+        keys: Vec<FileKey>,
+    ) -> Result<Self, Error> {
+        let mut taken: HashSet<String> = body.model.clips.iter().map(|clip| clip.name.clone()).collect();
+        let (mut clips, mut all_findings, mut reports, mut clip_keys) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (index, ((file, key), parts)) in files.iter().zip(keys).zip(body.parts_of(files)).enumerate() {
+            let binding = index.checked_sub(1).map(|added| &*bindings[added]);
+            let first_clip = clip_keys.len();
+            let own_clips = file.model.clips.iter();
+            clip_keys
+                .extend(own_clips.map(|clip| ClipKey { file: Some(key.clone()), name: clip.name.as_str().into() }));
+            let report = FileReport {
+                key,
+                keys: file.keys.clone(),
+                sources: file.sources.clone(),
+                parts,
+                clips: first_clip..clip_keys.len(),
+                fit: binding.map(|binding| binding.fit.clone()).unwrap_or_default(),
+            };
+            if let Some(binding) = binding {
+                for clip in &binding.clips {
+                    let name = clip_name(clip, &file.file.origin.stem(), |name| taken.contains(name));
+                    taken.insert(name.clone());
+                    clips.push(Clip { name, ..clip.clone() });
+                }
+                all_findings.extend(map_findings(&report, binding));
+                all_findings.extend(findings(&report, binding.first_unbound));
+            }
+            reports.push(report);
+        }
+        let model = match files {
+            [_] => body.model.clone(),
+            _ => Arc::new(with_more_clips(&body.model, clips, all_findings)?),
+        };
+        Ok(Self { body, bindings, model, reports, clip_keys })
+    }
+}
+
+/// The clip's own name, or its file's in place of a stock one; with more after it if that is taken.
+pub(super) fn clip_name(clip: &Clip, file: &str, taken: impl Fn(&str) -> bool) -> String {
+    let own = clip.name.as_str();
+    let stock = |piece: &str| {
+        STOCK_NAMES
+            .contains(&piece.to_lowercase().trim_end_matches(|c: char| c.is_ascii_digit() || " ._()".contains(c)))
+    };
+    // Blender puts the armature's name in front: "Armature|mixamo.com|Layer0".
+    let unnamed = own.split('|').skip(usize::from(own.contains('|'))).all(stock);
+    let name = if unnamed && !clip.keeps_name { file } else { own };
+    let with_file = (name != file).then(|| format!("{own} ({file})"));
+    let mut candidates =
+        [name.to_owned()].into_iter().chain(with_file).chain((2..).map(|number| format!("{name} ({number})")));
+    candidates.find(|candidate| !taken(candidate)).expect("there is no end of numbers")
+}
+
+fn map_findings(report: &FileReport, binding: &Binding) -> Vec<Finding> {
+    let (title, mut findings) = (report.key.origin.title(), Vec::new());
+    let missing: Vec<&str> = binding.missing_joints.iter().map(Key::as_str).collect();
+    if !missing.is_empty() {
+        let message = format!("The joint map of {title} names joints that are not there: {}.", missing.join(", "));
+        findings.push(Finding::new("unbound-channel", Severity::Warning, message).times(missing.len()));
+    }
+    if report.fit.retargeting.as_ref().is_some_and(|it| !can_retarget(&it.map)) {
+        let message =
+            format!("{title} cannot be retargeted until its hips and an arm or a leg are mapped. It is bound by name.");
+        findings.push(Finding::new("unbound-channel", Severity::Warning, message));
+    }
+    findings
+}
+
+/// `unbound_in` is the first of the file's own clips that animates something that the model lacks.
+fn findings(report: &FileReport, unbound_in: Option<usize>) -> Vec<Finding> {
+    let (source, fit): (&Model, &ClipFit) = (report.keys.model(), &report.fit);
+    let in_clip = |own: Option<usize>| {
+        let clip = own.map(|own| report.clips.start + own).filter(|clip| report.clips.contains(clip));
+        Place { clip: clip.map(ClipId), ..Place::default() }
+    };
+    let moved = |own: Place| {
+        let name = own.node.map(|node| &source.nodes[node.0].name);
+        let node = fit.bound.iter().find(|bound| Some(&bound.0) == name).map(|bound| bound.1);
+        Place { node, time_s: own.time_s, ..in_clip(own.clip.map(|clip| clip.0)) }
+    };
+    let title = report.key.origin.title();
+    // An attached file has brought all of its findings already.
+    let about_keys =
+        |it: &&Finding| report.parts.is_empty() && ["key-order", "non-finite", "unbound-channel"].contains(&it.code);
+    let own = source.findings.iter().filter(about_keys);
+    let mut findings: Vec<Finding> = own
+        .map(|it| {
+            Finding::new(it.code, it.severity, format!("{title}: {}", it.message)).at(moved(it.place)).times(it.count)
+        })
+        .collect();
+    if report.clips.is_empty() && report.parts.is_empty() {
+        let hint = if source.parts.is_empty() { "" } else { " Attach it to use its meshes." };
+        findings.push(Finding::new("not-shown", Severity::Warning, format!("{title} has no clip to add.{hint}")));
+    }
+    if !fit.unbound.is_empty() {
+        let names: Vec<&str> = fit.unbound.iter().take(MOST_NAMED).map(String::as_str).collect();
+        let (what, more) =
+            (counted(fit.unbound.len(), "name"), if fit.unbound.len() > MOST_NAMED { ", ..." } else { "" });
+        let bound = counted(fit.bound.len(), "joint");
+        let hint = if fit.binds_badly { " Both are humanoids, so it can be retargeted." } else { "" };
+        let message =
+            format!("{title} animates {what} that the model lacks ({}{more}). {bound} bound.{hint}", names.join(", "));
+        findings.push(
+            Finding::new(
+                "unbound-channel",
+                if fit.bound.is_empty() { Severity::Error } else { Severity::Warning },
+                message,
+            )
+            .at(in_clip(unbound_in))
+            .times(fit.unbound.len()),
+        );
+    }
+    if let Some(scale) = fit.scale {
+        let message = format!(
+            "{title} is in other units than the model. Its position keys are multiplied by {scale} here, which an engine may not do."
+        );
+        findings.push(Finding::new("scale-mismatch", Severity::Note, message).at(in_clip(Some(0))));
+    }
+    findings
+}

@@ -1,0 +1,112 @@
+//! Makes one model from a rig, in stages that are each redone only if what they start from has changed.
+//!
+//! ```text
+//! import each file -> attach meshes -> bind or retarget each file's clips -> merge -> edit
+//! ```
+
+mod bind;
+mod body;
+mod built;
+mod edits;
+mod imports;
+mod merge;
+
+use std::sync::Arc;
+
+use bind::{Binding, Target};
+use body::Body;
+pub(crate) use built::{Built, FileReport, Work};
+use imports::Imports;
+use merge::Merged;
+use rayon::prelude::*;
+
+use super::error::Error;
+use super::keys::Keys;
+use super::recipe::{File, Rig};
+use crate::import::{Builder, Progress, Sources};
+
+/// The results of earlier builds' stages. It changes how long a build takes, and what stands in for a file that can no
+/// longer be read, but nothing else. Cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cache {
+    imports: Imports,
+    body: Option<Arc<Body>>,
+    bindings: Vec<Arc<Binding>>,
+    merged: Option<Arc<Merged>>,
+}
+
+impl Cache {
+    /// Imports files that are about to join a rig, and writes down in their options whatever import chose by itself. A
+    /// saved setup then means the same to the commands, and later on.
+    pub fn import_new(&mut self, files: &mut [File], progress: &Progress) -> Result<(), Error> {
+        self.imports.import_new(files, progress)
+    }
+
+    /// Takes the imports that only `other` has.
+    pub fn absorb(&mut self, other: &Self) {
+        self.imports.absorb(&other.imports);
+    }
+
+    /// Makes the next build read every file, even those that seem the same, and do without a texture that is damaged.
+    pub fn distrust_files(&mut self) {
+        self.imports.distrust();
+    }
+
+    /// What was read or looked for when the rig's files were last tried. A change to any of it calls for a build.
+    pub fn sources(&self, rig: &Rig) -> Vec<Arc<Sources>> {
+        self.imports.sources(&rig.files)
+    }
+}
+
+/// Files that have changed on disk are read again, so a reload is a build of the same rig. `cache` learns from a failure
+/// too.
+pub(crate) fn build(rig: &Rig, cache: &mut Cache, progress: &Progress) -> Result<Built, Error> {
+    let mut work = Work::default();
+    let imported = cache.imports.refresh(&rig.files, &mut work, progress)?;
+    let Some((_, added)) = imported.split_first() else { return Ok(Built::empty()) };
+
+    progress.report("Attaching meshes", 0.9)?;
+    let body = Body::of(&imported, cache.body.as_ref(), &mut work)?;
+    cache.body = Some(body.clone());
+
+    let target = Target::new(&body.model);
+    let bind = |file: &imports::Imported<'_>| {
+        progress.report("Binding clips", 0.92)?;
+        let known = cache.bindings.iter().find(|binding| binding.is_of(&body.model, file));
+        Ok(known.cloned().unwrap_or_else(|| Arc::new(Binding::new(&target, file))))
+    };
+    let bindings = added.par_iter().map(bind).collect::<Result<Vec<Arc<Binding>>, Error>>()?;
+    work.bindings = bindings.iter().filter(|new| !cache.bindings.iter().any(|old| Arc::ptr_eq(old, new))).count();
+    cache.bindings.clone_from(&bindings);
+
+    let file_keys = rig.file_keys();
+    let merged = match cache.merged.take().filter(|merged| merged.is_of(&body, &bindings, &imported, &file_keys)) {
+        Some(merged) => merged,
+        None => Arc::new(Merged::new(body, bindings, &imported, file_keys)?),
+    };
+    cache.merged = Some(merged.clone());
+
+    progress.report("Applying edits", 0.96)?;
+    let edited = edits::apply(&rig.edits, &merged)?;
+    let files = merged.reports.clone();
+    log::debug!("built with {work:?}");
+    Ok(Built {
+        keys: Keys::new(edited.model.clone(), &merged.clip_keys, Some(&files[0].key)),
+        model: edited.model,
+        rig: rig.clone(),
+        files,
+        clip_files: edited.clip_files,
+        problems: edited.problems,
+        unreadable: imported.iter().filter_map(|file| file.failure.clone()).collect(),
+        work,
+    })
+}
+
+impl Built {
+    /// Of a rig with no files.
+    pub fn empty() -> Self {
+        let model = Arc::new(Builder::default().build().expect("an empty model is sound"));
+        let (rig, files, clip_files, problems, unreadable, work) = Default::default();
+        Self { keys: Keys::new(model.clone(), &[], None), model, rig, files, clip_files, problems, unreadable, work }
+    }
+}

@@ -1,0 +1,344 @@
+//! The ways in which a recipe changes. Each touches only what it names, so whatever does not resolve is left alone.
+
+use std::num::NonZeroUsize;
+
+use glam::Quat;
+
+use super::build::Built;
+use super::id_list::Id;
+use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
+use super::origin::FileKey;
+use super::playback::{CueSpec, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
+use super::problem::{Missing, Problem};
+use super::recipe::{Cut, Edit, File, JointChoices, Recipe};
+use super::source::SourceSpec;
+use crate::anim::{self, LayerMode, MAX_MAGNITUDE, RootMotion, Wait};
+use crate::edit::{self, CutError};
+use crate::import::Options;
+use crate::model::{ClipId, MorphId, NodeId, PartId, Skinning};
+
+const MORPH_LAYER: &str = "Morph sliders";
+
+/// A variant that starts with `Add` takes a fresh id, so that its sender can go on to select the new thing.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Change {
+    AddFiles(Vec<File>),
+    RemoveFile(FileKey),
+    Attach(FileKey, bool),
+    Retarget(FileKey, Option<JointChoices>),
+    /// Reads a file with other choices.
+    Import(FileKey, Box<Options>),
+    AddCut(Cut),
+    RemoveEdit(Edit),
+
+    AddLayer(Id, LayerSpec),
+    Layer(Id, LayerSettings),
+    /// By this many places towards the end.
+    MoveLayer(Id, isize),
+    AddCue {
+        layer: Id,
+        id: Id,
+        cue: CueSpec,
+    },
+    Cue(Id, CueSpec),
+    AddBlend(Id, SourceSpec),
+    Blend(Id, SourceSpec),
+    AddMarker(Id, MarkerSpec),
+    Marker(Id, MarkerSpec),
+    AddTransition(Id, TransitionSpec),
+    Transition(Id, TransitionSpec),
+    AddIk(Id, IkSpec),
+    Ik(Id, IkSpec),
+    /// A layer, cue, blend, marker, transition or IK chain.
+    Remove(Id),
+
+    /// Holds a morph at a weight, or with `None` leaves it to the clips again.
+    HoldMorph(MorphKey, Option<f32>),
+    /// Sets a joint's whole turn by hand, or with `None` takes it back.
+    Turn(Key, Option<Quat>),
+    ResetTurns,
+    /// Each of these parts, and whether to show it.
+    ShowParts(Vec<(Key, bool)>),
+    RootMotion(RootMotion),
+    Root(Option<Key>),
+    Skinning(Skinning),
+    MaxInfluences(Option<NonZeroUsize>),
+    LoopRange(Option<[f64; 2]>),
+    /// Gives up waiting for something: removes whatever has this problem.
+    Forget(Problem),
+}
+
+/// Why a change was not made.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum EditError {
+    #[error("what was being changed is no longer there")]
+    Gone,
+    #[error("there is no clip {clip}")]
+    NoSuchClip { clip: ClipKey },
+    #[error(transparent)]
+    Cut(#[from] CutError),
+    #[error(transparent)]
+    Mixer(#[from] anim::Error),
+}
+
+impl Change {
+    /// What follows "Undo" in the menu. `before` is the recipe that it applies to.
+    pub fn name(&self, before: &Recipe) -> &'static str {
+        let playback = &before.playback;
+        match self {
+            Self::AddFiles(_) => "adding clips",
+            Self::RemoveFile(_) => "removing a file",
+            Self::Attach(_, true) => "attaching meshes",
+            Self::Attach(_, false) => "detaching meshes",
+            Self::Retarget(..) => "changing the retargeting",
+            Self::Import(..) => "changing how a file is read",
+            Self::AddCut(_) => "cutting a clip",
+            Self::RemoveEdit(Edit::Cut(_)) => "removing a cut",
+            Self::AddLayer(..) => "adding a layer",
+            Self::Layer(..) => "changing a layer",
+            Self::MoveLayer(..) => "moving a layer",
+            Self::AddCue { .. } => "adding a cue",
+            Self::Cue(..) => "changing a cue",
+            Self::AddBlend(..) => "making a blend",
+            Self::Blend(..) => "changing a blend",
+            Self::AddMarker(..) => "adding a marker",
+            Self::Marker(..) => "changing a marker",
+            Self::AddTransition(..) => "adding a transition",
+            Self::Transition(..) => "changing a transition",
+            Self::AddIk(..) => "adding an IK chain",
+            Self::Ik(..) => "changing an IK chain",
+            Self::Remove(id) if playback.layers.get(*id).is_some() => "deleting a layer",
+            Self::Remove(id) if playback.cue(*id).is_some() => "deleting a cue",
+            Self::Remove(id) if playback.blends.get(*id).is_some() => "deleting a blend",
+            Self::Remove(id) if playback.transitions.get(*id).is_some() => "deleting a transition",
+            Self::Remove(id) if playback.ik.get(*id).is_some() => "deleting an IK chain",
+            Self::Remove(_) => "deleting a marker",
+            Self::HoldMorph(_, Some(_)) => "setting a morph",
+            Self::HoldMorph(_, None) => "letting a morph go",
+            Self::Turn(_, Some(_)) => "turning a joint",
+            Self::Turn(_, None) | Self::ResetTurns => "resetting turned joints",
+            Self::ShowParts(parts) if parts.iter().all(|(_, shown)| *shown) => "showing parts",
+            Self::ShowParts(_) => "hiding parts",
+            Self::RootMotion(_) | Self::Root(_) => "changing the root motion",
+            Self::Skinning(_) | Self::MaxInfluences(_) => "changing the skinning",
+            Self::LoopRange(_) => "changing the loop range",
+            Self::Forget(_) => "removing what was unresolved",
+        }
+    }
+
+    /// `built` is the model on show, which tells when two keys mean the same thing. After an error, drop the recipe.
+    pub fn apply(self, recipe: &mut Recipe, built: &Built) -> Result<(), EditError> {
+        let (playback, keys) = (&mut recipe.playback, &built.keys);
+        match self {
+            Self::AddFiles(files) => files.into_iter().for_each(|file| recipe.rig.add(file)),
+            Self::RemoveFile(file) => remove_file(recipe, &file, keys)?,
+            Self::Attach(file, attach) => file_mut(recipe, &file)?.attach = attach,
+            Self::Retarget(file, choices) => file_mut(recipe, &file)?.retarget = choices,
+            Self::Import(file, options) => set_options(recipe, &file, *options, built)?,
+            Self::AddCut(cut) => {
+                cut.check(recipe, keys)?;
+                recipe.rig.edits.push(Edit::Cut(cut));
+            }
+            Self::RemoveEdit(edit) => {
+                let at = recipe.rig.edits.iter().rposition(|it| *it == edit).ok_or(EditError::Gone)?;
+                recipe.rig.edits.remove(at);
+            }
+
+            Self::AddLayer(id, layer) => playback.layers.push(id, layer),
+            Self::Layer(id, settings) => present(playback.layers.get_mut(id))?.settings = settings,
+            Self::MoveLayer(id, by) => {
+                let from = present(playback.layers.position(id))?;
+                playback.layers.swap(from, from.saturating_add_signed(by).min(playback.layers.len() - 1));
+            }
+            Self::AddCue { layer, id, cue } => present(playback.layers.get_mut(layer))?.cues.push(id, cue),
+            Self::Cue(id, cue) => *present(playback.layers.values_mut().find_map(|it| it.cues.get_mut(id)))? = cue,
+            Self::AddBlend(id, blend) => playback.blends.push(id, blend),
+            Self::Blend(id, blend) => *present(playback.blends.get_mut(id))? = blend,
+            Self::AddMarker(id, marker) => {
+                take_over_file_markers(playback, &marker.clip, keys);
+                playback.markers.push(id, marker);
+            }
+            Self::Marker(id, marker) => set_marker(playback, id, Some(marker), keys)?,
+            Self::AddTransition(id, row) => playback.transitions.push(id, row),
+            Self::Transition(id, row) => *present(playback.transitions.get_mut(id))? = row,
+            Self::AddIk(id, chain) => playback.ik.push(id, chain),
+            Self::Ik(id, chain) => *present(playback.ik.get_mut(id))? = chain,
+            Self::Remove(id) => remove(playback, id, keys)?,
+
+            Self::HoldMorph(morph, weight) => hold_morph(playback, morph, weight, keys),
+            Self::Turn(joint, turn) => {
+                match (playback.turns.iter().position(|(it, _)| same::<NodeId>(it, &joint, keys)), turn) {
+                    (Some(at), Some(turn)) => playback.turns[at].1 = turn.normalize(),
+                    (None, Some(turn)) => playback.turns.push((joint, turn.normalize())),
+                    (_, None) => playback.turns.retain(|(it, _)| !same::<NodeId>(it, &joint, keys)),
+                }
+            }
+            Self::ResetTurns => playback.turns.clear(),
+            Self::ShowParts(parts) => show_parts(playback, parts, keys),
+            Self::RootMotion(mode) => playback.root_motion = mode,
+            Self::Root(root) => playback.root = root,
+            Self::Skinning(method) => playback.skinning = Some(method),
+            Self::MaxInfluences(most) => playback.max_influences = most,
+            Self::LoopRange(range_s) => playback.loop_range_s = range_s,
+            Self::Forget(problem) => forget(recipe, &problem),
+        }
+        Ok(())
+    }
+}
+
+impl Cut {
+    /// Whether it could be added to `recipe`, of which `keys` is the build.
+    pub fn check(&self, recipe: &Recipe, keys: &Keys) -> Result<(), EditError> {
+        let clip = ClipId::find(&self.clip, keys).ok_or_else(|| EditError::NoSuchClip { clip: self.clip.clone() })?;
+        edit::check_cut(&keys.model().clips[clip.0], &self.name, self.frames)?;
+        let is_cut = recipe.rig.edits.iter().any(|Edit::Cut(other)| other.name == self.name);
+        if is_cut || keys.model().find_clip(&self.name).is_some() {
+            return Err(CutError::NameTaken { name: self.name.clone() }.into());
+        }
+        Ok(())
+    }
+}
+
+fn present<T>(found: Option<T>) -> Result<T, EditError> {
+    found.ok_or(EditError::Gone)
+}
+
+/// Whether two keys are spelled alike, or lead to one thing.
+fn same<T: Keyed<Key: PartialEq> + PartialEq>(a: &T::Key, b: &T::Key, keys: &Keys) -> bool {
+    a == b || T::find(a, keys).is_some_and(|found| Some(found) == T::find(b, keys))
+}
+
+fn file_mut<'a>(recipe: &'a mut Recipe, key: &FileKey) -> Result<&'a mut File, EditError> {
+    present(recipe.rig.position_of(key)).map(|at| &mut recipe.rig.files[at])
+}
+
+/// What uses its clips stays, unresolved, and works again if the file is added again.
+fn remove_file(recipe: &mut Recipe, removed: &FileKey, keys: &Keys) -> Result<(), EditError> {
+    let at = present(recipe.rig.position_of(removed).filter(|&at| at > 0))?;
+    recipe.rig.files.remove(at);
+    let listings_left = recipe.rig.files.iter().filter(|file| file.origin == removed.origin).count();
+    recipe.retain_clips(|key| {
+        // Other clips may now be listed under other names, so a key that is only such a name has to say its file.
+        if let Some(clip) = ClipId::find(key, keys).filter(|_| key.file.is_none()) {
+            *key = clip.key(keys);
+        }
+        if let Some(file) = key.file.as_mut().filter(|file| file.origin == removed.origin) {
+            if file.repeat == removed.repeat {
+                file.repeat = listings_left;
+            } else if (removed.repeat..=listings_left).contains(&file.repeat) {
+                file.repeat -= 1;
+            }
+        }
+        true
+    });
+    Ok(())
+}
+
+/// A marker stays on its frame when its clip is read at another tick rate.
+fn set_options(recipe: &mut Recipe, file: &FileKey, options: Options, built: &Built) -> Result<(), EditError> {
+    let new_rate = options.tick_rate;
+    let old = std::mem::replace(&mut file_mut(recipe, file)?.options, options);
+    let old_rate = old.tick_rate.or(built.file(file).and_then(|report| report.keys.model().choices.tick_rate));
+    let Some(stretch) = old_rate.zip(new_rate).map(|(old, new)| old / new) else { return Ok(()) };
+    for marker in recipe.playback.markers.values_mut() {
+        if ClipId::find(&marker.clip, &built.keys).is_some_and(|clip| built.file_of(clip).key == *file) {
+            marker.time_s = (marker.time_s * stretch).min(MAX_MAGNITUDE);
+        }
+    }
+    Ok(())
+}
+
+fn remove(playback: &mut Playback, id: Id, keys: &Keys) -> Result<(), EditError> {
+    let removed = playback.layers.remove(id).is_some()
+        || playback.layers.values_mut().any(|layer| layer.cues.remove(id).is_some())
+        || playback.blends.remove(id).is_some()
+        || playback.transitions.remove(id).is_some()
+        || playback.ik.remove(id).is_some();
+    if removed { Ok(()) } else { set_marker(playback, id, None, keys) }
+}
+
+/// Once the user touches a clip's markers, those from its file become the recipe's own.
+fn take_over_file_markers(playback: &mut Playback, clip: &ClipKey, keys: &Keys) {
+    for (id, marker) in playback.file_markers(keys) {
+        if same::<ClipId>(&marker.clip, clip, keys) {
+            playback.markers.push(id, marker);
+        }
+    }
+}
+
+/// Changes a marker, or with `None` deletes it. Cues that waited for the last marker of its name follow.
+fn set_marker(playback: &mut Playback, id: Id, marker: Option<MarkerSpec>, keys: &Keys) -> Result<(), EditError> {
+    if let Some((_, from_file)) = playback.file_markers(keys).into_iter().find(|(other, _)| *other == id) {
+        take_over_file_markers(playback, &from_file.clip, keys);
+    }
+    let new_wait = marker.as_ref().map(|marker| Wait::Marker(marker.name.clone()));
+    let old = match marker {
+        Some(marker) => std::mem::replace(present(playback.markers.get_mut(id))?, marker),
+        None => present(playback.markers.remove(id))?,
+    };
+    // With the clip's last marker gone, those of its file would come back.
+    if playback.file_markers(keys).iter().any(|(_, marker)| same::<ClipId>(&marker.clip, &old.clip, keys)) {
+        playback.unmarked.insert(old.clip);
+    }
+    let from_files = playback.file_markers(keys);
+    if playback.markers.values().chain(from_files.iter().map(|(_, it)| it)).all(|other| other.name != old.name) {
+        let old_wait = Some(Wait::Marker(old.name));
+        playback.cues_mut().filter(|cue| cue.wait == old_wait).for_each(|cue| cue.wait.clone_from(&new_wait));
+    }
+    Ok(())
+}
+
+/// A weight goes to the top layer that already has it, or else to the sliders' own layer, which goes once it is empty.
+fn hold_morph(playback: &mut Playback, morph: MorphKey, weight: Option<f32>, keys: &Keys) {
+    let (layers, is_it) = (&mut playback.layers, |key: &MorphKey| same::<MorphId>(key, &morph, keys));
+    let Some(weight) = weight else {
+        layers.values_mut().for_each(|layer| layer.morphs.retain(|(key, _)| !is_it(key)));
+        return layers.retain(|it| !(it.settings.name == MORPH_LAYER && it.morphs.is_empty() && it.cues.is_empty()));
+    };
+    if let Some(held) = layers.values_mut().flat_map(|layer| &mut layer.morphs).rfind(|(key, _)| is_it(key)) {
+        held.1 = weight;
+        return;
+    }
+    let holds_morphs = |layer: &LayerSpec| layer.settings.name == MORPH_LAYER || !layer.morphs.is_empty();
+    if !layers.values().any(holds_morphs) {
+        layers.push(Id::fresh(), LayerSpec::new(MORPH_LAYER, LayerMode::Override, []));
+    }
+    if let Some(layer) = layers.values_mut().rfind(|layer| holds_morphs(layer)) {
+        layer.morphs.push((morph, weight));
+    }
+}
+
+fn show_parts(playback: &mut Playback, parts: Vec<(Key, bool)>, keys: &Keys) {
+    let named: std::collections::BTreeSet<PartId> =
+        parts.iter().filter_map(|(key, _)| PartId::find(key, keys)).collect();
+    playback.hidden.retain(|key| PartId::find(key, keys).is_none_or(|part| !named.contains(&part)));
+    playback.hidden.extend(parts.into_iter().filter(|(_, shown)| !shown).map(|(key, _)| key));
+}
+
+fn forget(recipe: &mut Recipe, problem: &Problem) {
+    let playback = &mut recipe.playback;
+    match problem {
+        Problem::Missing(Missing::Clip(clip)) => recipe.retain_clips(|key| key != clip),
+        Problem::Missing(Missing::Joint(joint)) => {
+            // A mask that is left empty touches nothing, as it did while its joints were missing.
+            let masks = playback.layers.values_mut().filter_map(|layer| layer.settings.mask.as_mut());
+            masks.for_each(|mask| mask.retain(|key| key != joint));
+            playback.ik.retain(|chain| chain.tip != *joint);
+            playback.turns.retain(|(key, _)| key != joint);
+            playback.root.take_if(|root| root == joint);
+        }
+        Problem::Missing(Missing::Part(part)) => {
+            playback.hidden.remove(part);
+            playback.layers.values_mut().for_each(|layer| layer.morphs.retain(|(key, _)| key.part != *part));
+        }
+        Problem::Missing(Missing::Morph(morph)) => {
+            playback.layers.values_mut().for_each(|layer| layer.morphs.retain(|(key, _)| key != morph));
+        }
+        Problem::Missing(Missing::Marker(name)) => {
+            let wait = Some(Wait::Marker(name.clone()));
+            playback.cues_mut().filter(|cue| cue.wait == wait).for_each(|cue| cue.wait = None);
+        }
+        Problem::ChainTooLong { tip, above } => playback.ik.retain(|it| it.tip != *tip || it.bones <= Some(*above)),
+        Problem::BadCut { cut, .. } => recipe.rig.edits.retain(|Edit::Cut(other)| *other != **cut),
+    }
+}

@@ -1,0 +1,266 @@
+//! The one rule for "the same joint", part, morph or clip, from one build to the next and in a setup file.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::sync::Arc;
+
+use super::origin::FileKey;
+use crate::model::{ClipId, Model, MorphId, NodeId, PartId};
+
+/// More ancestors than this make a key too long to read, and a number serves instead.
+const MOST_ANCESTORS: usize = 16;
+
+/// Names a joint, a part or a morph target. It is tried in three ways, in this order:
+///
+/// | Key | Means |
+/// |---|---|
+/// | `hand` | The first of that name |
+/// | `hand#2` | The second of that name |
+/// | `arm.L/hand` | The one of that name below `arm.L`, with as many ancestors as it takes |
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key(Arc<str>);
+
+impl Key {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&str> for Key {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct MorphKey {
+    pub part: Key,
+    pub target: Key,
+}
+
+/// Names a clip by its file and its own name there, which holds however the clip list comes to call it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ClipKey {
+    /// `None` is whichever clip is listed under the name. That suits cuts and the first file's clips, which keep theirs.
+    pub file: Option<FileKey>,
+    pub name: Arc<str>,
+}
+
+impl ClipKey {
+    pub fn listed(name: &str) -> Self {
+        Self { file: None, name: name.into() }
+    }
+}
+
+/// Such as `"walk"` or `"mixamo.com" of walk.fbx`.
+impl fmt::Display for ClipKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\"", self.name)?;
+        self.file.iter().try_for_each(|file| write!(f, " of {}", file.origin.title()))
+    }
+}
+
+/// An index into a model that a key can stand for.
+pub(crate) trait Keyed: Copy {
+    type Key;
+
+    fn key(self, keys: &Keys) -> Self::Key;
+
+    fn find(key: &Self::Key, keys: &Keys) -> Option<Self>;
+
+    /// The same thing in another build, if it is still there.
+    fn carried(self, from: &Keys, to: &Keys) -> Option<Self> {
+        Self::find(&self.key(from), to)
+    }
+}
+
+/// Turns the keys of one model into its indices, and back.
+#[derive(Debug)]
+pub(crate) struct Keys {
+    model: Arc<Model>,
+    joints: NameTable,
+    parts: NameTable,
+    /// One for each mesh.
+    morphs: Vec<NameTable>,
+    /// For each clip, the key that is made for it.
+    clip_keys: Vec<ClipKey>,
+    /// Every key that leads to a clip.
+    clips: BTreeMap<ClipKey, ClipId>,
+}
+
+impl Keys {
+    /// `in_files` has each clip's file and its name there. The clips beyond its end are made by edits.
+    pub fn new(model: Arc<Model>, in_files: &[ClipKey], first_file: Option<&FileKey>) -> Self {
+        let (mut clip_keys, mut clips) = (Vec::new(), BTreeMap::new());
+        for (index, clip) in model.clips.iter().enumerate() {
+            let (listed, in_file) = (ClipKey::listed(&clip.name), in_files.get(index));
+            clips.extend([Some(&listed), in_file].into_iter().flatten().map(|key| (key.clone(), ClipId(index))));
+            let keeps_its_name = |key: &ClipKey| key.file.as_ref() == first_file && key.name == listed.name;
+            clip_keys.push(in_file.filter(|key| !keeps_its_name(key)).unwrap_or(&listed).clone());
+        }
+        let nodes = model.nodes.iter().enumerate().map(|(at, node)| (&node.name, model.listed_parent(NodeId(at))));
+        let morphs = model.meshes.iter().map(|mesh| NameTable::new(mesh.morphs.iter().map(|it| (&it.name, None))));
+        Self {
+            joints: NameTable::new(nodes),
+            parts: NameTable::new(model.parts.iter().map(|part| (&part.name, Some(part.node)))),
+            morphs: morphs.collect(),
+            clip_keys,
+            clips,
+            model,
+        }
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn morphs_of(&self, part: PartId) -> &NameTable {
+        &self.morphs[self.model.parts[part.0].mesh.0]
+    }
+}
+
+impl Keyed for NodeId {
+    type Key = Key;
+
+    fn key(self, keys: &Keys) -> Key {
+        keys.joints.key(self.0, &keys.model)
+    }
+
+    fn find(key: &Key, keys: &Keys) -> Option<Self> {
+        keys.joints.find(key, &keys.model).map(Self)
+    }
+}
+
+impl Keyed for PartId {
+    type Key = Key;
+
+    fn key(self, keys: &Keys) -> Key {
+        keys.parts.key(self.0, &keys.model)
+    }
+
+    fn find(key: &Key, keys: &Keys) -> Option<Self> {
+        keys.parts.find(key, &keys.model).map(Self)
+    }
+}
+
+impl Keyed for MorphId {
+    type Key = MorphKey;
+
+    fn key(self, keys: &Keys) -> MorphKey {
+        MorphKey { part: self.part.key(keys), target: keys.morphs_of(self.part).key(self.target, &keys.model) }
+    }
+
+    fn find(key: &MorphKey, keys: &Keys) -> Option<Self> {
+        let part = PartId::find(&key.part, keys)?;
+        Some(Self { part, target: keys.morphs_of(part).find(&key.target, &keys.model)? })
+    }
+}
+
+impl Keyed for ClipId {
+    type Key = ClipKey;
+
+    fn key(self, keys: &Keys) -> ClipKey {
+        keys.clip_keys[self.0].clone()
+    }
+
+    fn find(key: &ClipKey, keys: &Keys) -> Option<Self> {
+        keys.clips.get(key).copied()
+    }
+}
+
+/// The names of one kind of thing in a model.
+#[derive(Debug)]
+struct NameTable {
+    items: Vec<Item>,
+    /// Those of each name, in order.
+    namesakes: HashMap<Arc<str>, Vec<usize>>,
+    /// By their `name#2` and so on.
+    numbered: HashMap<Arc<str>, usize>,
+}
+
+#[derive(Debug)]
+struct Item {
+    name: Arc<str>,
+    /// The name with a number after it, or for the first of a name without.
+    numbered: Arc<str>,
+    /// Its nearest ancestor.
+    above: Option<NodeId>,
+}
+
+impl NameTable {
+    fn new<'a>(things: impl Iterator<Item = (&'a String, Option<NodeId>)>) -> Self {
+        let mut table = Self { items: Vec::new(), namesakes: HashMap::new(), numbered: HashMap::new() };
+        for (name, above) in things {
+            let name: Arc<str> = name.as_str().into();
+            table.namesakes.entry(name.clone()).or_default().push(table.items.len());
+            table.items.push(Item { numbered: name.clone(), name, above });
+        }
+        for (name, namesakes) in &table.namesakes {
+            // An empty key would read as "none" in a joint map, so even the first with no name gets a number.
+            let unnumbered = usize::from(!name.is_empty());
+            let candidates = (1..).map(|number| format!("{name}#{number}"));
+            let mut free = candidates.enumerate().filter(|(_, text)| !table.namesakes.contains_key(text.as_str()));
+            for (nth, &index) in namesakes.iter().enumerate().skip(unnumbered) {
+                let (_, text) = free.find(|(at, _)| nth == 0 || *at > 0).expect("there is no end of numbers");
+                table.items[index].numbered = text.into();
+                table.numbered.insert(table.items[index].numbered.clone(), index);
+            }
+        }
+        table
+    }
+
+    fn find(&self, Key(text): &Key, model: &Model) -> Option<usize> {
+        self.find_by_name(text).or_else(|| self.find_by_path(text, model).next())
+    }
+
+    fn find_by_name(&self, text: &str) -> Option<usize> {
+        self.namesakes.get(text).map(|namesakes| namesakes[0]).or_else(|| self.numbered.get(text).copied())
+    }
+
+    /// Names may hold slashes themselves, so each slash is tried as the last one of the path.
+    fn find_by_path<'a>(&'a self, path: &'a str, model: &'a Model) -> impl Iterator<Item = usize> + 'a {
+        path.match_indices('/').flat_map(move |(slash, _)| {
+            let namesakes = self.namesakes.get(&path[slash + 1..]).into_iter().flatten().copied();
+            namesakes.filter(move |&index| ends_lineage(&path[..slash], self.ancestor_names(index, model)))
+        })
+    }
+
+    /// The shortest key that tells it from its namesakes.
+    fn key(&self, index: usize, model: &Model) -> Key {
+        let Item { name, numbered, .. } = &self.items[index];
+        if self.namesakes[name].len() > 1 || name.is_empty() {
+            let mut path = name.to_string();
+            for ancestor in self.ancestor_names(index, model) {
+                path = format!("{ancestor}/{path}");
+                if self.find_by_name(&path).is_none() && self.find_by_path(&path, model).eq([index]) {
+                    return Key(path.into());
+                }
+            }
+        }
+        Key(numbered.clone())
+    }
+
+    /// Nearest first, and without helpers, which come and go between exports.
+    fn ancestor_names<'a>(&self, index: usize, model: &'a Model) -> impl Iterator<Item = &'a str> + use<'a> {
+        let ancestors = std::iter::successors(self.items[index].above, |&node| model.listed_parent(node));
+        ancestors.take(MOST_ANCESTORS).map(|node| model.nodes[node.0].name.as_str())
+    }
+}
+
+/// Whether `path` is the first few of `ancestors`, which come nearest first, joined from the top down by slashes.
+fn ends_lineage<'a>(mut path: &str, ancestors: impl Iterator<Item = &'a str>) -> bool {
+    for name in ancestors {
+        match path.strip_suffix(name).map(|rest| (rest.is_empty(), rest.strip_suffix('/'))) {
+            Some((true, _)) => return true,
+            Some((false, Some(above))) => path = above,
+            _ => return false,
+        }
+    }
+    false
+}

@@ -1,0 +1,138 @@
+//! From the files that the user names to a first document.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::build::{Cache, build};
+use super::error::Error;
+use super::origin::Origin;
+use super::recipe::{File, Recipe};
+use super::resolve::Document;
+use super::setup_file::{Parsed, SetupFile, is_setup};
+use crate::import::{Options, Progress};
+
+const SAMPLE_SETUP: &str = include_str!("../../assets/sample.toml");
+
+/// A recipe on its way to being built for the first time.
+#[derive(Debug, Default)]
+pub(crate) struct Opening {
+    pub recipe: Recipe,
+    /// What counts as saved: the setup's own recipe, or else the files just as they were named.
+    pub saved: Recipe,
+    pub setup: Option<SetupFile>,
+    pub cache: Cache,
+    /// The text that the recipe came from, to give the line of a mistake.
+    pub(super) parsed: Option<Parsed>,
+}
+
+impl Opening {
+    /// The first is a model or a setup, and the rest add their clips. The options that are set outrank a setup's own.
+    pub fn of_files(origins: &[Origin], options: &Options, progress: &Progress) -> Result<Self, Error> {
+        let mut opening = Self::default();
+        match origins.first().and_then(Origin::path).filter(|path| is_setup(path)) {
+            Some(path) => {
+                let (setup, parsed) = SetupFile::open(path)?;
+                opening = Self { setup: Some(setup), ..Self::of_parsed(parsed) };
+                opening.override_options(options);
+                opening.add(&origins[1..], options, progress)?;
+            }
+            None => {
+                opening.add(origins, options, progress)?;
+                opening.saved = opening.recipe.clone();
+            }
+        }
+        Ok(opening)
+    }
+
+    /// The sample character with a setup that shows off the mixer.
+    pub fn of_sample_setup() -> Result<Self, Error> {
+        Ok(Self::of_parsed(Parsed::new(SAMPLE_SETUP, Path::new("sample.toml"))?))
+    }
+
+    pub(super) fn of_parsed(parsed: Parsed) -> Self {
+        Self { recipe: parsed.recipe.clone(), saved: parsed.recipe.clone(), parsed: Some(parsed), ..Self::default() }
+    }
+
+    /// Imports further files, and returns their entries in the rig.
+    pub fn add(&mut self, origins: &[Origin], options: &Options, progress: &Progress) -> Result<&mut [File], Error> {
+        let rig = &mut self.recipe.rig;
+        let count_before = rig.files.len();
+        origins.iter().for_each(|origin| rig.add(File::new(origin.clone(), options)));
+        self.cache.import_new(&mut rig.files[count_before..], progress)?;
+        Ok(&mut rig.files[count_before..])
+    }
+
+    /// Gives every file so far the options that are set.
+    pub fn override_options(&mut self, given: &Options) {
+        for File { options, .. } in &mut self.recipe.rig.files {
+            options.tick_rate = given.tick_rate.or(options.tick_rate);
+            let own = [&mut options.model, &mut options.donor, &mut options.head, &mut options.body, &mut options.skin];
+            for (own, given) in own.into_iter().zip([&given.model, &given.donor, &given.head, &given.body, &given.skin])
+            {
+                *own = given.clone().or(own.take());
+            }
+        }
+    }
+
+    /// What does not resolve is among the document's problems.
+    pub fn build(&mut self, progress: &Progress) -> Result<Document, Error> {
+        let built = build(&self.recipe.rig, &mut self.cache, progress).map_err(|error| match &self.parsed {
+            Some(parsed) => parsed.locate_error(error),
+            None => error,
+        })?;
+        let setup_path: Option<PathBuf> = self.setup.as_ref().map(|setup| setup.path.clone());
+        Ok(Document::new(self.recipe.clone(), Arc::new(built), setup_path))
+    }
+
+    /// For a command, whose result would be silently wrong without it: what does not resolve is an error at its line.
+    pub fn build_whole(mut self, progress: &Progress) -> Result<Document, Error> {
+        let document = self.build(progress)?;
+        match self.parsed.and_then(|parsed| parsed.first_mistake(&document)) {
+            Some(error) => Err(error),
+            None => Ok(document),
+        }
+    }
+}
+
+#[cfg(test)]
+impl Document {
+    pub fn open(origins: &[Origin]) -> Result<Self, Error> {
+        Opening::of_files(origins, &Options::default(), &Progress::default())?.build_whole(&Progress::default())
+    }
+
+    pub fn sample() -> Self {
+        Self::open(&[Origin::Sample]).unwrap()
+    }
+}
+
+#[cfg(test)]
+impl Opening {
+    /// Of models that are not on disk, each under a file's name.
+    pub fn of_models<'a>(models: impl IntoIterator<Item = (&'a str, crate::model::Model)>) -> Self {
+        let mut opening = Self::default();
+        opening.recipe.rig.files = models.into_iter().map(|(name, model)| opening.cache.pretend(name, model)).collect();
+        opening.saved = opening.recipe.clone();
+        opening
+    }
+}
+
+/// Reads a setup for the sample character, whatever files it names, plays it and writes it back.
+#[cfg(fuzzing)]
+pub fn fuzz_setup(text: &str) {
+    static SAMPLE: std::sync::LazyLock<Cache> = std::sync::LazyLock::new(|| {
+        Opening::of_files(&[Origin::Sample], &Options::default(), &Progress::default()).expect("the sample opens").cache
+    });
+    let path = Path::new("fuzzed.toml");
+    let Ok(parsed) = Parsed::new(text, path) else { return };
+    let mut opening = Opening { cache: SAMPLE.clone(), ..Opening::of_parsed(parsed) };
+    opening.recipe.rig.files = vec![File::new(Origin::Sample, &Options::default())];
+    let Ok(document) = opening.build(&Progress::default()) else { return };
+    let mut mixer = crate::anim::Mixer::new(document.model(), document.setup.clone()).expect("what resolves can play");
+    let (mut pose, duration_s) = (Default::default(), mixer.duration_s());
+    for time_s in [0.0, 0.3, 0.6 * duration_s, duration_s] {
+        mixer.pose(document.model(), time_s, &mut pose);
+        mixer.markers_crossed(time_s, time_s + 0.1);
+    }
+    let setup = SetupFile { path: path.to_owned(), text: Some(text.to_owned()) };
+    super::setup_file::text_of(&document.recipe, path, Some(&setup)).expect("what was read can be written");
+}

@@ -1,0 +1,185 @@
+//! The half of a recipe that says what plays. Each `Spec` is the mixer's type of that name, with keys for indices.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+
+use glam::{Quat, Vec3};
+
+use super::id_list::{Id, IdList};
+use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
+use super::source::SourceSpec;
+use crate::anim::{Cue, Ease, IkGoal, LayerMode, RootMotion, Source, Wait};
+use crate::model::{ClipId, Skinning};
+
+/// It resolves against any build at once, so a change to it never waits.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Playback {
+    pub layers: IdList<LayerSpec>,
+    /// Made in the Clip view, where they play like clips.
+    pub blends: IdList<SourceSpec>,
+    /// A clip that has none here has those of its file, unless the next two fields say otherwise.
+    pub markers: IdList<MarkerSpec>,
+    pub ignores_file_markers: bool,
+    /// The clips whose file's markers the user has deleted.
+    pub unmarked: BTreeSet<ClipKey>,
+    pub transitions: IdList<TransitionSpec>,
+    pub ik: IdList<IkSpec>,
+    /// Rotations made by hand, each about its joint's own axes.
+    pub turns: Vec<(Key, Quat)>,
+    pub root_motion: RootMotion,
+    pub root: Option<Key>,
+    /// `None` is the model's own.
+    pub skinning: Option<Skinning>,
+    pub max_influences: Option<NonZeroUsize>,
+    /// The part of the timeline that the Mix view plays; the start is before the end.
+    pub loop_range_s: Option<[f64; 2]>,
+    /// Parts that are not drawn.
+    pub hidden: BTreeSet<Key>,
+}
+
+impl Playback {
+    pub fn has_cues(&self) -> bool {
+        self.layers.values().any(|layer| !layer.cues.is_empty())
+    }
+
+    pub fn cue(&self, id: Id) -> Option<&CueSpec> {
+        self.layers.values().find_map(|layer| layer.cues.get(id))
+    }
+
+    pub(super) fn cues_mut(&mut self) -> impl Iterator<Item = &mut CueSpec> {
+        self.layers.values_mut().flat_map(|layer| layer.cues.values_mut())
+    }
+
+    /// Lets `keep` change every mention of a clip, and removes whatever depends on one that it refuses.
+    pub(super) fn retain_clips(&mut self, keep: &mut impl FnMut(&mut ClipKey) -> bool) {
+        self.layers.values_mut().for_each(|layer| layer.cues.retain(|cue| cue.source.retain_clips(keep)));
+        self.blends.retain(|blend| blend.retain_clips(keep));
+        self.markers.retain(|marker| keep(&mut marker.clip));
+        self.transitions.retain(|row| row.from.iter_mut().chain(&mut row.to).chain([&mut row.via]).all(&mut *keep));
+        let unmarked = std::mem::take(&mut self.unmarked).into_iter();
+        self.unmarked = unmarked.filter_map(|mut clip| keep(&mut clip).then_some(clip)).collect();
+    }
+
+    /// The markers that clips bring from their files, for those clips of which the user has said nothing.
+    pub(super) fn file_markers(&self, keys: &Keys) -> Vec<(Id, MarkerSpec)> {
+        let decided = self.markers.values().map(|marker| &marker.clip).chain(&self.unmarked);
+        let decided: BTreeSet<ClipId> = decided.filter_map(|key| ClipId::find(key, keys)).collect();
+        let mut found = Vec::new();
+        for (id, clip) in (0..).map(ClipId).zip(&keys.model().clips) {
+            for (index, (name, time_s)) in clip.markers.iter().enumerate() {
+                if !self.ignores_file_markers && !decided.contains(&id) {
+                    let marker = MarkerSpec { clip: id.key(keys), name: name.clone(), time_s: *time_s };
+                    found.push((Id::derived((&clip.name, index)), marker));
+                }
+            }
+        }
+        found
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LayerSpec {
+    pub settings: LayerSettings,
+    pub cues: IdList<CueSpec>,
+    pub morphs: Vec<(MorphKey, f32)>,
+}
+
+impl LayerSpec {
+    /// An unmasked layer of weight 1.
+    pub fn new(name: &str, mode: LayerMode, cues: impl IntoIterator<Item = CueSpec>) -> Self {
+        let settings = LayerSettings { name: name.to_owned(), mode, weight: 1.0, mask: None, mute: false, solo: false };
+        Self { settings, cues: cues.into_iter().collect(), morphs: Vec::new() }
+    }
+}
+
+/// All of a layer but what it plays.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LayerSettings {
+    pub name: String,
+    pub mode: LayerMode,
+    pub weight: f32,
+    pub mask: Option<Vec<Key>>,
+    pub mute: bool,
+    pub solo: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CueSpec {
+    pub source: SourceSpec,
+    pub at_s: f64,
+    pub fade_s: f64,
+    pub ease: Ease,
+    pub speed: f64,
+    pub phase: Option<f64>,
+    pub looping: bool,
+    pub wait: Option<Wait>,
+}
+
+impl CueSpec {
+    /// As [`Cue::new`].
+    pub fn new(source: SourceSpec, at_s: f64, fade_s: f64) -> Self {
+        Self { source, at_s, fade_s, ease: Ease::Linear, speed: 1.0, phase: None, looping: true, wait: None }
+    }
+
+    pub fn of(cue: &Cue, keys: &Keys) -> Self {
+        let Cue { at_s, fade_s, ease, speed, phase, looping, .. } = *cue;
+        Self {
+            source: SourceSpec::of(&cue.source, keys),
+            at_s,
+            fade_s,
+            ease,
+            speed,
+            phase,
+            looping,
+            wait: cue.wait.clone(),
+        }
+    }
+
+    /// The mixer's cue, given what its source resolves to.
+    pub(super) fn playing(&self, source: Source) -> Cue {
+        let Self { at_s, fade_s, ease, speed, phase, looping, .. } = *self;
+        Cue { source, at_s, fade_s, ease, speed, phase, looping, wait: self.wait.clone() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MarkerSpec {
+    pub clip: ClipKey,
+    pub name: String,
+    pub time_s: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TransitionSpec {
+    /// `None` is any clip. So is [`Self::ANY`], unless a clip has that very name.
+    pub from: Option<ClipKey>,
+    pub to: Option<ClipKey>,
+    pub via: ClipKey,
+    pub fade_s: f64,
+}
+
+impl TransitionSpec {
+    pub const ANY: &str = "*";
+
+    /// The clip that `from` or `to` names, or `None` if it stands for any.
+    pub fn named<'a>(side: &'a Option<ClipKey>, keys: &Keys) -> Option<&'a ClipKey> {
+        side.as_ref().filter(|key| **key != ClipKey::listed(Self::ANY) || ClipId::find(key, keys).is_some())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct IkSpec {
+    pub tip: Key,
+    /// `None` is two for reaching, or as many as there are; and none for looking.
+    pub bones: Option<usize>,
+    pub target: Vec3,
+    pub goal: IkGoal,
+    pub weight: f32,
+}
+
+impl IkSpec {
+    /// How many bones it asks for, where its tip has `above` joints above it.
+    pub fn bone_count(&self, above: usize) -> usize {
+        self.bones.unwrap_or(if let IkGoal::Reach { .. } = self.goal { above.min(2) } else { 0 })
+    }
+}

@@ -1,0 +1,53 @@
+//! What a recipe asks for and the model cannot give. It stays in the recipe, and works again once the model can.
+
+use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
+use super::names::suggestion;
+use super::recipe::Cut;
+use crate::edit::CutError;
+use crate::model::PartId;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Problem {
+    #[error("there is no {0}")]
+    Missing(Missing),
+    #[error("\"bones\" must be at most {above}, the joints above \"{tip}\"")]
+    ChainTooLong { tip: Key, above: usize },
+    #[error("the cut \"{}\" cannot be made: {error}", cut.name)]
+    BadCut { cut: Box<Cut>, error: CutError },
+}
+
+/// A key that leads nowhere.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub(crate) enum Missing {
+    #[error("clip {0}")]
+    Clip(ClipKey),
+    #[error("joint \"{0}\"")]
+    Joint(Key),
+    #[error("part \"{0}\"")]
+    Part(Key),
+    /// Its part is there.
+    #[error("morph target \"{}\"", .0.target)]
+    Morph(MorphKey),
+    /// One that a cue waits for.
+    #[error("marker \"{0}\"")]
+    Marker(String),
+}
+
+impl Problem {
+    /// Also says what may have been meant, for a name that was typed. `markers` are the names of those that exist.
+    pub(super) fn with_suggestion<'a>(&self, keys: &'a Keys, markers: impl Iterator<Item = &'a str>) -> String {
+        let Self::Missing(missing) = self else { return self.to_string() };
+        let model = keys.model();
+        let hint = match missing {
+            Missing::Clip(key) => suggestion(&key.name, model.clips.iter().map(|it| it.name.as_str())),
+            Missing::Joint(key) => suggestion(key.as_str(), model.nodes.iter().map(|it| it.name.as_str())),
+            Missing::Part(key) => suggestion(key.as_str(), model.parts.iter().map(|it| it.name.as_str())),
+            Missing::Morph(key) => {
+                let morphs = PartId::find(&key.part, keys).into_iter().flat_map(|part| &model.mesh_of(part).morphs);
+                suggestion(key.target.as_str(), morphs.map(|it| it.name.as_str()))
+            }
+            Missing::Marker(name) => suggestion(name, markers),
+        };
+        format!("{self}; {hint}")
+    }
+}

@@ -1,0 +1,111 @@
+//! All that the user decided. It alone is undone, saved and recovered.
+
+use std::collections::BTreeMap;
+
+use super::keys::{ClipKey, Key};
+use super::origin::{FileKey, Origin};
+use super::playback::Playback;
+use crate::anim::retarget::Role;
+use crate::import::Options;
+
+/// Small and comparable, with no index into any model. What it names need not exist at the moment.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Recipe {
+    pub rig: Rig,
+    pub playback: Playback,
+}
+
+impl Recipe {
+    /// Lets `keep` change every mention of a clip, and removes whatever depends on one that it refuses.
+    pub(super) fn retain_clips(&mut self, mut keep: impl FnMut(&mut ClipKey) -> bool) {
+        self.rig.edits.retain_mut(|Edit::Cut(cut)| keep(&mut cut.clip));
+        self.playback.retain_clips(&mut keep);
+    }
+}
+
+/// The half of a recipe that the model is built from. A change to it starts a build.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Rig {
+    /// The model, then those that add clips to it; none if nothing is open.
+    pub files: Vec<File>,
+    /// Applied in order.
+    pub edits: Vec<Edit>,
+}
+
+impl Rig {
+    /// One for each of the files.
+    pub fn file_keys(&self) -> Vec<FileKey> {
+        let mut listings: BTreeMap<&Origin, usize> = BTreeMap::new();
+        let mut keys = Vec::new();
+        for File { origin, .. } in &self.files {
+            let repeat = listings.entry(origin).or_default();
+            keys.push(FileKey { origin: origin.clone(), repeat: *repeat });
+            *repeat += 1;
+        }
+        keys
+    }
+
+    pub fn position_of(&self, key: &FileKey) -> Option<usize> {
+        (0..self.files.len()).filter(|&at| self.files[at].origin == key.origin).nth(key.repeat)
+    }
+
+    pub fn file(&self, key: &FileKey) -> Option<&File> {
+        self.position_of(key).map(|at| &self.files[at])
+    }
+
+    /// An archive that is added to an archive is no file of its own, but a place for the first to find donors in.
+    pub fn would_borrow_from(&self, origin: &Origin) -> bool {
+        origin.is_archive() && self.files.first().is_some_and(|first| first.origin.is_archive())
+    }
+
+    pub fn add(&mut self, file: File) {
+        match file.origin.located().filter(|_| self.would_borrow_from(&file.origin)) {
+            Some(lender) if self.files[0].options.archives.iter().any(|known| known == lender) => {}
+            Some(lender) => self.files[0].options.archives.push(lender.to_owned()),
+            None => self.files.push(file),
+        }
+    }
+}
+
+/// A model file, and how it is read and used.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct File {
+    pub origin: Origin,
+    pub options: Options,
+    /// Whether the user asked for an added file's meshes too.
+    pub attach: bool,
+    /// `Some` if an added file's clips are retargeted rather than bound by name.
+    pub retarget: Option<JointChoices>,
+}
+
+impl File {
+    pub fn new(origin: Origin, options: &Options) -> Self {
+        Self { origin, options: options.clone(), attach: false, retarget: None }
+    }
+}
+
+/// The rows of a joint map that the user chose. A role that is not listed is found by itself.
+pub(crate) type JointChoices = BTreeMap<Role, JointChoice>;
+
+/// `None` leaves the role empty on that side.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct JointChoice {
+    pub model: Option<Key>,
+    pub source: Option<Key>,
+}
+
+/// A rule and not its result, so that it survives a new export.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Edit {
+    Cut(Cut),
+}
+
+/// A new clip from a range of another's frames.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Cut {
+    pub name: String,
+    /// It may be an earlier cut.
+    pub clip: ClipKey,
+    /// The first and the last.
+    pub frames: [f64; 2],
+}

@@ -1,0 +1,220 @@
+//! A recipe resolved against a build: what the mixer plays, and what found nothing.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::build::Built;
+use super::error::{Error, Fault};
+use super::id_list::{Id, IdList};
+use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
+use super::origin::file_title;
+use super::playback::{CueSpec, IkSpec, LayerSpec, MarkerSpec, TransitionSpec};
+use super::problem::{Missing, Problem};
+use super::recipe::Recipe;
+use crate::anim::{self, Ik, Layer, Marker, Mixer, Setup, Transition, Wait};
+use crate::model::{ClipId, Model, MorphId, NodeId, Palette, PartId, escape_controls, unit_or_identity};
+
+/// A recipe with a model to play it on. It is only ever read: a change makes a new one.
+#[derive(Debug)]
+pub(crate) struct Document {
+    pub recipe: Recipe,
+    /// While a build is under way or has failed, this is from an earlier rig.
+    pub built: Arc<Built>,
+    /// The setup file that the recipe came from or was saved to.
+    pub setup_path: Option<PathBuf>,
+    /// As much of the recipe's playback as resolves. It has every layer, in the same order.
+    pub setup: Setup,
+    /// For each layer of `setup`, which of the recipe's cues it has.
+    pub cue_ids: Vec<Vec<Id>>,
+    /// The markers of `setup` in the same order, including those that come from files.
+    pub markers: IdList<MarkerSpec>,
+    /// Which of the recipe's chains `setup` has.
+    pub ik_ids: Vec<Id>,
+    /// Whether each part is drawn.
+    pub shown_parts: Vec<bool>,
+    pub problems: Vec<Problem>,
+}
+
+impl Document {
+    pub fn new(recipe: Recipe, built: Arc<Built>, setup_path: Option<PathBuf>) -> Self {
+        let playback = &recipe.playback;
+        let mut resolver = Resolver { keys: &built.keys, missing: BTreeSet::new(), others: Vec::new() };
+        let (mut setup, mut markers) =
+            (Setup { root_motion: playback.root_motion, ..Setup::default() }, IdList::default());
+
+        let own_markers = playback.markers.iter().map(|(id, marker)| (id, marker.clone()));
+        for (id, marker) in own_markers.chain(playback.file_markers(&built.keys)) {
+            if let Some(clip) = resolver.clip(&marker.clip) {
+                setup.markers.push(Marker::new(clip, &marker.name, marker.time_s));
+                markers.push(id, marker);
+            }
+        }
+        let marker_names: HashSet<&str> = markers.values().map(|marker| marker.name.as_str()).collect();
+        let cue_ids;
+        (setup.layers, cue_ids) = playback.layers.values().map(|layer| resolver.layer(layer, &marker_names)).unzip();
+        setup.transitions = playback.transitions.values().filter_map(|row| resolver.transition(row)).collect();
+        let ik_ids;
+        (setup.ik, ik_ids) = playback.ik.iter().filter_map(|(id, chain)| Some((resolver.ik(chain)?, id))).unzip();
+        let turns =
+            playback.turns.iter().filter_map(|(key, turn)| Some((resolver.joint(key)?, unit_or_identity(*turn))));
+        setup.turns = turns.collect();
+        setup.root = playback.root.as_ref().and_then(|root| resolver.joint(root));
+
+        let mut shown_parts = vec![true; built.model.parts.len()];
+        playback.hidden.iter().filter_map(|key| resolver.part(key)).for_each(|part| shown_parts[part.0] = false);
+        // The Clip view resolves a blend when it plays one. This only notes what they lack.
+        for blend in playback.blends.values() {
+            blend.resolve(&mut |key| resolver.clip(key));
+        }
+        let problems = resolver.into_problems(&built.problems);
+        Self { recipe, built, setup_path, setup, cue_ids, markers, ik_ids, shown_parts, problems }
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.built.model
+    }
+
+    pub fn keys(&self) -> &Keys {
+        &self.built.keys
+    }
+
+    /// A cue's layer and its place there, in `setup`; `None` if it does not resolve.
+    pub fn cue_place(&self, id: Id) -> Option<(usize, usize)> {
+        let within = |(layer, ids): (usize, &Vec<Id>)| Some((layer, ids.iter().position(|&cue| cue == id)?));
+        self.cue_ids.iter().enumerate().find_map(within)
+    }
+
+    /// `edited` with its phase and offsets rewritten, so that putting it in place of the cue `id` leaves the moment that
+    /// `mixer` shows at `now_s` where it is. A cue that is not on screen stays as it was edited.
+    pub fn keep_moment(&self, mixer: &Mixer, now_s: f64, id: Id, mut edited: CueSpec) -> Result<CueSpec, anim::Error> {
+        let on_screen = self.cue_place(id).filter(|&(layer, cue)| mixer.shows(layer, cue, now_s));
+        if let Some(((layer, cue), source)) = on_screen.zip(edited.source.resolve_in(self.keys())) {
+            let kept = mixer.keep_moment(self.model(), layer, cue, edited.playing(source), now_s)?;
+            edited.phase = kept.phase;
+            edited.source.copy_offsets(&kept.source, self.keys());
+        }
+        Ok(edited)
+    }
+
+    /// Sets the skinning method and the limit on influences.
+    pub fn configure(&self, palette: &mut Palette) {
+        let playback = &self.recipe.playback;
+        palette.skinning = playback.skinning.unwrap_or(self.model().skinning);
+        palette.max_influences = playback.max_influences;
+    }
+
+    /// Refuses a path that leads to a file that this was read from: a model, a buffer, a texture or the setup.
+    pub fn check_output(&self, path: &Path) -> Result<(), Error> {
+        // Opening anything but a regular file could block.
+        let same = |input: PathBuf| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
+        let read = self.built.files.iter().flat_map(|file| file.sources.paths());
+        if path.is_file() && read.chain(self.setup_path.clone()).any(same) {
+            return Err(Error::new(path, Fault::IsInput));
+        }
+        Ok(())
+    }
+
+    /// The file that opens this again.
+    pub fn main_path(&self) -> Option<&Path> {
+        self.setup_path.as_deref().or(self.recipe.rig.files.first()?.origin.path())
+    }
+
+    /// A short name to show.
+    pub fn title(&self) -> String {
+        if let Some(path) = &self.setup_path {
+            return file_title(path);
+        }
+        let file = self.recipe.rig.files.first().map(|file| file.origin.title()).unwrap_or_default();
+        match &self.model().choices.model.chosen {
+            Some(character) => format!("{file}: {}", escape_controls(character)),
+            None => file,
+        }
+    }
+}
+
+/// Looks up keys, and remembers those that lead nowhere.
+struct Resolver<'a> {
+    keys: &'a Keys,
+    missing: BTreeSet<Missing>,
+    others: Vec<Problem>,
+}
+
+impl Resolver<'_> {
+    fn find<T: Keyed<Key: Clone>>(&mut self, key: &T::Key, missing: fn(T::Key) -> Missing) -> Option<T> {
+        let found = T::find(key, self.keys);
+        self.missing.extend(found.is_none().then(|| missing(key.clone())));
+        found
+    }
+
+    fn clip(&mut self, key: &ClipKey) -> Option<ClipId> {
+        self.find(key, Missing::Clip)
+    }
+
+    fn joint(&mut self, key: &Key) -> Option<NodeId> {
+        self.find(key, Missing::Joint)
+    }
+
+    fn part(&mut self, key: &Key) -> Option<PartId> {
+        self.find(key, Missing::Part)
+    }
+
+    fn morph(&mut self, key: &MorphKey) -> Option<MorphId> {
+        self.part(&key.part)?;
+        self.find(key, Missing::Morph)
+    }
+
+    /// Also returns the ids of the cues that it has.
+    fn layer(&mut self, spec: &LayerSpec, marker_names: &HashSet<&str>) -> (Layer, Vec<Id>) {
+        let (mut cues, mut ids) = (Vec::new(), Vec::new());
+        for (id, cue) in spec.cues.iter() {
+            let Some(source) = cue.source.resolve(&mut |key| self.clip(key)) else { continue };
+            let mut cue = cue.playing(source);
+            let is_lost = |wait: &mut Wait| matches!(wait, Wait::Marker(name) if !marker_names.contains(name.as_str()));
+            if let Some(Wait::Marker(name)) = cue.wait.take_if(is_lost) {
+                self.missing.insert(Missing::Marker(name));
+            }
+            cues.push(cue);
+            ids.push(id);
+        }
+        let settings = &spec.settings;
+        let layer = Layer {
+            name: settings.name.clone(),
+            mode: settings.mode,
+            weight: settings.weight,
+            mask: settings.mask.as_ref().map(|mask| mask.iter().filter_map(|joint| self.joint(joint)).collect()),
+            mute: settings.mute,
+            solo: settings.solo,
+            cues,
+            morphs: spec.morphs.iter().filter_map(|(key, weight)| Some((self.morph(key)?, *weight))).collect(),
+        };
+        (layer, ids)
+    }
+
+    fn transition(&mut self, row: &TransitionSpec) -> Option<Transition> {
+        let [from, to] = [&row.from, &row.to].map(|side| match TransitionSpec::named(side, self.keys) {
+            Some(key) => self.clip(key).map(Some),
+            None => Some(None),
+        });
+        let via = self.clip(&row.via);
+        Some(Transition::new(from?, to?, via?, row.fade_s))
+    }
+
+    fn ik(&mut self, chain: &IkSpec) -> Option<Ik> {
+        let tip = self.joint(&chain.tip)?;
+        let above = self.keys.model().ancestors(tip).count();
+        let bones = chain.bone_count(above);
+        if bones > above {
+            self.others.push(Problem::ChainTooLong { tip: chain.tip.clone(), above });
+            return None;
+        }
+        Some(Ik { tip, bones, target: chain.target, goal: chain.goal, weight: chain.weight })
+    }
+
+    /// Each once, after those of the build.
+    fn into_problems(mut self, of_build: &[Problem]) -> Vec<Problem> {
+        self.others.dedup();
+        let own = self.missing.into_iter().map(Problem::Missing).chain(self.others);
+        of_build.iter().cloned().chain(own.filter(|problem| !of_build.contains(problem))).collect()
+    }
+}

@@ -1,0 +1,62 @@
+//! A recipe with the text that it came from, so that a later failure can be given its line.
+
+use std::path::{Path, PathBuf};
+
+use super::read::{Places, read};
+use crate::anim::Wait;
+use crate::document::error::{Error, Fault};
+use crate::document::problem::Problem;
+use crate::document::recipe::Recipe;
+use crate::document::resolve::Document;
+
+#[derive(Debug)]
+pub(crate) struct Parsed {
+    /// It has at least one file.
+    pub recipe: Recipe,
+    path: PathBuf,
+    text: String,
+    places: Places,
+}
+
+impl Parsed {
+    /// It reads no model. `path` names the setup in messages, and says where its paths start.
+    pub fn new(text: &str, path: &Path) -> Result<Self, Error> {
+        match read(text, path) {
+            Ok((recipe, places)) => Ok(Self { recipe, path: path.to_owned(), text: text.to_owned(), places }),
+            Err(mistake) => Err(mistake_at(text, path, mistake.offset, mistake.cause)),
+        }
+    }
+
+    /// If the error is about one of the setup's files, adds the line that lists it.
+    pub fn locate_error(&self, error: Error) -> Error {
+        match self.places.files.iter().find(|(origin, _)| origin.path().is_some() && origin.path() == error.path()) {
+            Some(&(_, offset)) => mistake_at(&self.text, &self.path, offset, error.to_string()),
+            None => error,
+        }
+    }
+
+    /// The one of the document's problems that comes first in the text.
+    pub fn first_mistake(&self, document: &Document) -> Option<Error> {
+        let Places { names, chains, cuts, .. } = &self.places;
+        let offset_of = |problem: &Problem| match problem {
+            Problem::Missing(missing) => names.get(missing).copied(),
+            Problem::ChainTooLong { tip, above } => {
+                chains.iter().find(|chain| chain.tip == *tip && chain.bones > *above).map(|chain| chain.offset)
+            }
+            Problem::BadCut { cut, .. } => cuts.iter().rfind(|(other, _)| *other == **cut).map(|(_, offset)| *offset),
+        };
+        let (offset, problem) =
+            document.problems.iter().map(|it| (offset_of(it).unwrap_or(0), it)).min_by_key(|it| it.0)?;
+        let markers = document.markers.values().map(|marker| marker.name.as_str()).chain([Wait::END, Wait::NOW]);
+        Some(mistake_at(&self.text, &self.path, offset, problem.with_suggestion(document.keys(), markers)))
+    }
+}
+
+fn mistake_at(text: &str, path: &Path, offset: usize, cause: String) -> Error {
+    Error::new(path, Fault::Mistake { line: line_at(text, offset), cause })
+}
+
+/// The line that a byte is on, from 1.
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}

@@ -1,0 +1,52 @@
+//! Several models in one scene, and what is uploaded for them.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+
+use super::gpu;
+use super::pictures::{assert_pixel, draw_actors, front_view, rigid, square, unlit};
+use crate::document::{Change, ClipKey, Cut};
+use crate::fixtures::shifted;
+use crate::model::{NodeId, Palette, Pose, Transform};
+use crate::render::uploads::Uploads;
+use crate::scene::{Actor, BACKGROUND, BoneShapes, Look, ShadingMode};
+use crate::session::tests::Driver;
+
+#[test]
+fn each_actor_has_its_own_model_pose_place_and_look_and_the_nearer_hides_the_further() {
+    let square_of = |material| rigid([(square(0.2), material, Transform::IDENTITY)]).build().unwrap();
+    let (red, green) = (square_of(unlit(1.0, 0.0, 0.0, 1.0)), square_of(unlit(0.0, 1.0, 0.0, 1.0)));
+    let mut raised = Pose::rest(&red);
+    raised.set_local(NodeId(0), shifted(0.0, 0.6, 0.0));
+    let (rest, raised) = (Palette::new(&red, &Pose::rest(&red)), Palette::new(&red, &raised));
+    let (shapes, painted, mut weights) = (BoneShapes::new(&red), Look::new(&red), Look::new(&red));
+    weights.shading.mode = ShadingMode::Weights;
+    let at = |x, z, model, palette, look| Actor {
+        scene_from_model: Affine3A::from_translation(Vec3::new(x, 0.0, z)),
+        ..Actor::new(model, &shapes, palette, look)
+    };
+    let actors = vec![
+        at(-0.6, 0.0, &red, &rest, &painted),
+        at(-0.4, -0.01, &green, &rest, &painted),
+        at(0.0, 0.0, &red, &raised, &painted),
+        at(0.6, 0.0, &red, &rest, &weights),
+    ];
+    let picture = draw_actors(&front_view(&red).view, actors);
+    assert_pixel(&picture, [-0.5, 0.0], [255, 0, 0]);
+    assert_pixel(&picture, [-0.3, 0.0], [0, 255, 0]);
+    assert_pixel(&picture, [0.0, 0.6], [255, 0, 0]);
+    assert_pixel(&picture, [0.0, 0.0], BACKGROUND);
+    assert_pixel(&picture, [0.6, 0.0], [190; 3]);
+}
+
+#[test]
+fn a_cut_uploads_nothing_and_a_reload_uploads_again() {
+    let (mut app, uploads) = (Driver::sample(), Uploads::default());
+    let first = uploads.get(gpu(), app.stage.model()).unwrap();
+    app.act(Change::AddCut(Cut { name: "start".into(), clip: ClipKey::listed("walk"), frames: [0.0, 5.0] }));
+    assert!(app.stage.model().find_clip("start").is_some());
+    assert!(Arc::ptr_eq(&first, &uploads.get(gpu(), app.stage.model()).unwrap()));
+    app.act(crate::session::FileAction::Reload);
+    assert!(!Arc::ptr_eq(&first, &uploads.get(gpu(), app.stage.model()).unwrap()));
+}

@@ -1,0 +1,7 @@
+//! Lines and triangles that are drawn with the models.
+
+pub(super) mod bones;
+mod geometry;
+pub(super) mod grid;
+
+pub(crate) use geometry::{Line, Overlay, Point};

@@ -1,0 +1,127 @@
+//! Everything that the user can ask for.
+
+use std::path::PathBuf;
+
+use super::stage::{CameraMove, Focus, PlayCommand, ShownPose, StageAction, Toggle};
+use super::task::Task;
+use crate::document::{Change, CueSpec, Id, SourceSpec, is_setup};
+use crate::model::ClipId;
+use crate::scene::Quality;
+
+/// The indices in an action are into the model on show.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Action {
+    /// Changes only what is shown.
+    Stage(StageAction),
+    File(FileAction),
+    /// Changes up to the next [`Action::EndGesture`] are undone as one.
+    Change(Change),
+    /// Changes a cue's speed, looping or blend weights, keeping the moment of it that is on screen.
+    RetimeCue(Id, CueSpec),
+    /// Replaces what the Clip view plays, keeping its moment. A blend becomes part of the recipe.
+    SetClipSource(SourceSpec),
+    /// Sets a clip's weight in the Clip view's blend, making one if need be.
+    SetWeight(ClipId, f32),
+    /// Adds a layer that plays the Clip view's blend, and shows it in the Mix view.
+    TakeBlendToMix,
+    /// Shows the last crossfade in the Mix view, on a layer that is no part of the recipe until the user changes it.
+    LayOutCrossfade,
+    EndGesture,
+    Undo,
+    Redo,
+    /// Selects what a finding blames, pauses on its worst frame, and frames it.
+    GoToFinding(usize),
+    DismissNotice,
+    DismissRemark,
+    SetQuality(Quality),
+    ClearRecent,
+}
+
+/// Opening, saving and quitting, and the answers to the questions that those raise.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum FileAction {
+    /// Asks the user for files.
+    Choose(Purpose),
+    /// What the system's dialog gave: at least one path.
+    Chosen(Purpose, Vec<PathBuf>),
+    Dropped(Vec<PathBuf>),
+    /// A model or setup, and files that add clips to it.
+    Open(Vec<PathBuf>),
+    OpenSample,
+    OpenSampleSetup,
+    Add(Vec<PathBuf>),
+    /// Stops opening and adding.
+    CancelLoad,
+    /// Reads every file again, whether or not it has changed.
+    Reload,
+    /// Takes the setup file as another program left it, as a step that can be undone.
+    LoadSetup,
+    Save,
+    SaveTo(PathBuf),
+    /// Saves over another program's changes, provided that the file still holds `found`.
+    SaveOver {
+        path: PathBuf,
+        found: String,
+    },
+    Write(Task, PathBuf),
+    CancelWrite,
+    Quit,
+    /// Goes on with opening or quitting, without the unsaved edits.
+    Discard,
+    QuitWhenWritten,
+    QuitWithoutWriting,
+    /// Calls off a question or a choice of files, and whatever was waiting for it.
+    Cancel,
+}
+
+/// What files are being chosen for.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Purpose {
+    Open,
+    Add,
+    Save,
+    Write(Task),
+}
+
+impl Purpose {
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::Open => "Open a model or setup",
+            Self::Add => "Add clips",
+            Self::Save => "Save the setup",
+            Self::Write(task) => task.title(),
+        }
+    }
+
+    /// What to do with the files. A name to write gets its extension if it lacks it. `paths` must not be empty.
+    pub fn action(&self, mut paths: Vec<PathBuf>) -> FileAction {
+        match self {
+            Self::Open => FileAction::Open(paths),
+            Self::Add => FileAction::Add(paths),
+            Self::Save if is_setup(&paths[0]) => FileAction::SaveTo(paths.swap_remove(0)),
+            Self::Save => FileAction::SaveTo(paths[0].with_added_extension("toml")),
+            Self::Write(task) => FileAction::Write(task.clone(), task.completed(paths.swap_remove(0))),
+        }
+    }
+}
+
+macro_rules! actions_from {
+    ($($inner:ty => $wrap:expr),*) => {$(
+        impl From<$inner> for Action {
+            fn from(inner: $inner) -> Self {
+                $wrap(inner)
+            }
+        }
+    )*};
+}
+
+actions_from!(
+    StageAction => Self::Stage,
+    FileAction => Self::File,
+    Change => Self::Change,
+    PlayCommand => |command| Self::Stage(StageAction::Play(command)),
+    Focus => |focus| Self::Stage(StageAction::Focus(focus)),
+    ShownPose => |pose| Self::Stage(StageAction::ShowPose(pose)),
+    Toggle => |toggle| Self::Stage(StageAction::Toggle(toggle)),
+    CameraMove => |movement| Self::Stage(StageAction::Camera(movement))
+);

@@ -1,0 +1,89 @@
+//! The work of opening: finding unsaved edits from an earlier run, reading the files and building them.
+
+use std::path::PathBuf;
+
+use super::editor::Editor;
+use crate::document::{Document, Draft, DraftFolder, Error, Opening, Origin, Orphan};
+use crate::import::{Options, Progress};
+
+#[derive(Debug)]
+pub(crate) enum ToOpen {
+    /// What the program was started with. With no files, that is the newest unsaved edits, or else the sample.
+    Arguments(Vec<PathBuf>, Box<Options>),
+    Files(Vec<PathBuf>),
+    Sample,
+    SampleSetup,
+}
+
+/// What became of unsaved edits from an earlier run.
+#[derive(Debug)]
+pub(crate) enum Recovered {
+    Nothing,
+    Restored(Box<Draft>),
+    /// The files were opened without them. They are still on disk.
+    Failed {
+        title: String,
+        error: Error,
+    },
+    /// There are some, but to another file.
+    Waiting {
+        title: String,
+    },
+}
+
+/// In the window, a clip is there to be seen, so one with no stated rate gets a rate that can be watched.
+pub(super) fn for_watching(options: Options) -> Options {
+    Options { watchable: true, ..options }
+}
+
+impl ToOpen {
+    pub fn title(&self) -> String {
+        match self {
+            Self::Arguments(paths, _) | Self::Files(paths) if !paths.is_empty() => Origin::file(&paths[0]).title(),
+            _ => Origin::Sample.title(),
+        }
+    }
+
+    pub(super) fn open(self, drafts: Option<&DraftFolder>, progress: &Progress) -> Result<(Editor, Recovered), Error> {
+        let is_start = matches!(self, Self::Arguments(..));
+        let (paths, options, drafts) = match self {
+            Self::Arguments(paths, options) => (paths, *options, drafts),
+            Self::Files(paths) => (paths, Options::default(), drafts),
+            Self::Sample => (Vec::new(), Options::default(), None),
+            Self::SampleSetup => return Ok((built(Opening::of_sample_setup()?, "", progress)?, Recovered::Nothing)),
+        };
+        let (mut origins, options): (Vec<Origin>, _) =
+            (paths.iter().map(Origin::file).collect(), for_watching(options));
+        let recovered = match drafts.and_then(|drafts| drafts.orphan(paths.first().map(PathBuf::as_path))) {
+            Some(orphan) => {
+                let title = orphan.title().to_owned();
+                match restore(orphan, &origins, &options, progress) {
+                    Ok((editor, draft)) => return Ok((editor, Recovered::Restored(Box::new(draft)))),
+                    Err(error) => Recovered::Failed { title, error },
+                }
+            }
+            None => match drafts.filter(|_| is_start).and_then(|drafts| drafts.orphan(None)) {
+                Some(other) => Recovered::Waiting { title: other.title().to_owned() },
+                None => Recovered::Nothing,
+            },
+        };
+        origins.extend(origins.is_empty().then_some(Origin::Sample));
+        let opening = Opening::of_files(&origins, &options, progress)?;
+        Ok((built(opening, "what was given with the setup", progress)?, recovered))
+    }
+}
+
+/// The draft's recipe, with the options and the further files that were named this time.
+fn restore(orphan: Orphan, named: &[Origin], options: &Options, progress: &Progress) -> Result<(Editor, Draft), Error> {
+    let (mut opening, draft) = orphan.restore()?;
+    opening.override_options(options);
+    let is_new = |origin: &&Origin| opening.recipe.rig.files.iter().all(|file| file.origin != **origin);
+    let added: Vec<Origin> = named.iter().skip(1).filter(is_new).cloned().collect();
+    opening.add(&added, options, progress)?;
+    Ok((built(opening, "restoring unsaved edits", progress)?, draft))
+}
+
+fn built(mut opening: Opening, step: &'static str, progress: &Progress) -> Result<Editor, Error> {
+    let document: Document = opening.build(progress)?;
+    Ok(Editor::new(opening, document, step))
+}

@@ -1,0 +1,133 @@
+//! The document's model as it plays: the transport, and the pose that it gives now.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::{Affine3A, Vec3};
+
+use super::ruler_keys::{RulerKeys, keys_on_ruler};
+use super::transport::Transport;
+use crate::anim::{self, Crossing, RootMotion, Setup};
+use crate::document::Document;
+use crate::model::{ClipId, Model, NodeId, Palette, Pose};
+use crate::scene::BoneShapes;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ShownPose {
+    Animated,
+    Rest,
+    Bind,
+}
+
+/// What showing a model needs that takes too long to work out within a frame. The job that builds a model makes it.
+#[derive(Clone)]
+pub(crate) struct Figure {
+    pub shapes: Arc<BoneShapes>,
+    /// The joint that carries the character, unless the recipe names another.
+    root: Option<NodeId>,
+}
+
+impl Figure {
+    pub fn new(model: &Model) -> Self {
+        Self { shapes: Arc::new(BoneShapes::new(model)), root: anim::root_node(model) }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Character {
+    pub document: Arc<Document>,
+    pub figure: Figure,
+    pub transport: Transport,
+    pub shown_pose: ShownPose,
+    pub pose: Pose,
+    pub palette: Palette,
+    /// How long those two last took to make.
+    pub pose_time: Duration,
+    /// How far accumulated root motion has carried the character, and its IK targets with it.
+    pub carried: Affine3A,
+    pub ruler_keys: RulerKeys,
+    /// Where markers are passed on the Mix view's timeline.
+    pub crossings: Vec<Crossing>,
+}
+
+impl Character {
+    pub(super) fn new(document: Arc<Document>, figure: Figure) -> Result<Self, anim::Error> {
+        Ok(Self {
+            transport: Transport::new(document.clone(), figure.root)?,
+            shown_pose: ShownPose::Animated,
+            pose: Pose::rest(document.model()),
+            palette: Palette::default(),
+            pose_time: Duration::ZERO,
+            carried: Affine3A::IDENTITY,
+            ruler_keys: RulerKeys::default(),
+            crossings: Vec::new(),
+            document,
+            figure,
+        })
+    }
+
+    /// `figure` is that of the document's model, if that is another. After an error nothing has changed.
+    pub(super) fn show(&mut self, document: &Arc<Document>, figure: Option<Figure>) -> Result<(), anim::Error> {
+        let figure = figure.unwrap_or_else(|| self.figure.clone());
+        self.transport = self.transport.carried_to(document.clone(), figure.root)?;
+        (self.document, self.figure) = (document.clone(), figure);
+        Ok(())
+    }
+
+    pub fn model(&self) -> &Model {
+        self.document.model()
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.document.setup
+    }
+
+    pub fn shapes(&self) -> &BoneShapes {
+        &self.figure.shapes
+    }
+
+    pub fn root(&self) -> Option<NodeId> {
+        self.setup().root.or(self.figure.root)
+    }
+
+    pub fn is_animated(&self) -> bool {
+        self.shown_pose == ShownPose::Animated
+    }
+
+    /// Where a node is now, in model space.
+    pub fn position(&self, node: NodeId) -> Vec3 {
+        self.palette.model_from_node[node.0].translation.into()
+    }
+
+    /// How much of the pose each clip makes now; only those that play.
+    pub fn clip_weights(&self) -> Vec<(ClipId, f32)> {
+        let plan = self.transport.plan().into_iter().filter(|_| self.is_animated());
+        plan.map(|playing| (playing.clip, playing.weight)).collect()
+    }
+
+    pub(super) fn update_ruler(&mut self, selected: Option<NodeId>) {
+        let of_selected = selected.map(|node| keys_on_ruler(&self.transport, Some(node))).unwrap_or_default();
+        self.ruler_keys = RulerKeys { all: keys_on_ruler(&self.transport, None), selected: of_selected };
+        self.crossings = self.transport.mixer.markers_crossed(0.0, self.transport.duration_s());
+    }
+
+    pub(super) fn update_pose(&mut self) {
+        let (document, started) = (&*self.document, Instant::now());
+        let model = document.model();
+        match self.shown_pose {
+            ShownPose::Animated => self.transport.pose(&mut self.pose),
+            ShownPose::Rest => self.pose.reset(model),
+            ShownPose::Bind => self.pose = Pose::bind(model),
+        }
+        if self.shown_pose != ShownPose::Animated {
+            document.setup.apply_turns(&mut self.pose);
+        }
+        document.configure(&mut self.palette);
+        self.palette.update(model, &self.pose);
+        self.pose_time = started.elapsed();
+
+        let is_carried = self.is_animated() && document.setup.root_motion == RootMotion::Accumulate;
+        let (mixer, now_s) = self.transport.timeline_mut();
+        self.carried = if is_carried { mixer.travel(model, now_s) } else { Affine3A::IDENTITY };
+    }
+}

@@ -1,0 +1,47 @@
+//! What is drawn with the character besides its bones, and the switches for it.
+
+mod crowd;
+mod motion;
+mod root_path;
+mod source_skeleton;
+
+pub(crate) use crowd::{CrowdCounts, CrowdSize, CrowdView};
+use motion::Motion;
+use root_path::RootPath;
+
+use super::character::Character;
+use crate::anim::RootMotion;
+use crate::scene::{Extras, Look};
+
+#[derive(Clone, Default)]
+pub(crate) struct Overlays {
+    pub motion: Motion,
+    pub crowd: CrowdView,
+    pub root_path: Option<RootPath>,
+    /// Whether the root's path is drawn with root motion as authored too.
+    pub(super) shows_root_path: bool,
+    pub(super) shows_gizmo: bool,
+    pub(super) shows_source_skeleton: bool,
+}
+
+impl Overlays {
+    /// `moved` if more than the time has changed since the last call.
+    pub(super) fn update(&mut self, character: &mut Character, look: &Look, moved: bool) {
+        let wants_path = self.shows_root_path || character.setup().root_motion != RootMotion::Authored;
+        let (root, known) = (character.root().filter(|_| wants_path && character.is_animated()), self.root_path.take());
+        self.root_path = root.map(|root| RootPath::new(character, root, known.filter(|_| !moved)));
+        self.motion.update(character, look, moved);
+        self.crowd.update(character, moved);
+    }
+
+    pub(super) fn draw(&self, character: &Character, look: &Look) -> Extras {
+        let mut extras = Extras::default();
+        self.root_path.iter().for_each(|path| path.draw(&mut extras.overlay));
+        self.motion.draw(character, look, &mut extras);
+        self.crowd.draw(character, &mut extras);
+        if self.shows_source_skeleton {
+            source_skeleton::draw(character, &mut extras.overlay);
+        }
+        extras
+    }
+}

@@ -1,0 +1,428 @@
+//! What is playing and where the playhead is, in the Clip view and in the Mix view.
+
+use std::sync::Arc;
+
+use crate::anim::{self, Crossing, Cue, Mixer, Player, Playing, Setup, Source, Wait};
+use crate::document::{Document, Id, SourceSpec};
+use crate::model::{Clip, ClipId, NodeId, Pose};
+
+/// How long the first clip of a laid-out crossfade plays before the fade.
+const LEAD_IN_S: f64 = 1.0;
+/// Moments closer than this are the same key or frame.
+pub(super) const NEAR_S: f64 = 2e-4;
+/// How long a marker glows after it is passed.
+const FLASH_S: f64 = 0.45;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Mode {
+    /// One source at a time, from the clip list. Finished fades are forgotten.
+    Clip,
+    /// The setup's whole timeline.
+    Mix,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum PlayCommand {
+    /// Fades to a clip in the Clip view, and plays.
+    Crossfade(ClipId),
+    /// The same for one of the recipe's blends.
+    CrossfadeToBlend(Id),
+    /// Puts a clip in place of what the Clip view plays, at the same moment.
+    Swap(ClipId),
+    TogglePlay,
+    /// Pauses at the start.
+    Stop,
+    /// Pauses at a time on the ruler.
+    Seek(f64),
+    StepFrames(i32),
+    /// To the next key or the one before: the selected joint's, if it has any.
+    StepKey {
+        forwards: bool,
+    },
+    SetLooping(bool),
+    SetSpeed(f64),
+    SetFade(f64),
+    /// What the Clip view's crossfades wait for.
+    SetWait(Option<Wait>),
+    SetMode(Mode),
+}
+
+impl PlayCommand {
+    /// Whether it makes no sense while the rest or bind pose is shown.
+    pub(super) fn shows_animation(&self) -> bool {
+        !matches!(self, Self::SetLooping(_) | Self::SetSpeed(_) | Self::SetFade(_) | Self::SetWait(_))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Transport {
+    pub mode: Mode,
+    pub playing: bool,
+    pub looping: bool,
+    /// Of all time, fades included. Negative plays backwards.
+    pub speed: f64,
+    pub fade_s: f64,
+    pub wait: Option<Wait>,
+    pub player: Player,
+    pub mixer: Mixer,
+    document: Arc<Document>,
+    /// Which of the recipe's blends the Clip view plays, if any.
+    blend: Option<Id>,
+    mix_time_s: f64,
+    /// The markers that were just passed, and how bright each still is, from 1 down to 0.
+    flashes: Vec<(usize, f32)>,
+    /// The two cues of the last crossfade, timed as it happened.
+    crossfade: Option<[Cue; 2]>,
+}
+
+impl Transport {
+    /// Plays the recipe's timeline if it has one, else its last blend, else the first clip that moves. `root` is the joint
+    /// that carries the character unless the recipe names another.
+    pub(super) fn new(document: Arc<Document>, root: Option<NodeId>) -> Result<Self, anim::Error> {
+        let (model, playback) = (document.built.model.clone(), &document.recipe.playback);
+        let mut transport = Self {
+            mode: if playback.has_cues() { Mode::Mix } else { Mode::Clip },
+            playing: !model.clips.is_empty(),
+            looping: true,
+            speed: 1.0,
+            fade_s: 0.3,
+            player: Player::new(model.clone()),
+            mixer: Mixer::new(&model, Setup::default())?,
+            document: document.clone(),
+            blend: None,
+            mix_time_s: 0.0,
+            flashes: Vec::new(),
+            wait: None,
+            crossfade: None,
+        };
+        transport.take_setup(root)?;
+        let blend = playback.blends.iter().rev().find_map(|(id, blend)| Some((id, blend.resolve_in(document.keys())?)));
+        let first_clip = model.clips.iter().position(Clip::moves).or((!model.clips.is_empty()).then_some(0));
+        transport.blend = blend.as_ref().map(|(id, _)| *id);
+        if let Some(source) = blend.map(|(_, source)| source).or(first_clip.map(|clip| ClipId(clip).into())) {
+            transport.player.play(source, true)?;
+        }
+        Ok(transport)
+    }
+
+    /// The same moment of the same thing, in another document.
+    pub(super) fn carried_to(&self, document: Arc<Document>, root: Option<NodeId>) -> Result<Self, anim::Error> {
+        let mut next = Self { document: document.clone(), ..self.clone() };
+        if Arc::ptr_eq(&self.document.built.model, &document.built.model) {
+            next.take_setup(root)?;
+        } else {
+            let fresh = Self::new(document.clone(), root)?;
+            (next.player, next.mixer, next.crossfade) = (fresh.player, fresh.mixer, None);
+            next.player.set_speed(self.speed);
+            next.player.set_looping(self.looping);
+            match self.clip_source().and_then(|source| source.resolve_in(document.keys())) {
+                Some(source) => {
+                    next.player.play(source, self.looping)?;
+                    next.player.seek(self.player.position_s());
+                }
+                None => (next.playing, next.blend) = (fresh.playing, fresh.blend),
+            }
+        }
+        if self.document.setup.markers.len() != document.setup.markers.len() {
+            next.flashes.clear();
+        }
+        let is_gone = |name: &str| document.setup.markers.iter().all(|marker| marker.name != name);
+        next.wait.take_if(|wait| matches!(wait, Wait::Marker(name) if is_gone(name)));
+        next.follow_blends(&self.document)?;
+        Ok(next)
+    }
+
+    /// The Clip view follows all of a setup but its cues.
+    fn take_setup(&mut self, root: Option<NodeId>) -> Result<(), anim::Error> {
+        let mut setup = Setup { root: self.document.setup.root.or(root), ..self.document.setup.clone() };
+        self.mixer.set_setup(self.document.model(), setup.clone())?;
+        setup.layers.retain(|layer| !layer.morphs.is_empty());
+        setup.layers.iter_mut().for_each(|layer| (layer.cues, layer.solo) = (Vec::new(), false));
+        self.player.set_setup(setup)
+    }
+
+    /// Shows a blend that has just been made or changed, by hand or by an undo. One that is gone leaves its first clip.
+    fn follow_blends(&mut self, before: &Document) -> Result<(), anim::Error> {
+        let document = self.document.clone();
+        let (old, new) = (&before.recipe.playback.blends, &document.recipe.playback.blends);
+        if old == new {
+            // Loading a setup again gives everything in it new ids.
+            let place = self.blend.and_then(|id| old.position(id).or(new.position(id)));
+            self.blend = place.and_then(|at| new.iter().nth(at)).map(|(id, _)| id);
+            return Ok(());
+        }
+        let changed = new.iter().rfind(|&(id, blend)| old.get(id) != Some(blend));
+        if let Some((id, source)) = changed.and_then(|(id, blend)| Some((id, blend.resolve_in(document.keys())?))) {
+            return self.swap(source, Some(id));
+        }
+        if self.blend.take_if(|id| new.get(*id).is_none()).is_some()
+            && let Some(clip) = self.player.source().and_then(first_clip)
+        {
+            self.swap(clip.into(), None)?;
+        }
+        Ok(())
+    }
+
+    fn swap(&mut self, source: Source, blend: Option<Id>) -> Result<(), anim::Error> {
+        if self.player.source().is_some() {
+            self.player.set_source(source)
+        } else {
+            self.player.play(source, self.looping)
+        }?;
+        (self.blend, self.crossfade) = (blend, None);
+        Ok(())
+    }
+
+    pub fn blend(&self) -> Option<Id> {
+        self.blend
+    }
+
+    /// What the Clip view plays. A blend is as the recipe has it, with any members that do not resolve.
+    pub fn clip_source(&self) -> Option<SourceSpec> {
+        let blend = self.blend.and_then(|id| self.document.recipe.playback.blends.get(id)).cloned();
+        blend.or_else(|| Some(SourceSpec::of(self.player.source()?, self.document.keys())))
+    }
+
+    /// The part of the Mix view's timeline that plays.
+    pub fn range_s(&self) -> [f64; 2] {
+        self.document.recipe.playback.loop_range_s.unwrap_or([0.0, self.mixer.duration_s()])
+    }
+
+    /// How brightly a marker glows, from 0 to 1.
+    pub fn flash(&self, marker: usize) -> f32 {
+        self.flashes.iter().rfind(|(passed, _)| self.playing && *passed == marker).map_or(0.0, |&(_, glow)| glow)
+    }
+
+    pub(super) fn timeline_mut(&mut self) -> (&mut Mixer, f64) {
+        match self.mode {
+            Mode::Clip => self.player.timeline_mut(),
+            Mode::Mix => (&mut self.mixer, self.mix_time_s),
+        }
+    }
+
+    /// The length of the ruler.
+    pub fn duration_s(&self) -> f64 {
+        match self.mode {
+            Mode::Clip => self.player.duration_s(),
+            Mode::Mix => self.mixer.duration_s().max(self.range_s()[1]),
+        }
+    }
+
+    /// Where the playhead is on the ruler.
+    pub fn position_s(&self) -> f64 {
+        match self.mode {
+            Mode::Clip => self.player.position_s(),
+            Mode::Mix => self.mix_time_s,
+        }
+    }
+
+    /// The mixer that makes the pose, and the time on its timeline.
+    pub fn timeline(&self) -> (&Mixer, f64) {
+        match self.mode {
+            Mode::Clip => self.player.timeline(),
+            Mode::Mix => (&self.mixer, self.mix_time_s),
+        }
+    }
+
+    pub fn plan(&self) -> Vec<Playing> {
+        let (mixer, time_s) = self.timeline();
+        mixer.plan(time_s)
+    }
+
+    /// The clip whose frames the ruler counts: the Clip view's heaviest, or the mix's first.
+    pub fn main_clip(&self) -> Option<ClipId> {
+        match self.mode {
+            Mode::Clip => heaviest_clip(self.player.source()?),
+            Mode::Mix => heaviest_clip(&self.mixer.setup().layers.iter().flat_map(|layer| &layer.cues).next()?.source),
+        }
+    }
+
+    pub fn frame_rate(&self) -> f64 {
+        self.main_clip().map_or(30.0, |clip| f64::from(self.document.model().clips[clip.0].frame_rate))
+    }
+
+    /// A clip's weight in the Clip view's source, if it is that source or one of its members.
+    pub fn weight_of(&self, clip: ClipId) -> f32 {
+        match self.player.source() {
+            Some(Source::Blend { members, .. }) => {
+                members.iter().find(|it| it.source == clip.into()).map_or(0.0, |it| it.weight)
+            }
+            other => f32::from(other == Some(&clip.into())),
+        }
+    }
+
+    pub fn has_crossfade(&self) -> bool {
+        self.crossfade.is_some()
+    }
+
+    /// The cues of the last crossfade, or with none a cue for the current source.
+    pub fn last_crossfade(&self) -> Vec<Cue> {
+        let alone = || self.player.source().map(|source| self.cue(source.clone(), 0.0, 0.0));
+        self.crossfade.clone().map_or_else(|| Vec::from_iter(alone()), Vec::from)
+    }
+
+    fn cue(&self, source: Source, at_s: f64, fade_s: f64) -> Cue {
+        Cue { looping: self.looping, ..Cue::new(source, at_s, fade_s) }
+    }
+
+    pub(super) fn pose(&mut self, pose: &mut Pose) {
+        match self.mode {
+            Mode::Clip => self.player.pose(pose),
+            Mode::Mix => self.mixer.pose(self.document.model(), self.mix_time_s, pose),
+        }
+    }
+
+    pub(super) fn tick(&mut self, step_s: f64) {
+        self.flashes.retain_mut(|(_, glow)| {
+            *glow -= (step_s / FLASH_S) as f32;
+            *glow > 0.0
+        });
+        let crossed = match self.mode {
+            Mode::Clip => self.player.tick(step_s).to_vec(),
+            Mode::Mix => self.advance_mix(step_s * self.speed),
+        };
+        for crossing in crossed {
+            self.flashes.retain(|(marker, _)| *marker != crossing.marker);
+            self.flashes.push((crossing.marker, 1.0));
+        }
+        self.playing = self.speed != 0.0 && !self.has_ended();
+    }
+
+    fn advance_mix(&mut self, step_s: f64) -> Vec<Crossing> {
+        let [start_s, end_s] = self.range_s();
+        let from_s = self.mix_time_s.clamp(start_s, end_s);
+        self.mix_time_s = (from_s + step_s).clamp(start_s, end_s);
+        let mut crossed = self.mixer.markers_crossed(from_s, self.mix_time_s);
+        if self.looping && end_s > start_s && !(start_s..=end_s).contains(&(from_s + step_s)) {
+            self.mix_time_s = start_s + (from_s + step_s - start_s).rem_euclid(end_s - start_s);
+            crossed.extend(self.mixer.markers_crossed(if step_s > 0.0 { start_s } else { end_s }, self.mix_time_s));
+        }
+        crossed
+    }
+
+    fn has_ended(&self) -> bool {
+        let [start_s, end_s] = self.range_s();
+        match self.mode {
+            Mode::Clip => !self.player.is_active(),
+            Mode::Mix if self.looping => end_s == start_s,
+            Mode::Mix if self.speed < 0.0 => self.mix_time_s <= start_s,
+            Mode::Mix => self.mix_time_s >= end_s,
+        }
+    }
+
+    /// `keys` are the ones to step through, on the ruler.
+    pub(super) fn apply(&mut self, command: PlayCommand, keys: &[f64]) -> Result<(), anim::Error> {
+        match command {
+            PlayCommand::Crossfade(clip) => self.crossfade(clip.into(), None)?,
+            PlayCommand::CrossfadeToBlend(id) => {
+                let blend = self.document.recipe.playback.blends.get(id);
+                if let Some(source) = blend.and_then(|blend| blend.resolve_in(self.document.keys())) {
+                    self.crossfade(source, Some(id))?;
+                }
+            }
+            PlayCommand::Swap(clip) => {
+                self.swap(clip.into(), None)?;
+                self.mode = Mode::Clip;
+            }
+            PlayCommand::TogglePlay => {
+                if !self.playing && self.has_ended() {
+                    self.rewind();
+                }
+                self.playing = !self.playing;
+            }
+            PlayCommand::Stop => {
+                self.rewind();
+                self.playing = false;
+            }
+            PlayCommand::Seek(time_s) => self.pause_at(time_s),
+            PlayCommand::StepFrames(count) => {
+                let (rate, slack) = (self.frame_rate(), NEAR_S * f64::from(count.signum()));
+                let frame = (self.position_s() + slack) * rate;
+                let time_s = (if count > 0 { frame.floor() } else { frame.ceil() } + f64::from(count)) / rate;
+                // A key's own time, so that a stepped key has taken effect on its frame.
+                self.step_to(keys.iter().copied().find(|key| (key - time_s).abs() < NEAR_S).unwrap_or(time_s));
+            }
+            PlayCommand::StepKey { forwards } => {
+                let (now_s, mut keys) = (self.position_s(), keys.iter().copied());
+                let next =
+                    if forwards { keys.find(|&it| it > now_s + NEAR_S) } else { keys.rfind(|&it| it < now_s - NEAR_S) };
+                self.step_to(next.unwrap_or(if forwards { f64::INFINITY } else { f64::NEG_INFINITY }));
+            }
+            PlayCommand::SetLooping(looping) => {
+                self.looping = looping;
+                self.player.set_looping(looping);
+            }
+            PlayCommand::SetSpeed(speed) => {
+                self.speed = speed;
+                self.player.set_speed(speed);
+            }
+            PlayCommand::SetFade(fade_s) => self.fade_s = fade_s,
+            PlayCommand::SetWait(wait) => self.wait = wait,
+            PlayCommand::SetMode(mode) => self.mode = mode,
+        }
+        Ok(())
+    }
+
+    pub(super) fn cut_to(&mut self, clip: ClipId, time_s: f64) -> Result<(), anim::Error> {
+        self.player.play(clip, self.looping)?;
+        (self.mode, self.blend) = (Mode::Clip, None);
+        self.pause_at(time_s);
+        Ok(())
+    }
+
+    fn rewind(&mut self) {
+        match self.mode {
+            Mode::Clip => self.player.reset(),
+            Mode::Mix => self.mix_time_s = self.range_s()[usize::from(self.speed < 0.0)],
+        }
+    }
+
+    pub(super) fn pause_at(&mut self, time_s: f64) {
+        self.playing = false;
+        match self.mode {
+            Mode::Clip => self.player.seek(time_s),
+            Mode::Mix => self.mix_time_s = time_s.clamp(0.0, self.duration_s()),
+        }
+    }
+
+    /// A step stops at an end of the ruler, and while looping the next one goes round to the other.
+    fn step_to(&mut self, time_s: f64) {
+        let (now_s, end_s) = (self.position_s(), self.duration_s());
+        let past_end = self.looping && time_s > end_s && now_s > end_s - NEAR_S;
+        let past_start = self.looping && time_s < 0.0 && now_s < NEAR_S;
+        self.pause_at(if past_end || past_start { end_s - now_s } else { time_s });
+    }
+
+    fn crossfade(&mut self, to: Source, blend: Option<Id>) -> Result<(), anim::Error> {
+        let (duration_s, position_s) = (self.player.duration_s(), self.player.position_s());
+        self.crossfade = self.player.source().map(|from| {
+            let lead_s = if self.looping { LEAD_IN_S } else { LEAD_IN_S.min(position_s) };
+            let phase = (duration_s > 0.0).then(|| ((position_s - lead_s) / duration_s).rem_euclid(1.0));
+            [
+                Cue { phase, ..self.cue(from.clone(), 0.0, 0.0) },
+                Cue { wait: self.wait.clone(), ..self.cue(to.clone(), lead_s, self.fade_s) },
+            ]
+        });
+        // With no time passing, a fade would never show the clip.
+        let (fade_s, wait) = if self.speed == 0.0 { (0.0, Some(Wait::Now)) } else { (self.fade_s, self.wait.clone()) };
+        self.player.crossfade_at(to, fade_s, self.looping, wait)?;
+        (self.mode, self.playing, self.blend) = (Mode::Clip, true, blend);
+        Ok(())
+    }
+}
+
+fn first_clip(source: &Source) -> Option<ClipId> {
+    source.as_clip().or_else(|| source.children().into_iter().find_map(first_clip))
+}
+
+pub(super) fn heaviest_clip(source: &Source) -> Option<ClipId> {
+    match source {
+        Source::Clip(clip) => Some(*clip),
+        Source::Blend { members, .. } => {
+            heaviest_clip(&members.iter().max_by(|a, b| a.weight.total_cmp(&b.weight))?.source)
+        }
+        Source::Space { stops, value } => heaviest_clip(
+            &stops.iter().min_by(|a, b| (a.position - value).abs().total_cmp(&(b.position - value).abs()))?.source,
+        ),
+    }
+}

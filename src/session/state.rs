@@ -1,0 +1,402 @@
+//! The session itself: its parts, and how actions and finished jobs reach them.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::action::{Action, Purpose};
+use super::editor::{Editor, Reread};
+use super::jobs::{JobKind, Jobs, Ticket};
+use super::messages::{Messages, Notice, Remark};
+use super::recovery::Recovery;
+use super::stage::{Figure, Focus, Mode, PlayCommand, Stage, StageAction};
+use super::task::Task;
+use super::work::{Done, Job, JobError, Opened, Outcome, Work};
+use crate::anim::{self, LayerMode};
+use crate::document::{
+    Built, Change, CueSpec, Document, DraftFolder, EditError, Id, LayerSpec, Opening, Problem, SourceSpec, file_title,
+};
+use crate::import::Sources;
+use crate::model::{Finding, Severity};
+use crate::scene::Quality;
+
+/// What only the window can do.
+pub(crate) enum Request {
+    /// Runs the job, and passes its outcome to [`Session::finish`].
+    Run(Ticket, Job),
+    /// Shows a file dialog, and answers with `Chosen` or `Cancel`.
+    Choose(Purpose),
+    /// From now on, calls [`Session::files_changed`] when any of these change.
+    Watch(Vec<Arc<Sources>>),
+    /// Another document has taken the place of the last.
+    Opened,
+    /// Puts a file at the top of the recent ones.
+    Remember(PathBuf),
+    ClearRecent,
+    SetQuality(Quality),
+    Quit,
+}
+
+/// Something that ends the open document, once nothing would be lost by it.
+pub(super) enum Leaving {
+    /// It is loaded first, so nobody is asked about a file that will not open, and edits made meanwhile are covered.
+    For(Box<Opened>),
+    Quit {
+        waits_for_write: bool,
+    },
+}
+
+/// The steps of opening, saving and quitting that are waiting for something.
+#[derive(Default)]
+pub(super) struct Waiting {
+    pub leaving: Option<Leaving>,
+    /// Whether the user is choosing files.
+    pub for_choice: bool,
+    /// An export or a picture that starts once the model is built.
+    pub write: Option<(Task, PathBuf)>,
+    /// A file that is being added, whose first clip plays once it is built.
+    pub added: Option<crate::document::FileKey>,
+}
+
+pub(crate) struct Session {
+    pub editor: Editor,
+    pub stage: Stage,
+    pub messages: Messages,
+    pub jobs: Jobs,
+    /// `None` until the checks of the model on show are done.
+    checked: Option<Vec<Finding>>,
+    pub(super) recovery: Recovery,
+    pub(super) waiting: Waiting,
+    watched: Vec<Arc<Sources>>,
+    pub(super) requests: Vec<Request>,
+}
+
+impl Session {
+    /// With nothing open. Unsaved edits are kept in `drafts`.
+    pub fn new(drafts: Option<DraftFolder>) -> Self {
+        let document = Document::new(Default::default(), Arc::new(Built::empty()), None);
+        let (figure, editor) = (Figure::new(document.model()), Editor::new(Opening::default(), document, ""));
+        let stage = Stage::new(editor.document().clone(), figure).expect("an empty setup suits any model");
+        let (messages, jobs, waiting, watched, requests) = Default::default();
+        Self {
+            editor,
+            stage,
+            messages,
+            jobs,
+            checked: Some(Vec::new()),
+            recovery: Recovery::new(drafts),
+            waiting,
+            watched,
+            requests,
+        }
+    }
+
+    /// The recipe as it is shown, with its model.
+    pub fn document(&self) -> &Document {
+        self.editor.document()
+    }
+
+    /// Those of the build alone, until the checks are done.
+    pub fn findings(&self) -> &[Finding] {
+        self.checked.as_deref().unwrap_or(&self.document().model().findings)
+    }
+
+    pub fn is_checked(&self) -> bool {
+        self.checked.is_some()
+    }
+
+    /// What the recipe asks for in vain. There is no telling while its model is still to be built.
+    pub fn problems(&self) -> &[Problem] {
+        if self.editor.is_built() { &self.document().problems } else { &[] }
+    }
+
+    /// What the window has been asked to do since this was last called.
+    pub fn take_requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.requests)
+    }
+
+    pub fn apply(&mut self, action: impl Into<Action>) {
+        let action = action.into();
+        log::debug!("{action:?}");
+        if let Err(notice) = self.try_apply(action) {
+            self.messages.notice = Some(notice);
+        }
+        self.settle();
+    }
+
+    /// The actions of one frame. Those after one that puts another document on show are dropped, since their indices are
+    /// into the last one's model.
+    pub fn apply_all(&mut self, actions: Vec<Action>) {
+        let model = self.document().built.model.clone();
+        for action in actions {
+            if Arc::ptr_eq(&model, &self.document().built.model) {
+                self.apply(action);
+            }
+        }
+    }
+
+    fn try_apply(&mut self, action: Action) -> Result<(), Notice> {
+        match action {
+            Action::Stage(action) => {
+                let enters_mix =
+                    action == StageAction::Play(PlayCommand::SetMode(Mode::Mix)) && self.mode() == Mode::Clip;
+                if enters_mix && !self.editor.recipe().playback.has_cues() {
+                    self.suggest(false)?;
+                }
+                self.stage.apply(action)?;
+            }
+            Action::File(action) => self.apply_file_action(action)?,
+            Action::Change(change) => self.change(change)?,
+            Action::RetimeCue(id, mut cue) => {
+                if self.mode() == Mode::Mix {
+                    let (mixer, now_s) = self.stage.character.transport.timeline();
+                    cue = self.document().keep_moment(mixer, now_s, id, cue)?;
+                }
+                self.change(Change::Cue(id, cue))?;
+            }
+            Action::SetClipSource(source) => self.set_clip_source(source)?,
+            Action::SetWeight(clip, weight) => {
+                let playing = self.stage.character.transport.clip_source().unwrap_or(SourceSpec::NOTHING);
+                self.set_clip_source(playing.with_weight(clip, weight, self.document().keys()))?;
+            }
+            Action::TakeBlendToMix => self.take_blend_to_mix()?,
+            Action::LayOutCrossfade => {
+                self.suggest(true)?;
+                self.play_mix_from_start()?;
+            }
+            Action::EndGesture => self.editor.end_gesture(),
+            Action::Undo => self.editor.undo(),
+            Action::Redo => self.editor.redo(),
+            Action::GoToFinding(index) => {
+                if let Some(place) = self.findings().get(index).map(|finding| finding.place) {
+                    self.stage.go_to_finding(index, place)?;
+                }
+            }
+            Action::DismissNotice => self.messages.notice = None,
+            Action::DismissRemark => self.messages.remark = None,
+            Action::SetQuality(quality) => {
+                self.stage.viewport.view.quality = quality;
+                self.requests.push(Request::SetQuality(quality));
+            }
+            Action::ClearRecent => self.requests.push(Request::ClearRecent),
+        }
+        Ok(())
+    }
+
+    fn mode(&self) -> Mode {
+        self.stage.character.transport.mode
+    }
+
+    pub(super) fn change(&mut self, change: Change) -> Result<(), Notice> {
+        if matches!(change, Change::ShowParts(_)) {
+            self.stage.selection.revealed = None;
+        }
+        self.editor.change(change)?;
+        Ok(self.stage.show(self.editor.document(), None)?)
+    }
+
+    /// Gives the Mix view the Clip view's last crossfade, or else what that plays.
+    fn suggest(&mut self, ignores_loop_range: bool) -> Result<(), anim::Error> {
+        let cues = self.stage.character.transport.last_crossfade();
+        self.editor
+            .suggest(cues.iter().map(|cue| CueSpec::of(cue, self.document().keys())).collect(), ignores_loop_range);
+        self.stage.show(self.editor.document(), None)
+    }
+
+    fn play_mix_from_start(&mut self) -> Result<(), anim::Error> {
+        let commands = [PlayCommand::SetMode(Mode::Mix), PlayCommand::Stop, PlayCommand::TogglePlay];
+        commands.into_iter().try_for_each(|command| self.stage.apply(StageAction::Play(command)))
+    }
+
+    fn set_clip_source(&mut self, source: SourceSpec) -> Result<(), Notice> {
+        let clip = source.resolve_in(self.document().keys()).and_then(|it| it.as_clip());
+        match (self.stage.character.transport.blend(), clip) {
+            (Some(id), None) => self.change(Change::Blend(id, source))?,
+            (None, None) => self.change(Change::AddBlend(Id::fresh(), source))?,
+            (Some(id), Some(_)) => self.change(Change::Remove(id))?,
+            (None, Some(_)) => {}
+        }
+        let command = clip.map_or(PlayCommand::SetMode(Mode::Clip), PlayCommand::Swap);
+        Ok(self.stage.apply(StageAction::Play(command))?)
+    }
+
+    fn take_blend_to_mix(&mut self) -> Result<(), Notice> {
+        let transport = &self.stage.character.transport;
+        let cue = CueSpec {
+            looping: transport.looping,
+            ..CueSpec::new(transport.clip_source().ok_or(EditError::Gone)?, 0.0, 0.0)
+        };
+        let mode = if self.editor.recipe().playback.has_cues() { LayerMode::Override } else { LayerMode::Blend };
+        let (id, mut layer) = (Id::fresh(), LayerSpec::new("", mode, []));
+        layer.cues.push(id, cue);
+        self.change(Change::AddLayer(Id::fresh(), layer))?;
+        self.stage.apply(StageAction::Focus(Focus::Cue(id)))?;
+        Ok(self.play_mix_from_start()?)
+    }
+
+    pub(super) fn start(&mut self, title: String, work: Work) {
+        let ticket = self.jobs.start(work.kind(), title);
+        self.requests.push(Request::Run(ticket, Job(work)));
+    }
+
+    pub fn finish(&mut self, ticket: &Ticket, Outcome(outcome): Outcome) {
+        let Some(job) = self.jobs.finish(ticket) else { return };
+        let taken = match outcome {
+            Ok(done) => self.take(done, job.title, ticket.kind),
+            Err(error) => self.take_failure(error, job.title, ticket),
+        };
+        if let Err(notice) = taken {
+            self.messages.notice = Some(notice);
+        }
+        self.settle();
+    }
+
+    fn take(&mut self, done: Done, title: String, kind: JobKind) -> Result<(), Notice> {
+        match done {
+            Done::Opened(opened) => self.waiting.leaving = Some(Leaving::For(opened)),
+            Done::Imported(files, imports) => {
+                self.editor.take_imports(&imports);
+                self.add_files(files)?;
+            }
+            Done::Built { result, cache, reread } => {
+                self.editor.take_cache(cache);
+                self.messages.build_failure = None;
+                match result {
+                    Ok((built, figure)) => self.take_built(built, figure, reread)?,
+                    Err(error) => self.messages.build_failure = Some(error),
+                }
+            }
+            Done::Checked(findings) => self.take_findings(findings),
+            Done::Stretches(stretches) => self.stage.selection.take_stretches(stretches),
+            Done::Written if kind == JobKind::Write => {
+                log::info!("wrote {title}");
+                self.messages.remark = Some(Remark::Saved { title });
+            }
+            Done::Written => {}
+        }
+        Ok(())
+    }
+
+    fn take_failure(&mut self, error: JobError, title: String, ticket: &Ticket) -> Result<(), Notice> {
+        log::info!("{:?} of {title} failed: {error}", ticket.kind);
+        match ticket.kind {
+            JobKind::Open | JobKind::Import => {
+                let names_its_file = matches!(error, JobError::File(_) | JobError::NotDrawn { .. });
+                return Err(if names_its_file {
+                    Notice::NotOpened(error)
+                } else {
+                    Notice::OpeningFailed { title, error }
+                });
+            }
+            JobKind::Build => self.messages.build_failure = Some(error),
+            JobKind::Write => {
+                // A quit that was waiting for it would hide that it failed.
+                self.waiting.leaving.take_if(|leaving| matches!(leaving, Leaving::Quit { .. }));
+                if !ticket.progress.is_cancelled() {
+                    return Err(Notice::NotWritten(error));
+                }
+                self.messages.remark = Some(Remark::Cancelled);
+            }
+            JobKind::KeepDraft => self.messages.remark = Some(Remark::NoDraft(error)),
+            JobKind::Check => {
+                let bug = Finding::new("not-read", Severity::Warning, "The checks ran into a bug in rigscope.");
+                self.take_findings([self.findings(), &[bug]].concat());
+            }
+            JobKind::Stretches => self.stage.selection.take_stretches(Vec::new()),
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_findings(&mut self, findings: Vec<Finding>) {
+        (self.checked, self.stage.selection.finding) = (Some(findings), None);
+    }
+
+    fn take_built(&mut self, built: Arc<Built>, figure: Figure, reread: Reread) -> Result<(), anim::Error> {
+        if !Arc::ptr_eq(&built.model, &self.document().built.model) {
+            self.forget_checks();
+        }
+        self.editor.take_built(built.clone());
+        self.stage.show(self.editor.document(), Some(figure))?;
+
+        built.unreadable.iter().for_each(|error| log::info!("not reloaded: {error}"));
+        let asked_for = (reread == Reread::Everything && built.unreadable.is_empty()).then(|| self.document().title());
+        if let Some(title) = asked_for.or_else(|| titles(&built.work.reloaded)) {
+            log::info!("reloaded {title}");
+            self.messages.remark = Some(Remark::Reloaded { title });
+        }
+        if let Some(added) = self.waiting.added.take_if(|file| built.file(file).is_some()) {
+            self.stage.show_added(built.file(&added).map(|report| report.clips.clone()).unwrap_or_default())?;
+        }
+        Ok(())
+    }
+
+    /// What was worked out about the model on show is of no use for the next.
+    pub(super) fn forget_checks(&mut self) {
+        self.jobs.abandon(&[JobKind::Check, JobKind::Stretches]);
+        self.checked = None;
+    }
+
+    /// Does whatever has become due. Every way into the session ends here, so none of them has to know what that is.
+    pub(super) fn settle(&mut self) {
+        self.start_build();
+        let started = self.start_write();
+        self.go_on_leaving();
+        if self.mode() == Mode::Clip {
+            self.editor.drop_suggestion();
+        }
+        if let Err(notice) = started.and(self.stage.show(self.editor.document(), None).map_err(Notice::from)) {
+            self.messages.notice = Some(notice);
+        }
+        self.start_build();
+        self.start_checks();
+        self.tell_of_problems();
+        let sources = self.editor.sources();
+        if !sources.iter().map(Arc::as_ptr).eq(self.watched.iter().map(Arc::as_ptr)) {
+            self.watched.clone_from(&sources);
+            self.requests.push(Request::Watch(sources));
+        }
+    }
+
+    /// One runs at a time, so that each can start from the cache of the one before.
+    fn start_build(&mut self) {
+        if self.jobs.find(JobKind::Build).is_none()
+            && let Some((rig, cache, reread)) = self.editor.next_build()
+        {
+            self.start(self.document().title(), Work::Build(rig, cache, reread));
+        }
+    }
+
+    fn start_checks(&mut self) {
+        let model = self.document().built.model.clone();
+        if self.checked.is_none() && self.jobs.find(JobKind::Check).is_none() {
+            self.start(String::new(), Work::Check(model.clone()));
+        }
+        let unmeasured = self.stage.selection.picked.as_ref().filter(|picked| picked.stretches.is_none());
+        if let Some(picked) = unmeasured.filter(|_| self.jobs.find(JobKind::Stretches).is_none()) {
+            self.start(String::new(), Work::Stretches(model, Box::new(picked.vertex.clone())));
+        }
+    }
+
+    /// Each problem gets one notice, which goes when the problems do.
+    fn tell_of_problems(&mut self) {
+        let (problems, messages) = (&self.editor.document().problems, &mut self.messages);
+        if !self.editor.is_built() || *problems == messages.told {
+            return;
+        }
+        let was_shown = messages.notice.take_if(|notice| matches!(notice, Notice::Unresolved(_))).is_some();
+        let has_news = problems.iter().any(|problem| !messages.told.contains(problem));
+        if (has_news || was_shown) && !problems.is_empty() {
+            messages.notice.get_or_insert_with(|| Notice::Unresolved(problems.clone()));
+        }
+        messages.told.clone_from(problems);
+    }
+}
+
+/// Such as "skin.png" or "hero.gltf and 2 more"; `None` for no files.
+fn titles(paths: &[PathBuf]) -> Option<String> {
+    let names: std::collections::BTreeSet<String> = paths.iter().map(|path| file_title(path)).collect();
+    match &Vec::from_iter(names)[..] {
+        [] => None,
+        all @ [first, _, _, ..] => Some(format!("{first} and {} more", all.len() - 1)),
+        few => Some(few.join(" and ")),
+    }
+}

@@ -1,0 +1,165 @@
+//! Work that must not hold up a frame. A job owns all that it needs, so it can run on any thread, at any later time.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::editor::{Editor, Reread};
+use super::jobs::JobKind;
+use super::open::{Recovered, ToOpen};
+use super::picture::PictureJob;
+use super::stage::{Figure, Stage};
+use crate::check;
+use crate::document::{self, Built, Cache, Document, Draft, DraftFolder, Export, File, Rig};
+use crate::import::Progress;
+use crate::model::{Finding, Model, Palette, Pose};
+use crate::scene::{Actor, Look, Scene, Stretch, Vertex, View};
+
+pub(crate) type GraphicsError = Box<dyn std::error::Error + Send + Sync>;
+
+/// What jobs need of a GPU.
+pub(crate) trait Graphics {
+    /// Uploads and compiles whatever drawing this scene would have to wait for.
+    fn prepare(&self, scene: &Scene<'_>) -> Result<(), GraphicsError>;
+
+    /// Writes all of it, or after a failure or a cancel nothing.
+    fn write_picture(&self, picture: PictureJob, path: &Path, progress: &Progress) -> Result<(), GraphicsError>;
+}
+
+pub(crate) struct Job(pub(super) Work);
+
+pub(super) enum Work {
+    Open(ToOpen, Option<DraftFolder>),
+    /// Reads files that are to be added.
+    Import(Vec<File>),
+    Build(Rig, Cache, Reread),
+    Check(Arc<Model>),
+    Stretches(Arc<Model>, Box<Vertex>),
+    Export(Arc<Document>, Export, PathBuf),
+    Picture(Box<PictureJob>, PathBuf),
+    KeepDraft(Arc<Draft>),
+}
+
+pub(crate) struct Outcome(pub(super) Result<Done, JobError>);
+
+pub(super) enum Done {
+    Opened(Box<Opened>),
+    Imported(Vec<File>, Cache),
+    /// The cache has learned something even if the build failed.
+    Built {
+        result: Result<(Arc<Built>, Figure), JobError>,
+        cache: Cache,
+        reread: Reread,
+    },
+    Checked(Vec<Finding>),
+    Stretches(Vec<Stretch>),
+    Written,
+}
+
+/// A document that is ready to take the place of the open one.
+pub(super) struct Opened {
+    pub editor: Editor,
+    pub stage: Stage,
+    pub recovered: Recovered,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum JobError {
+    #[error(transparent)]
+    File(#[from] document::Error),
+    #[error("{title}: {cause}")]
+    NotDrawn { title: String, cause: GraphicsError },
+    #[error(transparent)]
+    Picture(GraphicsError),
+    #[error(transparent)]
+    Mixer(#[from] crate::anim::Error),
+    #[error("it was cancelled")]
+    Cancelled,
+    #[error("it ran into a bug in rigscope")]
+    Bug,
+}
+
+impl Job {
+    pub fn run(self, graphics: &dyn Graphics, progress: &Progress) -> Outcome {
+        if progress.is_cancelled() {
+            return Outcome(Err(JobError::Cancelled));
+        }
+        Outcome(catch_unwind(AssertUnwindSafe(|| self.0.run(graphics, progress))).unwrap_or(Err(JobError::Bug)))
+    }
+}
+
+impl Work {
+    pub fn kind(&self) -> JobKind {
+        match self {
+            Self::Open(..) => JobKind::Open,
+            Self::Import(_) => JobKind::Import,
+            Self::Build(..) => JobKind::Build,
+            Self::Check(_) => JobKind::Check,
+            Self::Stretches(..) => JobKind::Stretches,
+            Self::Export(..) | Self::Picture(..) => JobKind::Write,
+            Self::KeepDraft(_) => JobKind::KeepDraft,
+        }
+    }
+
+    fn run(self, graphics: &dyn Graphics, progress: &Progress) -> Result<Done, JobError> {
+        Ok(match self {
+            Self::Open(what, drafts) => {
+                let (editor, recovered) = what.open(drafts.as_ref(), progress)?;
+                Done::Opened(Box::new(Opened::new(editor, recovered, graphics, progress)?))
+            }
+            Self::Import(mut files) => {
+                let mut cache = Cache::default();
+                cache.import_new(&mut files, progress)?;
+                Done::Imported(files, cache)
+            }
+            Self::Build(rig, mut cache, reread) => {
+                if reread == Reread::Everything {
+                    cache.distrust_files();
+                }
+                Done::Built { result: build(&rig, &mut cache, graphics, progress), cache, reread }
+            }
+            Self::Check(model) => Done::Checked(check::findings(&model)),
+            Self::Stretches(model, vertex) => Done::Stretches(vertex.stretches(&model)),
+            Self::Export(document, export, path) => {
+                document.export(&export, &path, progress).map(|()| Done::Written)?
+            }
+            Self::Picture(picture, path) => {
+                graphics.write_picture(*picture, &path, progress).map_err(JobError::Picture)?;
+                Done::Written
+            }
+            Self::KeepDraft(draft) => draft.flush().map(|()| Done::Written)?,
+        })
+    }
+}
+
+impl Opened {
+    pub fn new(
+        editor: Editor,
+        recovered: Recovered,
+        graphics: &dyn Graphics,
+        progress: &Progress,
+    ) -> Result<Self, JobError> {
+        progress.report("Preparing to draw", 0.97).map_err(|_| JobError::Cancelled)?;
+        let document = editor.document();
+        let stage = Stage::new(document.clone(), Figure::new(document.model()))?;
+        graphics.prepare(&stage.scene()).map_err(|cause| JobError::NotDrawn { title: document.title(), cause })?;
+        Ok(Self { editor, stage, recovered })
+    }
+}
+
+fn build(
+    rig: &Rig,
+    cache: &mut Cache,
+    graphics: &dyn Graphics,
+    progress: &Progress,
+) -> Result<(Arc<Built>, Figure), JobError> {
+    let built = Arc::new(document::build(rig, cache, progress)?);
+    let (model, figure) = (&*built.model, Figure::new(&built.model));
+    let (palette, look) = (Palette::new(model, &Pose::rest(model)), Look::new(model));
+    let scene = View::new(model).scene(vec![Actor::new(model, &figure.shapes, &palette, &look)], Vec2::ONE);
+    let title = || rig.files.first().map(|file| file.origin.title()).unwrap_or_default();
+    graphics.prepare(&scene).map_err(|cause| JobError::NotDrawn { title: title(), cause })?;
+    Ok((built, figure))
+}

@@ -1,0 +1,136 @@
+//! The searchable tree of nodes.
+
+use std::collections::BTreeSet;
+
+use egui::{Rect, Sense, Ui, pos2, vec2};
+
+use crate::document::{Change, Id, Key, Keyed, Keys, LayerSettings, LayerSpec, node_label};
+use crate::model::NodeId;
+use crate::session::{Focus, StageAction};
+use crate::ui::widgets::icons::{self, Icon};
+use crate::ui::{Cx, theme, widgets};
+
+const INDENT: f32 = 10.0;
+
+#[derive(Default)]
+pub struct State {
+    search: String,
+    /// By key, so that they stay folded through a reload.
+    folded: BTreeSet<Key>,
+    /// The selection that was last scrolled into view.
+    revealed: Option<NodeId>,
+}
+
+struct Row {
+    node: NodeId,
+    depth: usize,
+    has_children: bool,
+    folded: bool,
+}
+
+/// The rows in view, depth first; or while searching, a flat list of the matches.
+fn rows(keys: &Keys, state: &State) -> Vec<Row> {
+    let model = keys.model();
+    let ids = (0..model.nodes.len()).map(NodeId).filter(|node| !model.nodes[node.0].helper);
+    if !state.search.trim().is_empty() {
+        let found = ids.filter(|&node| widgets::matches(&state.search, &node_label(model, node)));
+        return found.map(|node| Row { node, depth: 0, has_children: false, folded: false }).collect();
+    }
+    // Each node's first child and next sibling; the last entry's children are the roots.
+    let top = model.nodes.len();
+    let (mut first, mut next) = (vec![None; top + 1], vec![None; top]);
+    for node in ids.rev() {
+        next[node.0] = first[model.listed_parent(node).map_or(top, |parent| parent.0)].replace(node);
+    }
+    let folded: BTreeSet<NodeId> = state.folded.iter().filter_map(|key| NodeId::find(key, keys)).collect();
+    let mut rows = Vec::new();
+    let mut pending = vec![(first[top], 0)];
+    while let Some((node, depth)) = pending.pop() {
+        let Some(node) = node else { continue };
+        rows.push(Row { node, depth, has_children: first[node.0].is_some(), folded: folded.contains(&node) });
+        pending.push((next[node.0], depth));
+        pending.push((first[node.0].filter(|_| !folded.contains(&node)), depth + 1));
+    }
+    rows
+}
+
+pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
+    let (model, selected) = (cx.stage.model(), cx.stage.selection.joint);
+    let search = widgets::search_field(ui, &mut state.search, "Find a joint");
+    let newly_selected = selected.filter(|_| std::mem::replace(&mut state.revealed, selected) != selected);
+    if let Some(node) = newly_selected {
+        state.folded.retain(|key| model.ancestors(node).all(|above| NodeId::find(key, cx.keys()) != Some(above)));
+        if !widgets::matches(&state.search, &node_label(model, node)) {
+            state.search.clear();
+        }
+    }
+    let rows = rows(cx.keys(), state);
+    if search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+        cx.act(StageAction::Select(rows.first().map(|row| row.node)));
+    }
+    if rows.is_empty() && !model.nodes.is_empty() {
+        return widgets::hint(ui, "No joint has that in its name.");
+    }
+    // A deep rig is indented less, so that its fingers' names still fit.
+    let deepest = rows.iter().map(|row| row.depth).max().unwrap_or(0);
+    let indent = (0.45 * ui.available_width() / deepest.max(1) as f32).min(INDENT);
+    let reveal = newly_selected.and_then(|node| rows.iter().position(|row| row.node == node));
+    widgets::list(ui, "skeleton", rows.len(), reveal, |ui, index| {
+        ui.horizontal(|ui| {
+            if let Focus::Layer(layer) = cx.stage.selection.focus {
+                mask_box_ui(ui, layer, rows[index].node, cx);
+            }
+            row_ui(ui, &rows[index], indent, state, cx);
+        });
+    });
+}
+
+/// Puts a joint and all below it into the mask of the layer being edited, or takes them out.
+fn mask_box_ui(ui: &mut Ui, id: Id, node: NodeId, cx: &mut Cx<'_>) {
+    let Some(LayerSpec { settings, .. }) = cx.playback().layers.get(id) else { return };
+    let (model, keys, mask) = (cx.stage.model(), cx.keys(), settings.mask.as_deref().unwrap_or_default());
+    let mut ticked = cx.stage.look.bones.marked.get(node.0) == Some(&true);
+    let is_named = mask.iter().any(|key| NodeId::find(key, keys) == Some(node));
+    ui.spacing_mut().item_spacing.x = 0.0;
+    let tick = ui.add_enabled(!ticked || is_named, egui::Checkbox::without_text(&mut ticked));
+    if tick.accessible_name(format!("Mask {}", node_label(model, node))).changed() {
+        let is_within = |joint: NodeId| joint == node || model.ancestors(joint).any(|above| above == node);
+        let others = mask.iter().filter(|key| !NodeId::find(key, keys).is_some_and(is_within)).cloned();
+        let mask: Vec<Key> = others.chain(ticked.then(|| node.key(keys))).collect();
+        cx.act(Change::Layer(id, LayerSettings { mask: (!mask.is_empty()).then_some(mask), ..settings.clone() }));
+    }
+}
+
+fn row_ui(
+    ui: &mut Ui,
+    &Row { node, depth, has_children, folded }: &Row,
+    indent: f32,
+    state: &mut State,
+    cx: &mut Cx<'_>,
+) {
+    let stage = cx.stage;
+    let (name, selected) = (node_label(stage.model(), node), stage.selection.joint == Some(node));
+    let row = widgets::row(ui, ui.available_width(), &name, selected, Sense::click());
+    let arrow = Rect::from_min_size(
+        pos2(row.rect.left() + indent * depth as f32, row.rect.top()),
+        vec2(16.0, row.rect.height()),
+    );
+    if has_children {
+        icons::paint(ui.painter(), if folded { Icon::Folded } else { Icon::Open }, arrow.center(), theme::weak());
+    }
+    let color = if stage.character.shapes().is_joint[node.0] { theme::text() } else { theme::weak() };
+    let text = row.rect.with_min_x(arrow.right());
+    let fits =
+        widgets::fitted_text(ui.painter(), text, &name, theme::body(), if selected { theme::joint() } else { color });
+    let row = if fits { row } else { row.on_hover_text(name) };
+    if !row.clicked() {
+        return;
+    }
+    if !(has_children && row.interact_pointer_pos().is_some_and(|pointer| arrow.contains(pointer))) {
+        cx.act(StageAction::Select(Some(node)));
+    } else if folded {
+        state.folded.retain(|key| NodeId::find(key, cx.keys()) != Some(node));
+    } else {
+        state.folded.insert(node.key(cx.keys()));
+    }
+}

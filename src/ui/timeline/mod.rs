@@ -1,0 +1,53 @@
+//! The bottom of the window: the transport, and under it the Clip view's ruler, the Mix view's lanes or the curves.
+
+mod bars;
+mod curves;
+mod lanes;
+mod loop_range;
+mod markers;
+mod ruler;
+pub(super) mod track;
+mod transport;
+
+use egui::{Frame, Panel, Ui};
+pub use loop_range::move_end as move_loop_end;
+pub use markers::add as add_marker;
+
+use super::{Cx, Layout};
+use crate::session::Mode;
+
+#[derive(Default)]
+pub struct State {
+    pub curves: curves::State,
+    track: track::State,
+}
+
+impl State {
+    pub fn reset(&mut self) {
+        self.track = track::State::default();
+    }
+}
+
+pub fn ui(ui: &mut Ui, frame: Frame, most_height: f32, state: &mut State, layout: &mut Layout, cx: &mut Cx<'_>) {
+    let mixing = cx.stage.transport().mode == Mode::Mix;
+    let plotting = state.curves.open && !mixing;
+    let resizable = |id: &'static str, height: f32, least: f32| {
+        Panel::bottom(id).resizable(true).default_size(height).size_range(least..=most_height.max(least))
+    };
+    let panel = if mixing {
+        resizable("mix", layout.mix_height, 140.0)
+    } else if plotting {
+        resizable("curves", layout.curves_height, 180.0)
+    } else {
+        Panel::bottom("clip").resizable(false).exact_size(100.0)
+    };
+    let shown = panel.frame(frame).show(ui, |ui| {
+        transport::ui(ui, layout, &mut state.track, &mut state.curves.open, cx);
+        track::ui(ui, &mut state.track, plotting.then_some(&mut state.curves), layout, cx);
+    });
+    if mixing {
+        layout.mix_height = shown.response.rect.height();
+    } else if plotting {
+        layout.curves_height = shown.response.rect.height();
+    }
+}

@@ -1,0 +1,178 @@
+//! The rows and pickers that editors are made of.
+
+use egui::{Align, ComboBox, Layout, Response, Ui, vec2};
+use glam::Vec3;
+
+use super::basic::number;
+use super::icons::{self, Icon};
+use super::names::{clip_key_label, clip_label, joint_key_label};
+use crate::anim::{Setup, Wait};
+use crate::document::{ClipKey, Key, Keyed, Keys, node_label};
+use crate::model::{ClipId, NodeId, escape_controls};
+use crate::session::Action;
+use crate::ui::shortcuts::Command;
+use crate::ui::{Cx, theme};
+
+const NAME_WIDTH: f32 = 72.0;
+
+/// A named row. The response that `control` returns takes the name, and `meaning` as its tooltip.
+pub fn row(ui: &mut Ui, name: &str, meaning: &str, control: impl FnOnce(&mut Ui) -> Response) {
+    ui.push_id(name, |ui| {
+        ui.horizontal(|ui| {
+            ui.allocate_ui_with_layout(
+                vec2(NAME_WIDTH, theme::ROW_HEIGHT),
+                Layout::left_to_right(Align::Center),
+                |ui| {
+                    ui.set_min_width(NAME_WIDTH);
+                    ui.weak(name).on_hover_text(meaning);
+                },
+            );
+            control(ui).accessible_name(name).on_hover_text(meaning);
+        })
+    });
+}
+
+/// A drop-down list that is `width` wide whatever it shows.
+pub fn choice<T: PartialEq, S: AsRef<str>>(
+    ui: &mut Ui,
+    name: &str,
+    width: f32,
+    current: &mut T,
+    choices: impl IntoIterator<Item = (T, S)>,
+) -> Response {
+    let choices: Vec<(T, S)> = choices.into_iter().collect();
+    let shown = choices.iter().find(|(value, _)| value == current).map_or("", |(_, text)| text.as_ref()).to_owned();
+    let list = ComboBox::from_id_salt(name).selected_text(shown).width(width).height(320.0).truncate();
+    let inner = ui.allocate_ui(vec2(width, theme::ROW_HEIGHT), |ui| {
+        list.show_ui(ui, |ui| {
+            for (value, text) in choices {
+                ui.selectable_value(current, value, text.as_ref());
+            }
+        })
+    });
+    inner.inner.response.accessible_name(name)
+}
+
+pub fn choice_row<T: PartialEq, S: AsRef<str>>(
+    ui: &mut Ui,
+    name: &str,
+    meaning: &str,
+    current: &mut T,
+    choices: impl IntoIterator<Item = (T, S)>,
+) {
+    row(ui, name, meaning, |ui| choice(ui, name, ui.available_width(), current, choices));
+}
+
+/// Every clip of the model, for a [`choice`] that stands at `current`. That keeps its key, and is listed even if missing.
+pub fn clips(keys: &Keys, current: Option<&ClipKey>) -> Vec<(ClipKey, String)> {
+    let found = current.and_then(|key| ClipId::find(key, keys));
+    let missing = current.filter(|_| found.is_none()).map(|key| (key.clone(), clip_key_label(keys, key)));
+    let listed = (0..keys.model().clips.len()).map(ClipId).map(|clip| {
+        let key = current.filter(|_| found == Some(clip)).cloned().unwrap_or_else(|| clip.key(keys));
+        (key, clip_label(keys.model(), clip))
+    });
+    missing.into_iter().chain(listed).collect()
+}
+
+/// A list of `joints`, after an entry for no joint that is called `none`. A key that leads nowhere is listed too.
+pub fn joint_choice(
+    ui: &mut Ui,
+    name: &str,
+    width: f32,
+    keys: &Keys,
+    key: &mut Option<Key>,
+    none: &str,
+    joints: impl Iterator<Item = NodeId>,
+) -> Response {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Entry {
+        None,
+        Current,
+        Other(NodeId),
+    }
+    let found = key.as_ref().and_then(|key| NodeId::find(key, keys));
+    let entry_of = |joint: NodeId| if found == Some(joint) { Entry::Current } else { Entry::Other(joint) };
+    let mut entries = vec![(Entry::None, none.to_owned())];
+    entries.extend(joints.map(|joint| (entry_of(joint), node_label(keys.model(), joint))));
+    if let Some(key) = key.as_ref().filter(|_| entries.iter().all(|(entry, _)| *entry != Entry::Current)) {
+        entries.insert(1, (Entry::Current, joint_key_label(keys, key)));
+    }
+    let mut entry = if key.is_some() { Entry::Current } else { Entry::None };
+    let response = choice(ui, name, width, &mut entry, entries);
+    match entry {
+        Entry::None => *key = None,
+        Entry::Current => {}
+        Entry::Other(joint) => *key = Some(joint.key(keys)),
+    }
+    response
+}
+
+/// What a switch can wait for: nothing, the end, or any of the setup's marker names.
+pub fn wait_choice(ui: &mut Ui, width: f32, setup: &Setup, wait: &mut Option<Wait>) -> Response {
+    let mut names: Vec<&str> = setup.markers.iter().map(|marker| marker.name.as_str()).collect();
+    names.retain(|name| ![Wait::NOW, Wait::END].contains(name));
+    names.sort_unstable();
+    names.dedup();
+    // The default differs from "now" only where there is a blend-out marker.
+    let differs = names.contains(&crate::anim::Marker::BLEND_OUT) || *wait == Some(Wait::Now);
+    let at_once = if differs { vec![(None, "at blend-out"), (Some(Wait::Now), "now")] } else { vec![(None, "now")] };
+    let fixed =
+        at_once.into_iter().chain([(Some(Wait::End), "at the end")]).map(|(wait, text)| (wait, text.to_owned()));
+    names.retain(|&name| name != crate::anim::Marker::BLEND_OUT || *wait == Some(Wait::Marker(name.to_owned())));
+    let marked =
+        names.into_iter().map(|name| (Some(Wait::Marker(name.to_owned())), format!("at {}", escape_controls(name))));
+    let mut choices: Vec<(Option<Wait>, String)> = fixed.chain(marked).collect();
+    if let Some(Wait::Marker(name)) = wait.as_ref().filter(|_| choices.iter().all(|(known, _)| known != wait)) {
+        choices.push((wait.clone(), format!("at {} (missing)", escape_controls(name))));
+    }
+    choice(ui, "Switch", width, wait, choices)
+}
+
+/// A slider that fills the row, with its value beside it to type in.
+pub fn slider(ui: &mut Ui, name: &str, value: &mut f32, range: std::ops::RangeInclusive<f32>) -> Response {
+    ui.spacing_mut().slider_width = (ui.available_width() - 58.0).max(30.0);
+    let (least, step) = (range.start().min(0.0), f64::from(range.end() - range.start()) / 200.0);
+    let bar = egui::Slider::new(value, range).clamping(egui::SliderClamping::Edits).smart_aim(false).show_value(false);
+    let bar = ui.add(bar).accessible_name(name);
+    if bar.changed() {
+        *value = (*value * 100.0).round() / 100.0;
+    }
+    ui.add(number(value, least..=1e6, step).fixed_decimals(2)).accessible_name(format!("{name} as a number"));
+    bar
+}
+
+/// `step` is how far a point of dragging moves it.
+pub fn point(ui: &mut Ui, name: &str, point: &mut Vec3, step: f32) -> Response {
+    ui.spacing_mut().item_spacing.x = 3.0;
+    let size = vec2((ui.available_width() - 8.0) / 3.0, theme::ROW_HEIGHT);
+    let [x, _, _] = [0, 1, 2].map(|axis| {
+        let decimals = if point[axis].abs() < 10.0 { 2 } else { 0 };
+        let field =
+            number(&mut point[axis], -1e9..=1e9, f64::from(step)).min_decimals(decimals).max_decimals(decimals + 1);
+        ui.add_sized(size, field).accessible_name(format!("{name} {}", ["X", "Y", "Z"][axis]))
+    });
+    x
+}
+
+pub fn delete_button(ui: &mut Ui, cx: &mut Cx<'_>) {
+    if ui.button("Delete").on_hover_text("Remove it (Delete)").clicked() {
+        cx.run(Command::Delete);
+    }
+}
+
+/// For the blend that the Clip view plays.
+pub fn take_to_mix_button(ui: &mut Ui, cx: &mut Cx<'_>) {
+    if ui.button("To Mix").on_hover_text("Play this blend on a new layer of the Mix view").clicked() {
+        cx.act(Action::TakeBlendToMix);
+    }
+}
+
+/// A line of text after a cross that is called `name`. Returns whether that was clicked.
+pub fn removable_row(ui: &mut Ui, name: &str, text: impl Into<egui::WidgetText>) -> bool {
+    let row = ui.horizontal(|ui| {
+        let removed = icons::quiet_button(ui, Icon::Cross, name).clicked();
+        ui.add(egui::Label::new(text).truncate());
+        removed
+    });
+    row.inner
+}

@@ -1,0 +1,65 @@
+//! The system's dialog for choosing files.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use winit::window::Window;
+
+use crate::import::EXTENSIONS;
+use crate::session::{Purpose, Stage};
+
+/// With no dialog service, rfd answers at once just as if the user had cancelled. Nobody cancels this fast.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(600);
+
+pub(super) enum Choice {
+    /// At least one.
+    Files(Vec<PathBuf>),
+    Cancelled,
+    NoDialog,
+}
+
+/// It starts in the folder of `near`, and a setup is offered that file's name. `chosen` is called on another thread.
+pub(super) fn show(
+    purpose: &Purpose,
+    window: &Window,
+    near: Option<&Path>,
+    stage: &Stage,
+    chosen: impl FnOnce(Choice) + Send + 'static,
+) {
+    let mut dialog = rfd::AsyncFileDialog::new().set_title(purpose.title()).set_parent(window);
+    if let Some(folder) = near.and_then(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned())) {
+        dialog = dialog.set_directory(folder);
+    }
+    let started = Instant::now();
+    let answer = move |files: Vec<rfd::FileHandle>| {
+        chosen(if !files.is_empty() {
+            Choice::Files(files.iter().map(|file| file.path().to_owned()).collect())
+        } else if started.elapsed() < QUICKEST_CANCEL {
+            Choice::NoDialog
+        } else {
+            Choice::Cancelled
+        });
+    };
+    // Each is started here because macOS wants the main thread, and awaited elsewhere.
+    match purpose {
+        Purpose::Open => {
+            let known = dialog.add_filter("Models and setups", &[EXTENSIONS, &["toml"]].concat());
+            let picked = known.add_filter("All files", &["*"]).pick_file();
+            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
+        }
+        Purpose::Add => {
+            let picked = dialog.add_filter("Models", EXTENSIONS).add_filter("All files", &["*"]).pick_files();
+            std::thread::spawn(move || answer(pollster::block_on(picked).unwrap_or_default()));
+        }
+        Purpose::Write(task) => {
+            let known = dialog.add_filter(task.extension().to_uppercase(), &[task.extension()]);
+            let picked = known.set_file_name(task.file_name(stage)).save_file();
+            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
+        }
+        Purpose::Save => {
+            let stem = near.and_then(Path::file_stem).map_or("setup".into(), |stem| stem.to_string_lossy());
+            let picked = dialog.add_filter("Setups", &["toml"]).set_file_name(format!("{stem}.toml")).save_file();
+            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
+        }
+    }
+}
