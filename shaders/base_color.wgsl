@@ -27,5 +27,6 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
         color *= textureSample(base_texture, base_sampler, in.uv);
     }
     let finish = Finish(color.rgb, material.metallic, material.roughness, 1.0, material.emissive);
-    return shade(finish, color.a, in.view_position, seen_normal(in.view_position, in.view_normal, front));
+    let normal = seen_normal(in.view_position, in.view_normal, front);
+    return shade(finish, color.a, in.view_position, normal, normal);
 }

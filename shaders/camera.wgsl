@@ -4,6 +4,8 @@ struct Camera {
     clip_from_model: mat4x4f,
     // Scaled so that the orbit's centre is 1 away, which keeps shading the same in any units.
     view_from_model: mat4x4f,
+    // To the clip space of the key light's shadow map.
+    light_from_view: mat4x4f,
     viewport_px: vec2f,
     pixels_per_point: f32,
     // Multiplies the light from materials.

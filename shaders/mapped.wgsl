@@ -60,7 +60,8 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
         color *= textureSample(base_texture, base_sampler, place(material.base, in.uvs));
     }
     var finish = Finish(color.rgb, material.metallic, material.roughness, 1.0, material.emissive);
-    var normal = seen_normal(in.view_position, in.view_normal, front);
+    let unmapped_normal = seen_normal(in.view_position, in.view_normal, front);
+    var normal = unmapped_normal;
     if HAS_METALLIC_ROUGHNESS {
         let uv = place(material.metallic_roughness, in.uvs);
         let texel = textureSample(metallic_roughness_texture, metallic_roughness_sampler, uv);
@@ -78,5 +79,5 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     if HAS_EMISSION {
         finish.emissive *= textureSample(emission_texture, emission_sampler, place(material.emission, in.uvs)).rgb;
     }
-    return shade(finish, color.a, in.view_position, normal);
+    return shade(finish, color.a, in.view_position, unmapped_normal, normal);
 }

@@ -55,10 +55,12 @@ fn srgb_from_linear(linear: vec3f) -> vec3f {
     return select(1.055 * pow(clamped, vec3f(1.0 / 2.4)) - 0.055, 12.92 * clamped, clamped < vec3f(0.0031308));
 }
 
-fn shade(finish: Finish, alpha: f32, view_position: vec3f, normal: vec3f) -> vec4f {
+// `normal` is `unmapped_normal` as any normal map bends it.
+fn shade(finish: Finish, alpha: f32, view_position: vec3f, unmapped_normal: vec3f, normal: vec3f) -> vec4f {
     var rgb = finish.base;
     if !UNLIT {
-        rgb = tone_map(max(radiance(finish, normal, towards_eye(view_position)), vec3f()) * camera.exposure);
+        let key_share = key_visibility(view_position, unmapped_normal);
+        rgb = tone_map(max(radiance(finish, normal, towards_eye(view_position), key_share), vec3f()) * camera.exposure);
     }
     if MASKED && alpha < material.cutoff {
         discard;

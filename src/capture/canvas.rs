@@ -48,10 +48,14 @@ impl Canvas {
         Vec2::from(self.size.map(|side| side as f32))
     }
 
+    pub(super) fn pixels_per_point(&self) -> f32 {
+        (self.size[1] as f32 / NOMINAL_HEIGHT_PX).max(1.0)
+    }
+
     /// Fills one tile with the scene, and returns when that is finished.
     pub fn draw(&mut self, scene: &Scene<'_>) -> Result<(), GpuError> {
-        let Self { gpu, renderer, texture, size, .. } = self;
-        let pixels_per_point = (size[1] as f32 / NOMINAL_HEIGHT_PX).max(1.0);
+        let pixels_per_point = self.pixels_per_point();
+        let Self { gpu, renderer, texture, .. } = self;
         let target = Target { texture, viewport: [0, 0, texture.width(), texture.height()], pixels_per_point };
         if !std::mem::replace(&mut self.is_warm, true) {
             // Compiles in parallel what drawing would compile one by one.
@@ -65,13 +69,14 @@ impl Canvas {
         })
     }
 
-    /// Hands over the picture in bands of whole rows from the top, as RGBA with straight alpha. `step` hears what share
+    /// Hands over the picture in bands of whole rows from the top, with straight alpha and the first row's number.
+    /// `step` hears what share
     /// is done before each tile, and may stop the work.
     pub(super) fn draw_bands(
         &mut self,
         mut scene: Scene<'_>,
         mut step: impl FnMut(f32) -> Result<(), Error>,
-        mut take: impl FnMut(Vec<u8>) -> Result<(), Error>,
+        mut take: impl FnMut(RgbaImage, u32) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let [width, height] = self.size.map(|side| side as usize);
         let [tile_width, tile_height] = [self.texture.width(), self.texture.height()].map(|side| side as usize);
@@ -92,15 +97,15 @@ impl Canvas {
             if scene.background.is_none() {
                 band.as_chunks_mut().0.iter_mut().for_each(unpremultiply);
             }
-            take(band)?;
+            take(RgbaImage::from_raw(width as u32, rows as u32, band).expect("it has whole rows"), top as u32)?;
         }
         Ok(())
     }
 
     pub(super) fn draw_whole(&mut self, scene: Scene<'_>) -> Result<RgbaImage, Error> {
         let mut rgba = Vec::new();
-        let take = |band: Vec<u8>| {
-            rgba.extend(band);
+        let take = |band: RgbaImage, _| {
+            rgba.extend(band.into_raw());
             Ok(())
         };
         self.draw_bands(scene, |_| Ok(()), take)?;

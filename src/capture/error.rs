@@ -29,8 +29,8 @@ pub(crate) enum OutputFault {
     TooLarge { what: &'static str, most: u32, width: u32, height: u32 },
     #[error("a film has at most {MOST_FRAMES} frames, and these {duration_s:.0} s would take {frames}")]
     TooLong { duration_s: f64, frames: usize },
-    #[error("{}x{} is too small for {}; try {}x{}", size[0], size[1], counted(*clips, "clip"), usual[0], usual[1])]
-    SheetTooSmall { size: [u32; 2], clips: usize, usual: [u32; 2] },
+    #[error("{}x{} is too small for {}; try {}x{}", size[0], size[1], counted(*count, noun), usual[0], usual[1])]
+    SheetTooSmall { size: [u32; 2], count: usize, noun: &'static str, usual: [u32; 2] },
     #[error("the name needs #### in it for the number")]
     NotNumbered,
     #[error("MP4 needs the program ffmpeg, which is not on the PATH. Install it, or save a GIF or numbered frames")]

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use image::RgbaImage;
 
+use super::annotation::Annotator;
 use super::canvas::Canvas;
 use super::colors::Histogram;
 use super::error::{Error, OutputFault, in_file, report};
@@ -27,6 +28,7 @@ struct Shoot<'a, 'b> {
     subject: Subject<'b>,
     timing: Timing,
     turns: bool,
+    annotator: Annotator,
 }
 
 impl Shoot<'_, '_> {
@@ -37,7 +39,10 @@ impl Shoot<'_, '_> {
         if self.turns {
             view.camera.turn(-TAU * frame as f32 / timing.frames as f32);
         }
-        canvas.draw_whole(view.scene(subject.actors(&moment.palette, moment.extras), canvas.size_px()))
+        let mut picture = canvas.draw_whole(subject.scene(&moment, &view, canvas.size_px()))?;
+        self.annotator.lay_out(subject, &moment, &view);
+        self.annotator.paint(&mut picture, 0);
+        Ok(picture)
     }
 
     fn sample_colors(&mut self, progress: &Progress) -> Result<Histogram, Error> {
@@ -71,7 +76,8 @@ pub(super) fn write(
     }
 
     let (document, background) = (subject.document, subject.view.background);
-    let mut shoot = Shoot { canvas, subject, timing, turns: request.turn_s.is_some() };
+    let mut shoot =
+        Shoot { annotator: Annotator::new(request, canvas), canvas, subject, timing, turns: request.turn_s.is_some() };
     let mut reel: Box<dyn Reel> = match request.kind {
         PictureKind::Gif => Box::new(Gif::new(path, size, timing, shoot.sample_colors(progress)?.colors(background))?),
         PictureKind::Video => Box::new(Video::new(path, size, request.fps)?),

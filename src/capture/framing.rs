@@ -23,7 +23,7 @@ pub(super) fn swept_points(subject: &mut Subject<'_>, frames: usize, progress: &
         report(progress, "Framing", 0.0)?;
         let frame = pose * (frames - 1) / (poses - 1).max(1);
         let moment = (subject.frame_at)(subject.duration_s * frame as f64 / frames as f64);
-        let points = subject.points(&moment.palette);
+        let points = subject.points(&moment);
         let crowd = moment.extras.crowd.iter().flat_map(|crowd| crowd.bounds.corners());
         all.extend(points.into_iter().chain(crowd).map(|point| point - moment.followed));
     }

@@ -7,6 +7,8 @@ use egui::{Color32, FontId, Galley, Pos2};
 use egui_system_font_provider::SystemFontProvider;
 use image::{Pixel, Rgba, RgbaImage};
 
+use crate::document::Label;
+
 pub(super) struct Lettering {
     fonts: Fonts,
     height_px: f32,
@@ -20,11 +22,26 @@ impl Lettering {
         Self { fonts: fonts.with_font_providers(vec![Arc::new(SystemFontProvider::new())]), height_px }
     }
 
-    /// One line, cut short with an ellipsis if it is too wide.
-    pub fn line(&mut self, text: String, width_px: f32) -> Galley {
-        let mut job = LayoutJob::simple_singleline(text, FontId::proportional(self.height_px), Color32::WHITE);
-        job.wrap = TextWrapping::truncate_at_width(width_px);
-        self.fonts.layout_uncached(1.0, Arc::new(job))
+    fn layout(&mut self, text: &str, wrap: TextWrapping) -> Galley {
+        let job =
+            LayoutJob::simple(text.to_owned(), FontId::proportional(self.height_px), Color32::WHITE, f32::INFINITY);
+        self.fonts.layout_uncached(1.0, Arc::new(LayoutJob { wrap, ..job }))
+    }
+
+    pub fn width_px(&mut self, text: &str) -> f32 {
+        self.layout(text, TextWrapping::no_max_width()).size().x
+    }
+
+    /// One line, shortened if it is too wide.
+    pub fn line(&mut self, label: &Label, width_px: f32) -> Galley {
+        let text = label.fitted(|text| self.width_px(text) <= width_px);
+        self.layout(&text, TextWrapping::no_max_width())
+    }
+
+    /// As many lines as fit in a box of this size.
+    pub fn paragraph(&mut self, text: &str, [width_px, height_px]: [f32; 2]) -> Galley {
+        let max_rows = ((height_px / (1.3 * self.height_px)) as usize).max(1);
+        self.layout(text, TextWrapping { max_rows, ..TextWrapping::wrap_at_width(width_px) })
     }
 
     /// `at` is the middle of the line's left end.

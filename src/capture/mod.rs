@@ -1,6 +1,8 @@
 //! Pictures, films and contact sheets, drawn offscreen by the same renderer as the window.
 
+mod annotation;
 mod canvas;
+mod clip_sheet;
 mod colors;
 mod error;
 mod film;
@@ -9,6 +11,8 @@ mod framing;
 mod gif;
 mod lettering;
 mod png;
+mod portrait;
+mod poses;
 mod reel;
 mod sheet;
 mod subject;
@@ -19,6 +23,7 @@ use std::path::Path;
 pub(crate) use canvas::Canvas;
 pub(crate) use error::Error;
 use error::{OutputFault, in_file};
+pub(crate) use portrait::{FolderSheet, Sitting, portrait};
 pub(crate) use subject::Subject;
 
 use crate::import::Progress;
@@ -40,7 +45,7 @@ pub(crate) fn write(
     subject.document.check_output(path)?;
     match request.kind {
         PictureKind::Still => png::write_still(canvas, &mut subject, request, path, progress),
-        PictureKind::Sheet => sheet::write(canvas, &mut subject, request, path, progress),
+        PictureKind::Sheet => clip_sheet::write(canvas, &mut subject, request, path, progress),
         PictureKind::Gif | PictureKind::Frames | PictureKind::Video => {
             film::write(canvas, subject, request, path, progress)
         }

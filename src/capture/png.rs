@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::annotation::Annotator;
 use super::canvas::Canvas;
 use super::error::{Error, in_file, report};
 use super::subject::Subject;
@@ -50,13 +51,18 @@ pub(super) fn write_still(
     canvas.resize(request.size)?;
     let moment = (subject.frame_at)(0.0);
     if let Some(framing) = request.framing {
-        let points = subject.points(&moment.palette);
+        let points = subject.points(&moment);
         framing.aim(&mut subject.view.camera, &points, canvas.size_px());
     }
-    let scene = subject.view.scene(subject.actors(&moment.palette, moment.extras), canvas.size_px());
+    let (scene, mut annotator) =
+        (subject.scene(&moment, &subject.view, canvas.size_px()), Annotator::new(request, canvas));
+    annotator.lay_out(subject, &moment, &subject.view);
     let step = |share| report(progress, "Drawing", share);
     let pending = write_pending(path, request.size, scene.background.is_none(), |rows| {
-        canvas.draw_bands(scene, step, |band| rows(&band))
+        canvas.draw_bands(scene, step, |mut band, top| {
+            annotator.paint(&mut band, top);
+            rows(&band)
+        })
     })?;
     step(1.0)?;
     pending.keep().map_err(in_file(path))

@@ -1,10 +1,9 @@
 //! What to take pictures of.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::document::Document;
-use crate::model::Palette;
-use crate::scene::{Actor, BoneShapes, Extras, FilmFrame, Look, View};
+use crate::scene::{Actor, BoneShapes, FilmFrame, Look, Scene, View};
 
 pub(crate) struct Subject<'a> {
     pub document: &'a Document,
@@ -18,16 +17,26 @@ pub(crate) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// The scene's list of actors for one pose.
-    pub(super) fn actors<'p>(&self, palette: &'p Palette, extras: Extras) -> Vec<Actor<'p>>
+    pub(super) fn scene<'f>(&self, frame: &'f FilmFrame, view: &View, size: Vec2) -> Scene<'f>
     where
-        'a: 'p,
+        'a: 'f,
     {
-        vec![Actor { extras, ..Actor::new(self.document.model(), self.shapes, palette, self.look) }]
+        let model = self.document.model();
+        let actors = match &frame.lineup {
+            Some(lineup) => lineup.actors(model, self.shapes, self.look, view.camera.rotation()),
+            None => vec![Actor {
+                extras: frame.extras.clone(),
+                ..Actor::new(model, self.shapes, &frame.palette, self.look)
+            }],
+        };
+        view.scene(actors, size)
     }
 
-    /// What a picture of one pose has to hold.
-    pub(super) fn points(&self, palette: &Palette) -> Vec<Vec3> {
-        self.look.points(self.document.model(), self.shapes, palette)
+    /// What a picture of one frame has to hold.
+    pub(super) fn points(&self, frame: &FilmFrame) -> Vec<Vec3> {
+        match &frame.lineup {
+            Some(lineup) => lineup.corners(self.view.camera.rotation()),
+            None => self.look.points(self.document.model(), self.shapes, &frame.palette),
+        }
     }
 }

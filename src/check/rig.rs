@@ -50,7 +50,7 @@ impl<'a> CheckedSkeleton<'a> {
         let of_nodes = rest.model_from_node.iter().map(|it| it.translation.into()).collect::<Bounds>().diagonal();
         let size = [of_meshes, of_nodes].into_iter().find(|it| it.is_normal()).unwrap_or(1.0);
 
-        let bare = model.parts.is_empty();
+        let bare = !model.has_surface();
         let (mut is_joint, mut shows) = (vec![bare; model.nodes.len()], vec![bare; model.nodes.len()]);
         let keyed = model.clips.iter().flat_map(|clip| &clip.channels).filter_map(Channel::node);
         keyed.for_each(|node| is_joint[node.0] = true);

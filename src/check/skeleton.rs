@@ -74,7 +74,7 @@ pub(super) fn scales(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     }
     // The end of a bare skeleton's chain moves nothing, and 3ds Max's bipeds mirror theirs.
     let parents: HashSet<NodeId> = nodes.iter().filter_map(|node| node.parent).collect();
-    let acts = |node: NodeId| rig.shows[node.0] && (!rig.model.parts.is_empty() || parents.contains(&node));
+    let acts = |node: NodeId| rig.shows[node.0] && (rig.model.has_surface() || parents.contains(&node));
     let finding = |((keyed, odd), group): ((bool, Oddity), BTreeMap<NodeId, (Vec3, Place)>)| {
         let mut group: Vec<_> = group.into_iter().collect();
         group.sort_by(|a, b| acts(b.0).cmp(&acts(a.0)).then(spread(b.1.0).total_cmp(&spread(a.1.0))));

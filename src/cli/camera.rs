@@ -1,6 +1,5 @@
 //! The flags that place `render`'s camera.
 
-use clap::ValueEnum;
 use glam::Vec3;
 
 use crate::scene::{Camera, Framing, Viewpoint};
@@ -8,9 +7,9 @@ use crate::scene::{Camera, Framing, Viewpoint};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Camera")]
 pub(super) struct CameraArgs {
-    /// Where to look from
+    /// Which side of the character to show
     #[arg(long, value_name = "SIDE", default_value = "three-quarter")]
-    view: ViewArg,
+    view: Viewpoint,
     /// Degrees round from the character's front, towards its left
     #[arg(long, value_name = "DEG", value_parser = number, allow_negative_numbers = true)]
     yaw: Option<f32>,
@@ -34,23 +33,10 @@ pub(super) struct CameraArgs {
     pub follow: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum ViewArg {
-    ThreeQuarter,
-    Front,
-    Side,
-    Top,
-}
-
 impl CameraArgs {
     /// Sets the direction and the projection, which framing then keeps.
     pub fn point(&self, camera: &mut Camera) {
-        camera.look_from(match self.view {
-            ViewArg::ThreeQuarter => Viewpoint::ThreeQuarter,
-            ViewArg::Front => Viewpoint::Front,
-            ViewArg::Side => Viewpoint::Side,
-            ViewArg::Top => Viewpoint::Top,
-        });
+        camera.look_from(self.view);
         camera.set_angles(self.yaw.map(f32::to_radians), self.pitch.map(f32::to_radians));
         camera.orthographic = self.orthographic;
     }

@@ -1,6 +1,6 @@
 //! `rigscope check`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -12,6 +12,7 @@ use super::args::Input;
 use super::info::short;
 use super::output::{print, print_json};
 use crate::check;
+use crate::document::folder::Listing;
 use crate::document::not_found;
 use crate::import::{self, Progress};
 use crate::model::{Finding, Model, Place, Severity, counted, escape_controls};
@@ -117,20 +118,17 @@ fn findings(model: &Model, args: &CheckArgs) -> Vec<(Finding, Value)> {
 }
 
 fn check_folders(args: &CheckArgs) -> Result<Vec<Checked>, Failure> {
-    let (mut paths, mut all) = (Vec::new(), Vec::new());
-    let mut folders = args.input.files.clone();
-    while let Some(folder) = folders.pop() {
-        if let Err(error) = list(&folder, &mut folders, &mut paths) {
-            let name = folder.display().to_string();
-            all.push(Checked { findings: Err(format!("{name}: {error}")), name });
-        }
-    }
+    let Listing { files, unreadable_folders } = Listing::of(&args.input.files, &Progress::default());
+    let paths: Vec<PathBuf> = files.into_iter().map(|file| file.path).collect();
+    let unreadable = |(folder, error): (PathBuf, std::io::Error)| {
+        let name = folder.display().to_string();
+        Checked { findings: Err(format!("{name}: {error}")), name }
+    };
+    let mut all: Vec<Checked> = unreadable_folders.into_iter().map(unreadable).collect();
     if paths.is_empty() && all.is_empty() {
         let (folder, kinds) = (args.input.files[0].display(), import::EXTENSIONS.join(", ."));
         return Err(Failure::Failed(format!("{folder}: there is no model (.{kinds}) under it")));
     }
-    paths.sort();
-    paths.dedup();
     // It draws only on a terminal.
     let bar = ProgressBar::new(paths.len() as u64)
         .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}")?);
@@ -145,23 +143,6 @@ fn check_folders(args: &CheckArgs) -> Result<Vec<Checked>, Failure> {
     }));
     bar.finish_and_clear();
     Ok(all)
-}
-
-/// Adds a folder's own folders and models. A link to a folder is not followed, so there can be no loop.
-fn list(folder: &Path, folders: &mut Vec<PathBuf>, models: &mut Vec<PathBuf>) -> std::io::Result<()> {
-    for entry in std::fs::read_dir(folder)? {
-        let entry = entry?;
-        let path = entry.path();
-        let extension = path.extension().unwrap_or_default();
-        if entry.file_name().as_encoded_bytes().starts_with(b".") {
-            continue;
-        } else if entry.file_type()?.is_dir() {
-            folders.push(path);
-        } else if import::EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && !path.is_dir() {
-            models.push(path);
-        }
-    }
-    Ok(())
 }
 
 /// Errors, warnings and notes.

@@ -9,12 +9,14 @@ use super::camera::CameraArgs;
 use super::finish::FinishArgs;
 use super::{Failure, progress, tell};
 use crate::anim::{self, Mixer};
-use crate::capture::{self, Canvas, Subject};
+use crate::capture::{self, Canvas, FolderSheet, Sitting, Subject};
+use crate::document::folder::Listing;
 use crate::document::{self, Document};
+use crate::import::Progress;
+use crate::model::Model;
 use crate::render::Gpu;
 use crate::scene::{
-    self, BoneShapes, Extras, FilmFrame, Look, Numbered, PictureKind, PictureRequest, Shading, ShadingMode, Timing,
-    View,
+    self, BoneShapes, FilmFrame, Look, Numbered, PictureKind, PictureRequest, Shading, ShadingMode, Timing, View,
 };
 
 const USUAL_SIZE: [u32; 2] = [1280, 720];
@@ -34,6 +36,12 @@ pub(super) struct RenderArgs {
     /// Draw the bones over the model
     #[arg(long)]
     bones: bool,
+    /// Draw the bones, and write the joints' names beside them
+    #[arg(long)]
+    names: bool,
+    /// Add the legend of the shading mode's colours
+    #[arg(long)]
+    legend: bool,
     /// What the surface's colour shows; by default its material
     #[arg(long, value_name = "MODE", requires_if("weights", "joint"))]
     shading: Option<ShadingMode>,
@@ -61,7 +69,7 @@ pub(super) struct RenderArgs {
     /// Take the camera once round in a film, in about S seconds (4 by default)
     #[arg(long, value_name = "S", require_equals = true, value_parser = turn_seconds)]
     turntable: Option<Option<f64>>,
-    /// Make a contact sheet: a pose from every clip, with its name
+    /// Make a contact sheet: a pose from every clip, or for a folder a picture of every model
     #[arg(long, conflicts_with_all = ["clip", "clip_index", "follow"])]
     sheet: bool,
     /// What to write: NAME.png, NAME.gif, NAME.mp4, or NAME-####.png for numbered frames
@@ -108,21 +116,28 @@ impl RenderArgs {
             turn_s: self.turntable.map(|turn_s| turn_s.unwrap_or(scene::TURN_S)),
             sheet_time_s: self.time,
             framing: Some(self.camera.framing()),
+            names: self.names,
+            legend: self.legend,
         })
     }
 
-    fn look(&self, document: &Document) -> Result<Look, Failure> {
-        let mut look = Look { shown: document.shown_parts.clone(), ..Look::new(document.model()) };
-        look.bones.visible |= self.bones;
-        let joint = self.joint.as_ref().map(|name| document::find_joint(document.keys(), name)).transpose();
-        look.selected = joint.map_err(|cause| Failure::Usage(format!("{}: {cause}", document.title())))?;
-        let mode = self.shading.or(look.selected.map(|_| ShadingMode::Weights)).unwrap_or_default();
+    /// With every part shown, and no joint selected.
+    fn bare_look(&self, model: &Model) -> Look {
+        let mut look = Look::new(model);
+        look.bones.visible |= self.bones || self.names;
+        let mode = self.shading.or(self.joint.as_ref().map(|_| ShadingMode::Weights)).unwrap_or_default();
         look.shading = Shading { mode, wireframe: self.wireframe, see_through: self.see_through };
-        Ok(look)
+        look
     }
 
-    fn view(&self, document: &Document) -> View {
-        let mut view = View::new(document.model());
+    fn look(&self, document: &Document) -> Result<Look, Failure> {
+        let joint = self.joint.as_ref().map(|name| document::find_joint(document.keys(), name)).transpose();
+        let selected = joint.map_err(|cause| Failure::Usage(format!("{}: {cause}", document.title())))?;
+        Ok(Look { shown: document.shown_parts.clone(), selected, ..self.bare_look(document.model()) })
+    }
+
+    fn view(&self, model: &Model) -> View {
+        let mut view = View::new(model);
         view.grid = !self.no_grid;
         view.background = self.background.or(view.background).filter(|_| !self.transparent);
         self.finish.apply(&mut view);
@@ -142,6 +157,9 @@ impl RenderArgs {
 
 pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     let mut request = args.request().map_err(|cause| Failure::Usage(format!("{}: {cause}", args.output.display())))?;
+    if args.input.files.iter().any(|path| path.is_dir()) {
+        return folder_sheet(args);
+    }
     // The driver starts while the file is read.
     let (canvas, document) = rayon::join(
         || Canvas::new(&Gpu::headless()?, request.size, args.finish.quality.antialiases()),
@@ -159,9 +177,9 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
         let palette = palette_at(start_s + time_s);
         let ground = root.map(|root| Vec3::from(palette.model_from_node[root.0].translation).with_y(0.0));
         let followed = ground.filter(|ground| ground.is_finite()).unwrap_or_default();
-        FilmFrame { palette, extras: Extras::default(), followed }
+        FilmFrame { followed, ..FilmFrame::new(palette) }
     };
-    let (view, look, duration_s) = (args.view(&document), &args.look(&document)?, args.duration_s(&document)?);
+    let (view, look, duration_s) = (args.view(model), &args.look(&document)?, args.duration_s(&document)?);
     let subject = Subject { document: &document, shapes: &BoneShapes::new(model), look, view, duration_s, frame_at };
     let mut canvas = canvas?;
     progress::watched(|progress| capture::write(&mut canvas, subject, &request, &args.output, progress))?;
@@ -178,6 +196,50 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     // The process is about to end, which frees these faster than taking them apart would.
     std::mem::forget((canvas, document.built.clone()));
     Ok(())
+}
+
+fn folder_sheet(args: &RenderArgs) -> Result<(), Failure> {
+    let input = &args.input;
+    let [folder] = &input.files[..] else { return Err(Failure::Usage("a folder must be the only FILE".to_owned())) };
+    let about = |cause: &str| format!("{}: {cause}", folder.display());
+    if !args.sheet {
+        return Err(Failure::Usage(about("it is a folder; --sheet makes a contact sheet of its models")));
+    }
+    if input.sample
+        || !input.attach.is_empty()
+        || args.joint.is_some()
+        || args.time.is_some()
+        || args.names
+        || args.legend
+    {
+        return Err(Failure::Usage(about(
+            "--sample, --attach, --joint, --time, --names and --legend need a model, not a folder",
+        )));
+    }
+    let listing = Listing::of(&input.files, &Progress::default());
+    listing
+        .unreadable_folders
+        .iter()
+        .for_each(|(folder, error)| tell(format_args!("{}: warning: {error}", folder.display())));
+    let files: Vec<PathBuf> = listing.files.into_iter().map(|file| file.path).collect();
+    if files.is_empty() {
+        return Err(Failure::Failed(about("there is no model under it")));
+    }
+    let size = args.size.unwrap_or(scene::sheet_size(files.len()));
+    let sitting = &|model: &Model| Sitting {
+        view: args.view(model),
+        look: args.bare_look(model),
+        framing: args.camera.framing(),
+    };
+    let sheet = FolderSheet {
+        folder,
+        files: &files,
+        options: &input.choices.options(),
+        transparent: args.transparent,
+        sitting,
+    };
+    let mut canvas = Canvas::new(&Gpu::headless()?, [1; 2], args.finish.quality.antialiases())?;
+    progress::watched(|progress| sheet.write(&mut canvas, size, &args.output, progress))
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

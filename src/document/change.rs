@@ -22,7 +22,8 @@ const MORPH_LAYER: &str = "Morph sliders";
 /// A variant that starts with `Add` takes a fresh id, so that its sender can go on to select the new thing.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Change {
-    AddFiles(Vec<File>),
+    /// With the names that their clips could be listed under.
+    AddFiles(Vec<File>, Vec<String>),
     RemoveFile(FileKey),
     Attach(FileKey, bool),
     Retarget(FileKey, Option<JointChoices>),
@@ -86,7 +87,7 @@ impl Change {
     pub fn name(&self, before: &Recipe) -> &'static str {
         let playback = &before.playback;
         match self {
-            Self::AddFiles(_) => "adding clips",
+            Self::AddFiles(..) => "adding clips",
             Self::RemoveFile(_) => "removing a file",
             Self::Attach(_, true) => "attaching meshes",
             Self::Attach(_, false) => "detaching meshes",
@@ -130,7 +131,7 @@ impl Change {
     pub fn apply(self, recipe: &mut Recipe, built: &Built) -> Result<(), EditError> {
         let (playback, keys) = (&mut recipe.playback, &built.keys);
         match self {
-            Self::AddFiles(files) => files.into_iter().for_each(|file| recipe.rig.add(file)),
+            Self::AddFiles(files, clip_names) => add_files(recipe, files, &clip_names, built),
             Self::RemoveFile(file) => remove_file(recipe, &file, keys)?,
             Self::Attach(file, attach) => file_mut(recipe, &file)?.attach = attach,
             Self::Retarget(file, choices) => file_mut(recipe, &file)?.retarget = choices,
@@ -210,6 +211,19 @@ fn same<T: Keyed<Key: PartialEq> + PartialEq>(a: &T::Key, b: &T::Key, keys: &Key
 
 fn file_mut<'a>(recipe: &'a mut Recipe, key: &FileKey) -> Result<&'a mut File, EditError> {
     present(recipe.rig.position_of(key)).map(|at| &mut recipe.rig.files[at])
+}
+
+/// A key that is only a name that the new files contest has to say its file, or it could come to mean their clip.
+fn add_files(recipe: &mut Recipe, files: Vec<File>, clip_names: &[String], built: &Built) {
+    files.into_iter().for_each(|file| recipe.rig.add(file));
+    let Some(first) = built.files.first() else { return };
+    recipe.retain_clips(|key| {
+        let is_contested = key.file.is_none() && clip_names.iter().any(|name| **name == *key.name);
+        if is_contested && ClipId::find(key, &built.keys).is_some_and(|clip| first.clips.contains(&clip.0)) {
+            key.file = Some(first.key.clone());
+        }
+        true
+    });
 }
 
 /// What uses its clips stays, unresolved, and works again if the file is added again.

@@ -15,9 +15,10 @@ use super::atomic::write_atomically;
 use super::error::{Error, Fault};
 use super::opening::Opening;
 use super::origin::real_path;
-use super::recipe::{Recipe, Rig};
+use super::recipe::{self, Recipe, Rig};
 use super::resolve::Document;
 use super::setup_file::{self, Parsed, SetupFile, is_setup};
+use crate::import::Options;
 
 /// A draft's first line.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -48,13 +49,13 @@ impl DraftFolder {
         std::fs::create_dir_all(&self.0).and_then(|()| Draft::claim(path)).map_err(|error| Error::new(&self.0, error))
     }
 
-    /// The newest orphaned draft of this file, or with `None` of any file.
-    pub fn orphan(&self, file: Option<&Path>) -> Option<Orphan> {
-        let entries = self.0.read_dir().ok()?.flatten().map(|entry| entry.path());
+    /// The orphaned drafts of this file, or with `None` of any file, newest first.
+    pub fn orphans(&self, file: Option<&Path>) -> impl Iterator<Item = Orphan> {
+        let entries = self.0.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let mut paths: Vec<PathBuf> = entries.filter(|path| is_setup(path)).collect();
         paths.sort();
         let wanted = file.map(real_path);
-        paths.into_iter().rev().find_map(|path| {
+        paths.into_iter().rev().filter_map(move |path| {
             let text = std::fs::read_to_string(&path).ok()?;
             let header = text.lines().next()?;
             let about: About = serde_json::from_str(header.strip_prefix("# ")?).ok()?;
@@ -154,8 +155,11 @@ impl Orphan {
             }
         };
         let setup = about.setup.map(|path| SetupFile { path, text: about.setup_text });
-        let bare_model =
-            || Recipe { rig: Rig { files: recipe.rig.files[..1].to_vec(), ..Rig::default() }, ..Recipe::default() };
+        // How the model was first read is not known, so every choice about that counts as an edit.
+        let bare_model = || {
+            let files = vec![recipe::File::new(recipe.rig.files[0].origin.clone(), &Options::default())];
+            Recipe { rig: Rig { files, ..Rig::default() }, ..Recipe::default() }
+        };
         let saved = setup.as_ref().and_then(SetupFile::recipe).unwrap_or_else(bare_model);
         Ok((Opening { recipe, saved, setup, ..Opening::default() }, draft))
     }

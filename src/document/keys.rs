@@ -1,9 +1,10 @@
 //! The one rule for "the same joint", part, morph or clip, from one build to the next and in a setup file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
+use super::labels::Labels;
 use super::origin::FileKey;
 use crate::model::{ClipId, Model, MorphId, NodeId, PartId};
 
@@ -84,6 +85,7 @@ pub(crate) trait Keyed: Copy {
 #[derive(Debug)]
 pub(crate) struct Keys {
     model: Arc<Model>,
+    pub labels: Labels,
     joints: NameTable,
     parts: NameTable,
     /// One for each mesh.
@@ -98,15 +100,24 @@ impl Keys {
     /// `in_files` has each clip's file and its name there. The clips beyond its end are made by edits.
     pub fn new(model: Arc<Model>, in_files: &[ClipKey], first_file: Option<&FileKey>) -> Self {
         let (mut clip_keys, mut clips) = (Vec::new(), BTreeMap::new());
+        let added = in_files.iter().filter(|key| key.file.as_ref() != first_file);
+        let contested: HashSet<String> = added
+            .flat_map(|key| [Some(key.name.to_string()), key.file.as_ref().map(|file| file.origin.stem())])
+            .flatten()
+            .collect();
         for (index, clip) in model.clips.iter().enumerate() {
             let (listed, in_file) = (ClipKey::listed(&clip.name), in_files.get(index));
             clips.extend([Some(&listed), in_file].into_iter().flatten().map(|key| (key.clone(), ClipId(index))));
-            let keeps_its_name = |key: &ClipKey| key.file.as_ref() == first_file && key.name == listed.name;
+            // If an export drops a clip whose name an added file contests, the name passes to that file's clip.
+            let keeps_its_name = |key: &ClipKey| {
+                key.file.as_ref() == first_file && key.name == listed.name && !contested.contains(&clip.name)
+            };
             clip_keys.push(in_file.filter(|key| !keeps_its_name(key)).unwrap_or(&listed).clone());
         }
         let nodes = model.nodes.iter().enumerate().map(|(at, node)| (&node.name, model.listed_parent(NodeId(at))));
         let morphs = model.meshes.iter().map(|mesh| NameTable::new(mesh.morphs.iter().map(|it| (&it.name, None))));
         Self {
+            labels: Labels::new(&model),
             joints: NameTable::new(nodes),
             parts: NameTable::new(model.parts.iter().map(|part| (&part.name, Some(part.node)))),
             morphs: morphs.collect(),

@@ -76,10 +76,7 @@ impl Opening {
 
     /// What does not resolve is among the document's problems.
     pub fn build(&mut self, progress: &Progress) -> Result<Document, Error> {
-        let built = build(&self.recipe.rig, &mut self.cache, progress).map_err(|error| match &self.parsed {
-            Some(parsed) => parsed.locate_error(error),
-            None => error,
-        })?;
+        let built = build(&self.recipe.rig, &mut self.cache, progress).map_err(|error| self.located(error))?;
         let setup_path: Option<PathBuf> = self.setup.as_ref().map(|setup| setup.path.clone());
         Ok(Document::new(self.recipe.clone(), Arc::new(built), setup_path))
     }
@@ -87,10 +84,17 @@ impl Opening {
     /// For a command, whose result would be silently wrong without it: what does not resolve is an error at its line.
     pub fn build_whole(mut self, progress: &Progress) -> Result<Document, Error> {
         let document = self.build(progress)?;
+        if let Some(error) = document.built.unreadable.first() {
+            return Err(self.located(error.clone()));
+        }
         match self.parsed.and_then(|parsed| parsed.first_mistake(&document)) {
             Some(error) => Err(error),
             None => Ok(document),
         }
+    }
+
+    fn located(&self, error: Error) -> Error {
+        self.parsed.iter().fold(error, |error, parsed| parsed.locate_error(error))
     }
 }
 

@@ -63,7 +63,7 @@ impl Origin {
     }
 
     /// The file's name without its extension.
-    pub(super) fn stem(&self) -> String {
+    pub fn stem(&self) -> String {
         self.path().and_then(Path::file_stem).map_or("sample".to_owned(), |stem| stem.to_string_lossy().into_owned())
     }
 
@@ -84,6 +84,13 @@ pub(crate) struct FileKey {
 /// A file's name without its folders, as plain text.
 pub(crate) fn file_title(path: &Path) -> String {
     escape_controls(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
+}
+
+/// Whether `path` leads to the same file as any of `others`, by whatever name or link.
+pub(crate) fn is_one_of(path: &Path, others: impl IntoIterator<Item = PathBuf>) -> bool {
+    // Opening anything but a regular file could block.
+    path.is_file()
+        && others.into_iter().any(|other| other.is_file() && same_file::is_same_file(other, path).unwrap_or(false))
 }
 
 /// The absolute path of the file that `path` leads to through any links, whether or not that file is there.

@@ -8,7 +8,7 @@ use super::build::Built;
 use super::error::{Error, Fault};
 use super::id_list::{Id, IdList};
 use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
-use super::origin::file_title;
+use super::origin::{file_title, is_one_of};
 use super::playback::{CueSpec, IkSpec, LayerSpec, MarkerSpec, TransitionSpec};
 use super::problem::{Missing, Problem};
 use super::recipe::Recipe;
@@ -106,10 +106,8 @@ impl Document {
 
     /// Refuses a path that leads to a file that this was read from: a model, a buffer, a texture or the setup.
     pub fn check_output(&self, path: &Path) -> Result<(), Error> {
-        // Opening anything but a regular file could block.
-        let same = |input: PathBuf| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
         let read = self.built.files.iter().flat_map(|file| file.sources.paths());
-        if path.is_file() && read.chain(self.setup_path.clone()).any(same) {
+        if is_one_of(path, read.chain(self.setup_path.clone())) {
             return Err(Error::new(path, Fault::IsInput));
         }
         Ok(())

@@ -251,6 +251,11 @@ impl Model {
         self.ancestors(node).find(|above| !self.nodes[above.0].helper)
     }
 
+    /// Whether it has parts, other than those of no size that stand in for morphs in a file of clips.
+    pub(crate) fn has_surface(&self) -> bool {
+        self.part_ids().any(|part| self.mesh_of(part).positions.iter().any(|&position| position != Vec3::ZERO))
+    }
+
     /// Where a morph's weight is in [`Pose::morph_weights`].
     pub(crate) fn morph_slot(&self, morph: MorphId) -> usize {
         self.morph_starts[morph.part.0] + morph.target

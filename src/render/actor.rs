@@ -17,6 +17,7 @@ use crate::scene::DrawnActor;
 pub(super) struct CameraUniform {
     pub clip_from_model: Mat4,
     pub view_from_model: Mat4,
+    pub light_from_view: Mat4,
     pub viewport_px: Vec2,
     pub pixels_per_point: f32,
     pub exposure: f32,

@@ -22,6 +22,8 @@ pub(super) struct ActorFrame<'a> {
     pub camera: &'a CameraBuffer,
     pub light: &'a CameraBuffer,
     pub view_from_model: Mat4,
+    /// Whether the key light's shadows fall on it.
+    pub shadowed: bool,
 }
 
 /// A run of one part's triangles.
@@ -55,7 +57,8 @@ impl<'a> ActorFrame<'a> {
     pub fn new(buffers: &'a ActorBuffers, actor: &'a DrawnActor<'a>, scene: &Scene<'_>) -> Self {
         let ActorBuffers { model, poses, camera, light } = buffers;
         let view_from_model = scene.projection.view_from_scene * Mat4::from(actor.scene_from_model);
-        Self { model, poses, actor, camera, light, view_from_model }
+        let shadowed = scene.key_shadow.is_some() && actor.casts_shadow();
+        Self { model, poses, actor, camera, light, view_from_model, shadowed }
     }
 
     /// Each shown part as one two-sided run, with the plain material.
@@ -106,6 +109,7 @@ impl<'a> ActorFrame<'a> {
                 maps: surface.material.maps,
                 unlit: material.unlit,
                 see_through,
+                shadowed: self.shadowed && !material.unlit,
             };
             Some((key, surface))
         })

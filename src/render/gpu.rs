@@ -14,6 +14,12 @@ pub(super) const TEXTURE: wgpu::BindingType = wgpu::BindingType::Texture {
     multisampled: false,
 };
 pub(super) const SAMPLER: wgpu::BindingType = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+const DEPTH_TEXTURE: wgpu::BindingType = wgpu::BindingType::Texture {
+    sample_type: wgpu::TextureSampleType::Depth,
+    view_dimension: wgpu::TextureViewDimension::D2,
+    multisampled: false,
+};
+const DEPTH_SAMPLER: wgpu::BindingType = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
 
 const ADVICE: &str = if cfg!(target_os = "linux") {
     "Install a Vulkan driver; Mesa's also works without a graphics card \
@@ -55,6 +61,7 @@ pub(crate) struct Gpu {
     pub(super) camera_layout: wgpu::BindGroupLayout,
     /// For a material with only a base texture, and for one with all five.
     pub(super) material_layouts: [wgpu::BindGroupLayout; 2],
+    pub(super) key_shadow_layout: wgpu::BindGroupLayout,
 }
 
 impl Gpu {
@@ -114,6 +121,7 @@ impl Gpu {
             camera_layout: layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform]),
             material_layouts: [&material[..3], &material]
                 .map(|types| layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, types)),
+            key_shadow_layout: layout(&device, wgpu::ShaderStages::FRAGMENT, &[DEPTH_TEXTURE, DEPTH_SAMPLER]),
             instance,
             adapter,
             device,
@@ -122,8 +130,11 @@ impl Gpu {
     }
 
     /// A second device on the same adapter, for long work beside the window. A surface cannot be resized while another
-    /// thread submits to its device.
+    /// thread submits to its device. On GL it is this one, since two would share a context and break each other.
     pub fn another(&self) -> Result<Self, GpuError> {
+        if self.adapter.get_info().backend == wgpu::Backend::Gl {
+            return Ok(self.clone());
+        }
         Self::new(self.instance.clone(), self.adapter.clone(), self.device.limits())
     }
 

@@ -5,6 +5,7 @@ mod faults;
 mod frame;
 mod gpu;
 mod inspection;
+mod key_shadow;
 mod material;
 mod measure;
 mod mesh;

@@ -15,6 +15,8 @@ const STUDIO_WGSL: &str = include_str!("../../shaders/studio.wgsl");
 const BASE_COLOR_WGSL: &str = include_str!("../../shaders/base_color.wgsl");
 const MAPPED_WGSL: &str = include_str!("../../shaders/mapped.wgsl");
 const SURFACE_WGSL: &str = include_str!("../../shaders/surface.wgsl");
+const KEY_SHADOW_WGSL: &str = include_str!("../../shaders/key_shadow.wgsl");
+pub(super) const NO_KEY_SHADOW_WGSL: &str = include_str!("../../shaders/no_key_shadow.wgsl");
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// The values of the overrides in `deform.wgsl`.
@@ -52,6 +54,8 @@ pub(super) struct SurfaceKey {
     pub maps: Maps,
     pub unlit: bool,
     pub see_through: bool,
+    /// Whether it reads the key light's shadow map.
+    pub shadowed: bool,
 }
 
 /// The override that makes a shader see-through.
@@ -147,14 +151,23 @@ impl PipelineSpec<'_> {
 /// Clones share what has been compiled.
 #[derive(Clone)]
 pub(super) struct SurfacePipelines {
-    base_color: wgpu::ShaderModule,
-    mapped: Arc<OnceLock<wgpu::ShaderModule>>,
+    /// By whether it is mapped, and then by whether it is shadowed.
+    shaders: Arc<[[OnceLock<wgpu::ShaderModule>; 2]; 2]>,
     compiled: Arc<Mutex<HashMap<SurfaceKey, Arc<OnceLock<wgpu::RenderPipeline>>>>>,
 }
 
 impl SurfacePipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { base_color: surface_shader(gpu, BASE_COLOR_WGSL), mapped: Arc::default(), compiled: Arc::default() }
+        let pipelines = Self { shaders: Arc::default(), compiled: Arc::default() };
+        // Nearly every model needs this one, so it is made while the model is still being read.
+        pipelines.shader(gpu, false, false);
+        pipelines
+    }
+
+    fn shader(&self, gpu: &Gpu, mapped: bool, shadowed: bool) -> &wgpu::ShaderModule {
+        let entries = if mapped { MAPPED_WGSL } else { BASE_COLOR_WGSL };
+        let shadow = if shadowed { KEY_SHADOW_WGSL } else { NO_KEY_SHADOW_WGSL };
+        self.shaders[usize::from(mapped)][usize::from(shadowed)].get_or_init(|| surface_shader(gpu, shadow, entries))
     }
 
     /// Compiling one variant holds up no other.
@@ -169,13 +182,10 @@ impl SurfacePipelines {
             constants.push(opacity(key.see_through));
             let mapped = key.maps.mapped;
             let material_layout = &gpu.material_layouts[usize::from(mapped)];
+            let groups = [&gpu.deform_layout, &gpu.camera_layout, material_layout, &gpu.key_shadow_layout];
             let spec = PipelineSpec {
-                layout: &gpu.pipeline_layout(&[&gpu.deform_layout, &gpu.camera_layout, material_layout]),
-                shader: if mapped {
-                    self.mapped.get_or_init(|| surface_shader(gpu, MAPPED_WGSL))
-                } else {
-                    &self.base_color
-                },
+                layout: &gpu.pipeline_layout(&groups[..if key.shadowed { 4 } else { 3 }]),
+                shader: self.shader(gpu, mapped, key.shadowed),
                 vertex_entry: "vertex",
                 vertices: Vertex::LAYOUT,
                 constants: &constants,
@@ -190,6 +200,6 @@ impl SurfacePipelines {
     }
 }
 
-fn surface_shader(gpu: &Gpu, entries: &str) -> wgpu::ShaderModule {
-    gpu.shader(&[CAMERA_WGSL, DEFORM_WGSL, STUDIO_WGSL, SURFACE_WGSL, entries])
+pub(super) fn surface_shader(gpu: &Gpu, shadow: &str, entries: &str) -> wgpu::ShaderModule {
+    gpu.shader(&[CAMERA_WGSL, DEFORM_WGSL, STUDIO_WGSL, SURFACE_WGSL, shadow, entries])
 }

@@ -1,4 +1,4 @@
-//! One frame: the palettes go up, the shadow is cast, and surfaces and overlays are drawn in a single pass.
+//! One frame: the palettes go up, the shadows are cast, and surfaces and overlays are drawn in a single pass.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use super::actor::{ActorBuffers, CameraBuffer, CameraUniform};
 use super::frame::ActorFrame;
 use super::gpu::{Gpu, GpuError};
 use super::inspection::Inspection;
+use super::key_shadow::KeyShadowPass;
 use super::measure::{self, GpuTimer};
 use super::overlay::{Batch, OverlayPass};
 use super::pipelines::{DEPTH_FORMAT, Output, SurfacePipelines};
@@ -39,6 +40,7 @@ pub(crate) struct Renderer {
     overlay: OverlayPass,
     inspection: Option<Inspection>,
     shadow: Option<ShadowPass>,
+    key_shadow: Option<KeyShadowPass>,
     resolve: Option<Resolve>,
     /// For the overlays, which are in the scene's space.
     camera: CameraBuffer,
@@ -66,6 +68,7 @@ impl Renderer {
             attachments: None,
             inspection: None,
             shadow: None,
+            key_shadow: None,
             timer: None,
             gpu: gpu.clone(),
         }
@@ -101,9 +104,12 @@ impl Renderer {
         let [left, top, width, height] = target.viewport;
         let width = width.min(target.texture.width().saturating_sub(left));
         let height = height.min(target.texture.height().saturating_sub(top));
+        let scene_from_view = scene.projection.view_from_scene.inverse();
+        let light_from_view = scene.key_shadow.map_or(Mat4::ZERO, |shadow| shadow.light_from_scene * scene_from_view);
         let camera_for = |scene_from_model: Mat4| CameraUniform {
             clip_from_model: scene.projection.clip_from_scene * scene_from_model,
             view_from_model: scene.projection.view_from_scene * scene_from_model,
+            light_from_view,
             viewport_px: Vec2::new(width as f32, height as f32),
             pixels_per_point: target.pixels_per_point,
             exposure: scene.exposure_stops.exp2(),
@@ -121,13 +127,18 @@ impl Renderer {
             actors.iter().zip(&scene.actors).map(|(it, actor)| ActorFrame::new(it, actor, scene)).collect();
         // Furthest first, for what is translucent.
         frames.sort_by(|a, b| a.view_from_model.w_axis.z.total_cmp(&b.view_from_model.w_axis.z));
-        if let Some(shadow) = &scene.shadow {
+        let is_seen = width > 0 && height > 0;
+        if let Some(shadow) = scene.shadow.as_ref().filter(|_| is_seen) {
             let pass = self.shadow.get_or_insert_with(|| ShadowPass::new(&self.gpu, self.output));
             pass.cast(encoder, &frames, shadow, scene.projection.clip_from_scene);
         }
 
+        if scene.key_shadow.is_some() && is_seen {
+            self.key_shadow.get_or_insert_with(|| KeyShadowPass::new(&self.gpu)).cast(&self.gpu, encoder, &frames);
+        }
+
         let mut pass = self.begin(encoder, target.texture, scene.background);
-        if width > 0 && height > 0 {
+        if is_seen {
             self.draw_pass(&mut pass, &frames, scene, [left, top, width, height].map(|pixels| pixels as f32));
         }
         drop(pass);
@@ -261,6 +272,9 @@ impl Renderer {
         for (key, surface) in frame.material_surfaces(translucent) {
             pass.set_pipeline(&self.surfaces.get(&self.gpu, self.output, key));
             pass.set_bind_group(2, &surface.material.bind_group, &[]);
+            if let Some(shadow) = self.key_shadow.as_ref().filter(|_| key.shadowed) {
+                pass.set_bind_group(3, &shadow.group, &[]);
+            }
             if let Some(map_vertices) = surface.mesh.map_vertices.as_ref().filter(|_| key.maps.mapped) {
                 pass.set_vertex_buffer(1, map_vertices.slice(..));
             }

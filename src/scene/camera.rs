@@ -1,6 +1,6 @@
 //! The orbit camera. Everything is relative to its distance, so it feels the same in any units.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::camera::rh::proj::directx;
 use glam::{Mat4, Quat, Vec2, Vec3, Vec3Swizzles};
@@ -13,12 +13,17 @@ const FILL: f32 = 0.84;
 /// Within which squares of distances are finite.
 const DISTANCES: (f32, f32) = (1e-15, 1e15);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Which side of the character is seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Viewpoint {
     ThreeQuarter,
     Front,
-    Side,
+    Back,
+    #[value(alias = "side")]
+    Left,
+    Right,
     Top,
+    Bottom,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,10 +62,25 @@ impl Camera {
         let (yaw_rad, pitch_rad) = match viewpoint {
             Viewpoint::ThreeQuarter => (0.5, 0.2),
             Viewpoint::Front => (0.0, 0.0),
-            Viewpoint::Side => (FRAC_PI_2, 0.0),
+            Viewpoint::Back => (PI, 0.0),
+            Viewpoint::Left => (FRAC_PI_2, 0.0),
+            Viewpoint::Right => (-FRAC_PI_2, 0.0),
             Viewpoint::Top => (0.0, FRAC_PI_2),
+            Viewpoint::Bottom => (0.0, -FRAC_PI_2),
         };
         (self.yaw_rad, self.pitch_rad) = (self.front_rad + yaw_rad, pitch_rad);
+    }
+
+    /// Stands on one of the scene's axes. From above or below, the character's front is at the bottom or the top.
+    pub fn look_from_axis(&mut self, axis: Vec3) {
+        self.yaw_rad = if axis.y == 0.0 { axis.x.atan2(axis.z) } else { self.front_rad };
+        self.pitch_rad = axis.y.asin();
+    }
+
+    /// Sees this character from the same side as `other` sees its own.
+    pub fn take_angles_from(&mut self, other: &Self) {
+        self.set_angles(Some(other.yaw_rad - other.front_rad), Some(other.pitch_rad));
+        self.orthographic = other.orthographic;
     }
 
     /// Sets those that are given. The yaw is from the character's front, and a positive pitch looks down.
@@ -104,6 +124,19 @@ impl Camera {
     /// Above 1 comes closer.
     pub fn zoom(&mut self, factor: f32) {
         self.distance = (self.distance / factor).clamp(DISTANCES.0, DISTANCES.1);
+    }
+
+    /// Keeps what is at `offset` from the viewport's middle where it is. That is in viewport heights, with Y down.
+    pub fn zoom_at(&mut self, factor: f32, offset: Vec2) {
+        let before = self.drag_at(self.target, offset);
+        self.zoom(factor);
+        self.target += before - self.drag_at(self.target, offset);
+    }
+
+    /// Centres a point to orbit round, which keeps its size on the screen.
+    pub fn pivot_on(&mut self, point: Vec3) {
+        let nearer = if self.orthographic { 0.0 } else { (point - self.target).dot(self.rotation() * Vec3::Z) };
+        (self.target, self.distance) = (point, (self.distance - nearer).clamp(DISTANCES.0, DISTANCES.1));
     }
 
     /// Keeps the direction of view, and comes as close as holds all the points.
@@ -181,6 +214,15 @@ mod tests {
                 assert!((0.0..1.0).contains(&projection.clip_from_scene.project_point3(corner).z), "{unit}");
             }
         }
+    }
+
+    #[test]
+    fn zooming_keeps_what_is_under_the_pointer() {
+        let (mut camera, size, offset) = (Camera::new(Vec3::Z), Vec2::new(800.0, 600.0), Vec2::new(0.3, -0.2));
+        let point = camera.drag_at(Vec3::ZERO, offset);
+        camera.zoom_at(2.5, offset);
+        let shown = camera.projection(size, Bounds::EMPTY).project(point).unwrap();
+        assert!(shown.distance(Vec2::new(580.0, 180.0)) < 0.01 && camera.distance == 1.2);
     }
 
     #[test]

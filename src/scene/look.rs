@@ -30,7 +30,7 @@ impl Look {
     /// Shows every part, or the bones if there is none.
     pub fn new(model: &Model) -> Self {
         Self {
-            bones: BoneStyle { visible: model.parts.is_empty(), ..BoneStyle::default() },
+            bones: BoneStyle { visible: !model.has_surface(), ..BoneStyle::default() },
             shading: Shading::default(),
             shown: vec![true; model.parts.len()],
             selected: None,
@@ -43,7 +43,7 @@ impl Look {
 
     /// The points that a picture of this pose has to hold: the visible vertices, or with none the joints.
     pub fn points(&self, model: &Model, shapes: &BoneShapes, palette: &Palette) -> Vec<Vec3> {
-        let parts = self.shown_parts();
+        let parts = self.shown_parts().take(if model.has_surface() { usize::MAX } else { 0 });
         let mut points: Vec<Vec3> = parts.flat_map(|part| anim::deform(model, palette, part).positions).collect();
         if points.is_empty() {
             points.extend(shapes.joint_positions(palette));

@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::actor::Extras;
 use super::camera::Camera;
+use super::lineup::Lineup;
 use crate::model::Palette;
 
 pub(crate) const MOST_FRAMES: usize = 100_000;
@@ -68,11 +69,24 @@ pub(crate) struct PictureRequest {
     pub sheet_time_s: Option<f64>,
     /// `None` keeps the view's camera where it is. A sheet is always framed.
     pub framing: Option<Framing>,
+    /// Whether to write the names of the joints that are drawn.
+    pub names: bool,
+    /// Whether to add the legend of the shading mode, if that has one.
+    pub legend: bool,
 }
 
 impl PictureRequest {
     pub fn new(kind: PictureKind, size: [u32; 2]) -> Self {
-        Self { kind, size, fps: kind.usual_fps(), turn_s: None, sheet_time_s: None, framing: None }
+        Self {
+            kind,
+            size,
+            fps: kind.usual_fps(),
+            turn_s: None,
+            sheet_time_s: None,
+            framing: None,
+            names: false,
+            legend: false,
+        }
     }
 }
 
@@ -80,8 +94,16 @@ impl PictureRequest {
 pub(crate) struct FilmFrame {
     pub palette: Palette,
     pub extras: Extras,
+    /// Drawn in place of the one pose.
+    pub lineup: Option<Lineup>,
     /// How far the camera has moved along with the character.
     pub followed: Vec3,
+}
+
+impl FilmFrame {
+    pub fn new(palette: Palette) -> Self {
+        Self { palette, extras: Extras::default(), lineup: None, followed: Vec3::ZERO }
+    }
 }
 
 /// How the camera departs from just holding everything.
@@ -151,7 +173,7 @@ impl<'a> Numbered<'a> {
     }
 }
 
-/// A size that gives each clip a square of a handy size.
+/// A size that gives each clip or file a square of a handy size.
 pub(crate) fn sheet_size(clips: usize) -> [u32; 2] {
     let rows = ((clips as f32 / 1.6).sqrt().round() as u32).max(1);
     let columns = (clips as u32).div_ceil(rows).max(1);

@@ -1,6 +1,6 @@
-//! How finished a picture is, and where its ground shadow lies.
+//! How finished a picture is, and where its shadows lie.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Mat4, Quat, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::shapes::BoneShapes;
@@ -14,7 +14,7 @@ pub(crate) enum Quality {
     Low,
     /// Anti-aliasing
     Medium,
-    /// Anti-aliasing and a ground shadow
+    /// Anti-aliasing, and shadows on the model and the ground
     #[default]
     High,
 }
@@ -55,5 +55,33 @@ impl Shadow {
             texels: texels.to_array().map(|count| count as u32),
             model_size: shapes.size,
         })
+    }
+}
+
+/// The box that the key light's shadow map covers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct KeyShadow {
+    /// To the map's clip space, where a depth of 1 is nearest to the light.
+    pub light_from_scene: Mat4,
+}
+
+impl KeyShadow {
+    pub const TEXELS: u32 = 2048;
+    /// Towards the light, in view space: the first of `LAMPS` in `shaders/studio.wgsl`.
+    const DIRECTION: Vec3 = Vec3::new(-0.48, 0.6, 0.64);
+
+    /// The map keeps one size unless the casters outgrow it, and moves by whole texels. So the edge of a shadow moves only
+    /// when what casts it does.
+    pub(super) fn new(shapes: &BoneShapes, casters: Bounds, scene_from_view: Quat) -> Option<Self> {
+        let light_from_scene = (scene_from_view * Quat::from_rotation_arc(Vec3::Z, Self::DIRECTION)).inverse();
+        let usual_side = 1.5 * shapes.size;
+        let side = usual_side * (casters.diagonal() / usual_side).log2().ceil().max(0.0).exp2();
+        let texel = side / Self::TEXELS as f32;
+        let middle = (light_from_scene * casters.center() / texel).round() * texel;
+        let light_from_scene = Mat4::from_translation(0.5 * Vec3::Z)
+            * Mat4::from_scale(Vec3::new(2.0, 2.0, 0.5) / side)
+            * Mat4::from_translation(-middle)
+            * Mat4::from_quat(light_from_scene);
+        (!casters.is_empty() && light_from_scene.is_finite()).then_some(Self { light_from_scene })
     }
 }

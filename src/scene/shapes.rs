@@ -152,7 +152,7 @@ fn find_joints(model: &Model) -> Vec<bool> {
     for (index, node) in model.nodes.iter().enumerate() {
         is_joint[index] |= bare[index] && node.parent.is_some_and(|parent| is_joint[parent.0]);
     }
-    if model.parts.is_empty() && has_tree {
+    if !model.has_surface() && has_tree {
         // Cameras and lights stand alone, often far from the skeleton of a clip file.
         is_joint.iter_mut().zip(linked).for_each(|(is_joint, linked)| *is_joint &= linked);
     }

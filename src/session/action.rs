@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::browser::BrowseAction;
 use super::stage::{CameraMove, Focus, PlayCommand, ShownPose, StageAction, Toggle};
 use super::task::Task;
 use crate::document::{Change, CueSpec, Id, SourceSpec, is_setup};
@@ -14,6 +15,7 @@ pub(crate) enum Action {
     /// Changes only what is shown.
     Stage(StageAction),
     File(FileAction),
+    Browse(BrowseAction),
     /// Changes up to the next [`Action::EndGesture`] are undone as one.
     Change(Change),
     /// Changes a cue's speed, looping or blend weights, keeping the moment of it that is on screen.
@@ -45,14 +47,14 @@ pub(crate) enum FileAction {
     /// What the system's dialog gave: at least one path.
     Chosen(Purpose, Vec<PathBuf>),
     Dropped(Vec<PathBuf>),
-    /// A model or setup, and files that add clips to it.
+    /// A model or setup, and files that add clips to it; or a folder to browse.
     Open(Vec<PathBuf>),
     OpenSample,
     OpenSampleSetup,
     Add(Vec<PathBuf>),
     /// Stops opening and adding.
     CancelLoad,
-    /// Reads every file again, whether or not it has changed.
+    /// Reads every file again, whether or not it has changed. In the browser's grid, lists the folder again.
     Reload,
     /// Takes the setup file as another program left it, as a step that can be undone.
     LoadSetup,
@@ -78,6 +80,7 @@ pub(crate) enum FileAction {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Purpose {
     Open,
+    OpenFolder,
     Add,
     Save,
     Write(Task),
@@ -87,6 +90,7 @@ impl Purpose {
     pub fn title(&self) -> &'static str {
         match self {
             Self::Open => "Open a model or setup",
+            Self::OpenFolder => "Open a folder of models",
             Self::Add => "Add clips",
             Self::Save => "Save the setup",
             Self::Write(task) => task.title(),
@@ -96,7 +100,7 @@ impl Purpose {
     /// What to do with the files. A name to write gets its extension if it lacks it. `paths` must not be empty.
     pub fn action(&self, mut paths: Vec<PathBuf>) -> FileAction {
         match self {
-            Self::Open => FileAction::Open(paths),
+            Self::Open | Self::OpenFolder => FileAction::Open(paths),
             Self::Add => FileAction::Add(paths),
             Self::Save if is_setup(&paths[0]) => FileAction::SaveTo(paths.swap_remove(0)),
             Self::Save => FileAction::SaveTo(paths[0].with_added_extension("toml")),
@@ -118,6 +122,7 @@ macro_rules! actions_from {
 actions_from!(
     StageAction => Self::Stage,
     FileAction => Self::File,
+    BrowseAction => Self::Browse,
     Change => Self::Change,
     PlayCommand => |command| Self::Stage(StageAction::Play(command)),
     Focus => |focus| Self::Stage(StageAction::Focus(focus)),

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::suggestion::Suggestion;
 use crate::anim;
 use crate::document::{
-    Built, Cache, Change, CueSpec, Document, EditError, Error, History, Opening, Recipe, Rig, SaveError, SetupFile,
+    Built, Cache, Change, CueSpec, Document, EditError, Error, File, History, Id, Opening, Recipe, Rig, SaveError,
+    SetupFile,
 };
 use crate::import::Sources;
 
@@ -32,6 +33,8 @@ pub(crate) struct Editor {
     /// What the latest build started from, whether it is under way, done or failed.
     attempted: Rig,
     reread: Reread,
+    /// The marker that the last change was to, and the recipe from before this gesture first changed it.
+    marker_edit: Option<(Id, Recipe)>,
 }
 
 impl Editor {
@@ -40,7 +43,7 @@ impl Editor {
         let Opening { recipe, saved, setup, cache, .. } = opening;
         let (attempted, mut history) = (recipe.rig.clone(), History::new(saved.clone()));
         history.record_alone(step, recipe);
-        let (setup_stamp, suggestion, reread) = Default::default();
+        let (setup_stamp, suggestion, reread, marker_edit) = Default::default();
         let mut editor = Self {
             history,
             saved,
@@ -51,6 +54,7 @@ impl Editor {
             cache,
             attempted,
             reread,
+            marker_edit,
         };
         editor.stamp_setup();
         editor
@@ -87,7 +91,11 @@ impl Editor {
         let (name, sets_loop_range) = (change.name(&self.document.recipe), matches!(change, Change::LoopRange(_)));
         let mut before = self.recipe().clone();
         self.suggestion.iter().for_each(|suggestion| suggestion.add_to(&mut before.playback));
-        let mut after = before.clone();
+        // A name is typed letter by letter. Cues that wait for it must not be left at another marker's on the way.
+        let marker = if let Change::Marker(id, _) = change { Some(id) } else { None };
+        let going_on = self.marker_edit.take().filter(|(id, _)| Some(*id) == marker && self.history.in_gesture());
+        self.marker_edit = going_on.or_else(|| Some((marker?, before.clone())));
+        let mut after = self.marker_edit.as_ref().map_or(&before, |(_, start)| start).clone();
         change.apply(&mut after, &self.document.built)?;
 
         let mut suggestion = self.suggestion.clone();
@@ -209,12 +217,23 @@ impl Editor {
 
     /// Takes what a build learned, keeping the imports that were made beside it.
     pub(super) fn take_cache(&mut self, mut cache: Cache) {
-        cache.absorb(&self.cache);
+        cache.absorb(&self.cache, &self.recipe().rig.files);
         self.cache = cache;
     }
 
-    pub(super) fn take_imports(&mut self, imports: &Cache) {
-        self.cache.absorb(imports);
+    pub(super) fn take_imports(&mut self, imports: &Cache, files: &[File]) {
+        self.cache.absorb(imports, files);
+    }
+
+    /// The names that the clips of these imported files could be listed under.
+    pub(super) fn clip_names_in(&self, files: &[File]) -> Vec<String> {
+        let clips = files.iter().filter_map(|file| self.cache.model_of(file)).flat_map(|model| &model.clips);
+        clips.map(|clip| clip.name.clone()).chain(files.iter().map(|file| file.origin.stem())).collect()
+    }
+
+    #[cfg(test)]
+    pub(super) fn has_imported(&self, file: &File) -> bool {
+        self.cache.model_of(file).is_some()
     }
 
     /// Any build will do, even one of an earlier rig: keys resolve against whatever there is.

@@ -31,11 +31,14 @@ impl Session {
             FileAction::OpenSample => self.open(ToOpen::Sample),
             FileAction::OpenSampleSetup => self.open(ToOpen::SampleSetup),
             FileAction::Add(paths) => self.add(&paths)?,
-            FileAction::CancelLoad => self.jobs.abandon(&[JobKind::Open, JobKind::Import]),
-            FileAction::Reload => {
-                self.editor.ask_to_reread(Reread::Everything);
-                self.follow_setup();
-            }
+            FileAction::CancelLoad => self.jobs.abandon(&[JobKind::Open, JobKind::List, JobKind::Import]),
+            FileAction::Reload => match self.shown_browser() {
+                Some(browser) => self.list_folder(browser.folder.clone()),
+                None => {
+                    self.editor.ask_to_reread(Reread::Everything);
+                    self.follow_setup();
+                }
+            },
             FileAction::LoadSetup => {
                 self.waiting.leaving = None;
                 self.load_setup();
@@ -54,7 +57,10 @@ impl Session {
                 (self.waiting.write, self.waiting.leaving) = (None, None);
                 self.jobs.find(JobKind::Write).iter().for_each(|job| job.ticket.progress.cancel());
             }
-            FileAction::Quit => self.waiting.leaving = Some(Leaving::Quit { waits_for_write: false }),
+            FileAction::Quit => {
+                self.jobs.abandon(&[JobKind::Open]);
+                self.waiting.leaving = Some(Leaving::Quit { waits_for_write: false });
+            }
             FileAction::Discard => self.leave(),
             FileAction::QuitWhenWritten => self.waiting.leaving = Some(Leaving::Quit { waits_for_write: true }),
             FileAction::QuitWithoutWriting => {
@@ -95,21 +101,24 @@ impl Session {
         paths.sort_by_key(|path| !is_setup(path));
         let has_files = self.editor.recipe().rig.files.iter().any(|file| file.origin != Origin::Sample);
         let is_own = has_files || self.editor.setup().is_some() || self.editor.has_unsaved_edits();
-        if is_own && !is_setup(&paths[0]) {
+        if is_own && !is_setup(&paths[0]) && !paths[0].is_dir() {
             self.messages.question = Some(Question::Dropped(paths));
         } else {
             self.open(ToOpen::Files(paths));
         }
     }
 
-    fn open(&mut self, what: ToOpen) {
+    pub(super) fn open(&mut self, what: ToOpen) {
+        if let Some(folder) = what.folder() {
+            return self.list_folder(folder.clone());
+        }
         self.jobs.abandon(&[JobKind::Open]);
         (self.waiting.leaving, self.messages.notice) = (None, None);
         self.start(what.title(), Work::Open(what, self.recovery.folder.clone()));
     }
 
     /// Files join the recipe once they have been read, so one that cannot be never does. Any number may be on their way.
-    fn add(&mut self, paths: &[PathBuf]) -> Result<(), Notice> {
+    pub(super) fn add(&mut self, paths: &[PathBuf]) -> Result<(), Notice> {
         let (rig, options) = (&self.editor.recipe().rig, for_watching(Options::default()));
         let files = paths.iter().map(|path| File::new(Origin::file(path), &options));
         let (lenders, own): (Vec<File>, Vec<File>) = files.partition(|file| rig.would_borrow_from(&file.origin));
@@ -123,7 +132,8 @@ impl Session {
     pub(super) fn add_files(&mut self, files: Vec<File>) -> Result<(), Notice> {
         let count_before = self.editor.recipe().rig.files.len();
         self.editor.end_gesture();
-        self.change(Change::AddFiles(files))?;
+        let clip_names = self.editor.clip_names_in(&files);
+        self.change(Change::AddFiles(files, clip_names))?;
         self.editor.end_gesture();
         self.waiting.added = self.editor.recipe().rig.file_keys().into_iter().nth(count_before);
         Ok(())
@@ -214,6 +224,9 @@ impl Session {
 
     /// Leaves the document if that is wanted and would lose nothing. Otherwise it asks about the first thing in the way.
     pub(super) fn go_on_leaving(&mut self) {
+        if self.writing_title().is_none() {
+            self.messages.question.take_if(|question| matches!(question, Question::StillWriting { .. }));
+        }
         if self.messages.question.is_some() || self.waiting.for_choice {
             return;
         }
@@ -223,6 +236,8 @@ impl Session {
                 self.messages.question = Some(Question::StillWriting { title })
             }
             (Some(Leaving::For(_)), _) if self.waiting.write.is_some() => {}
+            // Clips on their way will be an unsaved edit, and are asked about then.
+            _ if self.jobs.find(JobKind::Import).is_some() => {}
             _ if self.editor.has_unsaved_edits() => self.messages.question = Some(Question::Unsaved),
             _ => self.leave(),
         }
@@ -241,11 +256,12 @@ impl Session {
         }
     }
 
-    pub(super) fn replace_document(&mut self, Opened { editor, mut stage, recovered }: Opened) {
-        stage.take_display_settings_from(&self.stage);
+    pub(super) fn replace_document(&mut self, Opened { editor, mut stage, recovered, is_browsed }: Opened) {
+        let taken = stage.take_view_from(&self.stage, is_browsed);
+        self.browser.iter_mut().for_each(|browser| browser.is_shown = false);
         (self.editor, self.stage, self.waiting) = (editor, stage, Default::default());
         let about_preferences = self.messages.notice.take().filter(|notice| matches!(notice, Notice::Preferences(_)));
-        self.messages = Messages { notice: about_preferences, ..Messages::default() };
+        self.messages = Messages { notice: about_preferences.or(taken.err().map(Notice::from)), ..Messages::default() };
         self.forget_checks();
         match recovered {
             Recovered::Nothing => {}

@@ -9,10 +9,13 @@ use crate::import::Progress;
 pub(crate) enum JobKind {
     KeepDraft,
     Open,
+    List,
     Import,
     Build,
     Write,
+    ReadPreviews,
     Stretches,
+    DrawPreview,
     Check,
 }
 

@@ -2,12 +2,16 @@
 //! of it runs with no window, GPU or thread.
 
 mod action;
+mod browser;
+mod browsing;
 mod editor;
 mod files;
+mod graphics;
 mod jobs;
 mod messages;
 mod open;
 mod picture;
+mod previews;
 mod recovery;
 mod stage;
 mod state;
@@ -18,13 +22,15 @@ pub(crate) mod tests;
 mod work;
 
 pub(crate) use action::{Action, FileAction, Purpose};
+pub(crate) use browser::{BrowseAction, Browser, Entry, Sort};
+pub(crate) use graphics::{Graphics, GraphicsError};
 pub(crate) use jobs::{JobKind, Running, Ticket};
 pub(crate) use messages::{Notice, Question};
 pub(crate) use picture::{Picture, PictureJob};
 pub(crate) use stage::{
-    CameraMove, CrowdCounts, CrowdSize, CrowdView, Focus, Mode, Picked, PlayCommand, ShownPose, Stage, StageAction,
-    Toggle,
+    CameraMove, ClipGrid, CrowdCounts, CrowdSize, CrowdView, Focus, Mode, Picked, PlayCommand, ShownPose, Stage,
+    StageAction, Toggle, Travel,
 };
 pub(crate) use state::{Request, Session};
 pub(crate) use task::Task;
-pub(crate) use work::{Graphics, GraphicsError, Outcome};
+pub(crate) use work::Outcome;

@@ -11,6 +11,8 @@ pub(crate) enum ToOpen {
     /// What the program was started with. With no files, that is the newest unsaved edits, or else the sample.
     Arguments(Vec<PathBuf>, Box<Options>),
     Files(Vec<PathBuf>),
+    /// One of the browser's files.
+    Browsed(PathBuf),
     Sample,
     SampleSetup,
 }
@@ -37,9 +39,16 @@ pub(super) fn for_watching(options: Options) -> Options {
 }
 
 impl ToOpen {
+    /// The folder that it names in place of a file, if it does.
+    pub fn folder(&self) -> Option<&PathBuf> {
+        let (Self::Arguments(paths, _) | Self::Files(paths)) = self else { return None };
+        paths.first().filter(|path| path.is_dir())
+    }
+
     pub fn title(&self) -> String {
         match self {
             Self::Arguments(paths, _) | Self::Files(paths) if !paths.is_empty() => Origin::file(&paths[0]).title(),
+            Self::Browsed(path) => Origin::file(path).title(),
             _ => Origin::Sample.title(),
         }
     }
@@ -49,24 +58,27 @@ impl ToOpen {
         let (paths, options, drafts) = match self {
             Self::Arguments(paths, options) => (paths, *options, drafts),
             Self::Files(paths) => (paths, Options::default(), drafts),
+            Self::Browsed(path) => (vec![path], Options::default(), drafts),
             Self::Sample => (Vec::new(), Options::default(), None),
             Self::SampleSetup => return Ok((built(Opening::of_sample_setup()?, "", progress)?, Recovered::Nothing)),
         };
         let (mut origins, options): (Vec<Origin>, _) =
             (paths.iter().map(Origin::file).collect(), for_watching(options));
-        let recovered = match drafts.and_then(|drafts| drafts.orphan(paths.first().map(PathBuf::as_path))) {
-            Some(orphan) => {
-                let title = orphan.title().to_owned();
-                match restore(orphan, &origins, &options, progress) {
-                    Ok((editor, draft)) => return Ok((editor, Recovered::Restored(Box::new(draft)))),
-                    Err(error) => Recovered::Failed { title, error },
-                }
+        let mut recovered = Recovered::Nothing;
+        for orphan in drafts.iter().flat_map(|drafts| drafts.orphans(paths.first().map(PathBuf::as_path))) {
+            let title = orphan.title().to_owned();
+            match restore(orphan, &origins, &options, progress) {
+                Ok((editor, draft)) => return Ok((editor, Recovered::Restored(Box::new(draft)))),
+                Err(error) if matches!(recovered, Recovered::Nothing) => recovered = Recovered::Failed { title, error },
+                Err(error) => log::info!("older edits to {title} were not restored either: {error}"),
             }
-            None => match drafts.filter(|_| is_start).and_then(|drafts| drafts.orphan(None)) {
-                Some(other) => Recovered::Waiting { title: other.title().to_owned() },
-                None => Recovered::Nothing,
-            },
-        };
+        }
+        if is_start
+            && matches!(recovered, Recovered::Nothing)
+            && let Some(other) = drafts.and_then(|drafts| drafts.orphans(None).next())
+        {
+            recovered = Recovered::Waiting { title: other.title().to_owned() };
+        }
         origins.extend(origins.is_empty().then_some(Origin::Sample));
         let opening = Opening::of_files(&origins, &options, progress)?;
         Ok((built(opening, "what was given with the setup", progress)?, recovered))

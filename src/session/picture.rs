@@ -60,8 +60,7 @@ impl Picture {
     /// One pass of the ruler, or of the loop on it, at the transport's speed.
     fn played(self, character: &Character) -> Played {
         let transport = &character.transport;
-        let [start_s, end_s] =
-            if transport.mode == Mode::Mix { transport.range_s() } else { [0.0, transport.duration_s()] };
+        let [start_s, end_s] = transport.range_s();
         let speed = if transport.speed == 0.0 { 1.0 } else { transport.speed };
         let held = self.holds_pose && self.request.turn_s.is_some();
         let plays = self.request.kind.moves() && !held && character.shown_pose == ShownPose::Animated;
@@ -73,11 +72,13 @@ impl Picture {
     pub(super) fn job(self, stage: &Stage) -> PictureJob {
         let (character, mut view) = (&stage.character, stage.viewport.view.clone());
         view.background.take_if(|_| self.transparent);
+        let mut look = stage.look.clone();
+        look.bones.visible |= self.request.names;
         PictureJob {
             request: self.request,
             document: character.document.clone(),
             shapes: character.figure.shapes.clone(),
-            look: stage.look.clone(),
+            look,
             film: Film { played: self.played(character), first_target: view.camera.target, stage: stage.clone() },
             view,
         }
@@ -112,7 +113,12 @@ impl Film {
             self.stage.seek(self.played.from_s + self.played.speed * time_s);
         }
         let followed = self.stage.viewport.view.camera.target - self.first_target;
-        FilmFrame { palette: self.stage.character.palette.clone(), extras: self.stage.extras(), followed }
+        FilmFrame {
+            palette: self.stage.character.palette.clone(),
+            extras: self.stage.extras(),
+            lineup: self.stage.overlays.clip_grid.lineup.clone(),
+            followed,
+        }
     }
 }
 

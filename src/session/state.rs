@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::action::{Action, Purpose};
+use super::browser::Browser;
 use super::editor::{Editor, Reread};
 use super::jobs::{JobKind, Jobs, Ticket};
 use super::messages::{Messages, Notice, Remark};
@@ -12,6 +13,7 @@ use super::stage::{Figure, Focus, Mode, PlayCommand, Stage, StageAction};
 use super::task::Task;
 use super::work::{Done, Job, JobError, Opened, Outcome, Work};
 use crate::anim::{self, LayerMode};
+use crate::document::folder::PreviewCache;
 use crate::document::{
     Built, Change, CueSpec, Document, DraftFolder, EditError, Id, LayerSpec, Opening, Problem, SourceSpec, file_title,
 };
@@ -62,6 +64,8 @@ pub(crate) struct Session {
     pub stage: Stage,
     pub messages: Messages,
     pub jobs: Jobs,
+    pub browser: Option<Browser>,
+    pub(super) preview_cache: Option<Arc<PreviewCache>>,
     /// `None` until the checks of the model on show are done.
     checked: Option<Vec<Finding>>,
     pub(super) recovery: Recovery,
@@ -71,8 +75,8 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    /// With nothing open. Unsaved edits are kept in `drafts`.
-    pub fn new(drafts: Option<DraftFolder>) -> Self {
+    /// With nothing open. Unsaved edits are kept in `drafts`, and the browser's thumbnails in `previews`.
+    pub fn new(drafts: Option<DraftFolder>, previews: Option<PreviewCache>) -> Self {
         let document = Document::new(Default::default(), Arc::new(Built::empty()), None);
         let (figure, editor) = (Figure::new(document.model()), Editor::new(Opening::default(), document, ""));
         let stage = Stage::new(editor.document().clone(), figure).expect("an empty setup suits any model");
@@ -82,6 +86,8 @@ impl Session {
             stage,
             messages,
             jobs,
+            browser: None,
+            preview_cache: previews.map(Arc::new),
             checked: Some(Vec::new()),
             recovery: Recovery::new(drafts),
             waiting,
@@ -107,6 +113,11 @@ impl Session {
     /// What the recipe asks for in vain. There is no telling while its model is still to be built.
     pub fn problems(&self) -> &[Problem] {
         if self.editor.is_built() { &self.document().problems } else { &[] }
+    }
+
+    /// Whether time is passing for a model that is on show.
+    pub fn is_playing(&self) -> bool {
+        self.stage.transport().playing && self.shown_browser().is_none()
     }
 
     /// What the window has been asked to do since this was last called.
@@ -145,6 +156,7 @@ impl Session {
                 self.stage.apply(action)?;
             }
             Action::File(action) => self.apply_file_action(action)?,
+            Action::Browse(action) => self.browse(action)?,
             Action::Change(change) => self.change(change)?,
             Action::RetimeCue(id, mut cue) => {
                 if self.mode() == Mode::Mix {
@@ -254,7 +266,7 @@ impl Session {
         match done {
             Done::Opened(opened) => self.waiting.leaving = Some(Leaving::For(opened)),
             Done::Imported(files, imports) => {
-                self.editor.take_imports(&imports);
+                self.editor.take_imports(&imports, &files);
                 self.add_files(files)?;
             }
             Done::Built { result, cache, reread } => {
@@ -272,6 +284,11 @@ impl Session {
                 self.messages.remark = Some(Remark::Saved { title });
             }
             Done::Written => {}
+            Done::Listed(browser) => {
+                self.requests.push(Request::Remember(browser.folder.clone()));
+                self.take_browser(*browser);
+            }
+            Done::Previewed(previews) => self.browser.as_mut().map_or((), |browser| browser.take(previews)),
         }
         Ok(())
     }
@@ -279,7 +296,7 @@ impl Session {
     fn take_failure(&mut self, error: JobError, title: String, ticket: &Ticket) -> Result<(), Notice> {
         log::info!("{:?} of {title} failed: {error}", ticket.kind);
         match ticket.kind {
-            JobKind::Open | JobKind::Import => {
+            JobKind::Open | JobKind::List | JobKind::Import => {
                 let names_its_file = matches!(error, JobError::File(_) | JobError::NotDrawn { .. });
                 return Err(if names_its_file {
                     Notice::NotOpened(error)
@@ -300,6 +317,11 @@ impl Session {
             JobKind::Check => {
                 let bug = Finding::new("not-read", Severity::Warning, "The checks ran into a bug in rigscope.");
                 self.take_findings([self.findings(), &[bug]].concat());
+            }
+            // Only a bug gets here, and trying again would meet it again.
+            JobKind::ReadPreviews | JobKind::DrawPreview => {
+                let title = self.browser.take().map(|browser| file_title(&browser.folder)).unwrap_or_default();
+                return Err(Notice::OpeningFailed { title, error });
             }
             JobKind::Stretches => self.stage.selection.take_stretches(Vec::new()),
         }
@@ -348,6 +370,7 @@ impl Session {
         }
         self.start_build();
         self.start_checks();
+        self.start_previews();
         self.tell_of_problems();
         let sources = self.editor.sources();
         if !sources.iter().map(Arc::as_ptr).eq(self.watched.iter().map(Arc::as_ptr)) {

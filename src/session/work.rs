@@ -1,32 +1,25 @@
 //! Work that must not hold up a frame. A job owns all that it needs, so it can run on any thread, at any later time.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::Vec2;
 
+use super::browser::{Browser, Previewed, Wanted};
 use super::editor::{Editor, Reread};
+use super::graphics::{Graphics, GraphicsError};
 use super::jobs::JobKind;
 use super::open::{Recovered, ToOpen};
 use super::picture::PictureJob;
+use super::previews;
 use super::stage::{Figure, Stage};
 use crate::check;
+use crate::document::folder::{Listing, PreviewCache};
 use crate::document::{self, Built, Cache, Document, Draft, DraftFolder, Export, File, Rig};
 use crate::import::Progress;
 use crate::model::{Finding, Model, Palette, Pose};
-use crate::scene::{Actor, Look, Scene, Stretch, Vertex, View};
-
-pub(crate) type GraphicsError = Box<dyn std::error::Error + Send + Sync>;
-
-/// What jobs need of a GPU.
-pub(crate) trait Graphics {
-    /// Uploads and compiles whatever drawing this scene would have to wait for.
-    fn prepare(&self, scene: &Scene<'_>) -> Result<(), GraphicsError>;
-
-    /// Writes all of it, or after a failure or a cancel nothing.
-    fn write_picture(&self, picture: PictureJob, path: &Path, progress: &Progress) -> Result<(), GraphicsError>;
-}
+use crate::scene::{Actor, Look, Stretch, Vertex, View};
 
 pub(crate) struct Job(pub(super) Work);
 
@@ -40,6 +33,9 @@ pub(super) enum Work {
     Export(Arc<Document>, Export, PathBuf),
     Picture(Box<PictureJob>, PathBuf),
     KeepDraft(Arc<Draft>),
+    List(PathBuf),
+    ReadPreviews(Vec<Wanted>, Option<Arc<PreviewCache>>),
+    DrawPreview(Wanted, Option<Arc<PreviewCache>>),
 }
 
 pub(crate) struct Outcome(pub(super) Result<Done, JobError>);
@@ -56,6 +52,8 @@ pub(super) enum Done {
     Checked(Vec<Finding>),
     Stretches(Vec<Stretch>),
     Written,
+    Listed(Box<Browser>),
+    Previewed(Vec<Previewed>),
 }
 
 /// A document that is ready to take the place of the open one.
@@ -63,6 +61,8 @@ pub(super) struct Opened {
     pub editor: Editor,
     pub stage: Stage,
     pub recovered: Recovered,
+    /// Whether it is the next of a folder's files, to be seen just as the last one was.
+    pub is_browsed: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -100,14 +100,18 @@ impl Work {
             Self::Stretches(..) => JobKind::Stretches,
             Self::Export(..) | Self::Picture(..) => JobKind::Write,
             Self::KeepDraft(_) => JobKind::KeepDraft,
+            Self::List(_) => JobKind::List,
+            Self::ReadPreviews(..) => JobKind::ReadPreviews,
+            Self::DrawPreview(..) => JobKind::DrawPreview,
         }
     }
 
     fn run(self, graphics: &dyn Graphics, progress: &Progress) -> Result<Done, JobError> {
         Ok(match self {
             Self::Open(what, drafts) => {
+                let is_browsed = matches!(what, ToOpen::Browsed(_));
                 let (editor, recovered) = what.open(drafts.as_ref(), progress)?;
-                Done::Opened(Box::new(Opened::new(editor, recovered, graphics, progress)?))
+                Done::Opened(Box::new(Opened { is_browsed, ..Opened::new(editor, recovered, graphics, progress)? }))
             }
             Self::Import(mut files) => {
                 let mut cache = Cache::default();
@@ -129,6 +133,17 @@ impl Work {
                 graphics.write_picture(*picture, &path, progress).map_err(JobError::Picture)?;
                 Done::Written
             }
+            Self::List(folder) => {
+                folder.read_dir().map_err(|error| document::Error::new(&folder, error))?;
+                let listing = Listing::of(std::slice::from_ref(&folder), progress);
+                Done::Listed(Box::new(Browser::new(folder, listing)))
+            }
+            Self::ReadPreviews(wanted, cache) => {
+                Done::Previewed(wanted.iter().map(|it| previews::read(it, cache.as_deref())).collect())
+            }
+            Self::DrawPreview(wanted, cache) => {
+                Done::Previewed(vec![previews::draw(&wanted, cache.as_deref(), graphics, progress)])
+            }
             Self::KeepDraft(draft) => draft.flush().map(|()| Done::Written)?,
         })
     }
@@ -145,7 +160,7 @@ impl Opened {
         let document = editor.document();
         let stage = Stage::new(document.clone(), Figure::new(document.model()))?;
         graphics.prepare(&stage.scene()).map_err(|cause| JobError::NotDrawn { title: document.title(), cause })?;
-        Ok(Self { editor, stage, recovered })
+        Ok(Self { editor, stage, recovered, is_browsed: false })
     }
 }
 

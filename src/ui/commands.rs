@@ -1,20 +1,33 @@
 //! What each key, menu item and tool button does.
 
 use super::dialogs::{self, Dialog};
+use super::layout::Side;
 use super::shortcuts::{Command, is_possible};
-use super::{Cx, lists, timeline, viewport};
+use super::{Cx, Layout, browser, lists, timeline, viewport};
 use crate::document::Change;
-use crate::session::{Action, CameraMove, FileAction, Mode, PlayCommand, Purpose, ShownPose, StageAction};
+use crate::session::{
+    Action, BrowseAction, CameraMove, FileAction, Mode, PlayCommand, Purpose, ShownPose, StageAction, Travel,
+};
+
+/// The drag that turns the camera by 15 degrees.
+const ORBIT_STEP: f32 = std::f32::consts::PI / 48.0;
 
 /// The regions whose own state a command may change.
 pub struct Regions<'a> {
+    pub layout: &'a mut Layout,
+    pub browser: &'a mut browser::State,
     pub dialogs: &'a mut dialogs::State,
     pub viewport: &'a mut viewport::State,
     pub lists: &'a mut lists::State,
     pub timeline: &'a mut timeline::State,
 }
 
-pub fn run(command: Command, Regions { dialogs, viewport, lists, timeline }: &mut Regions<'_>, cx: &mut Cx<'_>) {
+pub fn run(
+    command: Command,
+    Regions { layout, browser, dialogs, viewport, lists, timeline }: &mut Regions<'_>,
+    cx: &mut Cx<'_>,
+) {
+    let is_browsing = cx.session.shown_browser().is_some();
     let transport = cx.stage.transport();
     match command {
         _ if !is_possible(command, cx.session) => {}
@@ -22,6 +35,10 @@ pub fn run(command: Command, Regions { dialogs, viewport, lists, timeline }: &mu
         Command::OpenPath => {
             dialogs.open = Some(Dialog::Path { purpose: Purpose::Open, text: String::new(), no_service: false })
         }
+        Command::OpenFolder => cx.act(FileAction::Choose(Purpose::OpenFolder)),
+        Command::Browse => cx.act(BrowseAction::Show(!is_browsing)),
+        Command::File(by) if is_browsing => browser.pages_to_scroll += by as f32,
+        Command::File(by) => cx.act(BrowseAction::Step(by)),
         Command::AddClips => cx.act(FileAction::Choose(Purpose::Add)),
         Command::Reload => cx.act(FileAction::Reload),
         Command::Save => cx.act(FileAction::Save),
@@ -40,7 +57,12 @@ pub fn run(command: Command, Regions { dialogs, viewport, lists, timeline }: &mu
         Command::Frame(count) => cx.act(PlayCommand::StepFrames(count)),
         Command::Key { forwards } => cx.act(PlayCommand::StepKey { forwards }),
         Command::Clip(by) => lists.clips.step(by, cx),
-        Command::FindClip => lists.clips.wants_focus = true,
+        Command::FindClip if is_browsing => browser.wants_focus = true,
+        Command::FindClip => {
+            layout.set_open(Side::Left, true);
+            lists.clips.wants_focus = true;
+        }
+        Command::SideBySide => lists.clips.toggle_side_by_side(cx),
         Command::Loop => cx.act(PlayCommand::SetLooping(!transport.looping)),
         Command::Reverse => cx.act(PlayCommand::SetSpeed(-transport.speed)),
         Command::SwitchView => {
@@ -50,13 +72,29 @@ pub fn run(command: Command, Regions { dialogs, viewport, lists, timeline }: &mu
             timeline.curves.open = true;
             cx.act(PlayCommand::SetMode(Mode::Clip));
         }
-        Command::Curves => timeline.curves.open ^= true,
+        Command::Curves => {
+            timeline.curves.open = !(timeline.curves.open && layout.is_open(Side::Bottom));
+            layout.set_open(Side::Bottom, true);
+        }
+        Command::FrameSelection => cx.act(CameraMove::FrameSelection),
+        Command::Orbit(x, y) => cx.act(CameraMove::Orbit(glam::Vec2::new(x.into(), y.into()) * ORBIT_STEP)),
+        Command::NextTravel => cx.act(StageAction::Travel(match cx.stage.viewport.travel {
+            Travel::InPlace => Travel::Follow,
+            Travel::Follow => Travel::AsAuthored,
+            Travel::AsAuthored => Travel::InPlace,
+        })),
+        Command::Fold(side) => layout.set_open(side, !layout.is_open(side)),
+        Command::HidePanels => layout.is_bare ^= true,
+        Command::LightTheme => layout.light_theme ^= true,
+        Command::Palette => dialogs.open = Some(Dialog::Palette(Default::default())),
         Command::FrameAll => cx.act(CameraMove::FrameAll),
         Command::Look(viewpoint) => cx.act(CameraMove::LookFrom(viewpoint)),
         Command::Shading(by) => cx.act(StageAction::Shade(cx.stage.look.shading.mode.step(by))),
         Command::Toggle(toggle) => cx.act(toggle),
         Command::Pose(pose) => cx.act(if cx.stage.character.shown_pose == pose { ShownPose::Animated } else { pose }),
         Command::Deselect if cx.session.messages.notice.is_some() => cx.act(Action::DismissNotice),
+        Command::Deselect if is_browsing => cx.act(BrowseAction::Show(cx.stage.document().built.files.is_empty())),
+        Command::Deselect if layout.is_bare => layout.is_bare = false,
         Command::Deselect => cx.act(StageAction::Select(None)),
         Command::ResetTurns => cx.act(Change::ResetTurns),
         Command::Statistics => viewport.statistics = viewport.statistics.is_none().then(Default::default),

@@ -1,6 +1,7 @@
 //! What every panel works with.
 
 use super::shortcuts::Command;
+use super::widgets::time::TimeUnit;
 use crate::document::{Change, FileKey, FileReport, Keys, Playback};
 use crate::import::Options;
 use crate::model::ClipId;
@@ -10,13 +11,15 @@ use crate::session::{Action, Mode, PlayCommand, Session, Stage};
 pub(super) struct Cx<'a> {
     pub session: &'a Session,
     pub stage: &'a Stage,
+    pub unit: TimeUnit,
     pub actions: Vec<Action>,
     pub commands: Vec<Command>,
 }
 
 impl<'a> Cx<'a> {
-    pub fn new(session: &'a Session) -> Self {
-        Self { session, stage: &session.stage, actions: Vec::new(), commands: Vec::new() }
+    pub fn new(session: &'a Session, in_seconds: bool) -> Self {
+        let unit = TimeUnit { frame_rate: (!in_seconds).then(|| session.stage.transport().frame_rate()) };
+        Self { session, stage: &session.stage, unit, actions: Vec::new(), commands: Vec::new() }
     }
 
     pub fn act(&mut self, action: impl Into<Action>) {

@@ -1,6 +1,7 @@
 //! The egui panels, in a folder for each region of the window. They read the session and return actions; what they keep
 //! is only how they look.
 
+mod browser;
 mod commands;
 mod cx;
 mod dialogs;

@@ -2,6 +2,7 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
+use super::layout::Side;
 use crate::scene::Viewpoint;
 use crate::session::{Mode, Session, ShownPose, Toggle};
 
@@ -9,7 +10,10 @@ use crate::session::{Mode, Session, ShownPose, Toggle};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
     Open,
+    OpenFolder,
     OpenPath,
+    Browse,
+    File(isize),
     AddClips,
     Reload,
     Save,
@@ -35,7 +39,15 @@ pub enum Command {
     Reverse,
     SwitchView,
     Curves,
+    SideBySide,
+    FrameSelection,
     FrameAll,
+    /// As steps of a drag to the right and down.
+    Orbit(i8, i8),
+    NextTravel,
+    Fold(Side),
+    HidePanels,
+    Palette,
     Look(Viewpoint),
     Shading(isize),
     Toggle(Toggle),
@@ -44,8 +56,9 @@ pub enum Command {
     ResetTurns,
     Statistics,
     Help,
-    /// The only one with no key.
+    /// This one and the next have no keys.
     About,
+    LightTheme,
 }
 
 /// Of the loop range.
@@ -59,6 +72,15 @@ pub struct Shortcut {
     pub command: Command,
     pub keys: KeyboardShortcut,
     pub name: &'static str,
+}
+
+impl Shortcut {
+    /// Its keys as they are labelled on a keyboard.
+    pub fn keys_text(&self, ui: &Ui) -> String {
+        let (text, key) = (ui.ctx().format_shortcut(&self.keys), self.keys.logical_key);
+        let is_sign = key.symbol_or_name().chars().all(|it| it.is_ascii_punctuation());
+        if is_sign { text.replace(key.name(), key.symbol_or_name()) } else { text }
+    }
 }
 
 const fn on(modifiers: Modifiers, key: Key, command: Command, name: &'static str) -> Shortcut {
@@ -84,6 +106,7 @@ const PLAYBACK: Group = (
         on(BARE, Key::ArrowUp, Command::Clip(-1), "Previous clip"),
         on(BARE, Key::ArrowDown, Command::Clip(1), "Next clip"),
         on(COMMAND, Key::F, Command::FindClip, "Find a clip"),
+        on(BARE, Key::V, Command::SideBySide, "Clips side by side"),
         on(BARE, Key::L, Command::Loop, "Loop or play once"),
         on(BARE, Key::R, Command::Reverse, "Reverse"),
         on(BARE, Key::M, Command::SwitchView, "Clip or Mix view"),
@@ -94,7 +117,11 @@ const FILES: Group = (
     "Files",
     &[
         on(COMMAND, Key::O, Command::Open, "Open…"),
+        on(COMMAND.plus(SHIFT), Key::O, Command::OpenFolder, "Open a folder…"),
         on(COMMAND, Key::L, Command::OpenPath, "Open by path…"),
+        on(COMMAND, Key::B, Command::Browse, "Folder or model"),
+        on(BARE, Key::PageUp, Command::File(-1), "Previous file"),
+        on(BARE, Key::PageDown, Command::File(1), "Next file"),
         on(COMMAND, Key::I, Command::AddClips, "Add clips…"),
         on(COMMAND, Key::R, Command::Reload, "Reload"),
         on(COMMAND, Key::S, Command::Save, "Save the setup"),
@@ -110,8 +137,8 @@ const EDITING: Group = (
         on(COMMAND, Key::Z, Command::Undo, "Undo"),
         on(COMMAND.plus(SHIFT), Key::Z, Command::Redo, "Redo"),
         on(BARE, Key::K, Command::AddMarker, "Add a marker"),
-        on(BARE, Key::I, Command::LoopEnd(End::First), "Start the loop here"),
-        on(BARE, Key::O, Command::LoopEnd(End::Last), "End the loop here"),
+        on(BARE, Key::I, Command::LoopEnd(End::First), "Start the range here"),
+        on(BARE, Key::O, Command::LoopEnd(End::Last), "End the range here"),
         on(BARE, Key::Delete, Command::Delete, "Delete"),
         on(BARE, Key::E, Command::Toggle(Toggle::Gizmo), "Turn joints by hand"),
         on(SHIFT, Key::E, Command::ResetTurns, "Reset turned joints"),
@@ -121,13 +148,21 @@ const EDITING: Group = (
 const CAMERA: Group = (
     "Camera",
     &[
-        on(BARE, Key::F, Command::FrameAll, "Frame all"),
+        on(BARE, Key::F, Command::FrameSelection, "Frame the selection"),
+        on(SHIFT, Key::F, Command::FrameAll, "Frame all"),
         on(BARE, Key::Num1, Command::Look(Viewpoint::Front), "Front"),
-        on(BARE, Key::Num3, Command::Look(Viewpoint::Side), "Side"),
+        on(COMMAND, Key::Num1, Command::Look(Viewpoint::Back), "Back"),
+        on(BARE, Key::Num3, Command::Look(Viewpoint::Left), "Left side"),
+        on(COMMAND, Key::Num3, Command::Look(Viewpoint::Right), "Right side"),
         on(BARE, Key::Num7, Command::Look(Viewpoint::Top), "Top"),
+        on(COMMAND, Key::Num7, Command::Look(Viewpoint::Bottom), "Bottom"),
         on(BARE, Key::Num0, Command::Look(Viewpoint::ThreeQuarter), "Three-quarter"),
         on(BARE, Key::Num5, Command::Toggle(Toggle::Orthographic), "Orthographic"),
-        on(BARE, Key::C, Command::Toggle(Toggle::FollowRoot), "Follow the root"),
+        on(BARE, Key::Num4, Command::Orbit(1, 0), "Orbit left"),
+        on(BARE, Key::Num6, Command::Orbit(-1, 0), "Orbit right"),
+        on(BARE, Key::Num8, Command::Orbit(0, 1), "Orbit up"),
+        on(BARE, Key::Num2, Command::Orbit(0, -1), "Orbit down"),
+        on(BARE, Key::C, Command::NextTravel, "In place, follow, as authored"),
     ],
 );
 const SURFACE: Group = (
@@ -165,15 +200,27 @@ const OTHER: Group = (
         on(BARE, Key::G, Command::Toggle(Toggle::Grid), "Grid"),
         on(SHIFT, Key::C, Command::Toggle(Toggle::Crowd), "Crowd"),
         on(BARE, Key::F3, Command::Statistics, "Statistics"),
+        on(BARE, Key::OpenBracket, Command::Fold(Side::Left), "Left panel"),
+        on(BARE, Key::CloseBracket, Command::Fold(Side::Right), "Right panel"),
+        on(BARE, Key::Backslash, Command::Fold(Side::Bottom), "Timeline"),
+        on(SHIFT, Key::Space, Command::HidePanels, "Hide all panels"),
+        on(COMMAND, Key::K, Command::Palette, "Find anything…"),
         on(BARE, Key::F1, Command::Help, "Shortcuts"),
     ],
 );
 
-pub const GROUPS: &[Group] = &[PLAYBACK, FILES, CAMERA, SURFACE, JOINTS, MOTION, EDITING, OTHER];
+/// Keys that other programs have taught people, which work as well and are not listed.
+const ALSO: &[Shortcut] = &[
+    on(BARE, Key::Period, Command::FrameSelection, ""),
+    on(COMMAND, Key::Space, Command::HidePanels, ""),
+    on(COMMAND, Key::Y, Command::Redo, ""),
+];
+
+pub const GROUPS: &[Group] = &[PLAYBACK, MOTION, SURFACE, FILES, EDITING, CAMERA, JOINTS, OTHER];
 /// Those that are submenus of View.
 pub const VIEW_GROUPS: [Group; 4] = [CAMERA, SURFACE, JOINTS, MOTION];
 
-fn all() -> impl Iterator<Item = &'static Shortcut> {
+pub fn all() -> impl Iterator<Item = &'static Shortcut> {
     GROUPS.iter().flat_map(|(_, shortcuts)| *shortcuts)
 }
 
@@ -183,7 +230,7 @@ pub fn of(command: Command) -> &'static Shortcut {
 
 /// Such as "Next frame (Right)".
 pub fn tooltip(ui: &Ui, command: Command) -> String {
-    format!("{} ({})", of(command).name, ui.ctx().format_shortcut(&of(command).keys))
+    format!("{} ({})", of(command).name, of(command).keys_text(ui))
 }
 
 /// What is known of the text fields, besides whether one has the keyboard now.
@@ -195,13 +242,13 @@ pub struct Typing {
 
 /// The commands whose keys were pressed. No widget gets those keys.
 pub fn take_pressed(ui: &Ui, Typing { in_last_frame, in_clip_search }: Typing) -> Vec<Command> {
-    let (typing, in_menu) = (ui.ctx().text_edit_focused(), egui::Popup::is_any_open(ui.ctx()));
+    let typing = ui.ctx().text_edit_focused();
     let usable = |shortcut: &&Shortcut| match shortcut.command {
         Command::Clip(_) => !typing || in_clip_search,
         Command::Undo | Command::Redo => !typing,
-        // Escape has already taken the focus from a text field, or is about to close a menu.
-        Command::Deselect => !typing && !in_last_frame && !in_menu,
-        Command::Help | Command::Statistics => true,
+        // Escape has already taken the focus from a text field.
+        Command::Deselect => !typing && !in_last_frame,
+        Command::Help | Command::Statistics | Command::File(_) => true,
         _ => !typing || shortcut.keys.modifiers.command,
     };
     let mut commands: Vec<Command> = Vec::new();
@@ -210,7 +257,7 @@ pub fn take_pressed(ui: &Ui, Typing { in_last_frame, in_clip_search }: Typing) -
             let egui::Event::Key { key, physical_key, modifiers, pressed: true, .. } = event else { return true };
             // Some keyboard layouts have other symbols on the unshifted number row.
             let digit = physical_key.filter(|key| (Key::Num0..=Key::Num9).contains(key));
-            let mut pressed = all().filter(|it| it.keys.logical_key == digit.unwrap_or(*key));
+            let mut pressed = all().chain(ALSO).filter(|it| it.keys.logical_key == digit.unwrap_or(*key));
             let found = pressed.find(|it| modifiers.matches_exact(it.keys.modifiers)).filter(usable);
             commands.extend(found.map(|shortcut| shortcut.command));
             found.is_none()
@@ -223,6 +270,10 @@ pub fn is_possible(command: Command, session: &Session) -> bool {
     let (stage, history) = (&session.stage, session.editor.history());
     let (document, transport) = (stage.document(), stage.transport());
     match command {
+        Command::Open | Command::OpenFolder | Command::OpenPath | Command::Quit | Command::Palette => true,
+        Command::Help | Command::About | Command::LightTheme | Command::Deselect | Command::FindClip => true,
+        Command::Reload | Command::File(_) if session.shown_browser().is_some() => true,
+        _ if session.shown_browser().is_some() && command != Command::Browse => false,
         Command::AddClips | Command::Save | Command::SaveAs | Command::SavePicture | Command::Export => {
             !document.built.files.is_empty()
         }
@@ -231,7 +282,10 @@ pub fn is_possible(command: Command, session: &Session) -> bool {
         Command::Delete => stage.selection.focus.id().is_some(),
         Command::ResetTurns => !document.recipe.playback.turns.is_empty(),
         Command::AddMarker => transport.mode == Mode::Clip && transport.main_clip().is_some(),
-        Command::LoopEnd(_) => transport.mode == Mode::Mix,
+        Command::LoopEnd(_) => transport.duration_s() > 0.0,
+        Command::Browse => session.browser.is_some() && !document.built.files.is_empty(),
+        Command::File(_) => session.browser.is_some(),
+        Command::SideBySide => stage.model().clips.len() > 1,
         Command::Reload => document.main_path().is_some() || document.recipe.rig.files.len() > 1,
         Command::SwitchView => !stage.model().clips.is_empty() || transport.mode == Mode::Mix,
         Command::Curves => !stage.model().clips.is_empty(),

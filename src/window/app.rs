@@ -1,7 +1,7 @@
 //! Ties the session, the panels and the screen together, one event at a time.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use winit::dpi::LogicalSize;
@@ -17,11 +17,16 @@ use super::preferences::{Preferences, Store};
 use super::queue::Queue;
 use super::screen::{Frame, Screen};
 use super::watch::Watch;
+use crate::capture::Canvas;
 use crate::document::DraftFolder;
+use crate::document::file_title;
+use crate::document::folder::PreviewCache;
 use crate::import::Options;
 use crate::session::{CrowdView, FileAction, JobKind, Notice, PlayCommand, Purpose, Request, Session};
 use crate::ui::{self, Dialog, Panels};
 
+/// In points.
+const LEAST_SIZE: [f32; 2] = [720.0, 420.0];
 /// After a longer stall, playback goes on from where it was rather than leaping.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
 /// How soon to draw again while waiting: for a load to progress, or for the surface to come back.
@@ -38,6 +43,7 @@ pub(super) struct App {
     preferences: Preferences,
     proxy: EventLoopProxy<Event>,
     watch: Watch,
+    thumbnails: Arc<Mutex<Option<Canvas>>>,
     /// Whether the system's file dialog is open.
     choosing: bool,
     /// The files of one drop arrive one by one, and are acted on together.
@@ -60,14 +66,13 @@ impl App {
         options: Options,
     ) -> Result<Self, Error> {
         let (store, preferences, notice) = Store::open(Store::default_path());
+        let screen = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let screen = screen.map(|monitor| monitor.size().to_logical::<f32>(monitor.scale_factor()).into());
         let attributes = Window::default_attributes()
             .with_title("rigscope")
             .with_theme(Some(winit::window::Theme::Dark))
-            .with_min_inner_size(LogicalSize::new(860.0, 500.0))
-            .with_inner_size(LogicalSize::new(
-                preferences.window_size[0].max(1.0),
-                preferences.window_size[1].max(1.0),
-            ));
+            .with_min_inner_size(within_screen(LEAST_SIZE, screen))
+            .with_inner_size(within_screen(preferences.window_size, screen));
         // This is how Wayland and X11 desktops find the window's entry, and so its icon.
         #[cfg(target_os = "linux")]
         let attributes =
@@ -89,7 +94,7 @@ impl App {
             Some(limit),
         );
 
-        let mut session = Session::new(DraftFolder::of_user());
+        let mut session = Session::new(DraftFolder::of_user(), PreviewCache::of_user());
         session.stage.overlays.crowd = CrowdView::new(screen.gpu.buffer_limit_bytes(), screen.gpu.is_software());
         session.stage.viewport.view.quality = screen.quality;
         session.apply(PlayCommand::SetFade(preferences.fade_s));
@@ -102,6 +107,7 @@ impl App {
             queue: Queue::new(),
             watch: Watch::new(move || send(&watcher, Event::FilesChanged)),
             dropped: Vec::new(),
+            thumbnails: Arc::default(),
             session,
             panels,
             input,
@@ -187,7 +193,11 @@ impl App {
         for request in self.session.take_requests() {
             match request {
                 Request::Run(ticket, job) => {
-                    let graphics = JobGraphics { gpu: self.screen.gpu.clone(), preparer: self.screen.preparer() };
+                    let graphics = JobGraphics {
+                        gpu: self.screen.gpu.clone(),
+                        preparer: self.screen.preparer(),
+                        thumbnails: self.thumbnails.clone(),
+                    };
                     let proxy = self.proxy.clone();
                     self.queue.push(ticket, move |ticket| {
                         let outcome = job.run(&graphics, &ticket.progress);
@@ -215,7 +225,11 @@ impl App {
         if std::mem::replace(&mut self.choosing, true) {
             return;
         }
-        let recent = self.preferences.recent.first().filter(|_| matches!(purpose, Purpose::Open | Purpose::Add));
+        let recent = self
+            .preferences
+            .recent
+            .first()
+            .filter(|_| matches!(purpose, Purpose::Open | Purpose::OpenFolder | Purpose::Add));
         let near = self.session.document().main_path().or(recent.map(PathBuf::as_path));
         let (proxy, asked) = (self.proxy.clone(), purpose.clone());
         let chosen = move |choice: Choice| send(&proxy, Event::Chose(asked, choice));
@@ -260,7 +274,7 @@ impl App {
         let character = &self.session.stage.character;
         log::trace!("frame at {:.4} s: {:?}", character.transport.position_s(), character.clip_weights());
 
-        let playing = character.transport.playing;
+        let playing = self.session.is_playing();
         self.played_at = playing.then_some(now);
         let wanted =
             output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);
@@ -268,7 +282,9 @@ impl App {
         let delay = match (shown, playing) {
             (false, _) => POLL,
             (true, true) => Duration::ZERO,
-            (true, false) if is_running(JobKind::Open) || is_running(JobKind::Import) => wanted.min(POLL),
+            (true, false) if [JobKind::Open, JobKind::List, JobKind::Import].into_iter().any(is_running) => {
+                wanted.min(POLL)
+            }
             (true, false) if is_running(JobKind::Write) => wanted.min(WRITING_POLL),
             (true, false) => wanted,
         };
@@ -284,18 +300,26 @@ impl App {
             ui.ctx().request_repaint();
         }
         self.session.apply_all(actions);
-        ui::labels_ui(ui, viewport, &self.session.stage);
+        ui::labels_ui(ui, viewport, &self.session);
         viewport
     }
 
     fn update_title(&mut self) {
-        let name = self.session.document().title() + if self.session.editor.has_unsaved_edits() { "*" } else { "" };
+        let folder = self.session.shown_browser().map(|browser| file_title(&browser.folder));
+        let name = folder.unwrap_or_else(|| self.session.document().title())
+            + if self.session.editor.has_unsaved_edits() { "*" } else { "" };
         let title = if name.is_empty() { "rigscope".to_owned() } else { format!("{name} - rigscope") };
         if title != self.title {
             self.screen.window.set_title(&title);
             self.title = title;
         }
     }
+}
+
+/// Leaves room for a title bar and a task bar. The screen's size is not known everywhere.
+fn within_screen([width, height]: [f32; 2], screen: Option<[f32; 2]>) -> LogicalSize<f32> {
+    let [most_width, most_height] = screen.filter(|size| size[0] > 0.0 && size[1] > 0.0).unwrap_or([f32::MAX; 2]);
+    LogicalSize::new(width.min(most_width).max(1.0), height.min((most_height - 64.0).max(0.9 * most_height)).max(1.0))
 }
 
 /// It fails only once the loop has ended, when there is nobody left to tell.

@@ -47,6 +47,10 @@ pub(super) fn show(
             let picked = known.add_filter("All files", &["*"]).pick_file();
             std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
         }
+        Purpose::OpenFolder => {
+            let picked = dialog.pick_folder();
+            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
+        }
         Purpose::Add => {
             let picked = dialog.add_filter("Models", EXTENSIONS).add_filter("All files", &["*"]).pick_files();
             std::thread::spawn(move || answer(pollster::block_on(picked).unwrap_or_default()));

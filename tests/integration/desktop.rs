@@ -15,7 +15,7 @@ const POLL: Duration = Duration::from_millis(50);
 /// Without a frame for this long, the window counts as idle.
 const QUIET: Duration = Duration::from_millis(1500);
 /// Columns and rows of the screen that show the model and no panel.
-const VIEWPORT: [Range<usize>; 2] = [320..940, 40..580];
+const VIEWPORT: [Range<usize>; 2] = [320..940, 130..550];
 
 /// Ends its process when dropped.
 struct Running(Child);
@@ -87,6 +87,7 @@ impl Desktop {
         // With no session bus there is no portal, so the dialog is zenity's, on this display.
         app.env("DBUS_SESSION_BUS_ADDRESS", "disabled:").env("GDK_BACKEND", "x11").env("GSETTINGS_BACKEND", "memory");
         app.env("XDG_DATA_HOME", folder.path("data")).env_remove("XMODIFIERS").env_remove("GTK_IM_MODULE");
+        app.env("XDG_CACHE_HOME", folder.path("cache"));
         app.stdin(Stdio::null()).stderr(File::create(folder.path("app.log")).unwrap());
         adjust(&mut app);
         Self { app: Running(app.spawn().unwrap()), _server: server, display, folder }

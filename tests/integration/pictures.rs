@@ -222,3 +222,31 @@ fn video_goes_through_ffmpeg_and_a_failure_or_ctrl_c_leaves_the_old_file() {
     assert_eq!(std::fs::read_to_string(folder.path("out.mp4")).unwrap(), written);
     assert_eq!(names(&folder), ["flag.gltf", "out.mp4"]);
 }
+
+#[test]
+fn a_folder_makes_a_contact_sheet_with_a_tile_for_a_file_that_cannot_be_read() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("pack")).unwrap();
+    let mut flags = Vec::new();
+    for name in ["a", "b"] {
+        std::fs::copy(folder.path("flag.gltf"), folder.path(&format!("pack/{name}.gltf"))).unwrap();
+        folder.run("render pack --sheet -o out.png").succeeds();
+        flags.push(png(&folder, "out.png").pixels().filter(|pixel| **pixel == RED).count());
+    }
+    assert!(flags[0] > 1000 && flags[1] == 2 * flags[0], "{flags:?}");
+    let two = png(&folder, "out.png");
+    folder.write("pack/c.glb", "Not a model at all.");
+    folder.run("render pack --sheet -o out.png").succeeds();
+    assert!(png(&folder, "out.png").len() > two.len());
+    folder.run("render pack -o out.png").fails(2, &["--sheet"]);
+}
+
+#[test]
+fn joint_names_and_the_legend_are_written_only_when_asked_for() {
+    let folder = Folder::new();
+    for (flags, writing) in [("--bones", "--names"), ("--shading influences", "--legend")] {
+        let [plain, written] = ["", writing].map(|more| draw(&folder, &format!("--size 400x300 {flags} {more}")));
+        let differing = plain.pixels().zip(written.pixels()).filter(|(a, b)| a != b).count();
+        assert!((300..40_000).contains(&differing), "{writing}: {differing}");
+    }
+}

@@ -1,5 +1,6 @@
 //! The real window, driven by keyboard and mouse.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::desktop::{Desktop, Window};
@@ -82,11 +83,11 @@ fn play_and_pause(desktop: &Desktop) {
 
 /// The timeline spans the window, so a quarter of the way across is a quarter of the 2 s clip.
 fn scrub(desktop: &Desktop) {
-    desktop.send("mousemove 960 690 mousedown 1");
+    desktop.send("mousemove 960 630 mousedown 1");
     wait_for_position(desktop, 1.5);
     desktop.wait_until_idle();
     let [late_x, _] = flag_centre(desktop);
-    desktop.send("mousemove 320 690");
+    desktop.send("mousemove 320 630");
     wait_for_position(desktop, 0.5);
     desktop.wait_until("the pose to follow the drag", || flag_centre(desktop)[0] + 15 < late_x);
     desktop.send("mouseup 1");
@@ -155,7 +156,7 @@ fn a_half_written_file_leaves_the_model_and_the_whole_one_reloads_in_place() {
     let desktop = &Desktop::start(Folder::new(), "flag.gltf", |_| {});
     desktop.focus(FLAG);
     stop(desktop);
-    desktop.send("mousemove 960 690 click 1");
+    desktop.send("mousemove 960 630 click 1");
     wait_for_position(desktop, 1.5);
     let (position_s, centre) = (desktop.wait_until_idle().position_s, flag_centre(desktop));
 
@@ -183,4 +184,54 @@ fn edits_come_back_after_a_kill() {
     desktop.send("key k");
     desktop.focus(Window::Titled("flag.gltf\\* - rigscope"));
     Desktop::start(desktop.kill(), "", |_| {}).focus(Window::Titled("flag.gltf\\* - rigscope"));
+}
+
+/// How many separate runs of columns have a pixel of the flag's colour.
+fn flags_across(desktop: &Desktop) -> usize {
+    let lines: BTreeSet<usize> = desktop.pixels().into_iter().filter(|it| is_flag(it.1)).map(|it| it.0[0]).collect();
+    lines.iter().filter(|&&line| !lines.contains(&(line - 1))).count()
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool; scripts/test installs them and runs it"]
+fn a_folder_is_a_grid_whose_files_open_by_a_click_and_by_paging() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("pack")).unwrap();
+    folder.write("pack/a.glb", "Not a model at all.");
+    for name in ["b", "c", "d", "e"] {
+        std::fs::copy(folder.path("flag.gltf"), folder.path(&format!("pack/{name}.gltf"))).unwrap();
+    }
+    let desktop = &Desktop::start(folder, "pack", |_| {});
+    desktop.focus(Window::Titled("pack - rigscope"));
+    // The first two tiles are left of the pixels that are read.
+    desktop.wait_until("the thumbnails", || flags_across(desktop) == 3);
+    desktop.send("mousemove 450 150 click 1");
+    desktop.focus(Window::Titled("c.gltf - rigscope"));
+    desktop.send(&format!("mousemove 100 {} click 1", 100 + 22 * CROUCH));
+    desktop.wait_until("the other clip", || desktop.frames().last().is_some_and(|it| it.weight(CROUCH) == 1.0));
+    desktop.send("key Next");
+    desktop.focus(Window::Titled("d.gltf - rigscope"));
+    stop(desktop);
+    assert_eq!(desktop.wait_until_idle().weight(CROUCH), 1.0, "the clip of that name plays on");
+    desktop.send("key ctrl+b");
+    desktop.wait_until("the grid again", || flags_across(desktop) == 3);
+    assert_eq!(desktop.log().matches("previewed").count(), 5);
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool; scripts/test installs them and runs it"]
+fn clips_play_side_by_side_on_copies_until_told_to_stop() {
+    let desktop = &Desktop::start(Folder::new(), "flag.gltf", |_| {});
+    desktop.focus(FLAG);
+    stop(desktop);
+    let alone = flag_centre(desktop);
+    desktop.send("key v");
+    desktop.wait_until("two copies", || flags_across(desktop) == 2);
+    desktop.send("mousemove 500 630 click 1");
+    desktop.wait_until_idle();
+    let [leaning_x, _] = flag_centre(desktop);
+    desktop.send("key Home");
+    desktop.wait_until("the copies to follow the clock", || flag_centre(desktop)[0] + 5 < leaning_x);
+    desktop.send("key v Home");
+    desktop.wait_until("the camera to come back", || flags_across(desktop) == 1 && flag_centre(desktop) == alone);
 }

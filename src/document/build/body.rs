@@ -60,14 +60,9 @@ impl Body {
 fn giving_meshes(files: &[Imported<'_>]) -> Vec<bool> {
     let mut has_mesh = false;
     let gives = |(index, Imported { file, model, .. }): (usize, &Imported<'_>)| {
-        let gives = index == 0 || (!model.parts.is_empty() && (file.attach || (!has_mesh && has_visible_mesh(model))));
-        has_mesh |= gives && has_visible_mesh(model);
+        let gives = index == 0 || (!model.parts.is_empty() && (file.attach || (!has_mesh && model.has_surface())));
+        has_mesh |= gives && model.has_surface();
         gives
     };
     files.iter().enumerate().map(gives).collect()
-}
-
-/// Whether it has parts, other than those of no size that stand in for morphs in a file of clips.
-fn has_visible_mesh(model: &Model) -> bool {
-    model.part_ids().any(|part| model.mesh_of(part).positions.iter().any(|&position| position != glam::Vec3::ZERO))
 }

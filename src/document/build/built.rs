@@ -28,7 +28,7 @@ pub(crate) struct Built {
     pub(super) clip_files: Vec<usize>,
     /// The edits that could not be made.
     pub problems: Vec<Problem>,
-    /// Files that have changed and cannot be read now. The model has them as they last could be.
+    /// Files that cannot be read now. The model has them as they last could be, if they ever could.
     pub unreadable: Vec<Error>,
     pub work: Work,
 }

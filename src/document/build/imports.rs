@@ -1,7 +1,7 @@
 //! The first stage: each file as it is on its own, read again only once it has changed on disk.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 
@@ -11,12 +11,16 @@ use crate::document::keys::Keys;
 use crate::document::origin::Origin;
 use crate::document::recipe::File;
 use crate::document::setup_file::is_setup;
-use crate::import::{self, Options, Progress, Sources};
+use crate::import::{self, Builder, Options, Progress, Sources};
 use crate::model::Model;
 
 const SAMPLE: &[u8] = include_bytes!("../../../assets/sample.glb");
 /// How many imports are kept that the rig no longer uses, so that undoing a recent change reads nothing.
 const MOST_SPARE: usize = 4;
+
+/// Stands in for an added file that has never been read.
+static NOT_READ: LazyLock<Read> =
+    LazyLock::new(|| Read::new(Builder::default().build().expect("an empty model is sound"), Arc::default()));
 
 /// One of a rig's files with its model.
 pub(super) struct Imported<'a> {
@@ -24,8 +28,14 @@ pub(super) struct Imported<'a> {
     pub model: Arc<Model>,
     pub keys: Arc<Keys>,
     pub sources: Arc<Sources>,
-    /// Why the file cannot be read as it is now, if the model is from an earlier read.
+    /// Why the file cannot be read as it is now. The model is then from an earlier read, or else empty.
     pub failure: Option<Error>,
+}
+
+impl Imported<'_> {
+    pub fn was_never_read(&self) -> bool {
+        Arc::ptr_eq(&self.model, &NOT_READ.model)
+    }
 }
 
 /// Most recently used first.
@@ -62,16 +72,27 @@ impl Imports {
         };
         // Collected in two steps, so that of several failures it is always the first that is told.
         let entries: Vec<Result<Entry, Error>> = files.par_iter_mut().map(import).collect();
-        self.absorb(&Self(entries.into_iter().collect::<Result<_, _>>()?));
+        self.absorb(&Self(entries.into_iter().collect::<Result<_, _>>()?), files);
         Ok(())
     }
 
-    pub fn absorb(&mut self, other: &Self) {
-        for entry in &other.0 {
-            if !self.0.iter().any(|own| own.origin == entry.origin && own.options == entry.options) {
+    pub fn absorb(&mut self, other: &Self, files: &[File]) {
+        for file in files {
+            if self.read_of(file).is_none()
+                && let Some(entry) = other.0.iter().find(|entry| entry.is_of(file) && entry.last_good.is_some())
+            {
+                self.0.retain(|own| !own.is_of(file));
                 self.0.push(entry.clone());
             }
         }
+    }
+
+    fn read_of(&self, file: &File) -> Option<&Read> {
+        self.0.iter().find(|entry| entry.is_of(file))?.last_good.as_ref()
+    }
+
+    pub fn model_of(&self, file: &File) -> Option<&Arc<Model>> {
+        self.read_of(file).map(|read| &read.model)
     }
 
     pub fn distrust(&mut self) {
@@ -83,7 +104,7 @@ impl Imports {
         used.filter_map(Entry::last_tried).cloned().collect()
     }
 
-    /// Brings each of the files up to date. It fails for the first that has never been read.
+    /// Brings each of the files up to date. It fails only if the first has never been read: the rest can be done without.
     pub fn refresh<'a>(
         &mut self,
         files: &'a [File],
@@ -103,15 +124,15 @@ impl Imports {
         self.0.truncate(MOST_SPARE);
         self.0.splice(..0, used);
 
-        let imported = |file: &'a File| {
+        let imported = |(index, file): (usize, &'a File)| {
             let entry = self.0.iter().find(|entry| entry.is_of(file)).expect("every file was given an entry");
             let failure = entry.failure.as_ref().map(|(_, error)| error.clone());
-            match entry.last_good.clone() {
+            match entry.last_good.clone().or_else(|| (index > 0).then(|| NOT_READ.clone())) {
                 Some(Read { model, keys, sources }) => Ok(Imported { file, model, keys, sources, failure }),
                 None => Err(failure.expect("a file that was tried has a model or a failure")),
             }
         };
-        files.iter().map(imported).collect()
+        files.iter().enumerate().map(imported).collect()
     }
 }
 

@@ -83,8 +83,13 @@ impl Merged {
                     taken.insert(name.clone());
                     clips.push(Clip { name, ..clip.clone() });
                 }
-                all_findings.extend(map_findings(&report, binding));
-                all_findings.extend(findings(&report, binding.first_unbound));
+                if file.was_never_read() {
+                    let message = format!("{} cannot be read, so its clips are left out.", report.key.origin.title());
+                    all_findings.push(Finding::new("not-read", Severity::Error, message));
+                } else {
+                    all_findings.extend(map_findings(&report, binding));
+                    all_findings.extend(findings(&report, binding.first_unbound));
+                }
             }
             reports.push(report);
         }

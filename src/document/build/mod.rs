@@ -24,6 +24,7 @@ use super::error::Error;
 use super::keys::Keys;
 use super::recipe::{File, Rig};
 use crate::import::{Builder, Progress, Sources};
+use crate::model::Model;
 
 /// The results of earlier builds' stages. It changes how long a build takes, and what stands in for a file that can no
 /// longer be read, but nothing else. Cheap to clone.
@@ -42,9 +43,14 @@ impl Cache {
         self.imports.import_new(files, progress)
     }
 
-    /// Takes the imports that only `other` has.
-    pub fn absorb(&mut self, other: &Self) {
-        self.imports.absorb(&other.imports);
+    /// Takes the imports of these files that only `other` has.
+    pub fn absorb(&mut self, other: &Self, files: &[File]) {
+        self.imports.absorb(&other.imports, files);
+    }
+
+    /// The file as it is on its own, if it has been read.
+    pub fn model_of(&self, file: &File) -> Option<&Arc<Model>> {
+        self.imports.model_of(file)
     }
 
     /// Makes the next build read every file, even those that seem the same, and do without a texture that is damaged.

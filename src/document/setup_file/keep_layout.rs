@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
+use toml_edit::{Array, DocumentMut, Item, Key, RawString, Table, TableLike, Value};
 
 /// Lists whose items we may write in another order or number than the user did, so that `before` is no guide to theirs.
 const REGROUPED_LISTS: [&str; 5] = ["attach", "imports", "joints", "hidden", "unmarked"];
@@ -23,7 +23,7 @@ pub(super) fn rewrite(text: &str, before: &DocumentMut, after: &DocumentMut) -> 
 
 fn update_table(own: &mut dyn TableLike, before: &dyn TableLike, after: &dyn TableLike) {
     for (key, _) in before.iter().filter(|(key, _)| !after.contains_key(key)) {
-        own.remove(key);
+        remove_key(own, key);
     }
     for (key, new) in after.iter() {
         let old = before.get(key);
@@ -38,6 +38,22 @@ fn update_table(own: &mut dyn TableLike, before: &dyn TableLike, after: &dyn Tab
             }
         }
     }
+}
+
+/// The comments above it may be about more than it, as those at the top of a file are, so they pass to the next key.
+fn remove_key(own: &mut dyn TableLike, key: &str) {
+    let lines_above = |key: &Key| key.leaf_decor().prefix().and_then(RawString::as_str).unwrap_or_default().to_owned();
+    let comments = own.key(key).map(lines_above).filter(|text| text.contains('#'));
+    let next = own.iter().map(|(key, _)| key.to_owned()).skip_while(|other| other != key).nth(1);
+    own.remove(key);
+    let Some(((mut key, item), comments)) = next.and_then(|next| own.get_key_value_mut(&next)).zip(comments) else {
+        return;
+    };
+    let decor = match item.as_array_of_tables_mut().and_then(|sections| sections.get_mut(0)) {
+        Some(section) => section.decor_mut(),
+        None => key.leaf_decor_mut(),
+    };
+    decor.set_prefix(comments + decor.prefix().and_then(RawString::as_str).unwrap_or_default());
 }
 
 fn update_item(own: &mut Item, before: Option<&Item>, after: &Item) {

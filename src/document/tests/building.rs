@@ -62,7 +62,7 @@ fn removing_a_file_keeps_each_cue_on_its_own_clip_whatever_that_is_then_called()
     assert_eq!(fewer.setup.layers[0].cues, [Cue::new(ClipId(1), 1.0, 0.0)]);
     assert_eq!(fewer.problems[0].to_string(), "there is no clip \"go\" of walk");
 
-    let add_again = Change::AddFiles(vec![all.recipe.rig.files[1].clone()]);
+    let add_again = Change::AddFiles(vec![all.recipe.rig.files[1].clone()], Vec::new());
     let again = changed(files(), [add_layer, Change::RemoveFile(file_key("walk")), add_again]);
     assert_eq!(again.setup.layers[0].cues, [2, 1].map(|clip| Cue::new(ClipId(clip), 1.0, 0.0)));
 }

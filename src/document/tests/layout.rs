@@ -94,3 +94,9 @@ fn what_is_new_joins_its_kind_in_the_form_that_the_user_chose() {
         );
     assert_eq!(text, wanted);
 }
+
+#[test]
+fn the_comment_above_a_key_that_goes_stays() {
+    let saved = saved_after(TYPED, |playback| playback.skinning = None);
+    assert_eq!(saved, TYPED.replace("skinning = 'DQ'  # Elbows collapse otherwise.\n", ""));
+}

@@ -154,3 +154,35 @@ fn the_shadow_lies_under_the_posed_skin_and_pales_with_height() {
     assert_pixel(&from_above(0.636, Quality::High), [0.5, 0.4], dimmed(1.0 - 0.5 * 0.25));
     assert_pixel(&from_above(0.0, Quality::Medium), [0.5, 0.4], LIGHT_BACKGROUND);
 }
+
+#[test]
+fn at_high_quality_a_posed_part_shades_the_one_behind_but_a_hole_does_not_and_nothing_shades_itself() {
+    let grey = Material { base_color: Vec4::splat(0.5), ..Material::default() };
+    let pictures = |alpha: f32| {
+        let mut builder = rigid([(square(0.9), grey.clone(), Transform::IDENTITY)]);
+        let card = Material { alpha: AlphaMode::Mask(0.5), base_color: Vec3::ONE.extend(alpha), ..grey.clone() };
+        let (mesh, joint) = (
+            painted(&mut builder, weighted(square(0.1), |_| 0), card),
+            builder.add_node("joint", None, Transform::IDENTITY),
+        );
+        builder.add_part(mesh, joint, Some(Skin::new([(joint, Affine3A::IDENTITY)])));
+        let model = builder.build().unwrap();
+        let mut pose = Pose::rest(&model);
+        // From here, the key light at (-0.48, 0.6, 0.64) throws its shadow on the origin.
+        pose.set_local(joint, shifted(-0.36, 0.45, 0.48));
+        [Quality::Medium, Quality::High].map(|quality| {
+            let mut shot = front_view(&model);
+            (shot.view.quality, shot.view.has_floor) = (quality, false);
+            draw_with(&model, &Palette::new(&model, &pose), &shot)
+        })
+    };
+    let [medium, high] = pictures(1.0);
+    // The room and the fill give 0.32. Half of the 97.5% that is not mirrored is 0.156, and the highlight adds 0.006.
+    // The tone curve takes 0.04, which leaves 0.122, or 98/255 in sRGB.
+    assert!(at(&high, [0.0, 0.0])[1].abs_diff(98) <= 2, "{:?}", at(&high, [0.0, 0.0]));
+    for lit in [[0.15, 0.0], [-0.15, 0.0], [0.0, -0.15], [0.6, 0.6], [-0.42, 0.52]] {
+        assert_pixel(&high, lit, at(&medium, lit));
+    }
+    let [medium, high] = pictures(0.0);
+    assert!(medium == high);
+}

@@ -25,11 +25,21 @@ pub(crate) struct Figure {
     pub shapes: Arc<BoneShapes>,
     /// The joint that carries the character, unless the recipe names another.
     root: Option<NodeId>,
+    /// The rest pose; or for bare bones, which often rest in a heap, the start of the first clip.
+    pub(super) standing: Arc<Palette>,
 }
 
 impl Figure {
     pub fn new(model: &Model) -> Self {
-        Self { shapes: Arc::new(BoneShapes::new(model)), root: anim::root_node(model) }
+        let mut pose = Pose::rest(model);
+        if !model.has_surface() && !model.clips.is_empty() {
+            anim::sample(model, ClipId(0), 0.0, &mut pose);
+        }
+        Self {
+            shapes: Arc::new(BoneShapes::new(model)),
+            root: anim::root_node(model),
+            standing: Arc::new(Palette::new(model, &pose)),
+        }
     }
 }
 
@@ -90,6 +100,35 @@ impl Character {
         self.setup().root.or(self.figure.root)
     }
 
+    /// As it plays, which is in place if the user has asked to see it so.
+    pub fn root_motion(&self) -> RootMotion {
+        self.transport.mixer.setup().root_motion
+    }
+
+    /// How far a pose has taken the character from where it stands. Sway, crouches and hops do not count, so that a
+    /// camera which follows this is still for them.
+    pub(super) fn travel_in(&self, palette: &Palette) -> Vec3 {
+        let offset = |root: NodeId| {
+            palette.model_from_node[root.0].translation - self.figure.standing.model_from_node[root.0].translation
+        };
+        let (offset, size) =
+            (self.root().map(offset).filter(|it| it.is_finite()).map_or(Vec3::ZERO, Vec3::from), self.shapes().size);
+        let ground = offset.with_y(0.0);
+        (ground - ground.clamp_length_max(0.08 * size)).with_y(offset.y - offset.y.clamp(-0.5 * size, 0.2 * size))
+    }
+
+    /// A clip on its own at a time on the ruler, round which it loops if the transport does.
+    pub(super) fn palette_of(&self, clip: ClipId, time_s: f64) -> Palette {
+        let (model, mut pose, mut palette) = (self.model(), Pose::default(), Palette::default());
+        let duration_s = f64::from(model.clips[clip.0].duration_s);
+        let wraps = self.transport.looping && duration_s > 0.0 && time_s > duration_s;
+        anim::sample(model, clip, (if wraps { time_s % duration_s } else { time_s }) as f32, &mut pose);
+        self.setup().apply_turns(&mut pose);
+        self.document.configure(&mut palette);
+        palette.update(model, &pose);
+        palette
+    }
+
     pub fn is_animated(&self) -> bool {
         self.shown_pose == ShownPose::Animated
     }
@@ -126,7 +165,7 @@ impl Character {
         self.palette.update(model, &self.pose);
         self.pose_time = started.elapsed();
 
-        let is_carried = self.is_animated() && document.setup.root_motion == RootMotion::Accumulate;
+        let is_carried = self.is_animated() && self.root_motion() == RootMotion::Accumulate;
         let (mixer, now_s) = self.transport.timeline_mut();
         self.carried = if is_carried { mixer.travel(model, now_s) } else { Affine3A::IDENTITY };
     }

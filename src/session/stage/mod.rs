@@ -1,7 +1,9 @@
 //! What is on show, and how. Nothing here is undone or saved.
 
 mod character;
+mod framing;
 mod overlays;
+mod play_command;
 mod ruler_keys;
 mod selection;
 mod state;
@@ -9,8 +11,8 @@ mod transport;
 mod viewport;
 
 pub(crate) use character::{Character, Figure, ShownPose};
-pub(crate) use overlays::{CrowdCounts, CrowdSize, CrowdView};
+pub(crate) use overlays::{ClipGrid, CrowdCounts, CrowdSize, CrowdView};
+pub(crate) use play_command::{Mode, PlayCommand};
 pub(crate) use selection::{Focus, Picked};
 pub(crate) use state::{Stage, StageAction, Toggle};
-pub(crate) use transport::{Mode, PlayCommand};
-pub(crate) use viewport::CameraMove;
+pub(crate) use viewport::{CameraMove, Travel};

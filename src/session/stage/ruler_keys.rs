@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::transport::{Mode, NEAR_S, Transport, heaviest_clip};
+use super::play_command::Mode;
+use super::transport::{NEAR_S, Transport, heaviest_clip};
 use crate::anim::Source;
 use crate::model::{ClipId, NodeId};
 

@@ -1,7 +1,9 @@
 //! What the user has clicked: a joint, a vertex, or something in the recipe.
 
+use std::collections::BTreeSet;
+
 use crate::document::{Document, Id, Keyed};
-use crate::model::{Model, NodeId, PartId};
+use crate::model::{ClipId, Model, NodeId, PartId};
 use crate::scene::{Stretch, Vertex};
 
 /// What the inspector shows.
@@ -40,6 +42,8 @@ pub(crate) struct Selection {
     pub focus: Focus,
     pub joint: Option<NodeId>,
     pub picked: Option<Picked>,
+    /// Those that play side by side: none, or two or more.
+    pub clips: BTreeSet<ClipId>,
     /// The finding that was last gone to.
     pub finding: Option<usize>,
     /// That finding's part, which is drawn even if the recipe hides it.
@@ -63,6 +67,7 @@ impl Selection {
     pub(super) fn carry(&mut self, from: &Document, to: &Document) {
         let part = |part: PartId| part.carried(from.keys(), to.keys());
         self.joint = self.joint.and_then(|joint| joint.carried(from.keys(), to.keys()));
+        self.clips = self.clips.iter().filter_map(|clip| clip.carried(from.keys(), to.keys())).collect();
         (self.finding, self.revealed) = (None, self.revealed.and_then(part));
         self.picked = self.picked.take().and_then(|Picked { vertex, .. }| {
             let part = part(vertex.part).filter(|&part| vertex.index < to.model().mesh_of(part).positions.len())?;

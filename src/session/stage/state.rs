@@ -1,19 +1,21 @@
 //! The stage's parts, and the actions that change what is shown.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use super::character::{Character, Figure, ShownPose};
 use super::overlays::{CrowdSize, Overlays};
+use super::play_command::{Mode, PlayCommand};
 use super::selection::{Focus, Selection};
-use super::transport::{Mode, PlayCommand, Transport};
-use super::viewport::{CameraMove, Viewport};
+use super::transport::Transport;
+use super::viewport::{CameraMove, Travel, Viewport};
 use crate::anim;
 use crate::document::{Document, Keyed};
-use crate::model::{Bounds, ClipId, Model, NodeId, PartId, Place};
-use crate::scene::{Actor, Extras, Look, Scene, ShadingMode};
+use crate::model::{ClipId, Model, NodeId, PartId, Place};
+use crate::scene::{Actor, Extras, Look, Scene, ShadingMode, View};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum StageAction {
@@ -29,6 +31,11 @@ pub(crate) enum StageAction {
     /// Pauses in the Clip view at a clip's own time.
     ShowMoment(ClipId, f32),
     ShowPose(ShownPose),
+    /// Plays these side by side, or with fewer than two ends that.
+    SelectClips(BTreeSet<ClipId>),
+    /// Shows a clip as a ghost over the one that plays.
+    GhostClip(Option<ClipId>),
+    Travel(Travel),
     KeepTrail(NodeId, bool),
     SetBackground(Option<[u8; 3]>),
     Shade(ShadingMode),
@@ -48,7 +55,6 @@ pub(crate) enum Toggle {
     SeeThrough,
     Grid,
     Orthographic,
-    FollowRoot,
     RootPath,
     Ghosts,
     Trails,
@@ -105,15 +111,25 @@ impl Stage {
         &self.character.transport
     }
 
-    /// Carries over the choices that are about the user and not about the model.
-    pub fn take_display_settings_from(&mut self, other: &Self) {
+    /// Carries over the choices that are about the user and not about the model. With `whole_view`, also the overlays, the
+    /// side that is seen, and the clip of the same name.
+    pub fn take_view_from(&mut self, other: &Self, whole_view: bool) -> Result<(), anim::Error> {
         let (own, theirs) = (&mut self.look.bones, &other.look.bones);
-        own.visible |= theirs.visible && !other.character.model().parts.is_empty();
+        own.visible |= theirs.visible && other.model().has_surface();
         (own.names, own.axes, own.deforming_only) = (theirs.names, theirs.axes, theirs.deforming_only);
         self.look.shading = other.look.shading;
-        self.viewport.view = crate::scene::View { camera: self.viewport.view.camera, ..other.viewport.view.clone() };
+        self.viewport.view = View { camera: self.viewport.view.camera, ..other.viewport.view.clone() };
         self.overlays.crowd = other.overlays.crowd.switched_off();
-        self.character.transport.fade_s = other.character.transport.fade_s;
+        self.character.transport.fade_s = other.transport().fade_s;
+        if whole_view && !other.document().built.files.is_empty() {
+            self.overlays.take_switches_from(&other.overlays);
+            self.viewport.view.camera.take_angles_from(&other.viewport.set_aside.unwrap_or(other.viewport.view.camera));
+            self.character.transport.take_playback_from(other.transport())?;
+            self.character.shown_pose = other.character.shown_pose;
+            self.selection.joint =
+                other.selection.joint.and_then(|it| it.carried(other.document().keys(), self.document().keys()));
+        }
+        self.apply(StageAction::Travel(other.viewport.travel))
     }
 
     /// Goes on with another document, keeping the user's place. `figure` is that of its model, if that is a new one.
@@ -127,7 +143,9 @@ impl Stage {
             self.selection.carry(&old, document);
             let trails = &mut self.overlays.motion.kept_trails;
             *trails = trails.iter().filter_map(|joint| joint.carried(old.keys(), document.keys())).collect();
-            self.look.bones.visible |= document.model().parts.is_empty();
+            let ghost = &mut self.overlays.motion.ghost_clip;
+            *ghost = ghost.and_then(|clip| clip.carried(old.keys(), document.keys()));
+            self.look.bones.visible |= !document.model().has_surface();
             if old.model().choices.model.chosen != document.model().choices.model.chosen {
                 // Another character altogether, which is framed as a newly opened one is.
                 (self.selection.joint, self.selection.picked, self.viewport.size) = (None, None, Vec2::ZERO);
@@ -160,11 +178,18 @@ impl Stage {
     }
 
     pub fn apply(&mut self, action: StageAction) -> Result<(), anim::Error> {
+        let changes_path = matches!(
+            action,
+            StageAction::Play(PlayCommand::Crossfade(_) | PlayCommand::CrossfadeToBlend(_) | PlayCommand::SetMode(_))
+        );
         let (moved, character, selection) = (!action.keeps_motion(), &mut self.character, &mut self.selection);
         match action {
             StageAction::Play(command) => {
                 if command.shows_animation() {
                     character.shown_pose = ShownPose::Animated;
+                }
+                if matches!(command, PlayCommand::Crossfade(_)) {
+                    selection.clips.clear();
                 }
                 character.transport.apply(command, character.ruler_keys.steps())?;
             }
@@ -183,6 +208,14 @@ impl Stage {
                 character.shown_pose = pose;
                 character.transport.playing &= pose == ShownPose::Animated;
             }
+            StageAction::SelectClips(clips) => self.select_clips(clips)?,
+            StageAction::GhostClip(clip) => self.overlays.motion.ghost_clip = clip,
+            StageAction::Travel(travel) => {
+                character.transport.set_in_place(travel == Travel::InPlace)?;
+                self.viewport.travel = travel;
+                self.refresh(true);
+                self.frame_all();
+            }
             StageAction::KeepTrail(joint, keep) => {
                 let trails = &mut self.overlays.motion.kept_trails;
                 trails.remove(&joint);
@@ -194,6 +227,9 @@ impl Stage {
             StageAction::SizeCrowd(size) => self.set_crowd(self.overlays.crowd.is_on(), size),
         }
         self.refresh(moved);
+        if changes_path && self.viewport.loses_sight(&self.character) {
+            self.frame_all();
+        }
         Ok(())
     }
 
@@ -210,6 +246,7 @@ impl Stage {
             picked: None,
             finding: Some(index),
             revealed: place.part,
+            clips: BTreeSet::new(),
         };
         if let Some((part, vertex)) = place.part.zip(place.vertex) {
             self.selection.pick(self.character.model(), part, vertex);
@@ -221,38 +258,22 @@ impl Stage {
         }
         self.refresh(true);
 
-        let (model, palette) = (self.character.model(), &self.character.palette);
-        let mut points: Vec<Vec3> = Vec::from_iter(place.node.map(|node| self.character.position(node)));
-        match (&self.selection.picked, place.part) {
-            (Some(picked), _) => points.extend(picked.vertex.positions(model, palette)),
-            (None, Some(part)) => points.extend(anim::deform(model, palette, part).positions),
-            (None, None) => {}
-        }
-        // Enough of the surroundings to tell where on the character this is.
-        let (bounds, margin) = (Bounds::from_iter(points.iter().copied()), 0.16 * self.character.shapes().size);
-        if !bounds.is_empty() {
-            points.extend([bounds.center() - margin, bounds.center() + margin]);
-            self.viewport.frame(&points);
-        }
+        let mut points = place.part.map(|part| self.points_of_part(part)).unwrap_or_default();
+        points.extend(place.node.map(|node| self.character.position(node)));
+        self.viewport.frame_detail(points, 2.0 * self.character.shapes().size);
         Ok(())
     }
 
-    fn move_camera(&mut self, movement: CameraMove) {
-        let (camera, character) = (&mut self.viewport.view.camera, &self.character);
-        match movement {
-            CameraMove::Orbit(drag) => camera.orbit(drag),
-            CameraMove::Pan(drag) => camera.pan(drag),
-            CameraMove::Zoom(factor) => camera.zoom(factor),
-            CameraMove::LookFrom(viewpoint) => {
-                camera.look_from(viewpoint);
-                self.move_camera(CameraMove::FrameAll);
-            }
-            CameraMove::FrameAll => {
-                let alone = || self.look.points(character.model(), character.shapes(), &character.palette);
-                self.viewport.frame(&self.overlays.crowd.corners(character).unwrap_or_else(alone));
-            }
-            CameraMove::Resize(size) => self.viewport.resize(size, character, &self.look),
+    /// The longest gives the ruler. One clip alone is simply played.
+    fn select_clips(&mut self, clips: BTreeSet<ClipId>) -> Result<(), anim::Error> {
+        let duration_s = |clip: &ClipId| self.model().clips[clip.0].duration_s;
+        let longest = clips.iter().copied().max_by(|a, b| duration_s(a).total_cmp(&duration_s(b)));
+        if let Some(longest) = longest {
+            self.show_moment(longest, 0.0)?;
+            self.character.transport.playing = true;
         }
+        self.selection.clips = clips;
+        Ok(())
     }
 
     /// Frames what is then drawn, if that changes.
@@ -280,7 +301,6 @@ impl Stage {
             Toggle::SeeThrough => look.shading.see_through,
             Toggle::Grid => viewport.view.grid,
             Toggle::Orthographic => viewport.view.camera.orthographic,
-            Toggle::FollowRoot => viewport.is_following(),
             Toggle::RootPath => overlays.shows_root_path,
             Toggle::Ghosts => overlays.motion.shows_ghosts,
             Toggle::Trails => overlays.motion.shows_trails,
@@ -303,7 +323,6 @@ impl Stage {
             Toggle::SeeThrough => self.look.shading.see_through = on,
             Toggle::Grid => self.viewport.view.grid = on,
             Toggle::Orthographic => self.viewport.view.camera.orthographic = on,
-            Toggle::FollowRoot => self.viewport.set_following(on),
             Toggle::RootPath => overlays.shows_root_path = on,
             Toggle::Ghosts => overlays.motion.shows_ghosts = on,
             Toggle::Bounds => overlays.motion.shows_bounds = on,
@@ -317,9 +336,14 @@ impl Stage {
 
     /// What to draw now.
     pub fn scene(&self) -> Scene<'_> {
-        let character = &self.character;
-        let actor = Actor::new(character.model(), character.shapes(), &character.palette, &self.look);
-        self.viewport.view.scene(vec![Actor { extras: self.extras(), ..actor }], self.viewport.size)
+        let (model, shapes, view) = (self.model(), self.character.shapes(), &self.viewport.view);
+        let actors = match &self.overlays.clip_grid.lineup {
+            Some(lineup) => lineup.actors(model, shapes, &self.look, view.camera.rotation()),
+            None => {
+                vec![Actor { extras: self.extras(), ..Actor::new(model, shapes, &self.character.palette, &self.look) }]
+            }
+        };
+        view.scene(actors, self.viewport.size)
     }
 
     pub fn extras(&self) -> Extras {
@@ -331,7 +355,7 @@ impl Stage {
     }
 
     /// Brings everything that is derived up to date. `moved` if more than the time or the look has changed.
-    fn refresh(&mut self, moved: bool) {
+    pub(super) fn refresh(&mut self, moved: bool) {
         if moved {
             let document = &self.character.document;
             self.selection.check_focus(document);
@@ -344,5 +368,6 @@ impl Stage {
         self.character.update_pose();
         self.viewport.follow(&self.character);
         self.overlays.update(&mut self.character, &self.look, moved);
+        self.update_clip_grid(moved);
     }
 }

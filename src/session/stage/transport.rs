@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::anim::{self, Crossing, Cue, Mixer, Player, Playing, Setup, Source, Wait};
+use super::play_command::{Mode, PlayCommand};
+use crate::anim::{self, Crossing, Cue, Mixer, Player, Playing, RootMotion, Setup, Source, Wait};
 use crate::document::{Document, Id, SourceSpec};
 use crate::model::{Clip, ClipId, NodeId, Pose};
 
@@ -12,47 +13,6 @@ const LEAD_IN_S: f64 = 1.0;
 pub(super) const NEAR_S: f64 = 2e-4;
 /// How long a marker glows after it is passed.
 const FLASH_S: f64 = 0.45;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Mode {
-    /// One source at a time, from the clip list. Finished fades are forgotten.
-    Clip,
-    /// The setup's whole timeline.
-    Mix,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum PlayCommand {
-    /// Fades to a clip in the Clip view, and plays.
-    Crossfade(ClipId),
-    /// The same for one of the recipe's blends.
-    CrossfadeToBlend(Id),
-    /// Puts a clip in place of what the Clip view plays, at the same moment.
-    Swap(ClipId),
-    TogglePlay,
-    /// Pauses at the start.
-    Stop,
-    /// Pauses at a time on the ruler.
-    Seek(f64),
-    StepFrames(i32),
-    /// To the next key or the one before: the selected joint's, if it has any.
-    StepKey {
-        forwards: bool,
-    },
-    SetLooping(bool),
-    SetSpeed(f64),
-    SetFade(f64),
-    /// What the Clip view's crossfades wait for.
-    SetWait(Option<Wait>),
-    SetMode(Mode),
-}
-
-impl PlayCommand {
-    /// Whether it makes no sense while the rest or bind pose is shown.
-    pub(super) fn shows_animation(&self) -> bool {
-        !matches!(self, Self::SetLooping(_) | Self::SetSpeed(_) | Self::SetFade(_) | Self::SetWait(_))
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct Transport {
@@ -69,6 +29,12 @@ pub(crate) struct Transport {
     /// Which of the recipe's blends the Clip view plays, if any.
     blend: Option<Id>,
     mix_time_s: f64,
+    /// It lasts until another clip plays.
+    clip_range_s: Option<[f64; 2]>,
+    /// The joint that carries the character, unless the recipe names another.
+    root: Option<NodeId>,
+    /// Whether travel is taken out, whatever the recipe says.
+    in_place: bool,
     /// The markers that were just passed, and how bright each still is, from 1 down to 0.
     flashes: Vec<(usize, f32)>,
     /// The two cues of the last crossfade, timed as it happened.
@@ -91,11 +57,14 @@ impl Transport {
             document: document.clone(),
             blend: None,
             mix_time_s: 0.0,
+            clip_range_s: None,
+            root,
+            in_place: false,
             flashes: Vec::new(),
             wait: None,
             crossfade: None,
         };
-        transport.take_setup(root)?;
+        transport.take_setup()?;
         let blend = playback.blends.iter().rev().find_map(|(id, blend)| Some((id, blend.resolve_in(document.keys())?)));
         let first_clip = model.clips.iter().position(Clip::moves).or((!model.clips.is_empty()).then_some(0));
         transport.blend = blend.as_ref().map(|(id, _)| *id);
@@ -107,12 +76,13 @@ impl Transport {
 
     /// The same moment of the same thing, in another document.
     pub(super) fn carried_to(&self, document: Arc<Document>, root: Option<NodeId>) -> Result<Self, anim::Error> {
-        let mut next = Self { document: document.clone(), ..self.clone() };
+        let mut next = Self { document: document.clone(), root, ..self.clone() };
         if Arc::ptr_eq(&self.document.built.model, &document.built.model) {
-            next.take_setup(root)?;
+            next.take_setup()?;
         } else {
             let fresh = Self::new(document.clone(), root)?;
             (next.player, next.mixer, next.crossfade) = (fresh.player, fresh.mixer, None);
+            next.take_setup()?;
             next.player.set_speed(self.speed);
             next.player.set_looping(self.looping);
             match self.clip_source().and_then(|source| source.resolve_in(document.keys())) {
@@ -132,9 +102,29 @@ impl Transport {
         Ok(next)
     }
 
+    /// Plays as `other` does, and its clip if there is one of that name.
+    pub(super) fn take_playback_from(&mut self, other: &Self) -> Result<(), anim::Error> {
+        self.apply(PlayCommand::SetLooping(other.looping), &[])?;
+        self.apply(PlayCommand::SetSpeed(other.speed), &[])?;
+        let name = other.main_clip().map(|clip| &other.document.model().clips[clip.0].name);
+        if let Some(clip) = name.and_then(|name| self.document.model().find_clip(name)) {
+            self.cut_to(clip, if other.playing { 0.0 } else { other.position_s() })?;
+            self.playing = other.playing;
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_in_place(&mut self, in_place: bool) -> Result<(), anim::Error> {
+        self.in_place = in_place;
+        self.take_setup()
+    }
+
     /// The Clip view follows all of a setup but its cues.
-    fn take_setup(&mut self, root: Option<NodeId>) -> Result<(), anim::Error> {
-        let mut setup = Setup { root: self.document.setup.root.or(root), ..self.document.setup.clone() };
+    fn take_setup(&mut self) -> Result<(), anim::Error> {
+        let mut setup = Setup { root: self.document.setup.root.or(self.root), ..self.document.setup.clone() };
+        if self.in_place {
+            setup.root_motion = RootMotion::InPlace;
+        }
         self.mixer.set_setup(self.document.model(), setup.clone())?;
         setup.layers.retain(|layer| !layer.morphs.is_empty());
         setup.layers.iter_mut().for_each(|layer| (layer.cues, layer.solo) = (Vec::new(), false));
@@ -183,9 +173,21 @@ impl Transport {
         blend.or_else(|| Some(SourceSpec::of(self.player.source()?, self.document.keys())))
     }
 
-    /// The part of the Mix view's timeline that plays.
+    /// The part of the ruler that the user has chosen to play, if any.
+    pub fn chosen_range_s(&self) -> Option<[f64; 2]> {
+        match self.mode {
+            Mode::Clip => self
+                .clip_range_s
+                .map(|ends_s| ends_s.map(|it| it.min(self.player.duration_s())))
+                .filter(|[from, to]| from < to),
+            Mode::Mix => self.document.recipe.playback.loop_range_s,
+        }
+    }
+
+    /// The part of the ruler that plays.
     pub fn range_s(&self) -> [f64; 2] {
-        self.document.recipe.playback.loop_range_s.unwrap_or([0.0, self.mixer.duration_s()])
+        let whole_s = if self.mode == Mode::Clip { self.player.duration_s() } else { self.mixer.duration_s() };
+        self.chosen_range_s().unwrap_or([0.0, whole_s])
     }
 
     /// How brightly a marker glows, from 0 to 1.
@@ -278,7 +280,7 @@ impl Transport {
             *glow > 0.0
         });
         let crossed = match self.mode {
-            Mode::Clip => self.player.tick(step_s).to_vec(),
+            Mode::Clip => self.advance_clip(step_s),
             Mode::Mix => self.advance_mix(step_s * self.speed),
         };
         for crossing in crossed {
@@ -286,6 +288,20 @@ impl Transport {
             self.flashes.push((crossing.marker, 1.0));
         }
         self.playing = self.speed != 0.0 && !self.has_ended();
+    }
+
+    fn advance_clip(&mut self, step_s: f64) -> Vec<Crossing> {
+        let Some([start_s, end_s]) = self.chosen_range_s() else { return self.player.tick(step_s).to_vec() };
+        let (from_s, forwards) = (self.player.position_s(), self.speed >= 0.0);
+        let to_s = from_s.clamp(start_s, end_s) + step_s * self.speed;
+        let crossed = self.player.tick(step_s).to_vec();
+        if !(start_s - NEAR_S..=end_s + NEAR_S).contains(&from_s) {
+            self.player.seek(if forwards { start_s } else { end_s });
+        } else if !(start_s..=end_s).contains(&to_s) {
+            let wrapped_s = start_s + (to_s - start_s).rem_euclid(end_s - start_s);
+            self.player.seek(if self.looping { wrapped_s } else { to_s.clamp(start_s, end_s) });
+        }
+        crossed
     }
 
     fn advance_mix(&mut self, step_s: f64) -> Vec<Crossing> {
@@ -303,10 +319,10 @@ impl Transport {
     fn has_ended(&self) -> bool {
         let [start_s, end_s] = self.range_s();
         match self.mode {
-            Mode::Clip => !self.player.is_active(),
-            Mode::Mix if self.looping => end_s == start_s,
-            Mode::Mix if self.speed < 0.0 => self.mix_time_s <= start_s,
-            Mode::Mix => self.mix_time_s >= end_s,
+            Mode::Clip if self.chosen_range_s().is_none() => !self.player.is_active(),
+            _ if self.looping => end_s == start_s,
+            _ if self.speed < 0.0 => self.position_s() <= start_s + 1e-9,
+            _ => self.position_s() >= end_s - 1e-9,
         }
     }
 
@@ -359,21 +375,24 @@ impl Transport {
             PlayCommand::SetFade(fade_s) => self.fade_s = fade_s,
             PlayCommand::SetWait(wait) => self.wait = wait,
             PlayCommand::SetMode(mode) => self.mode = mode,
+            PlayCommand::SetClipRange(range_s) => self.clip_range_s = range_s,
         }
         Ok(())
     }
 
     pub(super) fn cut_to(&mut self, clip: ClipId, time_s: f64) -> Result<(), anim::Error> {
         self.player.play(clip, self.looping)?;
-        (self.mode, self.blend) = (Mode::Clip, None);
+        (self.mode, self.blend, self.clip_range_s) = (Mode::Clip, None, None);
         self.pause_at(time_s);
         Ok(())
     }
 
     fn rewind(&mut self) {
+        let start_s = self.range_s()[usize::from(self.speed < 0.0)];
         match self.mode {
-            Mode::Clip => self.player.reset(),
-            Mode::Mix => self.mix_time_s = self.range_s()[usize::from(self.speed < 0.0)],
+            Mode::Clip if self.chosen_range_s().is_none() => self.player.reset(),
+            Mode::Clip => self.player.seek(start_s),
+            Mode::Mix => self.mix_time_s = start_s,
         }
     }
 
@@ -406,7 +425,7 @@ impl Transport {
         // With no time passing, a fade would never show the clip.
         let (fade_s, wait) = if self.speed == 0.0 { (0.0, Some(Wait::Now)) } else { (self.fade_s, self.wait.clone()) };
         self.player.crossfade_at(to, fade_s, self.looping, wait)?;
-        (self.mode, self.playing, self.blend) = (Mode::Clip, true, blend);
+        (self.mode, self.playing, self.blend, self.clip_range_s) = (Mode::Clip, true, blend, None);
         Ok(())
     }
 }

@@ -1,23 +1,40 @@
-//! The camera: moving it, framing the model in it, and following the root.
+//! The camera: moving it, framing things in it, and keeping a character that travels in sight.
 
 use glam::{Vec2, Vec3};
 
 use super::character::Character;
-use crate::anim::{self, RootMotion};
-use crate::model::{Bounds, Model, Palette, Pose};
-use crate::scene::{Look, Projection, View, Viewpoint};
+use super::overlays::travels;
+use crate::anim::RootMotion;
+use crate::model::{Bounds, Model, Palette};
+use crate::scene::{Camera, Look, Projection, View, Viewpoint};
 
+/// Drags and places are in viewport heights, with Y down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum CameraMove {
-    /// In viewport heights, with Y down.
     Orbit(Vec2),
     Pan(Vec2),
-    /// Above 1 comes closer.
-    Zoom(f32),
+    /// Above 1 comes closer, towards a place that is measured from the viewport's middle.
+    Zoom(f32, Vec2),
+    /// Centres a point, to orbit round it.
+    Pivot(Vec3),
     FrameAll,
+    /// The selected vertex, part or joint, or with none everything.
+    FrameSelection,
     LookFrom(Viewpoint),
+    /// From the end of one of the model's axes.
+    LookFromAxis(Vec3),
     /// The viewport has this size in points. The first one frames the model.
     Resize(Vec2),
+}
+
+/// How a clip that travels is kept in sight. It changes only what is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Travel {
+    InPlace,
+    #[default]
+    Follow,
+    /// The camera stands where it sees the whole path.
+    AsAuthored,
 }
 
 #[derive(Clone)]
@@ -25,13 +42,25 @@ pub(crate) struct Viewport {
     pub view: View,
     /// In points; zero until it has been laid out.
     pub size: Vec2,
-    /// While the camera follows the root, where on the ground the root was last.
-    followed: Option<Vec3>,
+    pub travel: Travel,
+    /// Whether the user has chosen what the camera looks at, or from how near, since everything was last framed.
+    pub(super) is_aimed: bool,
+    /// The camera to go back to, while clips play side by side.
+    pub(super) set_aside: Option<Camera>,
+    /// How far the character had travelled when it was last posed.
+    followed: Vec3,
 }
 
 impl Viewport {
     pub(super) fn new(model: &Model) -> Self {
-        Self { view: View::new(model), size: Vec2::ZERO, followed: None }
+        Self {
+            view: View::new(model),
+            size: Vec2::ZERO,
+            travel: Travel::default(),
+            is_aimed: false,
+            set_aside: None,
+            followed: Vec3::ZERO,
+        }
     }
 
     /// For turning points of the model into points of the viewport, and back.
@@ -39,55 +68,81 @@ impl Viewport {
         self.view.camera.projection(self.size, Bounds::EMPTY)
     }
 
-    pub(super) fn frame(&mut self, points: &[Vec3]) {
-        self.view.camera.frame(points, self.size.x / self.size.y.max(1.0));
+    pub(super) fn aspect(&self) -> f32 {
+        self.size.x.max(1.0) / self.size.y.max(1.0)
     }
 
-    pub(super) fn resize(&mut self, size: Vec2, character: &Character, look: &Look) {
-        if std::mem::replace(&mut self.size, size) == Vec2::ZERO {
-            let (points, travels) = opening_points(character, look);
+    pub(super) fn frame(&mut self, points: &[Vec3]) {
+        self.view.camera.frame(points, self.aspect());
+    }
+
+    /// With enough of the surroundings to tell where on a character of this size they are.
+    pub(super) fn frame_detail(&mut self, mut points: Vec<Vec3>, character_size: f32) {
+        let (bounds, margin) = (Bounds::from_iter(points.iter().copied()), 0.08 * character_size);
+        if !bounds.is_empty() {
+            points.extend([bounds.center() - margin, bounds.center() + margin]);
             self.frame(&points);
-            self.set_following(travels || character.setup().root_motion == RootMotion::Accumulate);
+            self.is_aimed = true;
         }
     }
 
-    pub(super) fn is_following(&self) -> bool {
-        self.followed.is_some()
-    }
-
-    /// It starts as if the root had been under the camera's target, which brings the camera to it.
-    pub(super) fn set_following(&mut self, on: bool) {
-        self.followed = on.then_some(self.view.camera.target.with_y(0.0));
+    /// Travel that accumulates has no whole path to hold, so it is always followed.
+    fn follows(&self, character: &Character) -> bool {
+        self.travel != Travel::AsAuthored || character.root_motion() == RootMotion::Accumulate
     }
 
     pub(super) fn follow(&mut self, character: &Character) {
-        let now = character.root().map(|root| character.position(root).with_y(0.0)).filter(|now| now.is_finite());
-        if let Some((before, now)) = self.followed.zip(now) {
-            self.view.camera.target += now - before;
-            self.followed = Some(now);
-        }
+        let now = character.travel_in(&character.palette);
+        let step = now - std::mem::replace(&mut self.followed, now);
+        let follows = self.follows(character);
+        let camera = self.set_aside.as_mut().unwrap_or(&mut self.view.camera);
+        camera.target += if follows { step } else { Vec3::ZERO };
     }
-}
 
-/// The pose now and through the opening clip. If that would make the model small, the pose now alone, and true: the
-/// camera has to follow it.
-fn opening_points(character: &Character, look: &Look) -> (Vec<Vec3>, bool) {
-    const MOST_POINTS: usize = 20_000;
-    let (model, shapes) = (character.model(), character.shapes());
-    let points_of = |pose: &Pose| {
-        let points = look.points(model, shapes, &Palette::new(model, pose));
-        points.iter().step_by(points.len().div_ceil(MOST_POINTS).max(1)).copied().collect::<Vec<Vec3>>()
-    };
-    let now = points_of(&character.pose);
-    let mut all = now.clone();
-    let light = model.part_ids().map(|part| model.mesh_of(part).positions.len()).sum::<usize>() < 10 * MOST_POINTS;
-    if let Some(clip) = character.transport.main_clip().filter(|_| light) {
-        let mut pose = Pose::rest(model);
-        for step in 1..=6 {
-            anim::sample(model, clip, model.clips[clip.0].duration_s * step as f32 / 6.0, &mut pose);
-            all.extend(points_of(&pose));
+    /// The character as it is now, and wherever else a camera that stands still will see it.
+    pub(super) fn points_to_hold(&self, character: &Character, look: &Look) -> Vec<Vec3> {
+        let mut points = look.points(character.model(), character.shapes(), &character.palette);
+        if !self.follows(character) && character.is_animated() {
+            let bounds = Bounds::from_iter(points.iter().copied());
+            let path =
+                travels(character).into_iter().map(|travel| travel - self.followed).filter(|step| *step != Vec3::ZERO);
+            points.extend(path.flat_map(|step| bounds.corners().map(move |corner| corner + step)));
         }
+        points
     }
-    let size = |points: &[Vec3]| points.iter().copied().collect::<Bounds>().diagonal();
-    if size(&all) <= 2.5 * size(&now) || size(&now) < 0.05 * shapes.size { (all, false) } else { (now, true) }
+
+    /// Whether the camera stands still, and the clip would take the character out of its sight.
+    pub(super) fn loses_sight(&self, character: &Character) -> bool {
+        let Some(root) = character.root().filter(|_| !self.follows(character) && self.set_aside.is_none()) else {
+            return false;
+        };
+        let (home, projection) = (character.position(root) - self.followed, self.projection());
+        let is_seen = |point: Vec3| {
+            projection.project(point).is_some_and(|at| at.cmpge(Vec2::ZERO).all() && at.cmple(self.size).all())
+        };
+        let path = travels(character);
+        (!self.is_aimed || path.iter().any(|travel| *travel != Vec3::ZERO))
+            && !path.into_iter().all(|travel| is_seen(home + travel))
+    }
+
+    /// The same, and through the opening clip's poses, unless that would make the model small.
+    pub(super) fn opening_points(&self, character: &Character, look: &Look) -> Vec<Vec3> {
+        const MOST_POINTS: usize = 20_000;
+        let (model, shapes) = (character.model(), character.shapes());
+        let thinned = |points: Vec<Vec3>| {
+            points.iter().step_by(points.len().div_ceil(MOST_POINTS).max(1)).copied().collect::<Vec<Vec3>>()
+        };
+        let points_of = |palette: Palette| {
+            let shift = self.followed - character.travel_in(&palette);
+            thinned(look.points(model, shapes, &palette)).into_iter().map(move |point| point + shift)
+        };
+        let now = self.points_to_hold(character, look);
+        let mut all = now.clone();
+        if let Some(clip) = character.transport.main_clip().filter(|_| now.len() < 10 * MOST_POINTS) {
+            let step_s = f64::from(model.clips[clip.0].duration_s) / 6.0;
+            all.extend((1..=6).flat_map(|step| points_of(character.palette_of(clip, step_s * f64::from(step)))));
+        }
+        let size = |points: &[Vec3]| points.iter().copied().collect::<Bounds>().diagonal();
+        if size(&all) <= 2.5 * size(&now) || size(&now) < 0.05 * shapes.size { all } else { now }
+    }
 }

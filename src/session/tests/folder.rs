@@ -56,6 +56,23 @@ impl Folder {
         self.export_as("hero", nodes, clips, 1.0);
     }
 
+    /// Two characters, a file of clips for them, a prop that lacks its texture, and a file that is no model.
+    pub fn pack() -> Self {
+        let folder = Self::new();
+        folder.export_as("hero2", &["hip", "arm"], &["idle", "wave"], 0.1);
+        folder.export_as("Hero10", &["hip"], &["run", "idle", "wave"], 0.1);
+        let joints = "ROOT hip\n{\nOFFSET 0 0 0\nCHANNELS 1 Zrotation\nEnd Site\n{\nOFFSET 0 1 0\n}\n}";
+        folder.write("moves.bvh", format!("HIERARCHY\n{joints}\nMOTION\nFrames: 2\nFrame Time: 1\n0\n10\n"));
+        fs::create_dir(folder.path("props")).unwrap();
+        folder.write(
+            "props/crate.obj",
+            "mtllib crate.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl wood\nf 1/1 2/1 3/1\n",
+        );
+        folder.write("props/crate.mtl", "newmtl wood\nmap_Kd gone.png\n");
+        folder.write("broken.glb", "Not a model.");
+        folder
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

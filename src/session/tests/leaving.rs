@@ -95,3 +95,22 @@ fn an_export_waits_for_the_build_of_the_last_edit() {
     app.act(FileAction::Write(Task::Export(Default::default()), folder.path("out.glb")));
     assert_eq!(folder.start(&["out.glb"]).clip_names(), ["idle", "wave", "start"]);
 }
+
+#[test]
+fn the_question_about_an_export_goes_when_that_ends() {
+    let (folder, mut app) = hero();
+    app.apply(FileAction::Write(Task::Export(Default::default()), folder.path("out.glb")));
+    app.act(FileAction::Quit);
+    assert!(app.has_quit && folder.path("out.glb").exists());
+}
+
+#[test]
+fn quitting_outranks_a_file_that_is_still_opening_and_waits_for_clips_that_are_being_added() {
+    let (folder, mut app) = hero();
+    app.apply(FileAction::OpenSample);
+    app.apply(FileAction::Add(vec![folder.path("extra.gltf")]));
+    app.act(FileAction::Quit);
+    assert_eq!((&app.messages.question, app.has_quit), (&Some(Question::Unsaved), false));
+    app.act(FileAction::Discard);
+    assert!(app.has_quit);
+}

@@ -1,6 +1,7 @@
 //! Drives a session with no window, GPU or thread. Jobs run when the test says, in whatever order it likes.
 
-mod folder;
+mod browsing;
+pub(crate) mod folder;
 mod leaving;
 mod model_based;
 mod playing;
@@ -27,6 +28,10 @@ struct NoGraphics;
 impl Graphics for NoGraphics {
     fn prepare(&self, _: &Scene<'_>) -> Result<(), GraphicsError> {
         Ok(())
+    }
+
+    fn thumbnail(&self, _: &Model) -> Result<image::RgbaImage, GraphicsError> {
+        Ok(image::RgbaImage::new(1, 1))
     }
 
     fn write_picture(&self, _: PictureJob, _: &Path, _: &Progress) -> Result<(), GraphicsError> {
@@ -61,7 +66,13 @@ impl DerefMut for Driver {
 
 impl Driver {
     pub fn new(drafts: Option<DraftFolder>) -> Self {
-        Self { session: Session::new(drafts), queued: Vec::new(), choosing: None, has_quit: false, now: Instant::now() }
+        Self {
+            session: Session::new(drafts, None),
+            queued: Vec::new(),
+            choosing: None,
+            has_quit: false,
+            now: Instant::now(),
+        }
     }
 
     pub fn after(action: FileAction) -> Self {
@@ -91,7 +102,7 @@ impl Driver {
     pub fn add_model(&mut self, name: &str, model: Model) {
         let mut cache = Cache::default();
         let file = cache.pretend(name, model);
-        self.editor.take_imports(&cache);
+        self.editor.take_imports(&cache, std::slice::from_ref(&file));
         self.add_files(vec![file]).unwrap();
         self.settle();
         self.run_jobs();

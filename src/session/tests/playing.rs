@@ -149,15 +149,83 @@ fn the_rest_and_bind_poses_pause_and_playing_leaves_them() {
     );
 }
 
+/// Bare bones, 2 tall, whose first clip sways by a twentieth and whose second runs 100 along X.
+fn runner() -> Driver {
+    use crate::fixtures::{ramp, shifted};
+    use crate::model::{Channel, Clip};
+    let mut rig = crate::import::Builder::default();
+    let hips = rig.add_node("hips", None, shifted(0.0, 0.0, 0.0));
+    rig.add_node("head", Some(hips), shifted(0.0, 2.0, 0.0));
+    let clip =
+        |name, reach: f32| Clip::new(name, vec![Channel::Translation(hips, ramp(Vec3::ZERO, Vec3::X * reach, 1.0))]);
+    rig.clips = vec![clip("sway", 0.05), clip("run", 100.0)];
+    let mut app = Driver::of(rig.build().unwrap());
+    app.act(CameraMove::Resize(Vec2::new(800.0, 600.0)));
+    app
+}
+
 #[test]
-fn a_following_camera_stays_over_the_root_at_its_own_height() {
+fn a_clip_that_travels_stays_in_sight_in_each_of_the_three_ways_and_sway_moves_no_camera() {
+    for (travel, camera_moves, character_moves) in
+        [(Travel::Follow, true, true), (Travel::InPlace, false, false), (Travel::AsAuthored, false, true)]
+    {
+        let mut app = runner();
+        app.act(StageAction::Travel(travel));
+        let still = app.stage.viewport.view.camera;
+        app.stage.tick(0.9);
+        assert_eq!(app.stage.viewport.view.camera, still);
+
+        play(&mut app, "run", 0.0);
+        let camera = app.stage.viewport.view.camera;
+        for _ in 0..110 {
+            app.stage.tick(STEP_S);
+            let at = app.stage.viewport.projection().project(joints(&app)[0]).unwrap();
+            assert!(at.min_element() > 0.0 && at.x < 800.0 && at.y < 600.0, "{travel:?}: {at}");
+        }
+        let moved = (app.stage.viewport.view.camera.target.distance(camera.target) > 1.0, joints(&app)[0].x > 1.0);
+        assert_eq!((moved, app.is_unsaved()), ((camera_moves, character_moves), false), "{travel:?}");
+    }
+}
+
+#[test]
+fn the_clip_views_range_loops_or_stops_at_its_end_and_goes_with_its_clip() {
     let mut app = sample();
-    let height = app.stage.viewport.view.camera.target.y;
-    app.act(Toggle::FollowRoot);
-    play(&mut app, "sit", 1.0);
-    let root =
-        Vec3::from(app.stage.character.palette.model_from_node[app.stage.character.root().unwrap().0].translation);
+    app.act(PlayCommand::SetClipRange(Some([1.0, 2.0])));
+    let frames = [0.1, 0.5, 0.7].map(|step_s| {
+        app.stage.tick(step_s);
+        frame(&app)
+    });
+    assert_eq!(frames, [30.0, 45.0, 36.0]);
+    app.act(PlayCommand::SetLooping(false));
+    app.stage.tick(2.0);
+    assert_eq!((frame(&app), app.stage.transport().playing), (60.0, false));
+    play(&mut app, "sit", 0.0);
+    assert_eq!(app.stage.transport().chosen_range_s(), None);
+}
+
+#[test]
+fn selected_clips_play_side_by_side_on_one_clock_and_the_camera_comes_back() {
+    let mut app = sample();
+    let (camera, [walk, wave]) = (app.stage.viewport.view.camera, ["walk", "wave"].map(|name| clip(&app, name)));
+    let alone = [(walk, 0.25), (wave, 1.25)].map(|(clip, time_s)| {
+        app.act(StageAction::ShowMoment(clip, time_s));
+        joints(&app)
+    });
+    app.act(StageAction::SelectClips([walk, wave].into()));
+    app.stage.tick(1.25);
+    let scene = app.stage.scene();
+    let middles: Vec<Vec2> = scene
+        .actors
+        .iter()
+        .map(|it| scene.projection.project(it.scene_from_model.translation.into()).unwrap())
+        .collect();
     assert!(
-        root.with_y(0.0).length() > 0.01 && app.stage.viewport.view.camera.target.distance(root.with_y(height)) < 1e-5
+        middles.len() == 2 && (100.0..400.0).contains(&middles[0].x) && (400.0..700.0).contains(&middles[1].x),
+        "{middles:?}"
     );
+    for (actor, wanted) in scene.actors.iter().zip(alone) {
+        assert!(furthest(&Vec::from_iter(app.stage.character.shapes().joint_positions(actor.palette)), &wanted) < 1e-4);
+    }
+    play(&mut app, "walk", 0.0);
+    assert_eq!((app.stage.scene().actors.len(), app.stage.viewport.view.camera), (1, camera));
 }

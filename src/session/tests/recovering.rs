@@ -87,3 +87,35 @@ fn a_draft_as_first_released_still_opens() {
     let app = folder.start(&[]);
     assert_eq!((app.document().setup.markers[0].time_s, app.is_unsaved()), (0.5, true));
 }
+
+#[test]
+fn a_choice_of_how_to_read_the_model_is_still_unsaved_after_a_kill() {
+    let (folder, mut app) = hero();
+    let file = app.recipe().rig.file_keys().remove(0);
+    app.act(Change::Import(file, crate::import::Options { tick_rate: Some(10.0), ..Default::default() }.into()));
+    drop(app);
+    assert!(folder.start(&[]).is_unsaved());
+}
+
+#[test]
+fn a_draft_opens_without_an_added_file_that_is_gone_and_takes_it_when_it_returns() {
+    let (folder, mut app) = hero();
+    app.act(FileAction::Add(vec![folder.path("extra.gltf")]));
+    app.act(marker("jump", "mine"));
+    drop(app);
+    fs::rename(folder.path("extra.gltf"), folder.path("away")).unwrap();
+    let mut app = folder.start(&[]);
+    assert_eq!((app.marker_names(), app.clip_names().len()), (vec!["mine"], 2));
+    assert_eq!(app.findings()[0].message, "extra.gltf cannot be read, so its clips are left out.");
+    fs::rename(folder.path("away"), folder.path("extra.gltf")).unwrap();
+    app.reload();
+    assert_eq!((app.clip_names().len(), app.problems().len()), (3, 0));
+}
+
+#[test]
+fn an_older_draft_opens_if_the_newest_cannot() {
+    let folder = killed();
+    folder.start(&["extra.gltf"]).act(marker("jump", "newer"));
+    fs::remove_file(folder.path("extra.gltf")).unwrap();
+    assert_eq!((folder.start(&[]).marker_names(), folder.draft_count()), (vec!["mine"], 2));
+}

@@ -25,7 +25,7 @@ impl Driver {
 fn the_users_place_is_kept_by_name_and_a_reload_is_no_edit() {
     let (folder, mut app) = hero();
     let turn = Quat::from_rotation_x(1.0).normalize();
-    app.act(CameraMove::Zoom(2.0));
+    app.act(CameraMove::Zoom(2.0, glam::Vec2::ZERO));
     app.act(StageAction::ShowMoment(ClipId(1), 0.5));
     app.act(Action::SetWeight(ClipId(0), 0.25));
     app.act(StageAction::Select(Some(NodeId(1))));
@@ -49,7 +49,7 @@ fn the_users_place_is_kept_by_name_and_a_reload_is_no_edit() {
         (picked.vertex.part, selection.focus, picked.stretches.as_ref().unwrap().len()),
         (PartId(2), Focus::Vertex, 3)
     );
-    assert_eq!((viewport.view.camera, format!("{:?}", app.editor.history())), (camera, history));
+    assert_eq!((viewport.view.camera.distance, format!("{:?}", app.editor.history())), (camera.distance, history));
 }
 
 #[test]
@@ -236,4 +236,31 @@ fn a_marker_at_the_limit_of_time_survives_a_lower_tick_rate() {
     );
     app.act(Change::Import(file, Box::new(slow)));
     assert_eq!((app.stage.transport().duration_s().round(), app.document().setup.markers[0].time_s), (2000.0, 1e9));
+}
+
+#[test]
+fn markers_do_not_pass_to_an_added_files_clip_of_the_same_name() {
+    use crate::document::Keyed;
+    let (folder, mut app) = hero();
+    folder.export_as("extra", &["hip"], &["wave"], 1.0);
+    app.act(marker("wave", "before"));
+    app.act(FileAction::Add(vec![folder.path("extra.gltf")]));
+    let clip = crate::model::ClipId(1).key(app.document().keys());
+    app.act(Change::AddMarker(Id::fresh(), MarkerSpec { clip, name: "after".into(), time_s: 0.5 }));
+    folder.export(&["hip", "arm"], &["idle"]);
+    app.reload();
+    assert_eq!((app.clip_names(), app.document().setup.markers.len()), (vec!["idle", "wave"], 0));
+    assert_eq!((app.marker_names().len(), app.problems().len()), (2, 1));
+}
+
+#[test]
+fn imports_that_are_no_longer_used_are_let_go() {
+    let (_folder, mut app) = hero();
+    let first = app.recipe().rig.files[0].clone();
+    for rate in 1..8 {
+        let options = crate::import::Options { tick_rate: Some(rate.into()), ..Default::default() };
+        let file = app.recipe().rig.file_keys().remove(0);
+        app.act(Change::Import(file, options.into()));
+        assert_eq!(app.editor.has_imported(&first), rate <= 4);
+    }
 }

@@ -106,3 +106,20 @@ fn the_first_recipe_is_still_reached_after_more_steps_than_are_kept() {
     (0..600).for_each(|_| app.apply(Action::Undo));
     assert!(!app.is_unsaved());
 }
+
+#[test]
+fn a_cue_follows_a_marker_whose_new_name_is_typed_by_way_of_anothers() {
+    use crate::anim::{LayerMode, Wait};
+    use crate::document::{CueSpec, LayerSpec, SourceSpec};
+    let (_folder, mut app) = hero();
+    app.act(marker("idle", "a"));
+    app.act(marker("idle", "ab"));
+    let cue = CueSpec::new(SourceSpec::Clip(ClipKey::listed("wave")), 0.0, 0.0);
+    let cue = CueSpec { wait: Some(Wait::Marker("a".into())), ..cue };
+    app.act(Change::AddLayer(Id::fresh(), LayerSpec::new("", LayerMode::Blend, [cue])));
+    let (id, spec) = app.recipe().playback.markers.iter().map(|(id, it)| (id, it.clone())).next().unwrap();
+    for name in ["ab", "abc"] {
+        app.apply(Change::Marker(id, MarkerSpec { name: name.into(), ..spec.clone() }));
+    }
+    assert_eq!(app.document().setup.layers[0].cues[0].wait, Some(Wait::Marker("abc".into())));
+}

@@ -5,10 +5,13 @@ use egui::{Align, Layout, RichText, Ui, vec2};
 use super::answers::{self, Outcome};
 use crate::ui::{shortcuts, theme, widgets};
 
-const MOUSE: [(&str, &str); 12] = [
+const MOUSE: [(&str, &str); 15] = [
     ("Orbit", "Drag"),
     ("Pan", "Right or Shift+drag"),
-    ("Zoom", "Wheel"),
+    ("Zoom", "Wheel or pinch"),
+    ("Orbit by trackpad", "Two fingers"),
+    ("Set the pivot", "Double-click"),
+    ("Compare clips", "Ctrl+click them"),
     ("Select a joint", "Click its bone"),
     ("Inspect a vertex", "Click the mesh"),
     ("Turn a joint", "E, then drag a ring"),
@@ -27,7 +30,7 @@ const COLUMN_GAP: f32 = 26.0;
 pub fn shortcuts_ui(ui: &mut Ui) -> Outcome {
     let mut groups: Vec<(&str, Vec<(&str, String)>)> = Vec::new();
     for (title, shortcuts) in shortcuts::GROUPS {
-        groups.push((title, shortcuts.iter().map(|it| (it.name, ui.ctx().format_shortcut(&it.keys))).collect()));
+        groups.push((title, shortcuts.iter().map(|it| (it.name, it.keys_text(ui))).collect()));
     }
     groups.push(("Mouse", MOUSE.map(|(name, how)| (name, how.to_owned())).into()));
     let room = ui.ctx().content_rect().size() - vec2(60.0, 130.0);

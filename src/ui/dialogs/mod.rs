@@ -3,6 +3,7 @@
 mod answers;
 mod export;
 mod help;
+mod palette;
 mod path;
 mod picture;
 mod questions;
@@ -13,6 +14,7 @@ use answers::Outcome;
 use egui::{Frame, Id, Modal, Ui};
 
 use super::Cx;
+use super::widgets::picker::Picker;
 use crate::document::Export;
 use crate::session::{FileAction, Picture, Purpose, Stage};
 
@@ -25,6 +27,7 @@ pub(crate) enum Dialog {
     },
     Picture(Picture),
     Export(Export),
+    Palette(Picker),
     Shortcuts,
     About,
 }
@@ -63,6 +66,7 @@ pub(super) fn ui(ui: &Ui, state: &mut State, cx: &mut Cx<'_>) {
         Dialog::Path { purpose, text, no_service } => path::ui(ui, purpose, text, *no_service, cx),
         Dialog::Picture(choices) => picture::ui(ui, choices, cx),
         Dialog::Export(choices) => export::ui(ui, choices, cx),
+        Dialog::Palette(picker) => palette::ui(ui, picker, cx),
         Dialog::Shortcuts => help::shortcuts_ui(ui),
         Dialog::About => help::about_ui(ui),
     });

@@ -17,6 +17,7 @@ pub fn ui(ui: &mut Ui, purpose: &Purpose, text: &mut String, no_service: bool, c
     let hint = match purpose {
         Purpose::Save => "/path/to/setup.toml".to_owned(),
         Purpose::Write(task) => format!("/path/to/name.{}", task.extension()),
+        Purpose::OpenFolder => "/path/to/folder".to_owned(),
         Purpose::Open | Purpose::Add => "/path/to/character.glb".to_owned(),
     };
     let field = TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY).margin(vec2(6.0, 4.0));
@@ -35,7 +36,7 @@ pub fn ui(ui: &mut Ui, purpose: &Purpose, text: &mut String, no_service: bool, c
         _ if replaces => "Replace",
         Purpose::Save | Purpose::Write(_) => "Save",
         Purpose::Add => "Add",
-        Purpose::Open => "Open",
+        Purpose::Open | Purpose::OpenFolder => "Open",
     };
     let outcome = answers::ui(ui, action.map(|action| (verb, action)), cx);
     if matches!(outcome, Outcome::Open) && ui.memory(|memory| memory.focused().is_none()) {

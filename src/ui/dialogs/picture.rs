@@ -17,7 +17,12 @@ const KINDS: [(PictureKind, &str, &str); 5] = [
 ];
 
 pub fn first_choices(stage: &Stage) -> Picture {
-    Picture { request: usual_request(PictureKind::Still, stage), transparent: false, holds_pose: false }
+    let request = PictureRequest {
+        names: stage.look.bones.names && stage.look.bones.visible,
+        legend: true,
+        ..usual_request(PictureKind::Still, stage)
+    };
+    Picture { request, transparent: false, holds_pose: false }
 }
 
 /// In the viewport's shape, so that the picture holds what that does.
@@ -54,7 +59,13 @@ fn choices_ui(ui: &mut Ui, Picture { request, transparent, holds_pose }: &mut Pi
                 && request.kind != kind
             {
                 let (turn_s, framing) = (request.turn_s.filter(|_| kind.moves()), request.framing);
-                *request = PictureRequest { turn_s, framing, ..usual_request(kind, stage) };
+                *request = PictureRequest {
+                    turn_s,
+                    framing,
+                    names: request.names,
+                    legend: request.legend,
+                    ..usual_request(kind, stage)
+                };
                 *transparent &= kind != PictureKind::Video;
             }
         }
@@ -68,6 +79,12 @@ fn choices_ui(ui: &mut Ui, Picture { request, transparent, holds_pose }: &mut Pi
         ui.weak("pixels");
     });
     row(ui, "Background", kind != PictureKind::Video, |ui| _ = ui.checkbox(transparent, "Transparent"));
+    row(ui, "Write on it", true, |ui| {
+        ui.checkbox(&mut request.names, "Joint names");
+        let legend =
+            ui.add_enabled(stage.look.shading.mode.ramp().is_some(), Checkbox::new(&mut request.legend, "Legend"));
+        legend.on_disabled_hover_text("This shading has no legend");
+    });
     row(ui, "Camera", kind != PictureKind::Sheet, |ui| {
         let mut framed = request.framing.is_some();
         ui.checkbox(&mut framed, "Move to fit everything in");

@@ -18,7 +18,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     for (index, (file, key)) in rig.files.iter().zip(rig.file_keys()).enumerate().skip(1) {
         ui.push_id(index, |ui| {
             let title = file.origin.title();
-            if form::removable_row(ui, &format!("Remove {title}"), &title) {
+            if form::removable_row(ui, &format!("Remove {title}"), title.as_str()) {
                 cx.act(Change::RemoveFile(key.clone()));
             }
             // A file has no report until it has been built.

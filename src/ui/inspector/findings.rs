@@ -1,9 +1,8 @@
 //! The list of findings, like with like, worst first.
 
-use egui::{Button, CollapsingHeader, Frame, Label, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo};
+use egui::{CollapsingHeader, Frame, Label, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo};
 
 use crate::check;
-use crate::document::node_label;
 use crate::model::{Finding, Severity};
 use crate::session::{Action, Focus, StageAction};
 use crate::ui::{Cx, theme, widgets};
@@ -55,8 +54,8 @@ fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
             widgets::hint(ui, check::fix(finding.code));
             ui.horizontal_wrapped(|ui| {
                 if let Some(node) = finding.place.node {
-                    let name = RichText::new(node_label(cx.stage.model(), node)).color(theme::joint());
-                    if ui.add(Button::new(name).truncate()).on_hover_text("Inspect this joint").clicked() {
+                    let name = widgets::label_button(ui, &cx.keys().labels.joints[node.0], theme::joint());
+                    if name.on_hover_text("Inspect this joint").clicked() {
                         cx.act(StageAction::Select(Some(node)));
                     }
                 }

@@ -4,7 +4,7 @@ use egui::Ui;
 use glam::Vec3;
 
 use crate::anim::IkGoal;
-use crate::document::{Change, Id, IkSpec, Keyed, Keys, node_label};
+use crate::document::{Change, Id, IkSpec, Keyed, Keys};
 use crate::model::NodeId;
 use crate::session::{Focus, ShownPose, Stage};
 use crate::ui::widgets::form;
@@ -65,7 +65,8 @@ pub fn ui(ui: &mut Ui, id: Id, cx: &mut Cx<'_>) {
         let field = ui.add(widgets::number(&mut bones, 0..=above.len(), 0.05));
         chain.bones = if field.changed() { Some(bones) } else { chain.bones };
         ui.add(
-            egui::Label::new(format!("from {}", node_label(stage.model(), *turned.last().unwrap_or(&tip)))).truncate(),
+            egui::Label::new(format!("from {}", cx.keys().labels.joints[turned.last().unwrap_or(&tip).0].short))
+                .truncate(),
         );
         field
     });

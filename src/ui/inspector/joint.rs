@@ -21,8 +21,8 @@ pub fn ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
     if let Some(parent) = model.listed_parent(node) {
         ui.horizontal(|ui| {
             ui.weak("Parent");
-            let button = egui::Button::new(node_label(model, parent)).truncate();
-            if ui.add(button).accessible_name("Select the parent").clicked() {
+            let button = widgets::label_button(ui, &cx.keys().labels.joints[parent.0], theme::text());
+            if button.accessible_name("Select the parent").clicked() {
                 cx.act(StageAction::Select(Some(parent)));
             }
         });

@@ -5,7 +5,7 @@ use egui::Ui;
 use super::source::{self, Use};
 use super::{cuts, looks};
 use crate::document::node_label;
-use crate::model::{Mesh, PartId, escape_controls};
+use crate::model::{ClipId, Mesh, PartId, escape_controls};
 use crate::session::{Action, Mode};
 use crate::ui::{Cx, widgets};
 
@@ -25,20 +25,19 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     looks::ui(ui, cx);
 
     if let Some(id) = stage.transport().main_clip().filter(|_| stage.transport().mode == Mode::Clip) {
-        let clip = &model.clips[id.0];
         ui.separator();
-        widgets::title(ui, "Clip", &widgets::clip_label(model, id));
-        let facts = [
-            ("Length", format!("{:.3} s", clip.duration_s)),
-            (
-                "Frames",
-                format!("{:.0} at {:.5} a second", clip.duration_s * clip.frame_rate, clip.frame_rate.to_string()),
-            ),
-            ("Channels", clip.channels.len().to_string()),
-        ];
-        widgets::facts(ui, "clip", &facts);
+        match stage.transport().blend() {
+            Some(_) => blend_ui(ui, cx),
+            None => clip_ui(ui, id, cx),
+        }
         ui.collapsing("Blend tree", |ui| tree_ui(ui, cx));
-        ui.collapsing("Cut out a range", |ui| cuts::new_ui(ui, id, cx));
+        if stage.transport().blend().is_none() {
+            let has_range = stage.transport().chosen_range_s().is_some();
+            let had_range =
+                ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(ui.scope_id()), has_range));
+            let header = egui::CollapsingHeader::new("Cut out a range").open((has_range && !had_range).then_some(true));
+            header.show(ui, |ui| cuts::new_ui(ui, id, cx));
+        }
     }
 
     ui.separator();
@@ -46,6 +45,32 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         ui,
         "Click a bone or a joint in the tree to read its transform, or the mesh to read a vertex's weights.",
     );
+}
+
+fn clip_ui(ui: &mut Ui, id: ClipId, cx: &Cx<'_>) {
+    let clip = &cx.stage.model().clips[id.0];
+    widgets::title(ui, "Clip", &widgets::clip_label(cx.stage.model(), id));
+    let facts = [
+        ("Length", format!("{:.3} s", clip.duration_s)),
+        ("Frames", format!("{:.0} at {:.5} a second", clip.duration_s * clip.frame_rate, clip.frame_rate.to_string())),
+        ("Channels", clip.channels.len().to_string()),
+    ];
+    widgets::facts(ui, "clip", &facts);
+}
+
+/// Every clip that plays, with its share of the pose.
+fn blend_ui(ui: &mut Ui, cx: &Cx<'_>) {
+    widgets::section(ui, "Blend");
+    for (clip, share) in cx.stage.character.clip_weights() {
+        widgets::value_row(
+            ui,
+            &cx.keys().labels.clips[clip.0],
+            &format!("{:.0}%", 100.0 * share),
+            false,
+            egui::Sense::hover(),
+        );
+    }
+    widgets::facts(ui, "blend", &[("Length", cx.unit.text(cx.stage.transport().duration_s()))]);
 }
 
 /// Edits what the Clip view is playing, while it plays.

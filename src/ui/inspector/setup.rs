@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use egui::{Button, CollapsingHeader, Ui};
+use egui::{CollapsingHeader, Ui};
 
 use super::{cuts, files, ik, transitions, unresolved};
 use crate::anim::RootMotion;
@@ -40,10 +40,13 @@ fn markers<'a>(cx: &Cx<'a>) -> impl Iterator<Item = (Id, &'a MarkerSpec)> + use<
 }
 
 fn markers_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
-    let keys = cx.keys();
+    let (keys, unit) = (cx.keys(), cx.unit);
     let links = markers(cx).map(|(id, MarkerSpec { clip, name, time_s })| {
+        let time = ClipId::find(clip, keys)
+            .map_or(unit, |clip| unit.at_rate(keys.model().clips[clip.0].frame_rate))
+            .text(*time_s);
         let (clip, name) = (widgets::clip_key_label(keys, clip), escape_controls(name));
-        (format!("{clip}: {name} at {time_s:.2} s"), Focus::Marker(id))
+        (format!("{clip}: {name} at {time}"), Focus::Marker(id))
     });
     links_ui(ui, links, "In the Clip view, press K or double-click under the ruler to add one.", cx);
 }
@@ -56,7 +59,7 @@ fn chains_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
 
 fn links_ui(ui: &mut Ui, links: impl Iterator<Item = (String, Focus)>, hint: &str, cx: &mut Cx<'_>) {
     for (label, focus) in links {
-        if ui.add(Button::new(label).truncate()).clicked() {
+        if widgets::label_button(ui, &label.into(), crate::ui::theme::text()).clicked() {
             cx.act(focus);
         }
     }
@@ -71,7 +74,13 @@ fn root_motion_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         (RootMotion::InPlace, "in place"),
         (RootMotion::Accumulate, "accumulating"),
     ];
-    form::choice_row(ui, "Travel", "What becomes of the root's travel over the ground", &mut mode, modes);
+    form::choice_row(
+        ui,
+        "In the mix",
+        "What becomes of the root's travel, here and in a baked export",
+        &mut mode,
+        modes,
+    );
     let found = stage
         .character
         .root()
@@ -91,10 +100,6 @@ fn root_motion_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     }
     if mode != before.root_motion {
         cx.act(Change::RootMotion(mode));
-        // Or else the character would soon walk out of the picture.
-        if mode == RootMotion::Accumulate && !stage.is_on(Toggle::FollowRoot) {
-            cx.act(Toggle::FollowRoot);
-        }
     }
 }
 

@@ -17,7 +17,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
             let clips = form::clips(keys, Some(&row.via));
             form::choice_row(ui, "Via", "The clip that plays once between them", &mut row.via, clips);
             form::row(ui, "Fades", "Into the via clip, and out of it", |ui| {
-                let field = ui.add(widgets::seconds(&mut row.fade_s));
+                let field = ui.add(cx.unit.field(&mut row.fade_s, widgets::time::MOST_S));
                 removed = ui.button("Remove").clicked();
                 field
             });
@@ -45,7 +45,7 @@ fn side_ui(ui: &mut Ui, name: &str, meaning: &str, keys: &Keys, side: &mut Optio
     let named = TransitionSpec::named(side, keys).cloned();
     let clips = form::clips(keys, named.as_ref()).into_iter().map(|(clip, label)| (Some(clip), label));
     let mut chosen = named.clone();
-    form::choice_row(ui, name, meaning, &mut chosen, [(None, "any clip".to_owned())].into_iter().chain(clips));
+    form::choice_row(ui, name, meaning, &mut chosen, [(None, "any clip".into())].into_iter().chain(clips));
     if chosen != named {
         *side = chosen;
     }

@@ -1,15 +1,18 @@
-//! The clip list: search, crossfade, and blend by sliders.
+//! The clip list: search, crossfade, blend by sliders, and select several to see side by side.
 
-use egui::{Align, Align2, Key, Layout, Sense, Slider, Ui, vec2};
+use std::collections::BTreeSet;
 
+use egui::{Align, Key, Layout, Ui};
+
+use super::clip_row::{self, Click, Row};
 use super::{blends, tick_rate};
-use crate::document::{Keyed, SourceSpec};
-use crate::model::{ClipId, Model};
-use crate::session::{Action, Mode, PlayCommand};
-use crate::ui::widgets::{self, clip_label, form};
-use crate::ui::{Cx, theme};
-
-const SLIDER_WIDTH: f32 = 84.0;
+use crate::document::{Keys, SourceSpec, matches_search};
+use crate::model::ClipId;
+use crate::session::{Action, Mode, PlayCommand, StageAction};
+use crate::ui::Cx;
+use crate::ui::shortcuts::Command;
+use crate::ui::widgets::icons::{self, Icon};
+use crate::ui::widgets::{self, form};
 
 #[derive(Default)]
 pub struct State {
@@ -18,14 +21,25 @@ pub struct State {
     pub wants_focus: bool,
     search: String,
     blending: bool,
+    /// The members of the blend, which are listed first. It stands still during a drag, so no row leaves the pointer.
+    gathered: Vec<ClipId>,
+    /// How many blends are listed after the clips. It stands still too, or a scroll bar could appear and move a slider.
+    blend_rows: usize,
     /// The clip that was last scrolled into view.
     revealed: Option<ClipId>,
+    /// Where a range that is selected with Shift starts.
+    anchor: Option<ClipId>,
 }
 
 impl State {
+    fn matches(&self, keys: &Keys) -> Vec<ClipId> {
+        let labels = &keys.labels.clips;
+        (0..labels.len()).filter(|&clip| matches_search(&self.search, &labels[clip].whole)).map(ClipId).collect()
+    }
+
     /// Crossfades to the next or previous clip of those that the search lists, going round at the ends.
     pub fn step(&self, by: isize, cx: &mut Cx<'_>) {
-        let listed = self.listed(cx.stage.model());
+        let listed = self.matches(cx.keys());
         let current = listed.iter().position(|&clip| Some(clip) == cx.stage.transport().main_clip());
         let next = current.map_or(by.min(0), |index| index as isize + by);
         if !listed.is_empty() {
@@ -33,34 +47,50 @@ impl State {
         }
     }
 
-    fn listed(&self, model: &Model) -> Vec<ClipId> {
-        (0..model.clips.len())
-            .filter(|&clip| widgets::matches(&self.search, &clip_title(model, ClipId(clip))))
-            .map(ClipId)
-            .collect()
+    /// Selects all that the search lists, or else ends the selection.
+    pub fn toggle_side_by_side(&self, cx: &mut Cx<'_>) {
+        let listed = self.matches(cx.keys()).into_iter().filter(|_| cx.stage.selection.clips.is_empty());
+        cx.act(StageAction::SelectClips(listed.collect()));
     }
-}
 
-/// A clip's name, with its meaning if the name is a code.
-fn clip_title(model: &Model, clip: ClipId) -> String {
-    let (name, meaning) = (clip_label(model, clip), &model.clips[clip.0].meaning);
-    if meaning.is_empty() { name } else { format!("{name}  {meaning}") }
+    /// While a blend is being made, the first match joins it. Otherwise it plays, unless a match already does.
+    fn enter(&mut self, cx: &mut Cx<'_>) {
+        let (matches, transport) = (self.matches(cx.keys()), cx.stage.transport());
+        if self.blending || transport.blend().is_some() {
+            let new =
+                matches.into_iter().find(|&clip| transport.weight_of(clip) == 0.0).filter(|_| !self.search.is_empty());
+            cx.actions.extend(new.map(|clip| Action::SetWeight(clip, 1.0)));
+            self.blending = true;
+            self.search.clear();
+        } else if !transport.main_clip().is_some_and(|it| transport.mode == Mode::Clip && matches.contains(&it)) {
+            self.step(1, cx);
+        }
+    }
+
+    fn select(&mut self, clip: ClipId, click: Click, listed: &[ClipId], cx: &mut Cx<'_>) {
+        let (selected, playing) = (&cx.stage.selection.clips, cx.stage.transport().main_clip());
+        let mut clips: BTreeSet<ClipId> =
+            if selected.is_empty() { playing.into_iter().collect() } else { selected.clone() };
+        let place = |clip: ClipId| listed.iter().position(|&other| other == clip);
+        let anchor = self.anchor.filter(|_| !selected.is_empty()).or(playing);
+        self.anchor = if click == Click::Range { anchor } else { Some(clip) };
+        match (click, anchor.and_then(place).zip(place(clip))) {
+            (Click::Play, _) => return cx.act(PlayCommand::Crossfade(clip)),
+            (Click::Range, Some((from, to))) => clips = listed[from.min(to)..=from.max(to)].iter().copied().collect(),
+            _ if clips.len() > 1 && clips.remove(&clip) => {}
+            _ => _ = clips.insert(clip),
+        }
+        cx.act(StageAction::SelectClips(clips));
+    }
 }
 
 pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
     let (model, transport) = (cx.stage.model(), cx.stage.transport());
     ui.take_available_space();
-    ui.horizontal(|ui| {
-        ui.label("Clips");
-        ui.weak(model.clips.len().to_string());
-        if model.clips.len() > 1 {
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| blend_switches_ui(ui, state, cx));
-        }
-    });
+    ui.horizontal(|ui| header_ui(ui, state, cx));
     if model.clips.is_empty() {
         return widgets::hint(ui, "There are no clips in this file.");
     }
-
     tick_rate::ui(ui, cx);
     let was_narrowed = !state.search.is_empty();
     let search = widgets::search_field(ui, &mut state.search, "Find a clip");
@@ -69,83 +99,85 @@ pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
         search.request_focus();
     }
     state.searching = search.has_focus();
-    let (listed, current) = (state.listed(model), transport.main_clip().filter(|_| transport.mode == Mode::Clip));
-    if search.lost_focus()
-        && ui.input(|input| input.key_pressed(Key::Enter))
-        && !current.is_some_and(|it| listed.contains(&it))
-    {
-        state.step(1, cx);
+    if search.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+        state.enter(cx);
     }
+    if state.blending {
+        ui.horizontal(|ui| blend_ui(ui, cx));
+    }
+
+    let gathered_before = state.gathered.len();
+    if !ui.input(|input| input.pointer.any_down() || input.pointer.any_released()) {
+        state.gathered = (0..model.clips.len())
+            .map(ClipId)
+            .filter(|&clip| state.blending && transport.weight_of(clip) > 0.0)
+            .collect();
+        state.blend_rows = cx.playback().blends.len();
+    }
+    state.gathered.retain(|clip| clip.0 < model.clips.len());
+    let others = state.matches(cx.keys()).into_iter().filter(|clip| !state.gathered.contains(clip));
+    let listed: Vec<ClipId> = state.gathered.iter().copied().chain(others).collect();
     if listed.is_empty() {
         return widgets::hint(ui, "No clip has that in its name.");
     }
 
-    let changed = std::mem::replace(&mut state.revealed, current) != current && !state.blending;
-    let changed = changed || (was_narrowed && state.search.is_empty());
-    let reveal = listed.iter().position(|&clip| Some(clip) == current).filter(|_| changed || search.changed());
-    let weights = cx.stage.character.clip_weights();
-    let blends: Vec<_> = cx.playback().blends.iter().filter(|_| state.search.is_empty()).collect();
-    let current = current.filter(|_| transport.blend().is_none());
+    let current = transport
+        .main_clip()
+        .filter(|_| transport.mode == Mode::Clip && transport.blend().is_none() && cx.stage.selection.clips.is_empty());
+    let has_moved = std::mem::replace(&mut state.revealed, current) != current
+        || (was_narrowed && state.search.is_empty())
+        || search.changed();
+    let reveal = match state.blending {
+        true => (gathered_before == 0 || was_narrowed == state.search.is_empty()).then_some(0),
+        false => listed.iter().position(|&clip| Some(clip) == current).filter(|_| has_moved),
+    };
+    let weights = if cx.stage.selection.clips.is_empty() { cx.stage.character.clip_weights() } else { Vec::new() };
+    let blends: Vec<_> =
+        cx.playback().blends.iter().take(state.blend_rows).filter(|_| state.search.is_empty()).collect();
     widgets::list(ui, "clips", listed.len() + blends.len(), reveal, |ui, index| {
         let Some(&clip) = listed.get(index) else {
             let (id, blend) = blends[index - listed.len()];
             return blends::row_ui(ui, id, blend, cx);
         };
-        let weight = weights.iter().filter(|(playing, _)| *playing == clip).map(|(_, weight)| weight).sum();
-        ui.horizontal(|ui| row_ui(ui, clip, weight, current == Some(clip), state.blending, cx));
+        let share = weights.iter().filter(|(playing, _)| *playing == clip).map(|(_, weight)| weight).sum();
+        let row = Row { clip, share, is_current: current == Some(clip), has_slider: state.blending };
+        if let Some(click) = ui.horizontal(|ui| clip_row::ui(ui, &row, cx)).inner {
+            state.select(clip, click, &listed, cx);
+        }
     });
 }
 
-fn blend_switches_ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
-    ui.toggle_value(&mut state.blending, "Blend").on_hover_text("Mix several clips by weight");
-    let playing = cx.stage.transport().clip_source().filter(|_| state.blending);
-    if let Some(SourceSpec::Blend { members, mut synced }) = playing {
-        form::take_to_mix_button(ui, cx);
-        let switch = ui.checkbox(&mut synced, "Sync");
-        if switch.on_hover_text("Keep the clips in phase, so that their steps line up").changed() {
-            cx.act(Action::SetClipSource(SourceSpec::Blend { members, synced }));
-        }
+fn header_ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
+    let count = cx.stage.model().clips.len();
+    ui.label("Clips");
+    ui.weak(count.to_string());
+    if count > 1 {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            let blend = icons::tool(ui, Icon::Sliders, "Blend", true, state.blending);
+            state.blending ^= blend.on_hover_text("Mix several clips by weight").clicked();
+            widgets::command_button(
+                ui,
+                Command::SideBySide,
+                Icon::Tiles,
+                "Side by side",
+                ui.available_width() > 104.0,
+                cx,
+            );
+        });
     }
 }
 
-/// The row fills from the left with the clip's share of the pose, so that a crossfade can be watched.
-fn row_ui(ui: &mut Ui, clip: ClipId, weight: f32, current: bool, blending: bool, cx: &mut Cx<'_>) {
-    let model = cx.stage.model();
-    let name = clip_title(model, clip);
-    let width = ui.available_width() - if blending { SLIDER_WIDTH + 10.0 } else { 0.0 };
-    let mixing = cx.stage.transport().mode == Mode::Mix;
-    let row = widgets::row(ui, width, &name, current, if mixing { Sense::click_and_drag() } else { Sense::click() });
-    row.dnd_set_drag_payload(clip.key(cx.keys()));
-    if let Some(pointer) = row.interact_pointer_pos().filter(|_| row.dragged()) {
-        let above = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, row.id));
-        above.text(pointer + vec2(12.0, -10.0), Align2::LEFT_BOTTOM, &name, theme::body(), theme::text());
+/// It is there before any blend is, so that the rows do not move when the first slider does.
+fn blend_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let Some(SourceSpec::Blend { members, mut synced }) = cx.stage.transport().clip_source() else {
+        ui.set_min_height(crate::ui::theme::ROW_HEIGHT);
+        ui.weak("Move a slider to mix a clip in.");
+        return;
+    };
+    if ui.checkbox(&mut synced, "Sync").on_hover_text("Keep the clips in phase, so that their steps line up").changed()
+    {
+        cx.act(Action::SetClipSource(SourceSpec::Blend { members, synced }));
     }
-    let (rect, painter) = (row.rect, ui.painter());
-    if weight > 0.0 {
-        painter.rect_filled(rect.with_max_x(rect.left() + rect.width() * weight.min(1.0)), 4.0, theme::accent());
-    }
-    let mut text = rect.shrink2(vec2(6.0, 0.0));
-    if !blending {
-        let duration_s = model.clips[clip.0].duration_s;
-        let length = if duration_s > 0.0 { format!("{duration_s:.2} s") } else { "pose".to_owned() };
-        let color = if weight > 0.9 { theme::text() } else { theme::weak() };
-        text.max.x =
-            painter.text(text.right_center(), Align2::RIGHT_CENTER, length, theme::small(), color).left() - 6.0;
-    }
-    let fits = widgets::fitted_text(painter, text, &name, theme::body(), theme::text());
-    if if fits { row } else { row.on_hover_text(&name) }.clicked() {
-        cx.act(PlayCommand::Crossfade(clip));
-    }
-    if blending {
-        let mut weight = cx.stage.transport().weight_of(clip);
-        ui.spacing_mut().slider_width = SLIDER_WIDTH;
-        let slider = Slider::new(&mut weight, 0.0..=1.0)
-            .clamping(egui::SliderClamping::Edits)
-            .smart_aim(false)
-            .show_value(false);
-        let slider = ui.add(slider).accessible_name(format!("Weight of {name}"));
-        if slider.on_hover_text(format!("Weight {weight:.2}")).changed() {
-            cx.act(Action::SetWeight(clip, weight));
-        }
-    }
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| form::take_to_mix_button(ui, cx));
 }

@@ -2,15 +2,16 @@
 
 use egui::{Button, Sense, Slider, Ui, vec2};
 
-use crate::document::{Change, Keyed};
+use crate::document::{Change, Keyed, matches_search};
 use crate::model::{MorphId, PartId, escape_controls};
 use crate::session::Focus;
 use crate::ui::widgets::icons::{self, Icon};
 use crate::ui::{Cx, theme, widgets};
 
 const SOLO_WIDTH: f32 = 40.0;
+const NUMBER_WIDTH: f32 = 40.0;
 
-pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
+pub fn ui(ui: &mut Ui, search: &mut String, cx: &mut Cx<'_>) {
     let model = cx.stage.model();
     if model.parts.is_empty() {
         return widgets::hint(ui, "There is no mesh in this file.");
@@ -22,10 +23,18 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
             show_only(|_| true, cx);
         }
     });
-    let rows_of = |part: PartId| {
-        std::iter::once(None).chain((0..model.mesh_of(part).morphs.len()).map(Some)).map(move |it| (part, it))
-    };
-    let rows: Vec<(PartId, Option<usize>)> = model.part_ids().flat_map(rows_of).collect();
+    let (labels, mut rows) = (&cx.keys().labels, Vec::new());
+    if model.parts.len() + cx.stage.character.pose.morph_weights.len() > 10 {
+        widgets::search_field(ui, search, "Find a part or morph");
+    }
+    for part in model.part_ids() {
+        let (is_match, morphs) =
+            (matches_search(search, &labels.parts[part.0].whole), &labels.morphs[model.parts[part.0].mesh.0]);
+        let targets: Vec<usize> =
+            (0..morphs.len()).filter(|&at| is_match || matches_search(search, &morphs[at].whole)).collect();
+        rows.extend((is_match || !targets.is_empty()).then_some((part, None)));
+        rows.extend(targets.into_iter().map(|target| (part, Some(target))));
+    }
     widgets::list(ui, "parts", rows.len(), None, |ui, index| {
         ui.horizontal(|ui| match rows[index] {
             (part, None) => part_ui(ui, part, cx),
@@ -50,8 +59,8 @@ fn part_ui(ui: &mut Ui, part: PartId, cx: &mut Cx<'_>) {
         Sense::click(),
     );
     let color = if shown { theme::text() } else { theme::weak() };
-    let fits = widgets::fitted_text(ui.painter(), row.rect.shrink2(vec2(4.0, 0.0)), &name, theme::body(), color);
-    if if fits { row } else { row.on_hover_text(&name) }.clicked() {
+    let rect = row.rect.shrink2(vec2(4.0, 0.0));
+    if widgets::row_label(ui, row, rect, &cx.keys().labels.parts[part.0], color).clicked() {
         cx.act(Focus::Part(part));
     }
     let alone = stage.look.shown.len() > 1 && stage.look.shown_parts().eq([part]);
@@ -69,25 +78,23 @@ fn morph_ui(ui: &mut Ui, morph: MorphId, cx: &mut Cx<'_>) {
     let held = stage.character.setup().layers.iter().flat_map(|layer| &layer.morphs).rfind(|(id, _)| *id == morph);
     let mut weight = held.map_or(stage.character.pose.morph_weight(model, morph), |&(_, weight)| weight);
 
-    ui.add_space(30.0);
-    ui.spacing_mut().slider_width = 0.4 * ui.available_width();
-    let (text, label) =
-        ui.allocate_exact_size(vec2(0.6 * ui.available_width() - 32.0, theme::ROW_HEIGHT), Sense::hover());
-    if !widgets::fitted_text(
-        ui.painter(),
-        text,
-        &name,
-        theme::body(),
-        if held.is_some() { theme::text() } else { theme::weak() },
-    ) {
-        label.on_hover_text(&name);
-    }
-    let slider = Slider::new(&mut weight, 0.0..=1.0).clamping(egui::SliderClamping::Edits).show_value(false);
-    if ui.add(slider).accessible_name(format!("Morph {name}")).on_hover_text(format!("{weight:.2}")).changed() {
-        cx.act(Change::HoldMorph(morph.key(cx.keys()), Some(weight)));
-    }
-    if held.is_some() && icons::quiet_button(ui, Icon::Cross, &format!("Let the clips drive {name} again")).clicked() {
+    ui.spacing_mut().item_spacing.x = 3.0;
+    if held.is_none() {
+        ui.add_space(21.0);
+    } else if icons::quiet_button(ui, Icon::Cross, &format!("Let the clips drive {name} again")).clicked() {
         cx.act(Change::HoldMorph(morph.key(cx.keys()), None));
+    }
+    let (before, room) = (weight, ui.available_width() - NUMBER_WIDTH - 12.0);
+    ui.spacing_mut().slider_width = 0.36 * room;
+    let (rect, text) = ui.allocate_exact_size(vec2(0.64 * room, theme::ROW_HEIGHT), Sense::hover());
+    let label = &cx.keys().labels.morphs[model.parts[morph.part.0].mesh.0][morph.target];
+    widgets::row_label(ui, text, rect, label, if held.is_some() { theme::text() } else { theme::weak() });
+    let slider = Slider::new(&mut weight, 0.0..=1.0).clamping(egui::SliderClamping::Edits).show_value(false);
+    ui.add(slider).accessible_name(format!("Morph {name}"));
+    let number = widgets::number(&mut weight, -1e3..=1e3, 0.005).fixed_decimals(2);
+    ui.add_sized([NUMBER_WIDTH, theme::ROW_HEIGHT - 2.0], number).accessible_name(format!("Morph {name} as a number"));
+    if weight != before {
+        cx.act(Change::HoldMorph(morph.key(cx.keys()), Some(weight)));
     }
 }
 

@@ -33,7 +33,7 @@ fn rows(keys: &Keys, state: &State) -> Vec<Row> {
     let model = keys.model();
     let ids = (0..model.nodes.len()).map(NodeId).filter(|node| !model.nodes[node.0].helper);
     if !state.search.trim().is_empty() {
-        let found = ids.filter(|&node| widgets::matches(&state.search, &node_label(model, node)));
+        let found = ids.filter(|&node| crate::document::matches_search(&state.search, &node_label(model, node)));
         return found.map(|node| Row { node, depth: 0, has_children: false, folded: false }).collect();
     }
     // Each node's first child and next sibling; the last entry's children are the roots.
@@ -60,7 +60,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
     let newly_selected = selected.filter(|_| std::mem::replace(&mut state.revealed, selected) != selected);
     if let Some(node) = newly_selected {
         state.folded.retain(|key| model.ancestors(node).all(|above| NodeId::find(key, cx.keys()) != Some(above)));
-        if !widgets::matches(&state.search, &node_label(model, node)) {
+        if !crate::document::matches_search(&state.search, &node_label(model, node)) {
             state.search.clear();
         }
     }
@@ -120,9 +120,13 @@ fn row_ui(
     }
     let color = if stage.character.shapes().is_joint[node.0] { theme::text() } else { theme::weak() };
     let text = row.rect.with_min_x(arrow.right());
-    let fits =
-        widgets::fitted_text(ui.painter(), text, &name, theme::body(), if selected { theme::joint() } else { color });
-    let row = if fits { row } else { row.on_hover_text(name) };
+    let row = widgets::row_label(
+        ui,
+        row,
+        text,
+        &cx.keys().labels.joints[node.0],
+        if selected { theme::joint() } else { color },
+    );
     if !row.clicked() {
         return;
     }

@@ -54,9 +54,9 @@ fn the_crowd_is_framed_and_takes_its_count_when_the_slider_is_let_go() {
 fn the_crowd_stays_inside_the_adapters_buffer_and_says_so() {
     let mut window = Window::new();
     let pose_bytes = 16 * Crowd::strides(window.stage().model(), &window.stage().character.palette).rows as u64;
-    window.driver().stage.overlays.crowd = CrowdView::new(45 * pose_bytes, true);
+    window.driver().stage.overlays.crowd = CrowdView::new(46 * pose_bytes, true);
     window.press(Modifiers::SHIFT, Key::C);
-    // Five places are kept for the ghosts and the bind pose.
+    // Six places are kept for the ghosts and the bind pose.
     assert_eq!(window.crowd_counts(), [40, 25]);
     assert!(window.shows("The graphics buffer has room for 40 of this model"));
 }

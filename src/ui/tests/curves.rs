@@ -20,10 +20,10 @@ fn curves_say_what_they_need_then_plot_a_joint_and_seek() {
     window.drag(low(&window, 0.25), low(&window, 0.75));
     let transport = &window.stage().character.transport;
     assert!(!transport.playing && (transport.position_s() / transport.duration_s() - 0.75).abs() < 0.01);
-    window.click("Ruler unit");
+    window.choose("Ruler unit", "seconds");
     window.0.hover_at(low(&window, 0.0));
     window.settle();
-    assert!(window.shows("0.000 s"));
+    assert!(window.shows("0.00 s"));
 
     let still =
         (0..model.nodes.len()).map(crate::model::NodeId).find(|&it| model.clips[clip.0].key_times(Some(it)).is_empty());

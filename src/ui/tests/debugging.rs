@@ -51,8 +51,8 @@ fn a_click_picks_the_nearest_corner_of_the_front_triangle_and_leads_to_its_worst
     assert_eq!((window.stage().look.selected, window.stage().selection.focus), (Some(HAND), Focus::Vertex));
 
     // The edge of length 1 up to the tip grows by half of the hand's rise.
-    assert!(window.shows("1.25× at frame 30 of nudge"));
-    window.click("2.00× at frame 30 of raise");
+    assert!(window.shows("1.25× at 30 fr of nudge"));
+    window.click("2.00× at 30 fr of raise");
     assert_eq!((window.clip_name(), window.stage().character.transport.position_s()), ("raise", 1.0));
 
     window.hide(PartId(1));

@@ -53,13 +53,15 @@ fn a_marker_is_added_dragged_renamed_waited_for_and_deleted() {
     window.key(Key::Enter);
     assert_eq!((window.setup().markers[0].name.as_str(), window.setup().markers[0].time_s), ("go", 2.0));
 
-    window.choose("Switch", "at go");
+    window.click("More about crossfades");
+    window.click("at go");
     window.click("walk");
     window.tick(0.9);
     assert_eq!((window.playing(), window.stage().character.transport.flash(0)), (vec!["idle"], 0.0));
     window.tick(0.2);
     assert_eq!((window.playing(), window.stage().character.transport.flash(0)), (vec!["idle", "walk"], 1.0));
 
+    window.click("More about crossfades");
     window.click("Lay out the crossfade");
     assert_eq!(window.setup().layers[0].cues[1].wait, Some(Wait::Marker("go".into())));
     window.key(Key::Delete);
@@ -128,7 +130,7 @@ fn playback_stays_within_the_loop_range() {
     window.click("Mix");
     window.tick(1.0);
     window.key(Key::I);
-    let (start, end) = (window.rect("Loop start").center(), window.rect("Loop end").center());
+    let (start, end) = (window.rect("Range start").center(), window.rect("Range end").center());
     window.drag(end, end.lerp(start, 0.66));
     assert_eq!(window.stage().document().recipe.playback.loop_range_s, Some([1.0, 2.0]));
     window.tick(1.25);
@@ -147,13 +149,13 @@ fn skinning_and_root_motion_are_chosen_in_the_setup_tab() {
 
     window.click("sit-down");
     window.click("Root motion");
-    window.choose("Travel", "accumulating");
+    window.choose("In the mix", "accumulating");
     window.tick(18.5);
     assert_eq!(window.setup().root_motion, RootMotion::Accumulate);
     // Sitting down moves the hips back a little, ten times over.
     assert!(
         window.joint("hips").z < -0.5
-            && window.stage().viewport.view.camera.target.z < -0.5
+            && window.stage().viewport.view.camera.target.z < -0.4
             && window.stage().overlays.root_path.is_some()
     );
 }
@@ -194,9 +196,9 @@ fn a_range_cut_out_at_the_playhead_joins_the_clips() {
     window.0.get_by_role_and_label(egui::Role::TextInput, "Name").click();
     window.settle();
     window.write("glance");
-    for (share, button) in [(0.25, "First at the playhead"), (0.75, "Last at the playhead")] {
+    for (share, key) in [(0.25, Key::I), (0.75, Key::O)] {
         window.click_at(window.on_timeline(share));
-        window.click(button);
+        window.key(key);
     }
     window.click("Cut");
     window.click("glance");

@@ -1,11 +1,15 @@
 //! Drives the real panels with a pointer and keys, and checks the session.
 
+mod browsing;
+mod camera;
 mod choosing;
 mod crowd;
 mod curves;
 mod debugging;
 mod exporting;
+mod lists;
 mod mixing;
+mod panels;
 mod picture;
 mod random;
 mod retargeting;
@@ -42,6 +46,10 @@ impl Window {
     }
 
     fn on(driver: Driver) -> Self {
+        Self::sized(driver, vec2(1280.0, 900.0))
+    }
+
+    fn sized(driver: Driver, size: egui::Vec2) -> Self {
         let app = App { driver, panels: Panels::default(), file_actions: Vec::new(), viewport: Rect::ZERO };
         let frame = |ui: &mut egui::Ui, app: &mut App| {
             let (actions, viewport) = app.panels.ui(ui, &app.driver, &["/models/hero.glb".into()]);
@@ -50,10 +58,10 @@ impl Window {
             );
             app.driver.apply_all(actions);
             app.driver.run_jobs();
-            labels_ui(ui, viewport, &app.driver.stage);
+            labels_ui(ui, viewport, &app.driver);
             app.viewport = viewport;
         };
-        let builder = Harness::builder().with_size(vec2(1280.0, 900.0)).with_context_setup(install_theme);
+        let builder = Harness::builder().with_size(size).with_context_setup(install_theme);
         let mut window = Self(builder.build_ui_state(frame, app));
         window.settle();
         window
@@ -105,6 +113,11 @@ impl Window {
 
     fn click(&mut self, label: &str) {
         self.click_at(self.rect(label).center());
+    }
+
+    fn click_with(&mut self, modifiers: Modifiers, label: &str) {
+        self.0.get_all_by_label(label).next().unwrap().click_modifiers(modifiers);
+        self.settle();
     }
 
     fn click_at(&mut self, at: Pos2) {

@@ -25,7 +25,7 @@ fn clicking_a_clip_crossfades_over_the_chosen_time() {
     let mut window = Window::new();
     window.0.get_by_role_and_label(egui::Role::SpinButton, "Fade").click();
     window.settle();
-    window.write("2");
+    window.write("60");
     window.key(Key::Enter);
     window.click("run");
     window.driver().stage.tick(0.5);
@@ -44,7 +44,7 @@ fn the_pose_follows_a_drag_on_the_timeline_and_the_wheel_zooms_about_the_pointer
             && window.stage().character.pose != before
     );
     assert!(window.shows(" 30.0 / 120"));
-    window.click("Ruler unit");
+    window.choose("Ruler unit", "seconds");
     assert!(window.shows("1.000 / 4.000"));
 
     window.0.hover_at(window.on_timeline(0.25));
@@ -96,6 +96,7 @@ fn sliders_blend_clips_in_sync_unless_told_otherwise() {
 fn a_laid_out_crossfade_has_a_bar_and_a_fade_to_drag() {
     let mut window = Window::new();
     window.click("walk");
+    window.click("More about crossfades");
     window.click("Lay out the crossfade");
     let cue = |window: &Window| window.setup().layers[0].cues[1].clone();
     let second = vec2(window.rect("Cue idle").width(), 0.0);

@@ -7,11 +7,11 @@ use egui::{Align2, Color32, Label, Rect, Response, RichText, ScrollArea, Sense, 
 use egui_plot::{Line, Plot, PlotBounds, PlotPoint, Points};
 
 use super::ruler::{self, Scale};
-use crate::document::node_label;
+use crate::document::{self, node_label};
 use crate::model::{ClipId, Model, NodeId, PartId};
 use crate::scene::curves::{self, Curve, Property, Sample};
 use crate::session::{Focus, Stage};
-use crate::ui::{Cx, Layout, theme, widgets};
+use crate::ui::{Cx, theme, widgets};
 
 const CHOICES_WIDTH: f32 = 112.0;
 /// The choices and the legend, left of the plot.
@@ -52,6 +52,7 @@ pub struct State {
     model: Weak<Model>,
     subject: Option<(ClipId, Property, Option<NodeId>, Option<PartId>)>,
     curves: Vec<Curve>,
+    labels: Vec<document::Label>,
     /// The stretch of time and the width in pixels that `drawn` was thinned for.
     window: Option<([f64; 2], usize)>,
     /// The line and the keys of each curve.
@@ -67,6 +68,7 @@ impl State {
             let made =
                 subject.map(|(clip, it, node, part)| curves::curves(model, &model.clips[clip.0], it, node, part));
             (self.model, self.subject, self.curves, self.window) = (weak, subject, made.unwrap_or_default(), None);
+            self.labels = document::labels(self.curves.iter().map(|curve| &curve.name));
         }
     }
 
@@ -112,7 +114,6 @@ pub fn ui(
     state: &mut State,
     [header, plot]: [Rect; 2],
     (timeline, scale): (&Response, &Scale),
-    layout: &Layout,
     cx: &Cx<'_>,
 ) {
     let (stage, transport) = (cx.stage, cx.stage.transport());
@@ -142,8 +143,7 @@ pub fn ui(
             .gap(14.0)
             .show(|ui| {
                 ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-                let frame = time_s * transport.frame_rate();
-                ui.label(if layout.ruler_in_seconds { format!("{time_s:.3} s") } else { format!("Frame {frame:.1}") });
+                ui.label(cx.unit.text(time_s));
                 let mut shown: Vec<_> = state.shown().collect();
                 if shown.len() > MOST_READ_OUT {
                     let size = |curve: &Curve| curve.value_at(time_s * pace).abs();
@@ -195,8 +195,8 @@ fn legend_ui(ui: &mut Ui, state: &mut State, time_s: f64, stage: &Stage) {
     ui.spacing_mut().item_spacing.y = 0.0;
     if let Some(node) = stage.selection.joint.filter(|_| state.property != Property::Morphs) {
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW_HEIGHT), Sense::hover());
-        let name = node_label(stage.model(), node);
-        widgets::fitted_text(ui.painter(), rect.shrink2(vec2(4.0, 0.0)), &name, theme::body(), theme::joint());
+        let name = &stage.document().keys().labels.joints[node.0];
+        widgets::fitted_label(ui.painter(), rect.shrink2(vec2(4.0, 0.0)), name, theme::body(), theme::joint());
     }
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, theme::ROW_HEIGHT, state.curves.len(), |ui, rows| {
         for index in rows {
@@ -209,7 +209,7 @@ fn legend_ui(ui: &mut Ui, state: &mut State, time_s: f64, stage: &Stage) {
             let value =
                 ui.painter().text(rect.right_center() - vec2(4.0, 0.0), Align2::RIGHT_CENTER, value, font, text);
             let name = rect.with_min_x(rect.left() + 14.0).with_max_x(value.left() - 4.0);
-            widgets::fitted_text(ui.painter(), name, &curve.name, theme::body(), text);
+            widgets::fitted_label(ui.painter(), name, &state.labels[index], theme::body(), text);
             let row = row.on_hover_text(format!("{} {}", if hidden { "Show" } else { "Hide" }, curve.name));
             if row.clicked() && !state.hidden.remove(&curve.name) {
                 state.hidden.insert(curve.name.clone());

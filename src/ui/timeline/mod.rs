@@ -13,6 +13,7 @@ use egui::{Frame, Panel, Ui};
 pub use loop_range::move_end as move_loop_end;
 pub use markers::add as add_marker;
 
+use super::layout::Side;
 use super::{Cx, Layout};
 use crate::session::Mode;
 
@@ -28,22 +29,31 @@ impl State {
     }
 }
 
-pub fn ui(ui: &mut Ui, frame: Frame, most_height: f32, state: &mut State, layout: &mut Layout, cx: &mut Cx<'_>) {
-    let mixing = cx.stage.transport().mode == Mode::Mix;
-    let plotting = state.curves.open && !mixing;
+/// Folded, it keeps the transport.
+pub fn ui(ui: &mut Ui, frame: Frame, window_height: f32, state: &mut State, layout: &mut Layout, cx: &mut Cx<'_>) {
+    let is_open = layout.is_open(Side::Bottom);
+    let mixing = is_open && cx.stage.transport().mode == Mode::Mix;
+    let plotting = is_open && state.curves.open && !mixing;
     let resizable = |id: &'static str, height: f32, least: f32| {
-        Panel::bottom(id).resizable(true).default_size(height).size_range(least..=most_height.max(least))
+        Panel::bottom(id)
+            .resizable(true)
+            .default_size(height.min(0.42 * window_height))
+            .size_range(least..=(0.7 * window_height).max(least))
     };
     let panel = if mixing {
         resizable("mix", layout.mix_height, 140.0)
     } else if plotting {
         resizable("curves", layout.curves_height, 180.0)
-    } else {
+    } else if is_open {
         Panel::bottom("clip").resizable(false).exact_size(100.0)
+    } else {
+        Panel::bottom("transport").resizable(false).exact_size(35.0)
     };
     let shown = panel.frame(frame).show(ui, |ui| {
         transport::ui(ui, layout, &mut state.track, &mut state.curves.open, cx);
-        track::ui(ui, &mut state.track, plotting.then_some(&mut state.curves), layout, cx);
+        if is_open {
+            track::ui(ui, &mut state.track, plotting.then_some(&mut state.curves), cx);
+        }
     });
     if mixing {
         layout.mix_height = shown.response.rect.height();

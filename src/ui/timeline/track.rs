@@ -6,7 +6,7 @@ use super::ruler::{self, Scale};
 use super::{curves, lanes, loop_range, markers};
 use crate::document::{ClipKey, Keyed};
 use crate::session::{Mode, PlayCommand};
-use crate::ui::{Cx, Layout, theme};
+use crate::ui::{Cx, theme};
 
 const RULER_HEIGHT: f32 = 24.0;
 const KEYS_HEIGHT: f32 = 16.0;
@@ -33,7 +33,7 @@ impl State {
     }
 }
 
-pub fn ui(ui: &mut Ui, state: &mut State, curves: Option<&mut curves::State>, layout: &Layout, cx: &mut Cx<'_>) {
+pub fn ui(ui: &mut Ui, state: &mut State, curves: Option<&mut curves::State>, cx: &mut Cx<'_>) {
     let (stage, transport) = (cx.stage, cx.stage.transport());
     let mixing = transport.mode == Mode::Mix;
     let subject = Some((transport.mode, transport.main_clip().filter(|_| !mixing).map(|clip| clip.key(cx.keys()))));
@@ -68,18 +68,17 @@ pub fn ui(ui: &mut Ui, state: &mut State, curves: Option<&mut curves::State>, la
 
     let painter = ui.painter().with_clip_rect(track.intersect(ui.clip_rect()));
     painter.rect_filled(track, 0.0, theme::well());
-    ruler::paint(&painter, ruler, &scale, (!layout.ruler_in_seconds).then_some(transport.frame_rate()));
+    ruler::paint(&painter, ruler, &scale, cx.unit.frame_rate);
     let ruler_keys = &stage.character.ruler_keys;
     ruler::paint_keys(&painter, keys, &scale, &ruler_keys.all, theme::weak().gamma_multiply(0.75));
     ruler::paint_keys(&painter, keys, &scale, &ruler_keys.selected, theme::joint());
     // Among curves, a double click is two seeks.
     let marking = if curves.is_some() { keys } else { below };
     if let Some(curves) = curves {
-        curves::ui(ui, curves, [whole.with_max_x(track.left()), rest], (&response, &scale), layout, cx);
+        curves::ui(ui, curves, [whole.with_max_x(track.left()), rest], (&response, &scale), cx);
     }
     if mixing {
         lanes::ui(ui, rest.with_min_x(whole.left()), &scale, cx);
-        loop_range::grips_ui(ui, ruler, &scale, cx);
         loop_range::switch_ui(
             ui,
             Rect::from_x_y_ranges(whole.left()..=track.left() - 6.0, ruler.top()..=keys.bottom()),
@@ -88,6 +87,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, curves: Option<&mut curves::State>, la
     } else {
         markers::flags_ui(ui, below, &scale, cx);
     }
+    loop_range::grips_ui(ui, ruler, below, &scale, cx);
     let beyond = track.with_min_x(scale.x_of(transport.duration_s()).max(track.left()) + 5.0);
     painter.rect_filled(beyond, 0.0, theme::panel().gamma_multiply(0.55));
     playhead(&painter, track, scale.x_of(transport.position_s()));

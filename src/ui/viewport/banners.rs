@@ -29,7 +29,7 @@ pub fn ui(ui: &Ui, viewport: Rect, cx: &mut Cx<'_>) -> bool {
         ui.painter().rect(viewport.shrink(6.0), 8.0, fill, outline, egui::StrokeKind::Inside);
     }
     let jobs = cx.session.jobs.all().iter().filter_map(|job| match job.ticket.kind {
-        JobKind::Open => Some((job, "Opening", FileAction::CancelLoad)),
+        JobKind::Open | JobKind::List => Some((job, "Opening", FileAction::CancelLoad)),
         JobKind::Import => Some((job, "Adding", FileAction::CancelLoad)),
         JobKind::Write => Some((job, "Saving", FileAction::CancelWrite)),
         _ => None,
@@ -92,7 +92,7 @@ fn notice_ui(ui: &mut Ui, width: f32, notice: &Notice, cx: &mut Cx<'_>) {
 
 /// Along the bottom: what is amiss for as long as it is, and a remark for a moment.
 pub fn remarks_ui(ui: &Ui, viewport: Rect, shown: &mut ShownRemark, cx: &mut Cx<'_>) {
-    const WAITING: &str = "Not reloaded: waiting for the file to change again";
+    const WAITING: &str = "A file cannot be read: waiting for it to change";
     let (messages, unreadable) = (&cx.session.messages, cx.stage.document().built.unreadable.first());
     if let Some(error) = &messages.build_failure {
         line_ui(

@@ -1,33 +1,77 @@
 //! What is written over the model: names, weights and notes.
 
 use egui::{Align2, Color32, Painter, Rect, Ui, vec2};
-use glam::Vec3;
+use glam::Vec2;
 
 use super::screen::on_screen;
-use super::{gizmo, handles, legend, status_line};
-use crate::document::node_label;
+use super::{gizmo, handles, status_line};
 use crate::model::{NodeId, counted, escape_controls};
-use crate::session::{Stage, Toggle};
-use crate::ui::theme;
-
-/// More would not fit on any screen.
-const MOST_LABELS: usize = 300;
-const GAP: f32 = 9.0;
+use crate::scene::{Ink, Legend, Mark, Writing};
+use crate::session::{ClipGrid, Session, Stage, Toggle};
+use crate::ui::{theme, widgets};
 
 /// Call it once the frame's actions are applied, so that nothing trails the model.
-pub fn labels_ui(ui: &Ui, viewport: Rect, stage: &Stage) {
-    let painter = ui.painter().with_clip_rect(viewport);
-    gizmo::paint(&painter, viewport, stage);
-    paint_names(&painter, viewport, stage);
-    handles::paint(&painter, viewport, stage);
-    paint_notes(&painter, viewport, stage);
-    legend::paint(&painter, viewport, stage);
+pub fn labels_ui(ui: &Ui, viewport: Rect, session: &Session) {
+    if !viewport.is_positive() {
+        return;
+    }
+    let (painter, stage) = (&ui.painter().with_clip_rect(viewport), &session.stage);
+    let measure =
+        &mut |text: &str| painter.layout_no_wrap(text.to_owned(), theme::small(), Color32::PLACEHOLDER).size().x;
+    let mut writing = Writing::new(Vec2::new(viewport.width(), viewport.height()), measure);
+    match &stage.overlays.clip_grid.lineup {
+        Some(lineup) => writing.lineup(lineup, &stage.viewport.view.camera, &stage.viewport.projection()),
+        None => {
+            gizmo::paint(painter, viewport, stage);
+            handles::paint(painter, viewport, stage);
+            paint_picked(painter, viewport, stage);
+            write_names(&mut writing, stage);
+        }
+    }
+    legend(stage).iter().for_each(|legend| writing.legend(legend));
+    writing.marks.iter().for_each(|mark| paint_mark(painter, viewport, mark));
+    paint_notes(painter, viewport, stage);
+}
+
+pub fn legend(stage: &Stage) -> Option<Legend> {
+    let joint = stage.selection.joint.map(|joint| stage.document().keys().labels.joints[joint.0].short.as_str());
+    Legend::new(stage.look.shading.mode, joint).filter(|_| !stage.model().parts.is_empty())
+}
+
+pub fn legend_place(viewport: Rect, stage: &Stage) -> Option<Rect> {
+    let (min, size) = legend(stage)?.place(Vec2::new(viewport.width(), viewport.height()));
+    Some(Rect::from_min_size(viewport.min + vec2(min.x, min.y), vec2(size.x, size.y)))
+}
+
+fn paint_mark(painter: &Painter, viewport: Rect, mark: &Mark) {
+    let color = |ink: Ink| match ink {
+        Ink::Text => theme::text(),
+        Ink::Weak => theme::weak(),
+        Ink::Selected => theme::joint(),
+        Ink::Backing => theme::well().gamma_multiply(0.75),
+        Ink::Panel => theme::panel(),
+        Ink::Srgb([r, g, b]) => Color32::from_rgb(r, g, b),
+    };
+    let rect = |min: Vec2, size: Vec2| Rect::from_min_size(viewport.min + vec2(min.x, min.y), vec2(size.x, size.y));
+    match *mark {
+        Mark::Fill { min, size, ink } => {
+            _ = painter.rect_filled(rect(min, size), if let Ink::Srgb(_) = ink { 0.0 } else { 3.0 }, color(ink))
+        }
+        Mark::Text { at, room, ref text, ink } => {
+            let text = widgets::fitted(painter, &text.as_str().into(), &theme::small(), room);
+            painter.text(rect(at, Vec2::ZERO).min, Align2::LEFT_CENTER, text, theme::small(), color(ink));
+        }
+    }
 }
 
 /// In the lower left corner.
 fn paint_notes(painter: &Painter, viewport: Rect, stage: &Stage) {
     let needs_joint = (stage.is_on(Toggle::Gizmo) || stage.is_on(Toggle::Trails)) && stage.selection.joint.is_none();
+    let labels = &stage.document().keys().labels;
     let states = [
+        stage.overlays.motion.ghost_clip.map(|clip| format!("The green ghost plays {}", labels.clips[clip.0].short)),
+        (stage.selection.clips.len() > ClipGrid::MOST_CLIPS)
+            .then(|| format!("The first {} are shown; search to narrow them", ClipGrid::MOST_CLIPS)),
         stage.overlays.root_path.as_ref().map(|path| format!("Root speed {:.2} units/s", path.speed)),
         stage.overlays.motion.bounds.filter(|[_, all]| !all.is_empty()).map(|[_, all]| {
             let [x, y, z] = (all.max - all.min).to_array();
@@ -58,43 +102,28 @@ fn paint_notes(painter: &Painter, viewport: Rect, stage: &Stage) {
     }
 }
 
-/// The selected joint and the picked vertex's joints have first claim on the space.
-fn paint_names(painter: &Painter, viewport: Rect, stage: &Stage) {
-    let (look, model) = (&stage.look, stage.model());
-    let mut taken: Vec<Rect> = Vec::new();
-    let mut weighted: &[(NodeId, f32)] = &[];
-    if let Some(vertex) = stage.selection.picked.as_ref().map(|picked| &picked.vertex) {
-        weighted = &vertex.joints;
-        if let Some(at) = on_screen(stage, viewport, vertex.positions(model, &stage.character.palette)[0]) {
-            painter.circle(at, 4.5, Color32::WHITE, (1.5, Color32::BLACK));
-        }
+fn paint_picked(painter: &Painter, viewport: Rect, stage: &Stage) {
+    let position = stage
+        .selection
+        .picked
+        .as_ref()
+        .map(|picked| picked.vertex.positions(stage.model(), &stage.character.palette)[0]);
+    if let Some(at) = position.and_then(|position| on_screen(stage, viewport, position)) {
+        painter.circle(at, 4.5, Color32::WHITE, (1.5, Color32::BLACK));
     }
+}
+
+/// The selected joint and the picked vertex's joints have first claim on the space.
+fn write_names(writing: &mut Writing<'_>, stage: &Stage) {
+    let (look, labels) = (&stage.look, &stage.document().keys().labels.joints);
+    let weighted = stage.selection.picked.as_ref().map_or(&[][..], |picked| &picked.vertex.joints);
     let weight_of = |joint: NodeId| weighted.iter().find(|it| it.0 == joint).map(|it| it.1);
     let named =
         look.drawn_joints(stage.character.shapes()).filter(|&joint| look.bones.names && weight_of(joint).is_none());
     let others = weighted.iter().map(|it| it.0).chain(named).filter(|&joint| look.selected != Some(joint));
-    for joint in look.selected.into_iter().chain(others) {
-        let position = Vec3::from(stage.character.palette.model_from_node[joint.0].translation);
-        let Some(anchor) = on_screen(stage, viewport, position).filter(|&anchor| viewport.contains(anchor)) else {
-            continue;
-        };
-        // A name goes to the right of its joint, or else to the left, or else is left out.
-        let sides = [(Align2::LEFT_CENTER, anchor + vec2(GAP, 0.0)), (Align2::RIGHT_CENTER, anchor - vec2(GAP, 0.0))];
-        let free = |size: egui::Vec2| {
-            let places = sides.map(|(align, start)| align.anchor_size(start, size).expand2(vec2(3.0, 0.5)));
-            places.into_iter().find(|place| !taken.iter().any(|other| other.intersects(*place)))
-        };
-        // In a crowd of joints, most are turned away before their text is laid out.
-        if taken.len() == MOST_LABELS || free(vec2(4.0, 10.0)).is_none() {
-            continue;
-        }
-        let color = if look.selected == Some(joint) { theme::joint() } else { theme::text() };
-        let text = node_label(model, joint) + &weight_of(joint).map(|it| format!("  {it:.2}")).unwrap_or_default();
-        let galley = painter.layout_no_wrap(text, theme::small(), color);
-        if let Some(place) = free(galley.size()) {
-            painter.rect_filled(place, 3.0, theme::well().gamma_multiply(0.75));
-            painter.galley(place.min + vec2(3.0, 0.5), galley, color);
-            taken.push(place);
-        }
-    }
+    let name = |joint: NodeId| {
+        let text = labels[joint.0].short.clone() + &weight_of(joint).map(|it| format!("  {it:.2}")).unwrap_or_default();
+        (stage.character.position(joint), text, if look.selected == Some(joint) { Ink::Selected } else { Ink::Text })
+    };
+    writing.names(&stage.viewport.projection(), look.selected.into_iter().chain(others).map(name));
 }

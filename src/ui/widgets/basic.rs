@@ -8,15 +8,8 @@ use egui::{
     WidgetInfo, pos2, vec2,
 };
 
+use crate::document;
 use crate::ui::theme;
-
-/// Whether a name holds every word of a search, in any case and order.
-pub fn matches(search: &str, name: &str) -> bool {
-    search.is_empty() || {
-        let name = name.to_lowercase();
-        search.to_lowercase().split_whitespace().all(|word| name.contains(word))
-    }
-}
 
 pub fn search_field(ui: &mut Ui, text: &mut String, hint: &str) -> Response {
     let field = TextEdit::singleline(text).id(egui::Id::unique(hint)).hint_text(hint).margin(vec2(6.0, 3.0));
@@ -46,14 +39,35 @@ pub fn menu_item(name: &str, on: bool, aside: impl Into<String>) -> egui::Button
     egui::Button::new(name).selected(on).shortcut_text(RichText::new(aside).color(color))
 }
 
-/// Paints one line of text at the left of `rect`, cut short with an ellipsis if it does not fit. Returns whether it fits.
+/// The longest form of a label that is no wider than `width`.
+pub fn fitted(painter: &Painter, label: &document::Label, font: &FontId, width: f32) -> String {
+    label.fitted(|text| painter.layout_no_wrap(text.to_owned(), font.clone(), Color32::PLACEHOLDER).size().x <= width)
+}
+
+/// Paints a label on one line at the left of `rect`, shortened if need be. Returns whether that is its whole name.
+pub fn fitted_label(painter: &Painter, rect: Rect, label: &document::Label, font: FontId, color: Color32) -> bool {
+    let text = fitted(painter, label, &font, rect.width());
+    if rect.width() >= font.size {
+        painter.text(rect.left_center(), egui::Align2::LEFT_CENTER, &text, font, color);
+    }
+    text == label.whole
+}
+
+/// The same for a text that stands alone.
 pub fn fitted_text(painter: &Painter, rect: Rect, text: &str, font: FontId, color: Color32) -> bool {
-    let mut job = egui::text::LayoutJob::simple_singleline(text.to_owned(), font, color);
-    job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(0.0));
-    let galley = painter.layout_job(job);
-    let fits = !galley.elided;
-    painter.galley(pos2(rect.left(), rect.center().y - 0.5 * galley.size().y), galley, color);
-    fits
+    fitted_label(painter, rect, &text.into(), font, color)
+}
+
+/// Paints a label within a row, which gets the whole name as a tooltip if that does not show.
+pub fn row_label(ui: &Ui, row: Response, rect: Rect, label: &document::Label, color: Color32) -> Response {
+    if fitted_label(ui.painter(), rect, label, theme::body(), color) { row } else { row.on_hover_text(&label.whole) }
+}
+
+/// A button as wide as its label, or as there is room for.
+pub fn label_button(ui: &mut Ui, label: &document::Label, color: Color32) -> Response {
+    let text = fitted(ui.painter(), label, &theme::body(), ui.available_width() - 16.0);
+    let button = ui.button(RichText::new(&text).color(color));
+    if text == label.whole { button } else { button.accessible_name(&label.whole).on_hover_text(&label.whole) }
 }
 
 /// One row of a list, with its background painted and nothing on it yet.
@@ -94,7 +108,7 @@ pub fn list(ui: &mut Ui, id: &str, count: usize, reveal: Option<usize>, mut row_
 
 pub fn title(ui: &mut Ui, kind: &str, name: &str) {
     section(ui, kind);
-    ui.add(Label::new(RichText::new(name).heading()).truncate());
+    ui.add(Label::new(RichText::new(name).heading()).wrap());
 }
 
 pub fn section(ui: &mut Ui, name: &str) {
@@ -111,7 +125,7 @@ pub fn facts(ui: &mut Ui, id: &str, rows: &[(&str, String)]) {
     Grid::new(id).num_columns(2).min_col_width(76.0).min_row_height(16.0).show(ui, |ui| {
         for (name, value) in rows {
             ui.weak(*name);
-            ui.add(Label::new(value).truncate());
+            ui.add(Label::new(value).wrap());
             ui.end_row();
         }
     });
@@ -126,6 +140,41 @@ pub fn number<T: Numeric>(value: &mut T, range: RangeInclusive<T>, speed: f64) -
     })
 }
 
-pub fn seconds(value: &mut f64) -> DragValue<'_> {
-    number(value, 0.0..=86_400.0, 0.01).suffix(" s").min_decimals(2)
+/// Buttons that are joined into one control, each with a name, a tooltip and whether it is on. Returns the one clicked.
+pub fn segments<const N: usize>(ui: &mut Ui, switches: [(&str, String, bool); N]) -> Option<usize> {
+    let (spacing, mut clicked) = (std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 1.0), None);
+    for (at, (name, meaning, on)) in switches.into_iter().enumerate() {
+        let place = if ui.layout().prefer_right_to_left() { N - 1 - at } else { at };
+        let [left, right] = [place == 0, place == N - 1].map(|is_outer| if is_outer { 4 } else { 0 });
+        let button = egui::Button::new(name).selected(on).corner_radius(egui::CornerRadius {
+            nw: left,
+            sw: left,
+            ne: right,
+            se: right,
+        });
+        clicked = clicked.or(ui.add(button).on_hover_text(meaning).clicked().then_some(at));
+    }
+    ui.spacing_mut().item_spacing.x = spacing;
+    clicked
+}
+
+/// A name with a number at its right, as in a table.
+pub fn value_row(ui: &mut Ui, label: &document::Label, value: &str, selected: bool, sense: Sense) -> Response {
+    let row = row(ui, ui.available_width(), &label.whole, selected, sense);
+    let inner = row.rect.shrink2(vec2(6.0, 0.0));
+    let number = ui.painter().text(
+        inner.right_center(),
+        egui::Align2::RIGHT_CENTER,
+        value,
+        FontId::monospace(12.0),
+        theme::text(),
+    );
+    ui.painter().hline(inner.x_range(), inner.bottom(), (1.0, theme::hover()));
+    row_label(
+        ui,
+        row,
+        inner.with_max_x(number.left() - 6.0),
+        label,
+        if selected { theme::joint() } else { theme::text() },
+    )
 }

@@ -1,8 +1,9 @@
-//! Menu items that run a command, and show its keys.
+//! Menu items and buttons that run a command, and show its keys.
 
 use egui::Ui;
 
 use super::basic::menu_item;
+use super::icons::{self, Icon};
 use crate::session::Stage;
 use crate::ui::Cx;
 use crate::ui::shortcuts::{self, Command};
@@ -14,6 +15,7 @@ pub fn is_on(command: Command, stage: &Stage) -> bool {
         Command::Pose(pose) => stage.character.shown_pose == pose,
         Command::Loop => stage.transport().looping,
         Command::Reverse => stage.transport().speed < 0.0,
+        Command::SideBySide => stage.overlays.clip_grid.lineup.is_some(),
         _ => false,
     }
 }
@@ -26,8 +28,17 @@ pub fn command_items(ui: &mut Ui, commands: &[Command], cx: &mut Cx<'_>) {
 }
 
 pub fn command_item(ui: &mut Ui, command: Command, name: &str, on: bool, cx: &mut Cx<'_>) {
-    let item = menu_item(name, on, ui.ctx().format_shortcut(&shortcuts::of(command).keys));
+    let item = menu_item(name, on, shortcuts::of(command).keys_text(ui));
     if ui.add_enabled(shortcuts::is_possible(command, cx.session), item).clicked() {
+        cx.run(command);
+    }
+}
+
+/// An icon, followed by `name` if it `has_room`. Its tooltip gives the command's full name and keys.
+pub fn command_button(ui: &mut Ui, command: Command, icon: Icon, name: &str, has_room: bool, cx: &mut Cx<'_>) {
+    let tool = |ui: &mut Ui| icons::tool(ui, icon, name, has_room, is_on(command, cx.stage));
+    let button = ui.add_enabled(shortcuts::is_possible(command, cx.session), tool);
+    if button.on_hover_text(shortcuts::tooltip(ui, command)).clicked() {
         cx.run(command);
     }
 }

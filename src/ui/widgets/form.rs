@@ -1,13 +1,14 @@
 //! The rows and pickers that editors are made of.
 
-use egui::{Align, ComboBox, Layout, Response, Ui, vec2};
+use egui::{Align, ComboBox, Layout, PopupCloseBehavior, Response, Ui, vec2};
 use glam::Vec3;
 
-use super::basic::number;
+use super::basic::{fitted, number, row_label};
 use super::icons::{self, Icon};
-use super::names::{clip_key_label, clip_label, joint_key_label};
+use super::names::{clip_key_label, joint_key_label};
+use super::picker::{Item, Picker};
 use crate::anim::{Setup, Wait};
-use crate::document::{ClipKey, Key, Keyed, Keys, node_label};
+use crate::document::{ClipKey, Key, Keyed, Keys, Label};
 use crate::model::{ClipId, NodeId, escape_controls};
 use crate::session::Action;
 use crate::ui::shortcuts::Command;
@@ -33,27 +34,37 @@ pub fn row(ui: &mut Ui, name: &str, meaning: &str, control: impl FnOnce(&mut Ui)
 }
 
 /// A drop-down list that is `width` wide whatever it shows.
-pub fn choice<T: PartialEq, S: AsRef<str>>(
+pub fn choice<T: PartialEq, S: Into<Label>>(
     ui: &mut Ui,
     name: &str,
     width: f32,
     current: &mut T,
     choices: impl IntoIterator<Item = (T, S)>,
 ) -> Response {
-    let choices: Vec<(T, S)> = choices.into_iter().collect();
-    let shown = choices.iter().find(|(value, _)| value == current).map_or("", |(_, text)| text.as_ref()).to_owned();
-    let list = ComboBox::from_id_salt(name).selected_text(shown).width(width).height(320.0).truncate();
-    let inner = ui.allocate_ui(vec2(width, theme::ROW_HEIGHT), |ui| {
-        list.show_ui(ui, |ui| {
-            for (value, text) in choices {
-                ui.selectable_value(current, value, text.as_ref());
+    let (mut values, items): (Vec<T>, Vec<Item>) =
+        choices.into_iter().map(|(value, label)| (value, Item { label: label.into(), aside: String::new() })).unzip();
+    let at = values.iter().position(|value| value == current);
+    let shown = at.map(|at| fitted(ui.painter(), &items[at].label, &theme::body(), width - 34.0)).unwrap_or_default();
+    let whole = at.map(|at| &items[at].label.whole).filter(|whole| **whole != shown);
+    let list = ComboBox::from_id_salt(name).selected_text(shown).width(width).height(f32::INFINITY).truncate();
+    let id = ui.scope_id().with(("picker", name));
+    let mut picker: Picker = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_default();
+    let shown = ui.allocate_ui(vec2(width, theme::ROW_HEIGHT), |ui| {
+        list.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| {
+            ui.set_width(width.max(if items.len() > 8 { 230.0 } else { 130.0 }));
+            match picker.ui(ui, "Type to search", &items, at) {
+                Some(picked) => {
+                    *current = values.swap_remove(picked);
+                    ui.close();
+                }
+                None => _ = ui.data_mut(|data| data.insert_temp(id, picker)),
             }
         })
     });
-    inner.inner.response.accessible_name(name)
+    whole.into_iter().fold(shown.inner.response.accessible_name(name), Response::on_hover_text)
 }
 
-pub fn choice_row<T: PartialEq, S: AsRef<str>>(
+pub fn choice_row<T: PartialEq, S: Into<Label>>(
     ui: &mut Ui,
     name: &str,
     meaning: &str,
@@ -64,12 +75,12 @@ pub fn choice_row<T: PartialEq, S: AsRef<str>>(
 }
 
 /// Every clip of the model, for a [`choice`] that stands at `current`. That keeps its key, and is listed even if missing.
-pub fn clips(keys: &Keys, current: Option<&ClipKey>) -> Vec<(ClipKey, String)> {
+pub fn clips(keys: &Keys, current: Option<&ClipKey>) -> Vec<(ClipKey, Label)> {
     let found = current.and_then(|key| ClipId::find(key, keys));
-    let missing = current.filter(|_| found.is_none()).map(|key| (key.clone(), clip_key_label(keys, key)));
+    let missing = current.filter(|_| found.is_none()).map(|key| (key.clone(), clip_key_label(keys, key).into()));
     let listed = (0..keys.model().clips.len()).map(ClipId).map(|clip| {
         let key = current.filter(|_| found == Some(clip)).cloned().unwrap_or_else(|| clip.key(keys));
-        (key, clip_label(keys.model(), clip))
+        (key, keys.labels.clips[clip.0].clone())
     });
     missing.into_iter().chain(listed).collect()
 }
@@ -92,10 +103,10 @@ pub fn joint_choice(
     }
     let found = key.as_ref().and_then(|key| NodeId::find(key, keys));
     let entry_of = |joint: NodeId| if found == Some(joint) { Entry::Current } else { Entry::Other(joint) };
-    let mut entries = vec![(Entry::None, none.to_owned())];
-    entries.extend(joints.map(|joint| (entry_of(joint), node_label(keys.model(), joint))));
+    let mut entries = vec![(Entry::None, Label::new(none))];
+    entries.extend(joints.map(|joint| (entry_of(joint), keys.labels.joints[joint.0].clone())));
     if let Some(key) = key.as_ref().filter(|_| entries.iter().all(|(entry, _)| *entry != Entry::Current)) {
-        entries.insert(1, (Entry::Current, joint_key_label(keys, key)));
+        entries.insert(1, (Entry::Current, joint_key_label(keys, key).into()));
     }
     let mut entry = if key.is_some() { Entry::Current } else { Entry::None };
     let response = choice(ui, name, width, &mut entry, entries);
@@ -108,7 +119,7 @@ pub fn joint_choice(
 }
 
 /// What a switch can wait for: nothing, the end, or any of the setup's marker names.
-pub fn wait_choice(ui: &mut Ui, width: f32, setup: &Setup, wait: &mut Option<Wait>) -> Response {
+pub fn waits(setup: &Setup, wait: &Option<Wait>) -> Vec<(Option<Wait>, String)> {
     let mut names: Vec<&str> = setup.markers.iter().map(|marker| marker.name.as_str()).collect();
     names.retain(|name| ![Wait::NOW, Wait::END].contains(name));
     names.sort_unstable();
@@ -125,7 +136,7 @@ pub fn wait_choice(ui: &mut Ui, width: f32, setup: &Setup, wait: &mut Option<Wai
     if let Some(Wait::Marker(name)) = wait.as_ref().filter(|_| choices.iter().all(|(known, _)| known != wait)) {
         choices.push((wait.clone(), format!("at {} (missing)", escape_controls(name))));
     }
-    choice(ui, "Switch", width, wait, choices)
+    choices
 }
 
 /// A slider that fills the row, with its value beside it to type in.
@@ -168,10 +179,13 @@ pub fn take_to_mix_button(ui: &mut Ui, cx: &mut Cx<'_>) {
 }
 
 /// A line of text after a cross that is called `name`. Returns whether that was clicked.
-pub fn removable_row(ui: &mut Ui, name: &str, text: impl Into<egui::WidgetText>) -> bool {
+pub fn removable_row(ui: &mut Ui, name: &str, text: impl Into<Label>) -> bool {
     let row = ui.horizontal(|ui| {
         let removed = icons::quiet_button(ui, Icon::Cross, name).clicked();
-        ui.add(egui::Label::new(text).truncate());
+        let label: Label = text.into();
+        let (rect, text) = ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW_HEIGHT), egui::Sense::hover());
+        text.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &label.whole));
+        row_label(ui, text, rect, &label, theme::text());
         removed
     });
     row.inner

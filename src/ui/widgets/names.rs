@@ -1,7 +1,7 @@
 //! What the panels call clips, blends and layers. All of it is plain text.
 
 use crate::anim::LayerMode;
-use crate::document::{ClipKey, Key, Keyed, Keys, SourceSpec, node_label};
+use crate::document::{ClipKey, Key, Keyed, Keys, SourceSpec};
 use crate::model::{ClipId, Model, NodeId, escape_controls};
 
 pub fn clip_label(model: &Model, clip: ClipId) -> String {
@@ -14,11 +14,11 @@ fn missing(name: &str) -> String {
 
 /// As the clip list has it, or else as the key does.
 pub fn clip_key_label(keys: &Keys, key: &ClipKey) -> String {
-    ClipId::find(key, keys).map_or_else(|| missing(&key.name), |clip| clip_label(keys.model(), clip))
+    ClipId::find(key, keys).map_or_else(|| missing(&key.name), |clip| keys.labels.clips[clip.0].short.clone())
 }
 
 pub fn joint_key_label(keys: &Keys, key: &Key) -> String {
-    NodeId::find(key, keys).map_or_else(|| missing(key.as_str()), |joint| node_label(keys.model(), joint))
+    NodeId::find(key, keys).map_or_else(|| missing(key.as_str()), |joint| keys.labels.joints[joint.0].short.clone())
 }
 
 /// Such as "walk", or "walk + run".

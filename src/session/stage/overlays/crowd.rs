@@ -7,10 +7,10 @@ use glam::Vec3;
 use crate::anim::{Mixer, RootMotion, Setup};
 use crate::scene::{Crowd, CrowdRequest, Extras};
 use crate::session::stage::character::Character;
-use crate::session::stage::transport::Mode;
+use crate::session::stage::play_command::Mode;
 
 /// The poses that share the crowd's buffer: the bind pose and the ghosts.
-const OTHER_POSES: usize = 1 + 2 * super::motion::GHOSTS as usize;
+const OTHER_POSES: usize = 2 + 2 * super::motion::GHOSTS as usize;
 /// Whatever the adapter allows, since the poses are also held in main memory and staged.
 const MOST_BYTES: u64 = 512 << 20;
 const DRAWN_IN_SOFTWARE: usize = 25;
@@ -88,7 +88,7 @@ impl CrowdView {
         }
         let animated = character.is_animated();
         let start_s = if character.transport.mode == Mode::Mix { character.transport.range_s()[0] } else { 0.0 };
-        let carried = animated && character.setup().root_motion == RootMotion::Accumulate;
+        let carried = animated && character.root_motion() == RootMotion::Accumulate;
         let request = CrowdRequest {
             count,
             time_s: animated.then(|| character.transport.position_s() - start_s),

@@ -1,12 +1,15 @@
 //! What is drawn with the character besides its bones, and the switches for it.
 
+mod clip_grid;
 mod crowd;
 mod motion;
 mod root_path;
 mod source_skeleton;
 
+pub(crate) use clip_grid::ClipGrid;
 pub(crate) use crowd::{CrowdCounts, CrowdSize, CrowdView};
 use motion::Motion;
+pub(super) use motion::travels;
 use root_path::RootPath;
 
 use super::character::Character;
@@ -17,6 +20,7 @@ use crate::scene::{Extras, Look};
 pub(crate) struct Overlays {
     pub motion: Motion,
     pub crowd: CrowdView,
+    pub clip_grid: ClipGrid,
     pub root_path: Option<RootPath>,
     /// Whether the root's path is drawn with root motion as authored too.
     pub(super) shows_root_path: bool,
@@ -25,9 +29,18 @@ pub(crate) struct Overlays {
 }
 
 impl Overlays {
+    /// Switches on what `other` has on, as far as that is not about its model.
+    pub(super) fn take_switches_from(&mut self, other: &Self) {
+        let (own, theirs) = (&mut self.motion, &other.motion);
+        (own.shows_ghosts, own.shows_trails, own.shows_bounds) =
+            (theirs.shows_ghosts, theirs.shows_trails, theirs.shows_bounds);
+        (self.shows_root_path, self.shows_gizmo) = (other.shows_root_path, other.shows_gizmo);
+        self.crowd.set(other.crowd.is_on(), other.crowd.size);
+    }
+
     /// `moved` if more than the time has changed since the last call.
     pub(super) fn update(&mut self, character: &mut Character, look: &Look, moved: bool) {
-        let wants_path = self.shows_root_path || character.setup().root_motion != RootMotion::Authored;
+        let wants_path = self.shows_root_path || character.root_motion() != RootMotion::Authored;
         let (root, known) = (character.root().filter(|_| wants_path && character.is_animated()), self.root_path.take());
         self.root_path = root.map(|root| RootPath::new(character, root, known.filter(|_| !moved)));
         self.motion.update(character, look, moved);

@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use glam::{Affine3A, Vec3};
 
 use crate::anim::{Mixer, Player, RootMotion};
-use crate::model::{Bounds, Model, NodeId, Palette, Pose, Transform};
+use crate::model::{Bounds, ClipId, Model, NodeId, Palette, Pose, Transform};
 use crate::scene::{Extras, Ghost, Line, Look};
 use crate::session::stage::character::Character;
-use crate::session::stage::transport::Mode;
+use crate::session::stage::play_command::Mode;
 
 /// Blue and orange stay apart in every common colour blindness.
 const BEFORE: [u8; 3] = [90, 170, 255];
 const AFTER: [u8; 3] = [255, 160, 60];
+const OTHER_CLIP: [u8; 4] = [110, 235, 160, 110];
 /// On each side of now.
 pub(super) const GHOSTS: i32 = 2;
 const MOST_SAMPLES: usize = 400;
@@ -26,6 +27,8 @@ pub(crate) struct Motion {
     pub shows_bounds: bool,
     /// The joints whose trails stay when they are not selected.
     pub kept_trails: BTreeSet<NodeId>,
+    /// Another clip, shown over the one that plays.
+    pub ghost_clip: Option<ClipId>,
     /// Of the pose now, and of all poses on the ruler.
     pub bounds: Option<[Bounds; 2]>,
     ghosts: Vec<Ghost>,
@@ -62,9 +65,13 @@ impl Motion {
     /// `moved` if more than the time has changed since the last call.
     pub(super) fn update(&mut self, character: &Character, look: &Look, moved: bool) {
         let animated = character.is_animated();
-        let accumulates =
-            character.setup().root_motion == RootMotion::Accumulate && character.transport.mode == Mode::Clip;
+        let accumulates = character.root_motion() == RootMotion::Accumulate && character.transport.mode == Mode::Clip;
         self.ghosts = if self.shows_ghosts && animated { ghosts(character, accumulates) } else { Vec::new() };
+        let other = self
+            .ghost_clip
+            .filter(|_| animated)
+            .map(|clip| character.palette_of(clip, character.transport.position_s()));
+        self.ghosts.extend(other.map(|palette| Ghost { palette, color: OTHER_CLIP }));
 
         if moved || (accumulates && self.shows_trails) {
             let selected = look.selected.filter(|_| self.shows_trails);
@@ -124,6 +131,13 @@ impl Motion {
     }
 }
 
+/// Where the character has travelled to, at even steps along the ruler.
+pub fn travels(character: &Character) -> Vec<Vec3> {
+    let mut travels = Vec::new();
+    visit_poses(character, times_s(character, 1.0, 32), |palette| travels.push(character.travel_in(palette)));
+    travels
+}
+
 /// Evenly spaced along the ruler, with both its ends.
 fn times_s(character: &Character, per_frame: f64, most: usize) -> impl Iterator<Item = f64> + use<> {
     let duration_s = character.transport.duration_s();
@@ -136,7 +150,7 @@ fn visit_poses(character: &Character, times_s: impl IntoIterator<Item = f64>, mu
     let (mut pose, mut palette) = (Pose::rest(model), character.palette.clone());
     // A probe knows nothing of the passes through the clip that have carried the character so far.
     let mut earlier = Affine3A::IDENTITY;
-    if let (Probe::Clip(player), RootMotion::Accumulate) = (&mut probe, character.setup().root_motion) {
+    if let (Probe::Clip(player), RootMotion::Accumulate) = (&mut probe, character.root_motion()) {
         player.seek(character.transport.position_s());
         earlier = character.carried * player.travel().inverse();
     }

@@ -6,7 +6,7 @@ use crate::anim::{self, RootMotion};
 use crate::model::{NodeId, Pose};
 use crate::scene::{Line, Overlay};
 use crate::session::stage::character::Character;
-use crate::session::stage::transport::Mode;
+use crate::session::stage::play_command::Mode;
 
 const POINTS: usize = 120;
 /// How far the path reaches before and after now in the Clip view, which has no end.
@@ -26,9 +26,10 @@ impl RootPath {
         let (document, shapes, carried) = (character.document.clone(), character.shapes(), character.carried);
         let (model, ground_y) = (document.model(), shapes.ground_y + 1e-3 * shapes.size);
         let (mixing, duration_s) = (character.transport.mode == Mode::Mix, character.transport.duration_s());
+        let root_motion = character.root_motion();
         let (mixer, now_s) = character.transport.timeline_mut();
         let speed = mixer.speed(model, now_s);
-        let mut points: Vec<Vec3> = if document.setup.root_motion == RootMotion::Authored {
+        let mut points: Vec<Vec3> = if root_motion == RootMotion::Authored {
             known.map_or_else(|| authored_path(character, root), |path| path.points)
         } else {
             // The travel is laid so that it passes under the character, wherever that is shown.
