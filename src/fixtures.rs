@@ -1,6 +1,6 @@
 //! Helpers that the tests of several modules share.
 
-use glam::{DQuat, Quat, Vec3};
+use glam::{DQuat, Quat, Vec3, Vec4};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -91,4 +91,27 @@ pub fn palette_at(model: &Model, time_s: Option<f32>) -> Palette {
 /// A part's vertices in the pose of [`palette_at`].
 pub fn vertices_at(model: &Model, part: usize, time_s: Option<f32>) -> Vec<Vec3> {
     deform(model, &palette_at(model, time_s), PartId(part)).positions
+}
+
+/// A linear congruential generator, so that a seed names the same rig everywhere.
+/// Numbers that look random, and are the same on every run.
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % count
+    }
+
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * self.below(1 << 20) as f32 / (1 << 20) as f32
+    }
+
+    pub fn vector(&mut self, low: f32, high: f32) -> Vec3 {
+        Vec3::from([(); 3].map(|()| self.between(low, high)))
+    }
+
+    pub fn rotation(&mut self) -> Quat {
+        Quat::from_vec4(Vec4::from([(); 4].map(|()| self.between(-1.0, 1.0))).normalize())
+    }
 }

@@ -5,6 +5,8 @@
 //! and crossfade.
 
 mod bind;
+#[cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
+pub(crate) mod humanoid;
 mod ik;
 mod kernel;
 mod markers;

@@ -1,12 +1,16 @@
 //! The pose pipeline written the obvious way, from source keys: the twin that the tuned one is tested and timed against.
 
-use crate::model::{ClipId, Model, Pose};
+use crate::model::{Clip, ClipId, Model, Pose};
 #[cfg(any(test, feature = "app"))]
 use crate::model::{Palette, Value, accumulate};
 
 /// As [`super::sample`].
 pub(crate) fn sample(model: &Model, clip: ClipId, time_s: f32, pose: &mut Pose) {
-    let clip = &model.clips[clip.0];
+    sample_clip(model, &model.clips[clip.0], time_s, pose);
+}
+
+/// The same for a clip that suits the model, but need not be one of its own.
+pub(crate) fn sample_clip(model: &Model, clip: &Clip, time_s: f32, pose: &mut Pose) {
     pose.reset(model);
     let time_s = time_s.max(0.0).min(clip.duration_s);
     for channel in &clip.channels {

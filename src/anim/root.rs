@@ -63,6 +63,16 @@ impl Stride {
 /// The joint that carries the character: of those that hold most of the rig, the highest that travels in some clip, or
 /// else that moves at all. With no such clip, the highest skinned joint.
 pub(crate) fn root_node(model: &Model) -> Option<NodeId> {
+    find_root(model).map(|(node, _)| node)
+}
+
+/// The same, only if it travels in some clip.
+#[cfg(feature = "app")]
+pub(crate) fn travelling_root(model: &Model) -> Option<NodeId> {
+    find_root(model).filter(|(_, travels)| *travels).map(|(node, _)| node)
+}
+
+fn find_root(model: &Model) -> Option<(NodeId, bool)> {
     let rest = Palette::new(model, &Pose::rest(model));
     let least = LEAST_TRAVEL * rig_size(&rest);
     let mut family = vec![1usize; model.nodes.len()];
@@ -83,8 +93,8 @@ pub(crate) fn root_node(model: &Model) -> Option<NodeId> {
     let top_joint = model.skins.iter().flat_map(|skin| &skin.joints).copied().max_by_key(|joint| family[joint.0]);
     let most = movers.iter().map(|(node, _)| *node).chain(top_joint).map(|node| family[node.0]).max().unwrap_or(0);
     let carriers = movers.into_iter().filter(|(node, _)| 2 * family[node.0] > most);
-    let carrier = carriers.max_by_key(|&(node, travels)| (travels, family[node.0])).map(|(node, _)| node);
-    carrier.or(top_joint).or((!model.nodes.is_empty()).then_some(NodeId(0)))
+    let carrier = carriers.max_by_key(|&(node, travels)| (travels, family[node.0]));
+    carrier.or(top_joint.or((!model.nodes.is_empty()).then_some(NodeId(0))).map(|node| (node, false)))
 }
 
 fn rig_size(rest: &Palette) -> f32 {

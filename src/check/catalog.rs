@@ -13,6 +13,16 @@ const KINDS: &[(&str, &str, &str)] = &[
         "Rename the joints so that the clip and the model agree, export both from the same skeleton, or retarget the clip.",
     ),
     (
+        "not-humanoid",
+        "Cannot be retargeted",
+        "If it is a humanoid, choose its hips and limbs in the joint map. Otherwise use clips that were made for its skeleton.",
+    ),
+    (
+        "retarget-doubt",
+        "Check the joint map",
+        "Open the joint map, play the clip beside its source, and choose the right joints for this limb.",
+    ),
+    (
         "unweighted-vertex",
         "Vertices without weights",
         "Select the unweighted vertices (in Blender: Select All by Trait, Ungrouped Vertices) and paint or copy weights from their neighbours.",

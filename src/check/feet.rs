@@ -1,16 +1,13 @@
 //! Feet that skate while the body travels.
 
-use glam::{Vec3, Vec3Swizzles};
-
 use super::clips::travel;
 use super::rig::{CheckedSkeleton, keyed_at};
-use crate::anim::plain::sample;
-use crate::model::{Finding, NodeId, Palette, Pose, Severity};
+use crate::anim::humanoid::contacts::{Contacts, Path};
+use crate::anim::humanoid::{Sampler, place};
+use crate::model::{Finding, NodeId, Severity};
 
 /// A longer clip is judged by its start.
 const MOST_FRAMES: usize = 120;
-/// A foot that is this share of the model's size above its lowest is still on the ground.
-const GROUNDED: f32 = 0.02;
 /// The share of the body's speed at which a grounded foot slides.
 const SLIDING: f32 = 0.3;
 
@@ -25,27 +22,29 @@ pub(super) fn foot_slides(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     rig.grouped(rig.in_clips(|id, clip| {
         let (root, _) = travel(rig, clip).filter(|_| !feet.is_empty())?;
         let frames = ((clip.duration_s * clip.frame_rate) as usize).min(MOST_FRAMES);
-        let (mut pose, mut palette) = (Pose::default(), Palette::default());
-        let paths: Vec<Vec<Vec3>> = (0..=frames)
-            .map(|frame| {
-                sample(model, id, frame as f32 / clip.frame_rate, &mut pose);
-                palette.update(model, &pose);
-                feet.iter().chain([&root]).map(|node| palette.model_from_node[node.0].translation.into()).collect()
-            })
-            .collect();
-        let step = |of: usize, frame: usize| paths[frame][of].xz().distance(paths[frame + 1][of].xz());
-        let pace = paths[0][feet.len()].xz().distance(paths[frames][feet.len()].xz()) / frames as f32;
-        if frames < 8 || pace * (frames as f32) < 0.3 * rig.size {
+        let (times, mut sampler) =
+            (Vec::from_iter((0..=frames).map(|it| it as f32 / clip.frame_rate)), Sampler::new(model));
+        let mut paths: Vec<Path> = (0..=feet.len()).map(|_| Path { points: Vec::new(), grounded_y: None }).collect();
+        for &time_s in &times {
+            let placed = sampler.sample(id, time_s);
+            paths
+                .iter_mut()
+                .zip(feet.iter().chain([&root]))
+                .for_each(|(path, &node)| path.points.push(place(placed, node)));
+        }
+        let (body, leg) = (paths.pop()?.points, 0.5 * rig.size);
+        let travel = (body[frames] - body[0]).with_y(0.0);
+        if frames < 8 || travel.length() < 0.3 * rig.size {
             return None;
         }
-        let slides = (0..feet.len()).filter_map(|foot| {
-            let ground = paths.iter().map(|it| it[foot].y).fold(f32::INFINITY, f32::min) + GROUNDED * rig.size;
+        let (contacts, pace) = (Contacts::find(&times, &paths, travel, leg), travel.length() / times[frames] / leg);
+        let slides = contacts.touches.iter().zip(&feet).filter_map(|(touches, &foot)| {
             let mut down: Vec<usize> =
-                (0..frames).filter(|&it| paths[it][foot].y.max(paths[it + 1][foot].y) < ground).collect();
-            down.sort_by(|&a, &b| step(foot, a).total_cmp(&step(foot, b)));
+                (0..frames).filter(|&it| touches[it].lowness().min(touches[it + 1].lowness()) > 0.5).collect();
+            down.sort_by(|&a, &b| touches[a].speed.total_cmp(&touches[b].speed));
             // The slowest quarter, since a low swing is near the ground too.
             let frame = *down.get(down.len() / 4).filter(|_| down.len() >= 3)?;
-            Some((step(foot, frame) / pace, feet[foot], frame))
+            Some((touches[frame].speed / pace, foot, frame))
         });
         let (share, foot, frame) = slides.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > SLIDING)?;
         let time_s = frame as f32 / clip.frame_rate;

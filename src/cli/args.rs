@@ -77,6 +77,9 @@ pub(super) struct Input {
     /// Fit the clips of added files to the model as a humanoid, rather than bind them by name
     #[arg(long)]
     retarget: bool,
+    /// When retargeting, leave the limbs pointing as the source's do, with no planting and no grounding
+    #[arg(long)]
+    no_contacts: bool,
     #[command(flatten)]
     pub choices: ChoiceArgs,
 }
@@ -118,8 +121,9 @@ impl Input {
         let named = [Vec::from_iter(self.sample.then_some(Origin::Sample)), origins(&self.files)].concat();
         let mut opening = Opening::of_files(&named, &options, &progress)?;
         opening.add(&origins(&self.attach), &options, &progress)?.iter_mut().for_each(|file| file.attach = true);
-        for file in opening.recipe.rig.files.iter_mut().skip(1).filter(|_| self.retarget) {
-            file.retarget.get_or_insert_default();
+        for file in opening.recipe.rig.files.iter_mut().skip(1) {
+            file.retarget = file.retarget.take().or(self.retarget.then(Default::default));
+            file.retarget.iter_mut().for_each(|spec| spec.settings.contacts &= !self.no_contacts);
         }
         Ok(opening.build_whole(&progress)?)
     }

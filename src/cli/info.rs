@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use super::Failure;
 use super::args::InfoArgs;
 use super::output::{print, print_json, table};
+use crate::anim::humanoid::Role;
+use crate::anim::retarget::JointMap;
 use crate::document::{Document, FileReport};
 use crate::model::{Choice, Model, PartId, counted, escape_controls};
 
@@ -22,6 +24,15 @@ fn choices(model: &Model) -> impl Iterator<Item = (&str, &Choice)> {
     let it = &model.choices;
     let all = [("model", &it.model), ("donor", &it.donor), ("head", &it.head), ("body", &it.body), ("skin", &it.skin)];
     all.into_iter().filter(|(_, choice)| !choice.all.is_empty())
+}
+
+fn joint_map(map: &JointMap, model: &Model, source: &Model) -> Value {
+    let row = |role: Role| {
+        let sides = [(&map.model, model), (&map.source, source)];
+        let [own, theirs] = sides.map(|(found, model)| found.joints.get(&role).map(|joint| &model.nodes[joint.0].name));
+        own.or(theirs).map(|_| json!({"role": role.name(), "model": own, "source": theirs}))
+    };
+    Role::all().filter_map(row).collect()
 }
 
 fn joint_count(model: &Model) -> usize {
@@ -70,6 +81,7 @@ fn as_json(document: &Document) -> Value {
             "unbound": report.fit.unbound,
             "scale": short(report.fit.scale.unwrap_or(1.0)),
             "turned": report.fit.turned,
+            "joint_map": report.fit.retargeting.as_ref().map(|it| joint_map(&it.map, model, report.keys.model())),
         })
     });
     json!({

@@ -10,7 +10,7 @@ use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
 use super::origin::FileKey;
 use super::playback::{CueSpec, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
 use super::problem::{Missing, Problem};
-use super::recipe::{Cut, Edit, File, JointChoices, Recipe};
+use super::recipe::{Cut, Edit, File, Recipe, RetargetSpec};
 use super::source::SourceSpec;
 use crate::anim::{self, LayerMode, MAX_MAGNITUDE, RootMotion, Wait};
 use crate::edit::{self, CutError};
@@ -26,7 +26,7 @@ pub(crate) enum Change {
     AddFiles(Vec<File>, Vec<String>),
     RemoveFile(FileKey),
     Attach(FileKey, bool),
-    Retarget(FileKey, Option<JointChoices>),
+    Retarget(FileKey, Option<RetargetSpec>),
     /// Reads a file with other choices.
     Import(FileKey, Box<Options>),
     AddCut(Cut),
@@ -134,7 +134,7 @@ impl Change {
             Self::AddFiles(files, clip_names) => add_files(recipe, files, &clip_names, built),
             Self::RemoveFile(file) => remove_file(recipe, &file, keys)?,
             Self::Attach(file, attach) => file_mut(recipe, &file)?.attach = attach,
-            Self::Retarget(file, choices) => file_mut(recipe, &file)?.retarget = choices,
+            Self::Retarget(file, spec) => set_retarget(recipe, &file, spec, built)?,
             Self::Import(file, options) => set_options(recipe, &file, *options, built)?,
             Self::AddCut(cut) => {
                 cut.check(recipe, keys)?;
@@ -245,6 +245,31 @@ fn remove_file(recipe: &mut Recipe, removed: &FileKey, keys: &Keys) -> Result<()
         }
         true
     });
+    Ok(())
+}
+
+/// Retargeted files of one skeleton share their joint map. One that joins them takes it, and a change goes to all.
+fn set_retarget(
+    recipe: &mut Recipe,
+    key: &FileKey,
+    mut spec: Option<RetargetSpec>,
+    built: &Built,
+) -> Result<(), EditError> {
+    let (at, keys) = (present(recipe.rig.position_of(key))?, recipe.rig.file_keys());
+    let is_alike = |other: &FileKey| {
+        other != key && built.file(key).zip(built.file(other)).is_some_and(|(a, b)| a.has_skeleton_of(b))
+    };
+    let before = recipe.rig.files[at].retarget.take();
+    let alike = recipe.rig.files.iter_mut().zip(&keys).filter(|(_, key)| is_alike(key));
+    let mut alike = alike.filter_map(|(file, _)| file.retarget.as_mut());
+    match (&mut spec, before) {
+        (Some(spec), None) if *spec == RetargetSpec::default() => *spec = alike.next().cloned().unwrap_or_default(),
+        (Some(spec), Some(before)) if spec.joints != before.joints => {
+            alike.for_each(|other| other.joints.clone_from(&spec.joints))
+        }
+        _ => {}
+    }
+    recipe.rig.files[at].retarget = spec;
     Ok(())
 }
 

@@ -27,7 +27,7 @@ mod source;
 mod tests;
 
 pub(crate) use atomic::{PendingFile, write_atomically};
-pub(crate) use build::{Built, Cache, FileReport, build};
+pub(crate) use build::{Built, Cache, FileReport, Retargeting, build};
 pub(crate) use change::{Change, EditError};
 pub(crate) use drafts::{Draft, DraftFolder, Orphan};
 pub(crate) use error::{Error, Fault};
@@ -43,7 +43,7 @@ pub use opening::fuzz_setup;
 pub(crate) use origin::{FileKey, Origin, file_title, is_one_of};
 pub(crate) use playback::{CueSpec, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
 pub(crate) use problem::Problem;
-pub(crate) use recipe::{Cut, Edit, File, JointChoice, JointChoices, Recipe, Rig};
+pub(crate) use recipe::{Cut, Edit, File, JointChoice, Recipe, RetargetSpec, Rig};
 pub(crate) use resolve::Document;
-pub(crate) use setup_file::{SaveError, SetupFile, is_setup};
+pub(crate) use setup_file::{SaveError, SetupFile, UP_AXES, is_setup};
 pub(crate) use source::{MemberSpec, SourceSpec, StopSpec};

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::keys::{ClipKey, Key};
 use super::origin::{FileKey, Origin};
 use super::playback::Playback;
-use crate::anim::retarget::Role;
+use crate::anim::humanoid::Role;
+use crate::anim::retarget::Settings;
 use crate::import::Options;
 
 /// Small and comparable, with no index into any model. What it names need not exist at the moment.
@@ -75,13 +76,19 @@ pub(crate) struct File {
     /// Whether the user asked for an added file's meshes too.
     pub attach: bool,
     /// `Some` if an added file's clips are retargeted rather than bound by name.
-    pub retarget: Option<JointChoices>,
+    pub retarget: Option<RetargetSpec>,
 }
 
 impl File {
     pub fn new(origin: Origin, options: &Options) -> Self {
         Self { origin, options: options.clone(), attach: false, retarget: None }
     }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct RetargetSpec {
+    pub joints: JointChoices,
+    pub settings: Settings,
 }
 
 /// The rows of a joint map that the user chose. A role that is not listed is found by itself.

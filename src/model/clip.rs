@@ -130,7 +130,6 @@ impl Clip {
     }
 
     /// Whether anything changes while it plays.
-    #[cfg(feature = "app")]
     pub(crate) fn moves(&self) -> bool {
         self.duration_s > 0.0 && self.channels.iter().any(Channel::moves)
     }

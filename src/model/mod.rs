@@ -43,7 +43,6 @@ pub(crate) use fit::Fit;
 pub use material::{AlphaMode, Image, Material, Texture, Wrap};
 pub use mesh::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Surface};
 pub(crate) use node_set::NodeSet;
-#[cfg(any(test, feature = "app"))]
 pub(crate) use palette::accumulate;
 pub(crate) use palette::placing_order;
 pub use palette::{Palette, Skinning};
@@ -100,12 +99,16 @@ pub struct Node {
     pub rest: Transform,
     /// Whether import made it up, for a transform that the file has but a node cannot. Lists for people leave it out.
     pub helper: bool,
+    /// What a VRM's own map calls it, such as `leftUpperArm`.
+    pub(crate) human_bone: Option<Arc<str>>,
+    /// Its local transform in a bind pose that the file gives apart from any skin.
+    pub(crate) stated_bind: Option<Box<Transform>>,
 }
 
 impl Node {
     /// A node that rests at `rest` under `parent`.
     pub fn new(name: impl Into<String>, parent: Option<NodeId>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, helper: false }
+        Self { name: name.into(), parent, rest, helper: false, human_bone: None, stated_bind: None }
     }
 }
 
@@ -246,7 +249,6 @@ impl Model {
     }
 
     /// The nearest node above that is not a helper.
-    #[cfg(feature = "app")]
     pub(crate) fn listed_parent(&self, node: NodeId) -> Option<NodeId> {
         self.ancestors(node).find(|above| !self.nodes[above.0].helper)
     }

@@ -179,8 +179,11 @@ impl Session {
             Action::Undo => self.editor.undo(),
             Action::Redo => self.editor.redo(),
             Action::GoToFinding(index) => {
-                if let Some(place) = self.findings().get(index).map(|finding| finding.place) {
+                if let Some((code, place)) = self.findings().get(index).map(|finding| (finding.code, finding.place)) {
                     self.stage.go_to_finding(index, place)?;
+                    if ["retarget-doubt", "not-humanoid"].contains(&code) {
+                        self.stage.go_to_joint_map(place)?;
+                    }
                 }
             }
             Action::DismissNotice => self.messages.notice = None,

@@ -231,7 +231,7 @@ fn clips_play_side_by_side_on_copies_until_told_to_stop() {
     desktop.wait_until_idle();
     let [leaning_x, _] = flag_centre(desktop);
     desktop.send("key Home");
-    desktop.wait_until("the copies to follow the clock", || flag_centre(desktop)[0] + 5 < leaning_x);
+    desktop.wait_until("the copies to follow the clock", || flag_centre(desktop)[0].abs_diff(leaning_x) > 5);
     desktop.send("key v Home");
     desktop.wait_until("the camera to come back", || flags_across(desktop) == 1 && flag_centre(desktop) == alone);
 }

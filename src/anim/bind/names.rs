@@ -8,6 +8,21 @@ pub(crate) enum Side {
     Right,
 }
 
+impl Side {
+    pub fn other(self) -> Self {
+        if self == Self::Left { Self::Right } else { Self::Left }
+    }
+
+    pub fn word(self) -> &'static str {
+        if self == Self::Left { "left" } else { "right" }
+    }
+
+    /// Of X on this side of a body that faces along Z.
+    pub fn sign(self) -> f32 {
+        if self == Self::Left { 1.0 } else { -1.0 }
+    }
+}
+
 /// In lower case, split at separators and where a capital starts a word. Digits stay with the word before them.
 pub(in crate::anim) fn words(name: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();

@@ -1,116 +1,155 @@
-//! Which of the source's joints turns each of the model's, and from what starting point.
+//! Which of the source's joints turns each of the model's.
 
-use glam::{Affine3A, Quat};
+use glam::{Affine3A, Quat, Vec3};
 
-use super::body::{Body, direction};
-use super::humanoid::finger;
-use super::roles::{Bone, Role};
+use crate::anim::humanoid::{Body, Bone, Role, arc, finger_joints, place};
 use crate::anim::match_nodes;
 use crate::model::{NodeId, Value};
 
-/// Bodies that stand more differently than this are not just built differently: one was saved in mid-motion.
-const MOST_POSTURE_RAD: f32 = 0.2;
-
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Driver {
+    pub node: NodeId,
     /// The turn is this share of the way from the first source joint's to the second's.
     sources: ([NodeId; 2], f32),
-    /// Brings the model's joint from its own pose into the source's, such as from an A to a T.
-    start: Quat,
-    /// The joint that it points at, and the source's bone that gives the direction.
-    aim: Option<(NodeId, [NodeId; 2])>,
-    /// The joint that carries it in the body, if the file hangs it from another.
-    pub carrier: Option<NodeId>,
+    /// The inverse of the node's segment in the base pose.
+    unturn: Quat,
+    /// Its bone in the base pose, and the source's bone that it is pointed like.
+    aim: Option<(Vec3, SourceBone)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum SourceBone {
+    /// By the limb's index, and 0 for its upper bone or 1 for its lower.
+    OfLimb(usize, usize),
+    Between(NodeId, NodeId),
 }
 
 impl Driver {
-    fn copying(source: NodeId, start: Quat) -> Self {
-        Self { sources: ([source; 2], 0.0), start, aim: None, carrier: None }
-    }
-
-    /// Also points the bone as the source's points when it stands still.
-    fn aimed(self, [own, theirs]: [&Body<'_>; 2], facing: Quat, bone: [NodeId; 2], source: [NodeId; 2]) -> Self {
-        let directions = direction(&own.placed, bone[0], bone[1]).zip(direction(&theirs.placed, source[0], source[1]));
-        let Some((from, to)) = directions else { return self };
-        let start = Quat::from_rotation_arc(self.start * from, facing * to) * self.start;
-        Self { start, aim: Some((bone[1], source)), ..self }
-    }
-
-    /// How `node` turns in model space while the source is in some pose.
-    pub fn turn(&self, node: NodeId, [own, theirs]: [&Body<'_>; 2], facing: Quat, placed: &[Affine3A]) -> Quat {
+    /// How the node turns from its base pose, in model space. `facing` turns the source to face as the model does.
+    pub fn turn(&self, theirs: &Body<'_>, facing: Quat, placed: &[Affine3A]) -> Quat {
         let ([first, second], share) = self.sources;
-        let turn = theirs.turn(first, placed);
-        let turn = if share > 0.0 { turn.mix(theirs.turn(second, placed), share) } else { turn };
-        let turn = (facing * turn * facing.inverse() * self.start).normalize();
+        let segment = theirs.segment(first, placed);
+        let segment = if share > 0.0 { segment.mix(theirs.segment(second, placed), share) } else { segment };
+        let turn = facing * segment * self.unturn;
         // Position keys and joints in between can point a bone where its own rotation does not.
-        let aim = self.aim.and_then(|(end, [a, b])| direction(&own.placed, node, end).zip(direction(placed, a, b)));
-        aim.map_or(turn, |(bone, wanted)| Quat::from_rotation_arc(turn * bone, facing * wanted) * turn)
+        let Some((own, bone)) = self.aim else { return turn.normalize() };
+        let wanted = match bone {
+            SourceBone::OfLimb(limb, bone) => {
+                theirs.limbs[limb].map(|it| it.points(placed)).map_or(Vec3::ZERO, |it| it[bone + 1] - it[bone])
+            }
+            SourceBone::Between(from, to) => place(placed, to) - place(placed, from),
+        };
+        (arc(turn * own, facing * wanted) * turn).normalize()
     }
 }
 
-/// One for each of the model's nodes; `None` for those that just ride along.
-pub(super) fn drivers(bodies: [&Body<'_>; 2], facing: Quat) -> Vec<Option<Driver>> {
-    let [own, theirs] = bodies;
-    let mut drivers: Vec<Option<Driver>> = vec![None; own.model.nodes.len()];
-    let pair = |role: Role| Some((*own.joints.get(&role)?, *theirs.joints.get(&role)?));
-    let lean = facing * theirs.posture * own.posture.inverse();
-    let lean = if lean.angle_between(Quat::IDENTITY) > MOST_POSTURE_RAD { lean } else { Quat::IDENTITY };
+/// Nodes that have none ride along with their carriers.
+pub(super) fn drivers(own: &Body<'_>, theirs: &Body<'_>) -> Vec<Driver> {
+    let base = &own.skeleton.placed;
+    let copying = |node: NodeId, source: NodeId| Driver {
+        node,
+        sources: ([source; 2], 0.0),
+        unturn: own.segment(node, base).inverse(),
+        aim: None,
+    };
+    let mut drivers: Vec<Option<Driver>> = vec![None; base.len()];
+    let mut add = |driver: Driver| drivers[driver.node.0] = Some(driver);
 
-    for (role, (node, source)) in Role::all().filter_map(|role| Some((role, pair(role)?))) {
-        let above = std::iter::successors(role.parent(), |it| it.parent()).find_map(pair);
-        let inherited = above.and_then(|(above, _)| drivers[above.0]).map_or(lean, |driver| driver.start);
-        // Feet are flat on the ground in either pose, however the legs are spread.
-        let mut driver =
-            Driver::copying(source, if matches!(role, Role::Limb(_, Bone::Foot)) { Quat::IDENTITY } else { inherited });
-        if let Some((end, source_end)) = role.aim().and_then(pair) {
-            driver = driver.aimed(bodies, facing, [node, end], [source, source_end]);
-        }
-        if let (Role::Chest | Role::Head, Some((top, source_top))) = (role, above) {
-            spread(&own.chain(top, node), &theirs.chain(source_top, source), lean, &mut drivers);
-        }
-        let carrier = above.map(|(above, _)| above).filter(|&it| !own.model.ancestors(node).any(|above| above == it));
-        drivers[node.0] = Some(Driver { carrier, ..driver });
-
+    for (node, sources) in spread_trunk(own, theirs) {
+        add(Driver { sources, ..copying(node, sources.0[0]) });
+    }
+    for role in Role::all().filter(|role| matches!(role, Role::Limb(..))) {
+        let Some((&node, &source)) = own.joints.get(&role).zip(theirs.joints.get(&role)) else { continue };
+        add(copying(node, source));
         if let Role::Limb(_, Bone::Finger(_)) = role {
-            let joints: Vec<(NodeId, NodeId)> =
-                finger(own.model, node).into_iter().zip(finger(theirs.model, source)).collect();
-            for (at, &(node, source)) in joints.iter().enumerate() {
-                driver = Driver::copying(source, driver.start);
-                if let Some(&(end, source_end)) = joints.get(at + 1) {
-                    driver = driver.aimed(bodies, facing, [node, end], [source, source_end]);
-                }
-                drivers[node.0] = Some(driver);
+            let joints = Vec::from_iter(
+                finger_joints(own.skeleton, node).into_iter().zip(finger_joints(theirs.skeleton, source)),
+            );
+            for (at, &(node, source)) in joints.iter().enumerate().take(3) {
+                let bones = |&(next, source_next): &(NodeId, NodeId)| {
+                    (place(base, next) - place(base, node), SourceBone::Between(source, source_next))
+                };
+                add(Driver { aim: joints.get(at + 1).map(bones), ..copying(node, source) });
             }
         }
     }
-    add_namesakes(bodies, &mut drivers);
-    drivers
-}
-
-/// Each joint within a spine or neck turns as the source's does at the same share of its length.
-fn spread(own: &[(NodeId, f32)], theirs: &[(NodeId, f32)], start: Quat, drivers: &mut [Option<Driver>]) {
-    for (at, &(node, share)) in own.iter().enumerate().take(own.len().saturating_sub(1)).skip(1) {
-        let share = if own.len() == theirs.len() { theirs[at].1 } else { share };
-        let Some(&[(first, from), (second, to)]) = theirs.array_windows().find(|[_, next]| next.1 >= share) else {
-            continue;
-        };
-        let sources = ([first, second], if to > from { (share - from) / (to - from) } else { 1.0 });
-        drivers[node.0] = Some(Driver { sources, ..Driver::copying(first, start) });
-    }
-}
-
-/// Tails, ears and the like follow the joint of the same name. Those on the way to a joint with a role stay still, since
-/// they would bend the bone that they are part of.
-fn add_namesakes([own, theirs]: [&Body<'_>; 2], drivers: &mut [Option<Driver>]) {
-    let mut leads_on: Vec<bool> = drivers.iter().map(Option::is_some).collect();
-    for (index, node) in own.model.nodes.iter().enumerate().rev() {
-        node.parent.into_iter().for_each(|parent| leads_on[parent.0] |= leads_on[index]);
-    }
-    let matches = match_nodes(own.model, theirs.model).into_iter().enumerate();
-    for (source, node) in matches.filter_map(|(source, node)| Some((NodeId(source), node?))) {
-        let above = own.model.ancestors(node).find_map(|above| drivers[above.0]);
-        if let Some(above) = above.filter(|_| !leads_on[node.0] && !own.model.nodes[node.0].helper) {
-            drivers[node.0] = Some(Driver::copying(source, above.start));
+    for (index, (limb, source)) in own.limbs.iter().zip(&theirs.limbs).enumerate() {
+        let Some((limb, source)) = limb.zip(*source) else { continue };
+        // Where twist joints carry the upper bone's roll, only the last of them has all of it.
+        let rolled = theirs.skeleton.between(source.upper, source.lower).last().copied().unwrap_or(source.upper);
+        let points = limb.points(base);
+        for (bone, (node, source)) in [(limb.upper, rolled), (limb.lower, source.lower)].into_iter().enumerate() {
+            add(Driver {
+                aim: Some((points[bone + 1] - points[bone], SourceBone::OfLimb(index, bone))),
+                ..copying(node, source)
+            });
         }
     }
+    for (node, source) in namesakes(own, theirs, &drivers) {
+        drivers[node.0] = Some(copying(node, source));
+    }
+    drivers.into_iter().flatten().collect()
+}
+
+/// Each joint of the spine and neck turns as the source's does at the same share of the length.
+fn spread_trunk(own: &Body<'_>, theirs: &Body<'_>) -> Vec<(NodeId, ([NodeId; 2], f32))> {
+    let place_in_trunk =
+        |body: &Body<'_>, role: Role| body.trunk.iter().position(|it| Some(it) == body.joints.get(&role));
+    let anchors =
+        [Role::Hips, Role::Chest, Role::Head].map(|role| place_in_trunk(own, role).zip(place_in_trunk(theirs, role)));
+    let anchors: Vec<(usize, usize)> = anchors.into_iter().flatten().collect();
+    let mut spread = vec![(own.hips, ([theirs.hips; 2], 0.0))];
+    for &[(from, source_from), (to, source_to)] in anchors.array_windows().filter(|[a, b]| a.0 < b.0 && a.1 < b.1) {
+        let (joints, sources) = (shares(own, from..=to), shares(theirs, source_from..=source_to));
+        for (at, &(node, share)) in joints.iter().enumerate().skip(1) {
+            let share = if joints.len() == sources.len() { sources[at].1 } else { share };
+            let around = sources.array_windows().find(|[_, next]| next.1 >= share).filter(|_| at + 1 < joints.len());
+            spread.push((
+                node,
+                match around {
+                    Some(&[(first, low), (second, high)]) if high > low => {
+                        ([first, second], (share - low) / (high - low))
+                    }
+                    Some(&[_, (second, _)]) => ([second; 2], 0.0),
+                    None => ([theirs.trunk[source_to]; 2], 0.0),
+                },
+            ));
+        }
+    }
+    spread
+}
+
+/// A stretch of the trunk, each joint with its share of the way along it.
+fn shares(body: &Body<'_>, stretch: std::ops::RangeInclusive<usize>) -> Vec<(NodeId, f32)> {
+    let (joints, placed, mut far) = (&body.trunk[stretch], &body.skeleton.placed, vec![0.0]);
+    for &[above, joint] in joints.array_windows() {
+        far.push(far[far.len() - 1] + place(placed, above).distance(place(placed, joint)));
+    }
+    let whole = far[far.len() - 1].max(f32::MIN_POSITIVE);
+    joints.iter().zip(far).map(|(&joint, far)| (joint, far / whole)).collect()
+}
+
+/// Tails, ears and the like follow the joint of the same name. Those on the way to a driven joint stay still, since they
+/// would bend the bone that they are part of. So do those of limbs, since the names of two sides may be swapped.
+fn namesakes(own: &Body<'_>, theirs: &Body<'_>, drivers: &[Option<Driver>]) -> Vec<(NodeId, NodeId)> {
+    let nodes = &own.model().nodes;
+    let mut leads_on: Vec<bool> = drivers.iter().map(Option::is_some).collect();
+    for (index, node) in nodes.iter().enumerate().rev() {
+        node.parent.into_iter().for_each(|parent| leads_on[parent.0] |= leads_on[index]);
+    }
+    let hangs_from_trunk = |body: &Body<'_>, node: NodeId| {
+        let mut above = std::iter::successors(Some(node), |it| body.carriers[it.0]);
+        let has_role = |it: &NodeId| body.trunk.contains(it) || body.joints.values().any(|joint| joint == it);
+        above.find(has_role).is_some_and(|it| it != node && body.trunk.contains(&it))
+    };
+    let matches = match_nodes(own.model(), theirs.model()).into_iter().enumerate();
+    let pairs = matches.filter_map(|(source, node)| Some((node?, NodeId(source))));
+    pairs
+        .filter(|&(node, source)| {
+            !leads_on[node.0]
+                && !nodes[node.0].helper
+                && hangs_from_trunk(own, node)
+                && hangs_from_trunk(theirs, source)
+        })
+        .collect()
 }

@@ -2,188 +2,249 @@ use glam::{Quat, Vec3};
 
 use super::*;
 use crate::anim::bind::names::Side;
-use crate::fixtures::{assert_near, palette_at, ramp};
+use crate::anim::deform;
+use crate::anim::humanoid::figure::{Figure, Moment, Motion, PLAIN, RATE, jump, leg_to, walk};
+use crate::anim::humanoid::{ARM, Bone, SIDES, find, orientation, place};
+use crate::fixtures::{Dice, assert_near, palette_at};
 use crate::import::Builder;
+use crate::model::Transform;
 
-/// A naming scheme: the hips, spine, chest, neck and head, and then the left limbs with `*` for the side.
-struct Scheme(&'static str, [&'static str; 2]);
+const FREE: Settings = Settings { contacts: false, arm_spacing: 0.0, leg_spacing: 0.0, floor: 0.0, up: None };
+/// Short in the shin, broad and thick, with large feet.
+const DWARF: Figure =
+    Figure { naming: 1, thigh: 0.3, shin: 0.15, shoulder_width: 0.28, foot: 0.2, girth: 0.2, axes: 5, ..PLAIN };
 
-const MIXAMO: Scheme = Scheme(
-    "rig:Hips rig:Spine rig:Spine2 rig:Neck rig:Head \
-     rig:*Shoulder rig:*Arm rig:*ForeArm rig:*Hand rig:*UpLeg rig:*Leg rig:*Foot rig:*ToeBase",
-    ["Left", "Right"],
-);
-const UNREAL: Scheme = Scheme(
-    "pelvis spine_01 spine_03 neck_01 head clavicle_* upperarm_* lowerarm_* hand_* thigh_* calf_* foot_* ball_*",
-    ["l", "r"],
-);
-const RIGIFY: Scheme = Scheme(
-    "DEF-spine DEF-spine.001 DEF-spine.003 DEF-spine.004 DEF-spine.006 \
-     DEF-shoulder.* DEF-upper_arm.* DEF-forearm.* DEF-hand.* DEF-thigh.* DEF-shin.* DEF-foot.* DEF-toe.*",
-    ["L", "R"],
-);
-const BIPED: Scheme = Scheme(
-    "Bip01_Pelvis Bip01_Spine Bip01_Spine2 Bip01_Neck Bip01_Head Bip01_*_Clavicle Bip01_*_UpperArm Bip01_*_Forearm \
-     Bip01_*_Hand Bip01_*_Thigh Bip01_*_Calf Bip01_*_Foot Bip01_*_Toe0",
-    ["L", "R"],
-);
-const VRM: Scheme = Scheme(
-    "J_Bip_C_Hips J_Bip_C_Spine J_Bip_C_UpperChest J_Bip_C_Neck J_Bip_C_Head J_Bip_*_Shoulder J_Bip_*_UpperArm \
-     J_Bip_*_LowerArm J_Bip_*_Hand J_Bip_*_UpperLeg J_Bip_*_LowerLeg J_Bip_*_Foot J_Bip_*_ToeBase",
-    ["L", "R"],
-);
-const OLD_BVH: Scheme =
-    Scheme("Hips Chest Chest2 Neck Head *Collar *Shoulder *Elbow *Wrist *Hip *Knee *Ankle *Toe", ["Left", "Right"]);
-const RUN_TOGETHER: Scheme = Scheme(
-    "root lowerback thorax lowerneck head *clavicle *humerus *radius *wrist *femur *tibia *foot *toes",
-    ["l", "r"],
-);
-const NAMELESS: Scheme = Scheme("a b c d e f* g* h* i* j* k* m* n*", ["1", "2"]);
-
-#[derive(Clone, Copy)]
-struct Build {
-    /// Turns and scales the whole body.
-    whole: Affine3A,
-    /// How far the arms hang below a T.
-    droop_rad: f32,
-    /// Gives every joint axes of its own.
-    twisted: bool,
-    /// Hangs the feet from the root, before the legs.
-    loose_feet: bool,
+fn retargeted(model: &Model, source: &Model, settings: Settings) -> (Model, Vec<Doubt>) {
+    let [own, theirs] = [model, source].map(Skeleton::new);
+    let map = JointMap { model: find(&own), source: find(&theirs) };
+    let Retargeted { clips, doubts, .. } = retarget_clips(&own, &theirs, &map, &settings).unwrap();
+    (Builder { clips, ..model.clone().into() }.build().unwrap(), doubts)
 }
 
-const PLAIN: Build = Build { whole: Affine3A::IDENTITY, droop_rad: 0.0, twisted: false, loose_feet: false };
-
-/// A body with legs 0.8 long, and what each role's joint is called.
-fn body(Scheme(names, sides): Scheme, build: Build) -> (Builder, Vec<(Role, String)>) {
-    let names: Vec<&str> = names.split_whitespace().collect();
-    let trunk = [1.0, 1.1, 1.3, 1.5, 1.6].map(|y| Vec3::Y * y);
-    let mut joints: Vec<(String, Option<usize>, Vec3)> =
-        (0..5).map(|at| (names[at].to_owned(), at.checked_sub(1), trunk[at])).collect();
-    let mut roles: Vec<_> =
-        [(Role::Hips, 0), (Role::Chest, 2), (Role::Head, 4)].map(|it| (it.0, names[it.1].into())).into();
-    for (side, word, sign) in [(Side::Left, sides[0], 1.0), (Side::Right, sides[1], -1.0)] {
-        let arm = |far: f32| Vec3::new(0.2, 1.4, 0.0) + Quat::from_rotation_z(-build.droop_rad) * Vec3::X * far;
-        let leg = [[0.1, 0.9, 0.0], [0.1, 0.5, 0.0], [0.1, 0.1, 0.0], [0.1, 0.0, 0.1]].map(Vec3::from);
-        let places = [Vec3::new(0.05, 1.4, 0.0), arm(0.0), arm(0.3), arm(0.55)].into_iter().chain(leg);
-        let bones = [Bone::Shoulder].into_iter().chain(roles::ARM).chain(roles::LEG).chain([Bone::Toes]);
-        for ((bone, place), name) in bones.zip(places).zip(&names[5..]) {
-            let parent = match bone {
-                Bone::Shoulder => Some(2),
-                Bone::UpperLeg => Some(0),
-                Bone::Foot if build.loose_feet => None,
-                _ => Some(joints.len() - 1),
-            };
-            joints.push((name.replace('*', word), parent, place * Vec3::new(sign, 1.0, 1.0)));
-            roles.push((Role::Limb(side, bone), name.replace('*', word)));
-        }
-    }
-    let placed = |at: usize| {
-        let axes = Quat::from_scaled_axis(Vec3::new(1.0, 2.0, -0.5) * (at * usize::from(build.twisted)) as f32);
-        build.whole * Affine3A::from_rotation_translation(axes, joints[at].2)
-    };
-    let mut rig = Builder::default();
-    for (at, (name, parent, _)) in joints.iter().enumerate() {
-        let local = parent.map_or(Affine3A::IDENTITY, placed).inverse() * placed(at);
-        rig.add_node(name, parent.map(NodeId), Transform::from_affine(local));
-    }
-    (rig, roles)
+fn acted(figure: &Figure, motion: Motion<'_>, settings: Settings) -> Model {
+    let (model, doubts) = retargeted(&figure.model(&[], 0.0), &PLAIN.model(&[motion], 1.0), settings);
+    assert_eq!(doubts, []);
+    model
 }
 
-/// A body whose every joint turns, while its hips go 2 forwards.
-pub fn dancer(whole: Affine3A) -> Model {
-    let (mut rig, _) = body(MIXAMO, Build { whole, ..PLAIN });
-    let turn = |(at, node): (usize, &crate::model::Node)| {
-        let bend =
-            Quat::from_scaled_axis(Vec3::new((at as f32).sin(), 0.0, (3.0 * at as f32).cos()) * at.min(1) as f32);
-        Channel::Rotation(NodeId(at), ramp(node.rest.rotation, node.rest.rotation * bend, 1.0))
-    };
-    let walk = Channel::Translation(NodeId(0), ramp(Vec3::Y, Vec3::new(0.0, 1.0, 2.0), 1.0));
-    rig.clips = vec![Clip::new("dance", rig.nodes.iter().enumerate().map(turn).chain([walk]).collect())];
-    rig.build().unwrap()
+fn at(figure: &Figure, model: &Model, role: Role, time_s: f32) -> Vec3 {
+    place(&palette_at(model, Some(time_s)).model_from_node, figure.roles()[&role])
 }
 
-fn found_map(model: &Model, source: &Model) -> JointMap {
-    JointMap { model: find_joints(model), source: find_joints(source) }
+fn lowest(model: &Model, time_s: f32) -> f32 {
+    let palette = palette_at(model, Some(time_s));
+    model
+        .part_ids()
+        .flat_map(|part| deform(model, &palette, part).positions)
+        .map(|it| it.y)
+        .fold(f32::INFINITY, f32::min)
 }
 
-fn retargeted(model: Model, source: &Model) -> (Model, JointMap) {
-    let map = found_map(&model, source);
-    let clips = retarget_clips(&model, source, &map).clips;
-    (Builder { clips, ..model.into() }.build().unwrap(), map)
-}
-
-/// The most that a long bone strays from the source's, in degrees.
-fn worst_degrees(model: &Model, source: &Model, map: &JointMap, facing: Quat) -> f32 {
-    let mut worst: f32 = 0.0;
-    for time_s in (0..=47).map(|step| source.clips[0].duration_s * step as f32 / 47.0) {
-        let placed = [model, source].map(|it| palette_at(it, Some(time_s)).model_from_node);
-        for (role, end) in Role::all().filter_map(|role| Some((role, role.aim()?))) {
-            let sides = [(&placed[0], &map.model), (&placed[1], &map.source)];
-            let [own, theirs] =
-                sides.map(|(placed, joints)| body::direction(placed, joints[&role], joints[&end]).unwrap());
-            worst = worst.max(own.angle_between(facing * theirs).to_degrees());
+/// The most that a joint with a role is turned from where acting the motion out itself would have it, in degrees.
+fn worst_degrees(figure: &Figure, model: &Model, motion: Motion<'_>, skipped: impl Fn(Role) -> bool) -> (f32, Role) {
+    let (truth, mut worst) = (figure.model(&[motion], 1.0), (0.0, Role::Hips));
+    for time_s in [0.0, 0.2, 0.5, 0.8] {
+        let [got, wanted] = [model, &truth].map(|it| palette_at(it, Some(time_s)).model_from_node);
+        for (role, joint) in figure.roles().into_iter().filter(|(role, _)| !skipped(*role)) {
+            let degrees = orientation(&got[joint.0]).angle_between(orientation(&wanted[joint.0])).to_degrees();
+            worst = if degrees > worst.0 { (degrees, role) } else { worst };
         }
     }
     worst
 }
 
 #[test]
-fn the_usual_namings_and_a_body_with_none_map_by_themselves() {
-    for scheme in [MIXAMO, UNREAL, RIGIFY, BIPED, VRM, OLD_BVH, RUN_TOGETHER, NAMELESS] {
-        let (rig, mut wanted) = body(scheme, Build { droop_rad: 0.7, ..PLAIN });
-        let model = rig.build().unwrap();
-        wanted.sort();
-        let found = find_joints(&model).into_iter().map(|(role, node)| (role, model.nodes[node.0].name.clone()));
-        assert_eq!(found.collect::<Vec<_>>(), wanted);
+fn any_random_body_takes_another_ones_walk_as_if_it_were_its_own() {
+    let mut dice = Dice(2);
+    for case in 0..150 {
+        let (source, figure) = (Figure::random(&mut dice), Figure::random(&mut dice));
+        let (model, doubts) = retargeted(&figure.model(&[], 0.0), &source.model(&[&walk], 1.0), FREE);
+        // Twist joints take the roll of the bone that they are in.
+        let skipped = |role: Role| match role {
+            Role::Limb(_, Bone::Finger(_)) => !source.has_fingers,
+            Role::Limb(_, Bone::UpperArm | Bone::UpperLeg) => figure.has_twist_joints,
+            _ => false,
+        };
+        let worst = worst_degrees(&figure, &model, &|_, time_s| walk([source.thigh, source.shin], time_s), skipped);
+        assert!(
+            worst.0 < 1.0 && (doubts.is_empty() || figure.naming.max(source.naming) >= 7),
+            "{worst:?} {doubts:?} in case {case}: {source:?} on {figure:?}"
+        );
+        let travel = at(&figure, &model, Role::Hips, 1.0) - at(&figure, &model, Role::Hips, 0.0);
+        assert_near(figure.whole.inverse().transform_vector3(travel), Vec3::Z * (figure.thigh + figure.shin));
     }
 }
 
 #[test]
-fn limbs_point_as_the_sources_whatever_the_axes_pose_facing_and_units_and_the_hips_travel_by_the_legs() {
-    let (source, facing) = (dancer(Affine3A::IDENTITY), Quat::from_rotation_y(std::f32::consts::PI));
-    let whole = Affine3A::from_scale_rotation_translation(Vec3::splat(50.0), facing, Vec3::ZERO);
-    for loose_feet in [false, true] {
-        let model = body(UNREAL, Build { whole, droop_rad: 0.8, twisted: true, loose_feet }).0.build().unwrap();
-        assert!(binds_badly(&model, &source, &found_map(&model, &source)));
-        let (model, map) = retargeted(model, &source);
-        assert!(worst_degrees(&model, &source, &map, facing) < 0.5);
-        assert_near(palette_at(&model, Some(1.0)).model_from_node[0].translation.into(), [0.0, 50.0, -100.0]);
+fn a_source_that_rests_in_a_heap_or_in_mid_stride_is_measured_from_its_motion() {
+    let source = Figure { has_fingers: true, ..PLAIN }.model(&[&walk], 1.0);
+    let (mut heap, mut striding) = (Builder::from(source.clone()), Builder::from(source.clone()));
+    heap.nodes.iter_mut().for_each(|node| node.rest.translation = Vec3::ZERO);
+    let mut pose = crate::model::Pose::default();
+    crate::anim::sample(&source, ClipId(0), 0.3, &mut pose);
+    striding.nodes.iter_mut().zip(pose.locals).for_each(|(node, local)| node.rest = local);
+    for source in [heap, striding] {
+        let figure = Figure { naming: 1, axes: 3, droop_rad: 0.7, has_fingers: true, ..PLAIN };
+        let (model, _) = retargeted(&figure.model(&[], 0.0), &source.build().unwrap(), FREE);
+        let worst = worst_degrees(&figure, &model, &walk, |_| false);
+        assert!(worst.0 < 3.0, "{worst:?}");
+        assert!(
+            at(&figure, &model, Role::Limb(Side::Left, Bone::Foot), 0.0).distance(Vec3::new(0.1, 0.1, 0.24)) < 1e-3
+        );
     }
 }
 
 #[test]
-fn a_source_that_rests_with_its_hips_at_the_origin_still_stands_on_the_ground() {
-    let mut source = Builder::from(dancer(Affine3A::from_translation(-Vec3::Y)));
-    source.clips[0].channels.retain(|channel| matches!(channel, Channel::Translation(..)));
-    let (model, _) = retargeted(body(VRM, PLAIN).0.build().unwrap(), &source.build().unwrap());
-    assert_near(palette_at(&model, Some(0.5)).model_from_node[0].translation.into(), [0.0, 1.0, 1.0]);
+fn planted_feet_stay_put_with_their_soles_on_the_floor_and_the_loop_still_closes() {
+    let foot = Role::Limb(Side::Left, Bone::Foot);
+    let slide = |model: &Model| at(&DWARF, model, foot, 0.05).distance(at(&DWARF, model, foot, 0.55));
+    let (free, planted) = (acted(&DWARF, &walk, FREE), acted(&DWARF, &walk, Settings::default()));
+    assert!(slide(&free) > 0.01 && slide(&planted) < 0.002, "{} {}", slide(&free), slide(&planted));
+    for frame in 0..30 {
+        assert!(
+            lowest(&planted, frame as f32 / RATE).abs() < 0.008,
+            "frame {frame}: {}",
+            lowest(&planted, frame as f32 / RATE)
+        );
+    }
+    let stride = at(&DWARF, &planted, foot, 1.0) - at(&DWARF, &planted, foot, 0.0);
+    assert!(stride.distance(Vec3::Z * 0.45) < 0.002, "{stride}");
+    let raised = acted(&DWARF, &walk, Settings { floor: 0.1, ..Settings::default() });
+    assert!((lowest(&raised, 0.3) - 0.1).abs() < 0.008);
 }
 
 #[test]
-fn the_sample_takes_a_dance_and_keeps_its_own_clips_unchanged() {
+fn a_jump_stays_a_jump_and_lying_down_neither_sinks_nor_hovers() {
+    let jumping = acted(&DWARF, &jump, Settings::default());
+    assert!(
+        lowest(&jumping, 0.2).abs() < 0.005 && (lowest(&jumping, 0.6) - 0.225).abs() < 0.02,
+        "{}",
+        lowest(&jumping, 0.6)
+    );
+    let lie =
+        |_: [f32; 2], _: f32| Moment { seat: Vec3::Y * -0.8, turns: vec![(Role::Hips, Quat::from_rotation_x(-1.57))] };
+    assert!(lowest(&acted(&DWARF, &lie, FREE), 0.5) < -0.05);
+    assert!(lowest(&acted(&DWARF, &lie, Settings::default()), 0.5).abs() < 0.01);
+
+    let on_its_back = |bones: [f32; 2], time_s: f32| Moment { seat: Vec3::Y * -0.35, ..lie(bones, time_s) };
+    let (slim, _) = retargeted(
+        &Figure { girth: 0.05, ..PLAIN }.model(&[], 0.0),
+        &DWARF.model(&[&on_its_back], 1.0),
+        Settings::default(),
+    );
+    assert!(at(&PLAIN, &slim, Role::Hips, 0.5).y < 0.07, "{}", at(&PLAIN, &slim, Role::Hips, 0.5));
+}
+
+#[test]
+fn hands_that_meet_or_touch_the_floor_do_so_on_other_proportions() {
+    let arms = |turn: &dyn Fn(f32) -> Quat| Vec::from(SIDES.map(|side| (Role::Limb(side, ARM[0]), turn(side.sign()))));
+    let clap =
+        |_: [f32; 2], _: f32| Moment { seat: Vec3::ZERO, turns: arms(&|sign| Quat::from_rotation_y(-sign * 1.85)) };
+    let gap = |model: &Model| {
+        SIDES.map(|side| at(&DWARF, model, Role::Limb(side, Bone::Hand), 0.5).x * side.sign()).iter().sum::<f32>()
+    };
+    assert!(
+        gap(&acted(&DWARF, &clap, FREE)) > 0.25
+            && (gap(&acted(&DWARF, &clap, Settings::default())) - 0.097).abs() < 0.03
+    );
+
+    // Face down on straight arms, with the wrists 0.05 above the floor.
+    let press = |_: [f32; 2], _: f32| {
+        let turns = [arms(&|sign| Quat::from_rotation_y(-sign * 1.57)), vec![(Role::Hips, Quat::from_rotation_x(1.2))]]
+            .concat();
+        Moment { seat: Vec3::Y * -0.52, turns }
+    };
+    let ape = Figure { arm: 0.8, girth: 0.04, naming: 1, ..PLAIN };
+    let wrist =
+        |settings: Settings| at(&ape, &acted(&ape, &press, settings), Role::Limb(Side::Left, Bone::Hand), 0.5).y;
+    assert!(wrist(FREE) < -0.1 && (0.02..0.07).contains(&wrist(Settings::default())), "{}", wrist(Settings::default()));
+}
+
+#[test]
+fn a_twist_joint_takes_half_the_wrists_roll_and_the_root_takes_the_travel() {
+    let figure = Figure { naming: 1, has_twist_joints: true, has_root: true, ..PLAIN };
+    let model = acted(&figure, &walk, FREE);
+    let placed = palette_at(&model, Some(7.0 / RATE)).model_from_node;
+    let [forearm, twist, hand] =
+        ["lowerarm_l", "lowerarm_l.001", "hand_l"].map(|it| orientation(&placed[model.find_node(it).unwrap().0]));
+    assert!((forearm.angle_between(twist) - 0.249).abs() < 0.005 && (twist.angle_between(hand) - 0.249).abs() < 0.005);
+    assert_near(place(&palette_at(&model, Some(1.0)).model_from_node, NodeId(0)), [0.0, 0.0, 0.8]);
+}
+
+#[test]
+fn spacing_swings_the_limbs_outwards() {
+    let figure = Figure { naming: 1, ..PLAIN };
+    let spaced = acted(&figure, &jump, Settings { leg_spacing: 30.0, ..FREE });
+    assert_near(at(&figure, &spaced, Role::Limb(Side::Right, Bone::Foot), 0.0).with_y(0.0), [-0.46, 0.0, 0.0]);
+    let hand = |arm_spacing: f32| {
+        at(&figure, &acted(&figure, &walk, Settings { arm_spacing, ..FREE }), Role::Limb(Side::Left, Bone::Hand), 0.0).x
+    };
+    assert!(hand(20.0) > hand(0.0) + 0.1);
+}
+
+#[test]
+fn a_knee_that_bends_backwards_or_a_limb_that_is_missing_is_doubted() {
+    let (model, source) = (DWARF.model(&[], 0.0), PLAIN.model(&[&walk], 1.0));
+    let [own, theirs] = [&model, &source].map(Skeleton::new);
+    let mut map = JointMap { model: find(&own), source: find(&theirs) };
+    map.source.joints = map.source.joints.into_iter().map(|(role, joint)| (role.mirrored(), joint)).collect();
+    map.model.joints.remove(&Role::Limb(Side::Right, Bone::LowerArm));
+    let doubts = retarget_clips(&own, &theirs, &map, &FREE).unwrap().doubts;
+    let said = Vec::from_iter(doubts.iter().map(|it| format!("{} {}", it.role.region(), it.text)));
+    assert!(said[0].starts_with("left leg of the file bends backwards"), "{said:?}");
+    assert!(said[said.len() - 1].starts_with("right arm was not found in the model"), "{said:?}");
+}
+
+#[test]
+fn the_sample_takes_a_walk_and_keeps_its_own_clips_unchanged() {
     let fox = crate::import::from_bytes(include_bytes!("../../../assets/sample.glb")).unwrap();
-    let source = dancer(Affine3A::IDENTITY);
-    let (dancing, map) = retargeted(fox.clone(), &source);
-    assert!(worst_degrees(&dancing, &source, &map, Quat::IDENTITY) < 0.5);
-
-    let (same, map) = retargeted(fox.clone(), &fox);
-    assert!(!binds_badly(&fox, &fox, &map));
+    let (walking, doubts) = retargeted(&fox, &PLAIN.model(&[&walk], 1.0), Settings::default());
+    assert!(
+        doubts.is_empty() && (lowest(&walking, 0.3) - lowest(&fox, 0.0)).abs() < 0.01,
+        "{doubts:?} {}",
+        lowest(&walking, 0.3)
+    );
+    let (same, _) = retargeted(&fox, &fox, Settings::default());
     assert_eq!(palette_at(&same, Some(0.7)).matrices, palette_at(&fox, Some(0.7)).matrices);
 }
 
 #[test]
-fn a_source_that_was_saved_in_mid_leap_still_puts_its_feet_flat_on_the_ground() {
-    let (mut source, _) = body(MIXAMO, PLAIN);
-    let thigh = NodeId(source.nodes.iter().position(|node| node.name == "rig:LeftUpLeg").unwrap());
-    let (kick, aloft) = (Quat::from_rotation_x(-1.0), Vec3::Y * 1.5);
-    (source.nodes[thigh.0].rest.rotation, source.nodes[0].rest.translation) = (kick, aloft);
-    let landing = [
-        Channel::Rotation(thigh, ramp(kick, Quat::IDENTITY, 1.0)),
-        Channel::Translation(NodeId(0), ramp(aloft, Vec3::Y, 1.0)),
-    ];
-    source.clips = vec![Clip::new("land", landing.into())];
-    let (model, _) = retargeted(body(UNREAL, PLAIN).0.build().unwrap(), &source.build().unwrap());
-    let toes = palette_at(&model, Some(1.0)).model_from_node[model.find_node("ball_l").unwrap().0];
-    assert_near(toes.translation.into(), [0.1, 0.0, 0.1]);
+fn a_foot_that_is_held_up_throughout_stays_up_and_a_low_hop_keeps_its_height() {
+    let (figure, foot) = (Figure { naming: 1, ..PLAIN }, Role::Limb(Side::Left, Bone::Foot));
+    let raise =
+        |bones: [f32; 2], _: f32| Moment { seat: Vec3::ZERO, turns: leg_to(Side::Left, bones, 0.0, 0.68).into() };
+    assert!((at(&figure, &acted(&figure, &raise, Settings::default()), foot, 0.5).y - 0.22).abs() < 0.01);
+    let hop = |bones: [f32; 2], time_s: f32| {
+        let seat = Vec3::Y * ((0.07 - 4.9 * (time_s - 0.6).powi(2)).max(0.0) - 0.08);
+        Moment { seat, ..jump(bones, 0.0) }
+    };
+    assert!((at(&figure, &acted(&figure, &hop, Settings::default()), foot, 0.6).y - 0.17).abs() < 0.012);
+}
+
+#[test]
+fn a_mirrored_source_and_a_namesake_that_is_sunk_stand_on_the_floor() {
+    let mut mirrored = Builder::from(Figure { girth: 0.05, ..PLAIN }.model(&[&walk], 1.0));
+    let mirror = Transform { scale: Vec3::new(-1.0, 1.0, 1.0), ..Transform::IDENTITY };
+    mirrored.nodes[0].parent = Some(mirrored.add_node("armature", None, mirror));
+    let sunk =
+        |bones: [f32; 2], time_s: f32| Moment { seat: walk(bones, time_s).seat - Vec3::Y, ..walk(bones, time_s) };
+    for source in [mirrored.build().unwrap(), PLAIN.model(&[&sunk], 1.0)] {
+        let (model, _) = retargeted(&Figure { girth: 0.05, ..PLAIN }.model(&[], 0.0), &source, Settings::default());
+        assert!(lowest(&model, 0.3).abs() < 0.02 && at(&PLAIN, &model, Role::Head, 0.3).y > 1.2);
+    }
+}
+
+#[test]
+fn of_two_bodies_in_a_file_the_one_that_moves_is_taken_whole() {
+    let figure = Figure { girth: 0.05, ..PLAIN };
+    let (still, mut both) = (figure.model(&[], 0.0), Builder::from(figure.model(&[], 0.0)));
+    let placed = both.attach(&still, &vec![None; still.nodes.len()]);
+    both.clips = figure.model(&[&walk], 1.0).clips;
+    both.clips[0].channels.iter_mut().filter_map(|it| it.node_mut()).for_each(|node| *node = placed[node.0].unwrap());
+    let found = find(&Skeleton::new(&both.build().unwrap()));
+    assert!(found.has_other_bodies);
+    assert_eq!(
+        found.joints,
+        figure.roles().into_iter().map(|(role, joint)| (role, placed[joint.0].unwrap())).collect()
+    );
 }

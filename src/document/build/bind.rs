@@ -4,18 +4,17 @@ use std::sync::{Arc, OnceLock};
 
 use super::built::{ClipFit, Retargeting};
 use super::imports::Imported;
-use crate::anim::retarget::{
-    JointMap, Joints, Retargeted, Role, binds_badly, can_retarget, find_joints, retarget_clips,
-};
+use crate::anim::humanoid::{Confidence, Found, Role, Skeleton, find};
+use crate::anim::retarget::{JointMap, Retargeted, binds_badly, retarget_clips};
 use crate::anim::{BoundClip, bind_clips};
 use crate::document::keys::{Key, Keyed, Keys};
-use crate::document::recipe::JointChoices;
+use crate::document::recipe::RetargetSpec;
 use crate::model::{Clip, Model, NodeId};
 
 /// The body, with what every file's binding needs to know of it, worked out at most once.
 pub(super) struct Target<'a> {
     model: &'a Arc<Model>,
-    joints: OnceLock<Joints>,
+    joints: OnceLock<(Skeleton<'a>, Found)>,
     keys: OnceLock<Keys>,
 }
 
@@ -29,7 +28,7 @@ impl<'a> Target<'a> {
 pub(super) struct Binding {
     body: Arc<Model>,
     source: Arc<Model>,
-    choices: Option<JointChoices>,
+    choices: Option<RetargetSpec>,
     /// Under their names in the file.
     pub clips: Vec<Clip>,
     pub fit: ClipFit,
@@ -46,18 +45,22 @@ impl Binding {
 
     pub fn new(target: &Target<'_>, file: &Imported<'_>) -> Self {
         let (model, source, choices) = (&**target.model, &*file.model, &file.file.retarget);
-        let found = target.joints.get_or_init(|| find_joints(model)).clone();
-        let (mut map, mut missing_joints) = (JointMap { model: found, source: find_joints(source) }, Vec::new());
-        for (&role, choice) in choices.iter().flatten() {
+        let (skeleton, found) = target.joints.get_or_init(|| mapped(target.model));
+        let (source_skeleton, found_in_source) = mapped(source);
+        let (mut map, mut missing_joints) = (JointMap { model: found.clone(), source: found_in_source }, Vec::new());
+        for (&role, choice) in choices.iter().flat_map(|spec| &spec.joints) {
             let keys = target.keys.get_or_init(|| Keys::new(target.model.clone(), &[], None));
             missing_joints.extend(choose(&mut map.model, role, choice.model.as_ref(), keys).err());
             missing_joints.extend(choose(&mut map.source, role, choice.source.as_ref(), &file.keys).err());
         }
 
         let (mut fit, mut first_unbound, mut clips) = (ClipFit::default(), None, Vec::new());
-        let mut model_from_source = Vec::new();
-        if choices.is_some() && can_retarget(&map) {
-            Retargeted { clips, model_from_source } = retarget_clips(model, source, &map);
+        let (mut model_from_source, mut doubts) = (None, Vec::new());
+        if let Some(retargeted) =
+            choices.as_ref().and_then(|spec| retarget_clips(skeleton, &source_skeleton, &map, &spec.settings))
+        {
+            model_from_source = Some(retargeted.model_from_source);
+            Retargeted { clips, doubts, .. } = retargeted;
         } else {
             fit.binds_badly = choices.is_none() && !source.clips.is_empty() && binds_badly(model, source, &map);
             for BoundClip { clip, bound, unbound, scale, turned } in bind_clips(model, source) {
@@ -69,17 +72,21 @@ impl Binding {
                 clips.push(clip);
             }
         }
-        fit.retargeting = choices.is_some().then_some(Retargeting { map, model_from_source });
+        fit.retargeting = choices.is_some().then_some(Retargeting { map, model_from_source, doubts });
         let (body, source, choices) = (target.model.clone(), file.model.clone(), choices.clone());
         Self { body, source, choices, clips, fit, first_unbound, missing_joints }
     }
 }
 
+fn mapped(model: &Model) -> (Skeleton<'_>, Found) {
+    let skeleton = Skeleton::new(model);
+    let found = find(&skeleton);
+    (skeleton, found)
+}
+
 /// Gives a role the joint that the user chose, or none. The error is a key that leads nowhere.
-fn choose(joints: &mut Joints, role: Role, key: Option<&Key>, keys: &Keys) -> Result<(), Key> {
-    match key {
-        Some(key) => joints.insert(role, NodeId::find(key, keys).ok_or_else(|| key.clone())?),
-        None => joints.remove(&role),
-    };
+fn choose(found: &mut Found, role: Role, key: Option<&Key>, keys: &Keys) -> Result<(), Key> {
+    let joint = key.map(|key| NodeId::find(key, keys).ok_or_else(|| key.clone())).transpose()?;
+    found.set(role, joint, Confidence::Stated);
     Ok(())
 }

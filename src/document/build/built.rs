@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-use crate::anim::retarget::{JointMap, can_retarget};
+use crate::anim::retarget::{Doubt, JointMap};
 use crate::document::error::Error;
 use crate::document::keys::Keys;
 use crate::document::origin::FileKey;
 use crate::document::problem::Problem;
 use crate::document::recipe::Rig;
 use crate::import::Sources;
-use crate::model::{ClipId, Model, NodeId, counted};
+use crate::model::{Channel, ClipId, Model, NodeId, counted};
 
 #[derive(Debug)]
 pub(crate) struct Built {
@@ -87,11 +87,30 @@ pub(crate) struct ClipFit {
 #[derive(Clone, Debug)]
 pub(crate) struct Retargeting {
     pub map: JointMap,
-    /// For each of the file's clips, what lays its skeleton over the model.
-    pub model_from_source: Vec<Affine3A>,
+    /// What lays the file's skeleton over the model. `None` if it could not be retargeted, and is bound by name.
+    pub model_from_source: Option<Affine3A>,
+    pub doubts: Vec<Doubt>,
 }
 
 impl FileReport {
+    /// Whether their joints have the same names and parents. Files of one rig still differ in meshes, cameras and props.
+    pub fn has_skeleton_of(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|report| {
+            let model = report.keys.model();
+            let keyed = model.clips.iter().flat_map(|clip| &clip.channels).filter_map(Channel::node);
+            let name = |node: NodeId| model.nodes[node.0].name.as_str();
+            let bone = |node: NodeId| Some((name(model.listed_parent(node)?), name(node)));
+            (
+                BTreeSet::from_iter(keyed.filter_map(bone)),
+                BTreeSet::from_iter((0..model.nodes.len()).map(NodeId).filter_map(bone)),
+            )
+        });
+        let is_within = |keyed: &BTreeSet<(&str, &str)>, all: &BTreeSet<(&str, &str)>| {
+            10 * keyed.intersection(all).count() > 9 * keyed.len()
+        };
+        is_within(&own.0, &theirs.1) && is_within(&theirs.0, &own.1)
+    }
+
     /// Such as "1 clip, 52 joints bound, 3 not, lengths × 0.01".
     pub fn summary(&self) -> String {
         let ClipFit { bound, unbound, scale, turned, retargeting, .. } = &self.fit;
@@ -102,7 +121,7 @@ impl FileReport {
             (!unbound.is_empty()).then(|| format!("{} not", unbound.len())),
             scale.map(|scale| format!("lengths × {scale}")),
             turned.then(|| "axes turned".to_owned()),
-            retargeting.as_ref().filter(|it| can_retarget(&it.map)).map(|_| "retargeted".to_owned()),
+            retargeting.as_ref().filter(|it| it.model_from_source.is_some()).map(|_| "retargeted".to_owned()),
         ];
         pieces.into_iter().flatten().collect::<Vec<String>>().join(", ")
     }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::bind::Binding;
 use super::body::Body;
-use super::built::{ClipFit, FileReport};
+use super::built::{ClipFit, FileReport, Retargeting};
 use super::imports::Imported;
-use crate::anim::retarget::can_retarget;
+use crate::anim::humanoid::Role;
+use crate::anim::retarget::is_humanoid;
 use crate::document::error::Error;
 use crate::document::keys::{ClipKey, Key};
 use crate::document::origin::FileKey;
@@ -124,10 +125,44 @@ fn map_findings(report: &FileReport, binding: &Binding) -> Vec<Finding> {
         let message = format!("The joint map of {title} names joints that are not there: {}.", missing.join(", "));
         findings.push(Finding::new("unbound-channel", Severity::Warning, message).times(missing.len()));
     }
-    if report.fit.retargeting.as_ref().is_some_and(|it| !can_retarget(&it.map)) {
-        let message =
-            format!("{title} cannot be retargeted until its hips and an arm or a leg are mapped. It is bound by name.");
-        findings.push(Finding::new("unbound-channel", Severity::Warning, message));
+    let Some(Retargeting { map, model_from_source, doubts }) = &report.fit.retargeting else { return findings };
+    let about = |role: Role, at: Option<(ClipId, f32)>| {
+        let clip = Some(ClipId(report.clips.start + at.map_or(0, |at| at.0.0))).filter(|_| !report.clips.is_empty());
+        let joints = &map.model.joints;
+        Place {
+            node: joints.get(&role).or(joints.get(&Role::Hips)).copied(),
+            clip,
+            time_s: at.map(|at| at.1),
+            ..Place::default()
+        }
+    };
+    if model_from_source.is_none() {
+        let which = if is_humanoid(&map.model) { title.as_str() } else { "The model" };
+        let message = format!(
+            "{which} is not a humanoid that stands on two legs, or its hips and limbs were not found. The clips of {title} are bound by name."
+        );
+        findings.push(Finding::new("not-humanoid", Severity::Warning, message).at(about(Role::Hips, None)));
+    }
+    for doubt in doubts {
+        let message = format!("In retargeting {title}, the {} {}.", doubt.role.region(), doubt.text);
+        findings.push(Finding::new("retarget-doubt", Severity::Warning, message).at(about(doubt.role, doubt.at)));
+    }
+    for (name, found) in
+        [("the model", &map.model), (&title, &map.source)].into_iter().filter(|_| model_from_source.is_some())
+    {
+        let mut note = |message: String| {
+            findings.push(Finding::new("retarget-doubt", Severity::Note, message).at(about(Role::Hips, None)))
+        };
+        if found.has_swapped_names {
+            note(format!(
+                "The joints of {name} that are named left are on its right, so retargeting goes by where they are."
+            ));
+        }
+        if found.has_other_bodies {
+            note(format!(
+                "There is more than one body in {name}. Retargeting takes the one that moves most, or else the first."
+            ));
+        }
     }
     findings
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use bind::{Binding, Target};
 use body::Body;
-pub(crate) use built::{Built, FileReport, Work};
+pub(crate) use built::{Built, FileReport, Retargeting, Work};
 use imports::Imports;
 use merge::Merged;
 use rayon::prelude::*;

@@ -11,6 +11,7 @@ mod write;
 use std::path::{Path, PathBuf};
 
 pub(crate) use parsed::Parsed;
+pub(crate) use words::UP_AXES;
 
 use super::atomic::write_atomically;
 use super::error::{Error, Fault};

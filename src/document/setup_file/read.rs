@@ -10,13 +10,15 @@ use toml::de::DeTable;
 use super::paths;
 use super::table::{Field, Mistake, Result, Table};
 use super::words::{self, TOP_KEYS, VERSION};
-use crate::anim::retarget::Role;
+use crate::anim::humanoid::Role;
+use crate::anim::retarget::Settings;
 use crate::anim::{IkGoal, MAX_DEPTH, Wait};
 use crate::document::keys::{ClipKey, Key, MorphKey};
 use crate::document::names::not_found;
 use crate::document::origin::{FileKey, Origin};
 use crate::document::playback::{CueSpec, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
 use crate::document::problem::Missing;
+use crate::document::recipe::RetargetSpec;
 use crate::document::recipe::{Cut, Edit, File, JointChoice, Recipe, Rig};
 use crate::document::source::{MemberSpec, SourceSpec, StopSpec};
 use crate::import::Options;
@@ -147,6 +149,7 @@ impl Reader<'_> {
         }
         let keys =
             ["file", "tick_rate", "model", "donor", "archives", "head", "body", "skin", "attach", "retarget", "joints"];
+        let keys = [&keys[..], &RETARGET_SETTINGS].concat();
         let imports = top.tables("imports", &keys, |table| Ok((first_listing(table.required("file")?)?, table)))?;
         let (mentions, tables): (Vec<usize>, Vec<Table<'_>>) = imports.into_iter().unzip();
         for (file, table) in in_turn(&mentions, &written, 0).into_iter().zip(tables) {
@@ -173,8 +176,13 @@ impl Reader<'_> {
         own.archives.extend(archives.iter().filter_map(Origin::located).map(Path::to_owned));
         file.attach |= table.or("attach", false, Field::flag)?;
         let joints = table.tables("joints", &["role", "model", "source"], joint_choice)?;
-        if table.or("retarget", !joints.is_empty(), Field::flag)? {
-            file.retarget = Some(joints.into_iter().collect());
+        let settings = retarget_settings(table)?;
+        if table.or(
+            "retarget",
+            !joints.is_empty() || RETARGET_SETTINGS.iter().any(|key| table.field(key).is_some()),
+            Field::flag,
+        )? {
+            file.retarget = Some(RetargetSpec { joints: joints.into_iter().collect(), settings });
         }
         Ok(())
     }
@@ -333,6 +341,23 @@ fn in_turn(mentions: &[usize], written: &[&str], start: usize) -> Vec<usize> {
         at
     };
     mentions.iter().map(listing).collect()
+}
+
+const RETARGET_SETTINGS: [&str; 5] = ["contacts", "arm_spacing", "leg_spacing", "floor", "up"];
+
+fn retarget_settings(table: Table<'_>) -> Result<Settings> {
+    let degrees = |field: Field<'_>| {
+        Some(field.number()? as f32)
+            .filter(|it| it.abs() <= 90.0)
+            .ok_or_else(|| field.expected("from -90 to 90 degrees"))
+    };
+    Ok(Settings {
+        contacts: table.or("contacts", true, Field::flag)?,
+        arm_spacing: table.or("arm_spacing", 0.0, degrees)?,
+        leg_spacing: table.or("leg_spacing", 0.0, degrees)?,
+        floor: table.or("floor", 0.0, Field::number)? as f32,
+        up: table.word("up", words::UP_AXES)?,
+    })
 }
 
 fn joint_choice(table: Table<'_>) -> Result<(Role, JointChoice)> {

@@ -1,5 +1,6 @@
 //! The format's version, its top-level keys, and the words that it uses for modes.
 
+use crate::anim::humanoid::UpAxis;
 use crate::anim::{Ease, LayerMode, RootMotion};
 use crate::model::Skinning;
 
@@ -40,3 +41,12 @@ pub(super) const SKINNINGS: Words<Option<Skinning>> =
     &[(None, "auto"), (Some(Skinning::Linear), "linear"), (Some(Skinning::DualQuaternion), "dq")];
 /// Whether an IK chain looks at its target.
 pub(super) const IK_MODES: Words<bool> = &[(false, "reach"), (true, "look-at")];
+pub(crate) const UP_AXES: Words<Option<UpAxis>> = &[
+    (None, "auto"),
+    (Some(UpAxis::X), "x"),
+    (Some(UpAxis::Y), "y"),
+    (Some(UpAxis::Z), "z"),
+    (Some(UpAxis::MinusX), "-x"),
+    (Some(UpAxis::MinusY), "-y"),
+    (Some(UpAxis::MinusZ), "-z"),
+];

@@ -165,7 +165,8 @@ impl Writer<'_> {
         }
         let archives = options.archives.iter().map(|path| self.path(&Origin::file(path))).collect::<Result<_>>()?;
         let side = |key: &Option<Key>| key.as_ref().map_or_else(|| quoted(""), name);
-        let joints = retarget.iter().flatten().map(|(role, choice)| {
+        let settings = retarget.as_ref().map(|spec| spec.settings).unwrap_or_default();
+        let joints = retarget.iter().flat_map(|spec| &spec.joints).map(|(role, choice)| {
             let row = Entries::default().put("role", quoted(&role.name()));
             row.put("model", side(&choice.model)).put("source", side(&choice.source)).inline()
         });
@@ -174,7 +175,12 @@ impl Writer<'_> {
             .put("tick_rate", options.tick_rate.map(literal))
             .unless("attach", *attach && is_repeated, false)
             .unless("retarget", retarget.is_some(), false)
-            .put("joints", retarget.as_ref().filter(|choices| !choices.is_empty()).map(|_| tall_list(joints))))
+            .unless("contacts", settings.contacts, true)
+            .unless("arm_spacing", settings.arm_spacing, 0.0)
+            .unless("leg_spacing", settings.leg_spacing, 0.0)
+            .unless("floor", settings.floor, 0.0)
+            .word("up", settings.up, words::UP_AXES)
+            .put("joints", retarget.as_ref().filter(|spec| !spec.joints.is_empty()).map(|_| tall_list(joints))))
     }
 
     fn transition(&self, row: &TransitionSpec) -> Result<Entries> {

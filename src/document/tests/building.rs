@@ -1,7 +1,7 @@
 //! From a rig to a model.
 
 use super::*;
-use crate::anim::retarget::Role;
+use crate::anim::humanoid::Role;
 use crate::anim::{Cue, LayerMode};
 use crate::model::{Palette, Pose, Severity};
 
@@ -106,7 +106,7 @@ fn a_joint_map_is_typed_in_part_and_the_rest_is_found() {
         typed("{ role = 'chest', model = 'spine', source = 'chest' }, { role = 'head', model = '', source = '' }");
     let map = |document: &Document| document.built.files[1].fit.retargeting.clone().unwrap().map;
     let document = document.unwrap();
-    let (own, theirs) = (map(&document).model, map(&document).source);
+    let (own, theirs) = (map(&document).model.joints, map(&document).source.joints);
     assert_eq!(
         [own[&Role::Chest], theirs[&Role::Chest]],
         ["spine", "chest"].map(|it| document.model().find_node(it).unwrap())
@@ -117,7 +117,7 @@ fn a_joint_map_is_typed_in_part_and_the_rest_is_found() {
     assert!(
         std::fs::read_to_string(&path).unwrap().contains(r#"{ role = "chest", model = "spine", source = "chest" }"#)
     );
-    assert!(own.contains_key(&Role::Hips) && map(&open(&path).unwrap()).model == own);
+    assert!(own.contains_key(&Role::Hips) && map(&open(&path).unwrap()).model.joints == own);
 
     assert!(
         typed("{ role = 'hip', model = '', source = '' }")

@@ -218,3 +218,18 @@ fn what_was_chosen_from_a_file_is_saved_with_the_setup() {
     let quick = Options { tick_rate: Some(40.0), ..Options::default() };
     assert_eq!(reopened(&["x/arm.x"], quick).model().clips[0].duration_s, 0.5);
 }
+
+#[test]
+fn the_settings_of_retargeting_are_read_and_written() {
+    let table = "[[imports]]\nfile = 'rigscope:sample'\n";
+    let files = format!("files = ['rigscope:sample', 'rigscope:sample']\n{table}{table}");
+    let document =
+        typed(format!("{files}contacts = false\narm_spacing = 12\nleg_spacing = -3\nfloor = 0.5\nup = '-Z'")).unwrap();
+    let settings = document.recipe.rig.files[1].retarget.as_ref().unwrap().settings;
+    assert_eq!(
+        format!("{settings:?}"),
+        "Settings { contacts: false, arm_spacing: 12.0, leg_spacing: -3.0, floor: 0.5, up: Some(MinusZ) }"
+    );
+    assert_eq!(typed(text_of(&document.recipe, None)).unwrap().recipe, document.recipe);
+    assert!(typed(format!("{files}arm_spacing = 200")).unwrap_err().to_string().contains("line 6"));
+}

@@ -26,6 +26,7 @@ pub(super) fn convert(scene: &ufbx::Scene, rig: &ScalePlan, builder: &mut Builde
         let above = rig::parent(source).and_then(|parent| places[rig::index(parent)]);
         let parent = above.map(|above| if rig::shielded_from(source).is_some() { above.node } else { above.scaled });
         let node = builder.add_node(name, parent, rig.rest(source));
+        builder.nodes[node.0].stated_bind = stated_bind(source, rig).map(Box::new);
         let mut add_helper = |suffix: &str, parent: NodeId, rest: Transform| {
             let helper = builder.add_node(format!("{name}{suffix}"), Some(parent), rest);
             builder.nodes[helper.0].helper = true;
@@ -44,6 +45,13 @@ pub(super) fn convert(scene: &ufbx::Scene, rig: &ScalePlan, builder: &mut Builde
         waiting.extend(source.children.iter().rev().map(|node| &**node));
     }
     places
+}
+
+/// A file of clips has no skin to give its bind pose, but may still list one.
+fn stated_bind(node: &ufbx::Node, rig: &ScalePlan) -> Option<Transform> {
+    let bone = ufbx::get_bone_pose(node.bind_pose.as_ref()?, node)?;
+    let rotation = rig.rotation(node, &ufbx::matrix_to_transform(&bone.bone_to_parent));
+    Some(Transform { rotation, ..rig.rest(node) }).filter(|bind| bind.is_finite() && rotation.is_normalized())
 }
 
 /// MotionBuilder and the FBX SDK save their own viewports as nodes, far from the scene.

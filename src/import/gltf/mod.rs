@@ -13,6 +13,7 @@ mod scene;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod vrm;
 
 use glam::Vec3;
 
@@ -41,6 +42,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
         clips.convert(source, &mut builder).map_err(|error| error.at(place("animation", index, &source.name)))?;
     }
     material::convert(&file, context, &mut builder)?;
+    vrm::name_human_bones(json, &mut builder);
     extras::apply(json, &mut builder);
     Ok(builder)
 }

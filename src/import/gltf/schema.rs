@@ -29,7 +29,7 @@ fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> 
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Root {
     pub extensions_required: Vec<String>,
-    pub extensions: BTreeMap<String, de::IgnoredAny>,
+    pub extensions: BTreeMap<String, serde_json::Value>,
     pub scene: Option<Int>,
     pub scenes: Vec<Scene>,
     #[serde(deserialize_with = "super::list::limited")]

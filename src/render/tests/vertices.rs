@@ -2,11 +2,11 @@
 
 use std::num::NonZeroUsize;
 
-use glam::{Affine3A, Quat, Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::gpu;
 use crate::anim::{Deformed, deform};
-use crate::fixtures::{assert_all_near, shifted, weighted_mesh};
+use crate::fixtures::{Dice, assert_all_near, shifted, weighted_mesh};
 use crate::import::Builder;
 use crate::model::{Influence, Mesh, Model, MorphDelta, MorphTarget, NodeId, Palette, Pose, Skin, Skinning, Transform};
 use crate::render::{GpuModel, VertexReader};
@@ -14,28 +14,6 @@ use crate::render::{GpuModel, VertexReader};
 const MODES: [Skinning; 2] = [Skinning::Linear, Skinning::DualQuaternion];
 /// Not a multiple of the workgroup's size.
 const VERTICES: u32 = 150;
-
-/// A linear congruential generator, so that a seed names the same rig everywhere.
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, count: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % count
-    }
-
-    fn between(&mut self, low: f32, high: f32) -> f32 {
-        low + (high - low) * self.below(1 << 20) as f32 / (1 << 20) as f32
-    }
-
-    fn vector(&mut self, low: f32, high: f32) -> Vec3 {
-        Vec3::from([(); 3].map(|()| self.between(low, high)))
-    }
-
-    fn rotation(&mut self) -> Quat {
-        Quat::from_vec4(Vec4::from([(); 4].map(|()| self.between(-1.0, 1.0))).normalize())
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Scales {

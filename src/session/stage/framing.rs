@@ -78,7 +78,9 @@ impl Stage {
             .as_ref()
             .map(|it| it.corners(rotation))
             .or_else(|| overlays.crowd.corners(&self.character));
-        self.viewport.frame(&of_many.unwrap_or_else(|| self.viewport.points_to_hold(&self.character, &self.look)));
+        let mut points = of_many.unwrap_or_else(|| self.viewport.points_to_hold(&self.character, &self.look));
+        points.extend(overlays.source.iter().flat_map(|source| source.points()));
+        self.viewport.frame(&points);
         self.viewport.is_aimed = false;
     }
 

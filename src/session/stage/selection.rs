@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::anim::humanoid::Role;
 use crate::document::{Document, Id, Keyed};
 use crate::model::{ClipId, Model, NodeId, PartId};
 use crate::scene::{Stretch, Vertex};
@@ -19,6 +20,11 @@ pub(crate) enum Focus {
     Layer(Id),
     Marker(Id),
     Ik(Id),
+    /// One part of the body, in the joint map of one of the build's files.
+    JointMap {
+        file: usize,
+        role: Role,
+    },
     /// The files, transitions and other rules.
     Setup,
 }
@@ -83,6 +89,9 @@ impl Selection {
         let playback = &document.recipe.playback;
         let exists = match self.focus {
             Focus::Joint | Focus::Setup | Focus::Findings | Focus::Part(_) => true,
+            Focus::JointMap { file, .. } => {
+                document.built.files.get(file).is_some_and(|it| it.fit.retargeting.is_some())
+            }
             Focus::Vertex => self.picked.is_some(),
             Focus::Cue(id) => playback.cue(id).is_some(),
             Focus::Layer(id) => playback.layers.get(id).is_some(),

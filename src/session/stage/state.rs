@@ -13,6 +13,7 @@ use super::selection::{Focus, Selection};
 use super::transport::Transport;
 use super::viewport::{CameraMove, Travel, Viewport};
 use crate::anim;
+use crate::anim::humanoid::Role;
 use crate::document::{Document, Keyed};
 use crate::model::{ClipId, Model, NodeId, PartId, Place};
 use crate::scene::{Actor, Extras, Look, Scene, ShadingMode, View};
@@ -61,7 +62,8 @@ pub(crate) enum Toggle {
     Bounds,
     Gizmo,
     Crowd,
-    SourceSkeleton,
+    Source,
+    MirrorMap,
 }
 
 impl StageAction {
@@ -182,6 +184,8 @@ impl Stage {
             action,
             StageAction::Play(PlayCommand::Crossfade(_) | PlayCommand::CrossfadeToBlend(_) | PlayCommand::SetMode(_))
         );
+        let shows_source = |stage: &Self| stage.overlays.source.is_some();
+        let had_source = matches!(action, StageAction::Toggle(_) | StageAction::Focus(_)).then(|| shows_source(self));
         let (moved, character, selection) = (!action.keeps_motion(), &mut self.character, &mut self.selection);
         match action {
             StageAction::Play(command) => {
@@ -227,7 +231,7 @@ impl Stage {
             StageAction::SizeCrowd(size) => self.set_crowd(self.overlays.crowd.is_on(), size),
         }
         self.refresh(moved);
-        if changes_path && self.viewport.loses_sight(&self.character) {
+        if (changes_path && self.viewport.loses_sight(&self.character)) || had_source == Some(!shows_source(self)) {
             self.frame_all();
         }
         Ok(())
@@ -261,6 +265,21 @@ impl Stage {
         let mut points = place.part.map(|part| self.points_of_part(part)).unwrap_or_default();
         points.extend(place.node.map(|node| self.character.position(node)));
         self.viewport.frame_detail(points, 2.0 * self.character.shapes().size);
+        Ok(())
+    }
+
+    /// Opens the joint map of the file that a finding's clip is from, at the finding's joint.
+    pub fn go_to_joint_map(&mut self, place: Place) -> Result<(), anim::Error> {
+        let document = self.character.document.clone();
+        let mut files = document.built.files.iter().enumerate();
+        let Some((file, report)) = files.find(|(_, it)| place.clip.is_some_and(|clip| it.clips.contains(&clip.0)))
+        else {
+            return Ok(());
+        };
+        let mut roles = report.fit.retargeting.iter().flat_map(|it| &it.map.model.joints);
+        let role = roles.find(|(_, joint)| Some(**joint) == place.node).map_or(Role::Hips, |(role, _)| *role);
+        self.apply(StageAction::Focus(Focus::JointMap { file, role }))?;
+        self.frame_all();
         Ok(())
     }
 
@@ -307,7 +326,8 @@ impl Stage {
             Toggle::Bounds => overlays.motion.shows_bounds,
             Toggle::Gizmo => overlays.shows_gizmo,
             Toggle::Crowd => overlays.crowd.is_on(),
-            Toggle::SourceSkeleton => overlays.shows_source_skeleton,
+            Toggle::Source => overlays.shows_source,
+            Toggle::MirrorMap => !overlays.maps_sides_apart,
         }
     }
 
@@ -327,7 +347,8 @@ impl Stage {
             Toggle::Ghosts => overlays.motion.shows_ghosts = on,
             Toggle::Bounds => overlays.motion.shows_bounds = on,
             Toggle::Crowd => self.set_crowd(on, self.overlays.crowd.size),
-            Toggle::SourceSkeleton => overlays.shows_source_skeleton = on,
+            Toggle::Source => overlays.shows_source = on,
+            Toggle::MirrorMap => overlays.maps_sides_apart = !on,
             // These two need a joint, so they show the bones to pick one from.
             Toggle::Trails => (overlays.motion.shows_trails, bones.visible) = (on, bones.visible || (on && unselected)),
             Toggle::Gizmo => (overlays.shows_gizmo, bones.visible) = (on, bones.visible || (on && unselected)),
@@ -340,7 +361,9 @@ impl Stage {
         let actors = match &self.overlays.clip_grid.lineup {
             Some(lineup) => lineup.actors(model, shapes, &self.look, view.camera.rotation()),
             None => {
-                vec![Actor { extras: self.extras(), ..Actor::new(model, shapes, &self.character.palette, &self.look) }]
+                let own =
+                    Actor { extras: self.extras(), ..Actor::new(model, shapes, &self.character.palette, &self.look) };
+                [own].into_iter().chain(self.overlays.source.as_ref().map(|source| source.actor())).collect()
             }
         };
         view.scene(actors, self.viewport.size)
@@ -368,6 +391,20 @@ impl Stage {
         self.character.update_pose();
         self.viewport.follow(&self.character);
         self.overlays.update(&mut self.character, &self.look, moved);
+        self.update_source();
         self.update_clip_grid(moved);
+    }
+
+    /// With a joint map open, both bodies show their bones, with the joints of the role that is being chosen lit.
+    fn update_source(&mut self) {
+        let mapping = if let Focus::JointMap { file, role } = self.selection.focus { Some((file, role)) } else { None };
+        self.overlays.update_source(&self.character, mapping.map(|(file, _)| file));
+        let Some((file, role)) = mapping else { return };
+        if let Some(retargeting) = &self.character.document.built.files[file].fit.retargeting {
+            let [own, theirs] =
+                [&retargeting.map.model, &retargeting.map.source].map(|it| it.joints.get(&role).copied());
+            (self.look.selected, self.look.bones.marked) = (own, vec![true; self.character.model().nodes.len()]);
+            self.overlays.source.iter_mut().for_each(|source| source.show_bones(theirs));
+        }
     }
 }

@@ -6,7 +6,7 @@ use glam::Quat;
 
 use super::folder::{Folder, hero};
 use super::*;
-use crate::anim::retarget::tests::dancer;
+use crate::anim::humanoid::figure::{PLAIN, walk};
 use crate::anim::{LayerMode, Marker};
 use crate::document::{CueSpec, Export, Keyed, LayerSpec, SourceSpec};
 use crate::model::{ClipId, NodeId, PartId};
@@ -160,7 +160,7 @@ fn a_missing_library_and_texture_are_taken_when_they_appear_whole() {
 fn a_cut_reads_binds_and_copies_nothing_and_the_old_model_plays_meanwhile() {
     let mut app = Driver::sample();
     for number in 0..20 {
-        app.add_model(&format!("dance{number}.bvh"), dancer(glam::Affine3A::IDENTITY));
+        app.add_model(&format!("dance{number}.bvh"), PLAIN.model(&[&walk], 1.0));
         let file = app.recipe().rig.file_keys().pop().unwrap();
         app.act(Change::Retarget(file, Some(Default::default())));
         assert_eq!(app.document().built.work.bindings, 1);

@@ -2,7 +2,7 @@
 
 use egui::{CollapsingHeader, Label, RichText, Ui};
 
-use super::joint_map;
+use super::retargeting;
 use crate::document::{Change, File, FileReport, file_title, node_label};
 use crate::model::escape_controls;
 use crate::session::{FileAction, Purpose};
@@ -42,7 +42,7 @@ fn report_ui(ui: &mut Ui, file: &File, report: &FileReport, cx: &mut Cx<'_>) {
         cx.act(Change::Attach(report.key.clone(), !file.attach));
     }
     if !report.clips.is_empty() {
-        joint_map::ui(ui, file, report, cx);
+        retargeting::switch_ui(ui, file, report, cx);
     }
     if !fit.unbound.is_empty() {
         let names = || escape_controls(&fit.unbound.iter().map(String::as_str).collect::<Vec<&str>>().join(", "));

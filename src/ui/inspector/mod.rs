@@ -6,11 +6,11 @@ mod files;
 mod findings;
 mod ik;
 mod joint;
-mod joint_map;
 mod layer;
 mod looks;
 mod marker;
 mod model;
+pub(super) mod retargeting;
 mod setup;
 mod source;
 mod transitions;
@@ -45,6 +45,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     area.show(ui, |ui| match (stage.selection.focus, stage.selection.joint) {
         (Focus::Findings, _) => findings::ui(ui, cx),
         (Focus::Vertex, _) => stage.selection.picked.iter().for_each(|picked| vertex::ui(ui, picked, cx)),
+        (Focus::JointMap { file, role }, _) => retargeting::page_ui(ui, file, role, cx),
         (Focus::Setup, _) => setup::ui(ui, cx),
         (Focus::Part(part), _) => model::part_ui(ui, part, cx),
         (Focus::Cue(cue), _) => cue::ui(ui, cue, cx),

@@ -5,7 +5,8 @@ use glam::Vec2;
 
 use super::{axes, gizmo, handles};
 use crate::scene::{pick_joint, pick_vertex};
-use crate::session::{CameraMove, PlayCommand, StageAction};
+use crate::session::{CameraMove, Focus, PlayCommand, StageAction};
+use crate::ui::inspector::retargeting::{Whose, choose_joint};
 use crate::ui::{Cx, theme};
 
 fn to_glam(vector: egui::Vec2) -> Vec2 {
@@ -79,6 +80,12 @@ fn click(at: Vec2, is_double: bool, cx: &mut Cx<'_>) {
         return cx.actions.extend(nearest.filter(|_| is_double).map(|(_, clip)| PlayCommand::Crossfade(clip).into()));
     }
     let joint = pick_joint(character.shapes(), &character.palette, &stage.look, &projection, at);
+    if let Focus::JointMap { file, role } = stage.selection.focus {
+        let source = stage.overlays.source.as_ref().filter(|source| source.file == file);
+        let of_source = source.and_then(|it| pick_joint(&it.shapes, &it.joints_in_scene(), &it.look, &projection, at));
+        let picked = joint.map(|it| (Whose::Model, it)).or(of_source.map(|it| (Whose::File, it)));
+        return picked.into_iter().for_each(|(whose, joint)| choose_joint(file, role, whose, joint, cx));
+    }
     let vertex =
         joint.is_none().then(|| pick_vertex(stage.model(), &character.palette, &stage.look, &projection, at)).flatten();
     if !is_double {

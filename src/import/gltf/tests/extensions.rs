@@ -104,3 +104,14 @@ fn any_other_pointer_is_a_note_and_still_sets_the_length() {
         assert_eq!((model.findings()[0].code, model.clips()[0].duration_s), ("unbound-channel", 2.0), "{pointer}");
     }
 }
+
+#[test]
+fn a_vrms_map_names_its_joints_in_either_version() {
+    let listed = serde_json::json!({"VRM": {"humanoid": {"humanBones": [{"bone": "hips", "node": 1}, {"bone": "head", "node": 9}]}}});
+    let tabled = serde_json::json!({"VRMC_vrm": {"humanoid": {"humanBones": {"hips": {"node": 1}}}}});
+    for extensions in [listed, tabled] {
+        let file = serde_json::json!({"asset": {"version": "2.0"}, "nodes": [{}, {}], "extensions": extensions});
+        let model = crate::import::from_bytes(file.to_string().as_bytes()).unwrap();
+        assert_eq!(Vec::from_iter(model.nodes.iter().map(|node| node.human_bone.as_deref())), [None, Some("hips")]);
+    }
+}

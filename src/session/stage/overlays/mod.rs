@@ -4,13 +4,14 @@ mod clip_grid;
 mod crowd;
 mod motion;
 mod root_path;
-mod source_skeleton;
+mod source;
 
 pub(crate) use clip_grid::ClipGrid;
 pub(crate) use crowd::{CrowdCounts, CrowdSize, CrowdView};
 use motion::Motion;
 pub(super) use motion::travels;
 use root_path::RootPath;
+use source::SourceView;
 
 use super::character::Character;
 use crate::anim::RootMotion;
@@ -25,7 +26,10 @@ pub(crate) struct Overlays {
     /// Whether the root's path is drawn with root motion as authored too.
     pub(super) shows_root_path: bool,
     pub(super) shows_gizmo: bool,
-    pub(super) shows_source_skeleton: bool,
+    pub source: Option<SourceView>,
+    pub(super) shows_source: bool,
+    /// Whether a joint that is chosen for one side of a joint map leaves the other side alone.
+    pub(super) maps_sides_apart: bool,
 }
 
 impl Overlays {
@@ -47,14 +51,19 @@ impl Overlays {
         self.crowd.update(character, moved);
     }
 
+    /// It is always shown while a file's joint map is open.
+    pub(super) fn update_source(&mut self, character: &Character, mapped_file: Option<usize>) {
+        let known = self.source.take();
+        self.source = (self.shows_source || mapped_file.is_some())
+            .then(|| SourceView::new(character, mapped_file, known))
+            .flatten();
+    }
+
     pub(super) fn draw(&self, character: &Character, look: &Look) -> Extras {
         let mut extras = Extras::default();
         self.root_path.iter().for_each(|path| path.draw(&mut extras.overlay));
         self.motion.draw(character, look, &mut extras);
         self.crowd.draw(character, &mut extras);
-        if self.shows_source_skeleton {
-            source_skeleton::draw(character, &mut extras.overlay);
-        }
         extras
     }
 }

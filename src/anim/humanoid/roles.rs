@@ -25,10 +25,10 @@ pub(crate) enum Bone {
     Finger(usize),
 }
 
-pub(super) const SIDES: [Side; 2] = [Side::Left, Side::Right];
-pub(super) const ARM: [Bone; 3] = [Bone::UpperArm, Bone::LowerArm, Bone::Hand];
-pub(super) const LEG: [Bone; 3] = [Bone::UpperLeg, Bone::LowerLeg, Bone::Foot];
-pub(super) const FINGERS: [&str; 5] = ["thumb", "index", "middle", "ring", "little"];
+pub(crate) const SIDES: [Side; 2] = [Side::Left, Side::Right];
+pub(crate) const ARM: [Bone; 3] = [Bone::UpperArm, Bone::LowerArm, Bone::Hand];
+pub(crate) const LEG: [Bone; 3] = [Bone::UpperLeg, Bone::LowerLeg, Bone::Foot];
+pub(crate) const FINGERS: [&str; 5] = ["thumb", "index", "middle", "ring", "little"];
 
 impl Role {
     /// Each after its parent.
@@ -45,7 +45,7 @@ impl Role {
             Self::Hips => return "hips".to_owned(),
             Self::Chest => return "chest".to_owned(),
             Self::Head => return "head".to_owned(),
-            Self::Limb(side, bone) => (if side == Side::Left { "left" } else { "right" }, bone),
+            Self::Limb(side, bone) => (side.word(), bone),
         };
         let bone = match bone {
             Bone::Shoulder => "shoulder",
@@ -61,7 +61,22 @@ impl Role {
         format!("{side}-{bone}")
     }
 
-    pub(super) fn parent(self) -> Option<Self> {
+    /// The same part on the other side.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Limb(side, bone) => Self::Limb(side.other(), bone),
+            trunk => trunk,
+        }
+    }
+
+    /// The part of the body that it is in, such as "left arm".
+    pub fn region(self) -> String {
+        let Self::Limb(side, bone) = self else { return "trunk".to_owned() };
+        let limb = if LEG.contains(&bone) || bone == Bone::Toes { "leg" } else { "arm" };
+        format!("{} {limb}", side.word())
+    }
+
+    pub fn parent(self) -> Option<Self> {
         let Self::Limb(side, bone) = self else {
             return [(Self::Chest, Self::Hips), (Self::Head, Self::Chest)]
                 .iter()
@@ -83,7 +98,7 @@ impl Role {
     }
 
     /// For the long bones of arms and legs, the joint that they point at.
-    pub(super) fn aim(self) -> Option<Self> {
+    pub fn aim(self) -> Option<Self> {
         let Self::Limb(side, bone) = self else { return None };
         let pair = [ARM, LEG].into_iter().flat_map(|[a, b, c]| [(a, b), (b, c)]).find(|pair| pair.0 == bone)?;
         Some(Self::Limb(side, pair.1))
