@@ -18,7 +18,7 @@ mod plan;
 mod player;
 #[cfg(feature = "app")]
 pub(crate) mod retarget;
-mod root;
+pub(crate) mod root;
 mod setup;
 mod skin;
 mod source;

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DVec2, Quat, Vec3, Vec3Swizzles};
 
-use crate::model::{Bounds, Channel, ClipId, Model, NodeId, Palette, Pose, Track};
+use crate::model::{Bounds, Channel, Clip, ClipId, Model, NodeId, Palette, Pose, Track};
 
 /// A root travels if it ends this share of the rig's size from where it began.
 const LEAST_TRAVEL: f32 = 0.02;
@@ -12,7 +12,7 @@ const MOST_TILT_RAD: f32 = 0.35;
 
 /// A rigid motion on the ground: a turn about the Y axis, then a shift in X and Z.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Stride {
+pub(crate) struct Stride {
     pub shift: DVec2,
     pub turn_rad: f64,
 }
@@ -63,16 +63,17 @@ impl Stride {
 /// The joint that carries the character: of those that hold most of the rig, the highest that travels in some clip, or
 /// else that moves at all. With no such clip, the highest skinned joint.
 pub(crate) fn root_node(model: &Model) -> Option<NodeId> {
-    find_root(model).map(|(node, _)| node)
+    find_root(model, &model.clips).map(|(node, _)| node)
 }
 
 /// The same, only if it travels in some clip.
 #[cfg(feature = "app")]
 pub(crate) fn travelling_root(model: &Model) -> Option<NodeId> {
-    find_root(model).filter(|(_, travels)| *travels).map(|(node, _)| node)
+    find_root(model, &model.clips).filter(|(_, travels)| *travels).map(|(node, _)| node)
 }
 
-fn find_root(model: &Model) -> Option<(NodeId, bool)> {
+/// The root that these clips move, and whether it travels.
+pub(crate) fn find_root(model: &Model, clips: &[Clip]) -> Option<(NodeId, bool)> {
     let rest = Palette::new(model, &Pose::rest(model));
     let least = LEAST_TRAVEL * rig_size(&rest);
     let mut family = vec![1usize; model.nodes.len()];
@@ -82,7 +83,7 @@ fn find_root(model: &Model) -> Option<(NodeId, bool)> {
         }
     }
     let mut movers: Vec<(NodeId, bool)> = Vec::new();
-    for channel in model.clips.iter().flat_map(|clip| &clip.channels) {
+    for channel in clips.iter().flat_map(|clip| &clip.channels) {
         if let Channel::Translation(node, track) = channel
             && channel.moves()
         {
@@ -117,7 +118,7 @@ struct Course {
 
 /// The root joint and its travel in each clip. The nodes above it are taken to be at rest.
 #[derive(Clone, Debug)]
-pub(super) struct Root {
+pub(crate) struct Root {
     pub node: NodeId,
     model_from_parent: Affine3A,
     rest_translation: Vec3,
@@ -131,6 +132,11 @@ pub(super) struct Root {
 impl Root {
     /// `None` if the root's parent is collapsed, so that nothing can move it.
     pub fn new(model: &Model, node: NodeId) -> Option<Self> {
+        Self::in_clips(model, node, &model.clips)
+    }
+
+    /// The same for clips that suit the model, but need not be its own. A [`ClipId`] then counts through those.
+    pub fn in_clips(model: &Model, node: NodeId, clips: &[Clip]) -> Option<Self> {
         let rest = Palette::new(model, &Pose::rest(model));
         let model_from_parent = above(model, &rest, node);
         let handedness = model_from_parent.matrix3.determinant().signum();
@@ -138,7 +144,7 @@ impl Root {
         let rest_translation = model.nodes[node.0].rest.translation;
         let mut root = Self { node, model_from_parent, rest_translation, up, courses: Vec::new(), keyed: Vec::new() };
         let least = f64::from(LEAST_TRAVEL * rig_size(&rest));
-        for clip in &model.clips {
+        for clip in clips {
             let mut course = Course { translation: None, rotation: None, heading: DVec2::ZERO };
             for channel in &clip.channels {
                 match channel {

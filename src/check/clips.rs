@@ -12,14 +12,22 @@ const SEAM_FACTOR: f32 = 0.05;
 /// Words in the names of clips that are meant to loop.
 const CYCLES: [&str; 7] = ["loop", "cycle", "walk", "run", "idle", "swim", "sprint"];
 
+/// The channel that starts to move first, and how long the clip holds still before that, if that is half a frame or more.
+pub(crate) fn opening_hold(clip: &Clip) -> Option<(&Channel, f32)> {
+    let moving = clip.channels.iter().filter(|it| it.moves());
+    let first = moving.min_by(|a, b| a.times()[0].total_cmp(&b.times()[0]))?;
+    Some((first, first.times()[0].min(clip.duration_s))).filter(|(_, hold_s)| hold_s * clip.frame_rate >= 0.5)
+}
+
+/// Whether its name says that it is meant to loop.
+pub(crate) fn is_named_as_cycle(clip: &Clip) -> bool {
+    let name = format!("{} {}", clip.name, clip.meaning).to_lowercase();
+    CYCLES.iter().any(|word| name.contains(word))
+}
+
 pub(super) fn late_first_keys(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     rig.grouped(rig.in_clips(|id, clip| {
-        let moving = clip.channels.iter().filter(|it| it.moves());
-        let first = moving.min_by(|a, b| a.times()[0].total_cmp(&b.times()[0]))?;
-        let hold_s = first.times()[0].min(clip.duration_s);
-        if hold_s * clip.frame_rate < 0.5 {
-            return None;
-        }
+        let (first, hold_s) = opening_hold(clip)?;
         let message = format!(
             "The clip \"{}\" holds still for {} s before its first key, at frame {:.0}, and so pauses each time it loops.",
             clip.name,
@@ -93,9 +101,7 @@ pub(super) fn loop_seams(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
             }
         };
         let message = format!("The clip \"{}\" does not end as it starts: if it loops, {what} at the seam.", clip.name);
-        let name = format!("{} {}", clip.name, clip.meaning).to_lowercase();
-        let is_cycle = CYCLES.iter().any(|word| name.contains(word));
-        Some((is_cycle, (gap, Finding::new("loop-seam", Severity::Note, message).at(place))))
+        Some((is_named_as_cycle(clip), (gap, Finding::new("loop-seam", Severity::Note, message).at(place))))
     });
     let of_kind = |cycles: bool| seams.iter().filter(|it| it.0 == cycles).map(|it| it.1.clone()).collect();
     [true, false].into_iter().flat_map(|cycles| rig.grouped(of_kind(cycles))).collect()

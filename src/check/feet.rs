@@ -11,14 +11,19 @@ const MOST_FRAMES: usize = 120;
 /// The share of the body's speed at which a grounded foot slides.
 const SLIDING: f32 = 0.3;
 
+/// Those that move something, and have one of these words in their names.
+pub(crate) fn joints_named(rig: &CheckedSkeleton<'_>, words: &[&str]) -> Vec<NodeId> {
+    let is_named = |node: &NodeId| {
+        let name = rig.model.nodes[node.0].name.to_lowercase();
+        rig.is_joint[node.0] && rig.shows[node.0] && words.iter().any(|word| name.contains(word))
+    };
+    rig.node_ids().filter(is_named).collect()
+}
+
 /// Feet are known by name. A clip that plays in place has no ground to judge them against.
 pub(super) fn foot_slides(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let model = rig.model;
-    let is_foot = |node: &NodeId| {
-        let name = model.nodes[node.0].name.to_lowercase();
-        rig.is_joint[node.0] && rig.shows[node.0] && ["foot", "ankle"].iter().any(|word| name.contains(word))
-    };
-    let feet: Vec<NodeId> = rig.node_ids().filter(is_foot).collect();
+    let feet = joints_named(rig, &["foot", "ankle"]);
     rig.grouped(rig.in_clips(|id, clip| {
         let (root, _) = travel(rig, clip).filter(|_| !feet.is_empty())?;
         let frames = ((clip.duration_s * clip.frame_rate) as usize).min(MOST_FRAMES);

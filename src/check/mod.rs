@@ -1,18 +1,19 @@
-//! CheckedSkeleton diagnostics: what is wrong with a model, where, by how much, and how it is usually fixed.
+//! Rig diagnostics: what is wrong with a model, where, by how much, and how it is usually fixed.
 //!
 //! Lengths are judged as shares of the model's own size, so no check depends on its units.
 
 mod catalog;
-mod clips;
-mod feet;
-mod pops;
-mod rig;
+pub(crate) mod clips;
+pub(crate) mod feet;
+mod patches;
+pub(crate) mod pops;
+pub(crate) mod rig;
 mod skeleton;
-mod skin;
-mod stray;
+pub(crate) mod skin;
+pub(crate) mod stray;
 #[cfg(test)]
 mod tests;
-mod units;
+pub(crate) mod units;
 
 use std::cmp::Reverse;
 

@@ -10,41 +10,43 @@ const LEAST_DEG: f32 = 15.0;
 /// Keys this close count as one frame apart, whatever the clip's rate.
 const FRAME_S: f32 = 0.07;
 
-struct Pop {
-    time_s: f32,
-    jump_deg: f32,
+pub(crate) struct Pop {
+    /// The key that it jumps to.
+    pub key: usize,
+    pub jump_deg: f32,
     /// The most that the joint turns in a frame just before and after.
     around_deg: f32,
     /// Whether the next frame takes it back.
-    returns: bool,
-    serious: bool,
+    pub returns: bool,
+    pub serious: bool,
 }
 
 pub(super) fn rotation_pops(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     rig.grouped(rig.in_clips(|id, clip| {
         let each = clip.channels.iter().filter_map(|channel| match channel {
-            Channel::Rotation(node, track) if rig.shows[node.0] => Some((*node, pops(clip, track))),
+            Channel::Rotation(node, track) if rig.shows[node.0] => Some((*node, track)),
             _ => None,
         });
-        let all: Vec<_> = each.flat_map(|(node, pops)| pops.into_iter().map(move |pop| (node, pop))).collect();
-        let (node, pop) =
+        let all: Vec<_> = each.flat_map(|it| pops(clip, it.1).into_iter().map(move |pop| (it, pop))).collect();
+        let ((node, track), pop) =
             all.iter().max_by(|(_, a), (_, b)| a.serious.cmp(&b.serious).then(a.jump_deg.total_cmp(&b.jump_deg)))?;
+        let time_s = track.times()[pop.key];
         let message = format!(
             "The joint {} jumps {:.0}° {}{}, where the frames around turn it {:.0}° at most.{}",
             rig.node(*node),
             pop.jump_deg,
-            rig.moment(Some((id, pop.time_s))),
+            rig.moment(Some((id, time_s))),
             if pop.returns { " and straight back" } else { "" },
             pop.around_deg,
             if all.len() > 1 { format!(" It is the worst of {} in that clip.", all.len()) } else { String::new() },
         );
         let finding =
             Finding::new("rotation-pop", if pop.serious { Severity::Warning } else { Severity::Note }, message);
-        Some((pop.jump_deg, finding.at(keyed_at(Some(*node), id, pop.time_s)).times(all.len())))
+        Some((pop.jump_deg, finding.at(keyed_at(Some(*node), id, time_s)).times(all.len())))
     }))
 }
 
-fn pops(clip: &Clip, track: &Track<Quat>) -> Vec<Pop> {
+pub(crate) fn pops(clip: &Clip, track: &Track<Quat>) -> Vec<Pop> {
     let (times, keys) = (track.times(), track.values());
     let (steps, frame_s) = (keys.len() - 1, FRAME_S.max(1.5 / clip.frame_rate));
     let gap_s = |step: usize| times[step + 1] - times[step];
@@ -84,7 +86,7 @@ fn pops(clip: &Clip, track: &Track<Quat>) -> Vec<Pop> {
             (!stepped && jump_deg > (4.0 * around_deg).max(30.0), inside && jump_deg > (8.0 * around_deg).max(75.0))
         };
         if noted {
-            found.push(Pop { time_s: times[step + 1], jump_deg, around_deg, returns, serious });
+            found.push(Pop { key: step + 1, jump_deg, around_deg, returns, serious });
             next = step + 1 + usize::from(returns);
         }
     }

@@ -13,7 +13,7 @@ const POSE_BUDGET: usize = 2048;
 /// How many names a message lists.
 const MOST_NAMED: usize = 4;
 
-pub(super) struct CheckedSkeleton<'a> {
+pub(crate) struct CheckedSkeleton<'a> {
     pub model: &'a Model,
     pub rest: Palette,
     pub bind: Palette,
@@ -31,7 +31,7 @@ pub(super) struct CheckedSkeleton<'a> {
 
 /// The most that something measured, and when: in a clip, or else at rest.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Peak {
+pub(crate) struct Peak {
     pub amount: f32,
     pub at: Option<(ClipId, f32)>,
 }
@@ -175,7 +175,8 @@ impl<'a> CheckedSkeleton<'a> {
             let names = others.iter().filter_map(|it| it.place.clip).map(|it| &self.model.clips[it.0].name);
             let message = worst.message.clone() + &likewise("clip", names.map(|name| format!("\"{name}\"")).collect());
             let count = notes.iter().map(|it| it.count).sum();
-            kept.push(Finding::new(worst.code, worst.severity, message).at(worst.place).times(count));
+            let note = Finding::new(worst.code, worst.severity, message).at(worst.place).times(count);
+            kept.push(Finding { others: others.iter().map(|it| it.place).collect(), ..note });
         }
         kept
     }
@@ -205,7 +206,7 @@ pub(super) fn number(value: f32) -> String {
 }
 
 /// The shortest turn between two rotations, whatever their signs and lengths.
-pub(super) fn degrees(a: Quat, b: Quat) -> f32 {
+pub(crate) fn degrees(a: Quat, b: Quat) -> f32 {
     let turn = a.conjugate() * b;
     2.0 * turn.xyz().length().atan2(turn.w.abs()).to_degrees()
 }

@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3};
 use super::rig::{CheckedSkeleton, degrees, likewise, number, positions};
 use crate::model::{Finding, NodeId, PartId, Place, Severity, Skin, counted};
 
-const ENGINE_INFLUENCES: usize = 4;
+pub(crate) const ENGINE_INFLUENCES: usize = 4;
 const ENGINE_JOINTS: usize = 256;
 /// Only this many vertices, those that lose the most weight, are followed through the clips.
 const MOST_FOLLOWED: usize = 1000;

@@ -1,15 +1,14 @@
 //! Weights on a distant joint that the surface around them ignores.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::patches::{Patches, heavy};
 use super::rig::{CheckedSkeleton, Peak, number};
-use crate::model::{Bounds, Finding, Influence, Mesh, NodeId, PartId, Place, Severity, Skin, counted};
+use crate::model::{Bounds, Finding, Influence, NodeId, PartId, Place, Severity, Skin, counted};
 
-/// A lighter weight counts as none.
-const LEAST_WEIGHT: f32 = 0.005;
 /// A larger patch of vertices on one joint is taken to be meant.
 const LARGEST_PATCH: u32 = 12;
 /// As shares of the model's size: how far off a joint must be, and how far it must pull a vertex to show.
@@ -35,12 +34,11 @@ struct Suspect {
 
 /// One finding for each part and guilty joint that spike, and one note for all that do not.
 pub(super) fn stray_weights(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
-    let mut tips: Vec<Vec<Vec3>> = vec![Vec::new(); rig.model.nodes.len()];
-    for (index, node) in rig.model.nodes.iter().enumerate().filter(|it| rig.shows[it.0]) {
-        node.parent.inspect(|parent| tips[parent.0].push(rig.bind.model_from_node[index].translation.into()));
-    }
-    let parts = rig.model.parts.par_iter().enumerate();
-    let each = parts.filter_map(|(id, it)| Some(suspects(rig, PartId(id), &rig.model.skins[it.skin?.0], &tips)));
+    let (model, tips) = (rig.model, bone_tips(rig));
+    let each = (0..model.parts.len()).into_par_iter().map(PartId).filter_map(|part| {
+        let skin = &model.skins[model.parts[part.0].skin?.0];
+        Some(suspects(rig, part, skin, &Patches::new(model.mesh_of(part)), &tips))
+    });
     let mut all: Vec<Suspect> = each.flatten_iter().collect();
     all.sort_by(|a, b| (b.distance * b.weight).total_cmp(&(a.distance * a.weight)));
     let peaks = rig.peaks(&all[..all.len().min(MOST_FOLLOWED)], |palette, it| {
@@ -75,16 +73,48 @@ pub(super) fn stray_weights(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
         );
         let severity = if key.is_some() { Severity::Warning } else { Severity::Note };
         let place = Place { part: Some(it.part), vertex: Some(it.vertex), node: Some(it.joint), ..peak.place() };
-        found.push((peak.amount, Finding::new("stray-weight", severity, message).at(place).times(group.len())));
+        let finding = Finding::new("stray-weight", severity, message).at(place).times(group.len());
+        let guilty: BTreeSet<(PartId, NodeId)> = group.iter().map(|(it, _)| (it.part, it.joint)).collect();
+        let others = guilty.into_iter().filter(|&other| other != (it.part, it.joint));
+        let others = others.map(|(part, joint)| Place { part: Some(part), node: Some(joint), ..Place::default() });
+        found.push((peak.amount, Finding { others: others.collect(), ..finding }));
     }
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
     found.into_iter().map(|it| it.1).collect()
 }
 
-/// `tips` has where each node's bones end, in the bind pose.
-fn suspects(rig: &CheckedSkeleton<'_>, part: PartId, skin: &Skin, tips: &[Vec<Vec3>]) -> Vec<Suspect> {
-    let (mesh, points) = (rig.model.mesh_of(part), &rig.bound[part.0]);
+/// Every vertex of the patches in which a part follows a joint that it should not, in order.
+#[cfg(feature = "app")]
+pub(crate) fn stray_vertices(rig: &CheckedSkeleton<'_>, part: PartId, joint: NodeId) -> Vec<usize> {
+    let Some(skin) = rig.model.parts[part.0].skin.map(|skin| &rig.model.skins[skin.0]) else { return Vec::new() };
+    let (mesh, tips) = (rig.model.mesh_of(part), bone_tips(rig));
     let patches = Patches::new(mesh);
+    let patch_of = |vertex: usize| {
+        let slot = heavy(mesh, vertex).iter().find(|it| skin.joints[usize::from(it.joint)] == joint)?;
+        patches.patch(vertex, slot.joint)
+    };
+    let rims = suspects(rig, part, skin, &patches, &tips).into_iter().filter(|it| it.joint == joint);
+    let stray: BTreeSet<usize> = rims.filter_map(|it| patch_of(it.vertex)).collect();
+    (0..mesh.positions.len()).filter(|&vertex| patch_of(vertex).is_some_and(|patch| stray.contains(&patch))).collect()
+}
+
+/// Where each node's bones end, in the bind pose.
+fn bone_tips(rig: &CheckedSkeleton<'_>) -> Vec<Vec<Vec3>> {
+    let mut tips: Vec<Vec<Vec3>> = vec![Vec::new(); rig.model.nodes.len()];
+    for (index, node) in rig.model.nodes.iter().enumerate().filter(|it| rig.shows[it.0]) {
+        node.parent.inspect(|parent| tips[parent.0].push(rig.bind.model_from_node[index].translation.into()));
+    }
+    tips
+}
+
+fn suspects(
+    rig: &CheckedSkeleton<'_>,
+    part: PartId,
+    skin: &Skin,
+    patches: &Patches<'_>,
+    tips: &[Vec<Vec3>],
+) -> Vec<Suspect> {
+    let (mesh, points) = (rig.model.mesh_of(part), &rig.bound[part.0]);
     // The size of the largest patch in which each joint has the most say.
     let mut largest = vec![0; skin.joints.len()];
     for vertex in patches.vertices() {
@@ -133,82 +163,4 @@ fn suspects(rig: &CheckedSkeleton<'_>, part: PartId, skin: &Skin, tips: &[Vec<Ve
         })
     };
     rims.into_iter().filter_map(suspect).collect()
-}
-
-/// The influences that count. Sixteen bound the work on an edge.
-fn heavy(mesh: &Mesh, vertex: usize) -> &[Influence] {
-    let all = mesh.influences.of(vertex);
-    &all[..all.iter().take(16).take_while(|it| it.weight >= LEAST_WEIGHT).count()]
-}
-
-/// The connected runs of vertices that follow each joint, across seams in normals and texture coordinates.
-struct Patches<'a> {
-    mesh: &'a Mesh,
-    /// For each vertex, the first with its position and joints.
-    welded: Vec<usize>,
-    /// Where each vertex's influences start in `sizes`.
-    starts: Vec<usize>,
-    /// How many welded vertices each influence's patch has.
-    sizes: Vec<u32>,
-}
-
-impl<'a> Patches<'a> {
-    fn new(mesh: &'a Mesh) -> Self {
-        let count = mesh.positions.len();
-        let key = |vertex: usize| {
-            let joints = heavy(mesh, vertex).iter().map(|it| (u64::from(it.joint) + 1).wrapping_pow(5));
-            ((mesh.positions[vertex] + 0.0).to_array().map(f32::to_bits), joints.fold(0, u64::wrapping_add))
-        };
-        let mut order: Vec<_> = (0..count).map(|vertex| (key(vertex), vertex)).collect();
-        order.par_sort_unstable();
-        let mut welded = vec![0; count];
-        for same in order.chunk_by(|a, b| a.0 == b.0) {
-            same.iter().for_each(|it| welded[it.1] = same[0].1);
-        }
-        let mut starts = vec![0];
-        (0..count).for_each(|vertex| starts.push(starts[vertex] + heavy(mesh, vertex).len()));
-        let mut patches = Self { mesh, welded, starts, sizes: Vec::new() };
-
-        let mut leaders: Vec<usize> = (0..patches.starts[count]).collect();
-        let mut sizes = vec![1; leaders.len()];
-        for (a, b) in patches.edges() {
-            let theirs = heavy(mesh, b);
-            for (slot, influence) in heavy(mesh, a).iter().enumerate() {
-                let Some(other) = theirs.iter().position(|it| it.joint == influence.joint) else { continue };
-                let mut pair = [patches.starts[a] + slot, patches.starts[b] + other].map(|it| leader(&mut leaders, it));
-                if pair[0] != pair[1] {
-                    pair.sort_by_key(|&it| sizes[it]);
-                    leaders[pair[0]] = pair[1];
-                    sizes[pair[1]] += sizes[pair[0]];
-                }
-            }
-        }
-        patches.sizes = (0..leaders.len()).map(|slot| sizes[leader(&mut leaders, slot)]).collect();
-        patches
-    }
-
-    fn vertices(&self) -> impl Iterator<Item = usize> {
-        (0..self.welded.len()).filter(|&vertex| self.welded[vertex] == vertex)
-    }
-
-    fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.mesh.indices.as_chunks::<3>().0.iter().flat_map(|corners| {
-            let [a, b, c] = corners.map(|vertex| self.welded[vertex as usize]);
-            [(a, b), (b, c), (c, a)]
-        })
-    }
-
-    /// A welded vertex's influences, each with the size of its patch.
-    fn of(&self, vertex: usize) -> impl Iterator<Item = (&Influence, u32)> {
-        let sizes = &self.sizes[self.starts[vertex]..self.starts[vertex + 1]];
-        self.mesh.influences.of(vertex).iter().zip(sizes.iter().copied())
-    }
-}
-
-fn leader(leaders: &mut [usize], mut slot: usize) -> usize {
-    while leaders[slot] != slot {
-        leaders[slot] = leaders[leaders[slot]];
-        slot = leaders[slot];
-    }
-    slot
 }

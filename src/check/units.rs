@@ -1,27 +1,25 @@
 //! Position keys in other units than the skeleton.
 
 use super::rig::{CheckedSkeleton, keyed_at, number};
-use crate::model::{Channel, Finding, NodeId, Severity, counted};
+use crate::model::{Channel, Clip, Finding, NodeId, Severity, counted};
+
+/// How many of each make a metre.
+pub(crate) const UNITS: [(f32, &str); 3] = [(100.0, "centimetres"), (1000.0, "millimetres"), (39.37, "inches")];
 
 /// How a joint's keyed offsets compare with its offset at rest.
-struct Bone {
-    node: NodeId,
+pub(crate) struct Bone {
+    pub node: NodeId,
     /// Keyed length over rest length, at the key where they are most alike.
-    ratio: f32,
+    pub ratio: f32,
     /// The same difference in model space.
     off: f32,
     /// Whether the keys keep the bone's direction and one length, as they do when only the unit is wrong.
-    steady: bool,
+    pub steady: bool,
 }
 
 impl Bone {
-    fn beyond(&self, factor: f32) -> bool {
-        self.ratio > factor || (self.ratio > 0.0 && self.ratio < 1.0 / factor)
-    }
-}
-
-pub(super) fn scale_mismatches(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
-    let bone = |channel: &Channel| {
+    /// `None` unless the channel moves a joint that has a length to compare with.
+    pub fn of(rig: &CheckedSkeleton<'_>, channel: &Channel) -> Option<Self> {
         let Channel::Translation(node, track) = channel else { return None };
         let rest = rig.model.nodes[node.0].rest.translation;
         let length = rig.in_model(*node, rest).length();
@@ -32,23 +30,34 @@ pub(super) fn scale_mismatches(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
         let (least, most) = ratios.fold((f32::INFINITY, 0.0f32), |(least, most), it| (least.min(it), most.max(it)));
         let ratio = 1.0f32.max(least).min(most);
         let aligned = || track.values().iter().all(|key| key.dot(rest) > 0.95 * key.length() * rest.length());
-        Some(Bone { node: *node, ratio, off: (ratio - 1.0).abs() * length, steady: most < 1.1 * least && aligned() })
-    };
+        Some(Self { node: *node, ratio, off: (ratio - 1.0).abs() * length, steady: most < 1.1 * least && aligned() })
+    }
+
+    fn beyond(&self, factor: f32) -> bool {
+        self.ratio > factor || (self.ratio > 0.0 && self.ratio < 1.0 / factor)
+    }
+}
+
+/// The bones whose keys in a clip do not fit the skeleton, and whether that is so of most bones.
+pub(crate) fn misfits(rig: &CheckedSkeleton<'_>, clip: &Clip) -> (Vec<Bone>, bool) {
+    let mut bones: Vec<Bone> = clip.channels.iter().filter_map(|channel| Bone::of(rig, channel)).collect();
+    let limbs = || bones.iter().filter(|it| !rig.carries[it.node.0]);
+    let resized = |it: &Bone| it.steady && it.beyond(2.0);
+    let most_resized = 2 * limbs().filter(|it| resized(it)).count() > limbs().count();
+    // A root may be anywhere, and a prop may be thrown, so on their own they must be off by far more.
+    bones.retain(|it| match rig.carries[it.node.0] {
+        true if most_resized => it.beyond(2.0),
+        true => it.beyond(25.0) && (it.off > 3.0 * rig.size || (it.ratio < 1.0 && it.off > 0.15 * rig.size)),
+        false => (most_resized && resized(it)) || (it.beyond(8.0) && (it.steady || it.off > rig.size)),
+    });
+    (bones, most_resized)
+}
+
+pub(super) fn scale_mismatches(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     rig.grouped(rig.in_clips(|id, clip| {
-        let bones: Vec<Bone> = clip.channels.iter().filter_map(bone).collect();
-        let limbs = || bones.iter().filter(|it| !rig.carries[it.node.0]);
-        let resized = |it: &Bone| it.steady && it.beyond(2.0);
-        let most_resized = 2 * limbs().filter(|it| resized(it)).count() > limbs().count();
-        // A root may be anywhere, and a prop may be thrown, so on their own they must be off by far more.
-        let wrong = |it: &&Bone| match rig.carries[it.node.0] {
-            true if most_resized => it.beyond(2.0),
-            true => it.beyond(25.0) && (it.off > 3.0 * rig.size || (it.ratio < 1.0 && it.off > 0.15 * rig.size)),
-            false => (most_resized && resized(it)) || (it.beyond(8.0) && (it.steady || it.off > rig.size)),
-        };
-        let worst = bones.iter().filter(wrong).max_by(|a, b| a.off.total_cmp(&b.off))?;
-        let count = bones.iter().filter(wrong).count();
-        let units = [(100.0, "centimetres"), (1000.0, "millimetres"), (39.37, "inches")];
-        let unit = units.iter().find(|it| ((worst.ratio.ln().abs() - f32::ln(it.0)).abs()) < 0.2);
+        let (wrong, most_resized) = misfits(rig, clip);
+        let (worst, count) = (wrong.iter().max_by(|a, b| a.off.total_cmp(&b.off))?, wrong.len());
+        let unit = UNITS.iter().find(|it| ((worst.ratio.ln().abs() - f32::ln(it.0)).abs()) < 0.2);
         let hint = unit.map_or(String::new(), |(_, unit)| match worst.ratio > 1.0 {
             true => format!(" That suggests keys in {unit} on a skeleton in metres."),
             false => format!(" That suggests keys in metres on a skeleton in {unit}."),

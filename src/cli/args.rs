@@ -116,6 +116,10 @@ impl ChoiceArgs {
 
 impl Input {
     pub fn open(&self) -> Result<Document, Failure> {
+        Ok(self.opening()?.build_whole(&Progress::default())?)
+    }
+
+    pub fn opening(&self) -> Result<Opening, Failure> {
         let (progress, options) = (Progress::default(), self.choices.options());
         let origins = |paths: &[PathBuf]| paths.iter().map(Origin::file).collect::<Vec<Origin>>();
         let named = [Vec::from_iter(self.sample.then_some(Origin::Sample)), origins(&self.files)].concat();
@@ -125,7 +129,7 @@ impl Input {
             file.retarget = file.retarget.take().or(self.retarget.then(Default::default));
             file.retarget.iter_mut().for_each(|spec| spec.settings.contacts &= !self.no_contacts);
         }
-        Ok(opening.build_whole(&progress)?)
+        Ok(opening)
     }
 
     /// Also tells of what had to be repaired, for commands whose result has no place for it.

@@ -41,7 +41,7 @@ enum Level {
     Note,
 }
 
-fn code(text: &str) -> Result<&'static str, String> {
+pub(super) fn code(text: &str) -> Result<&'static str, String> {
     check::codes().find(|code| *code == text).ok_or_else(|| not_found("finding code", text, check::codes()).to_string())
 }
 
@@ -101,20 +101,21 @@ pub(super) fn run(args: &CheckArgs) -> Result<(), Failure> {
     if causes.is_empty() { Ok(()) } else { Err(Failure::Failed(format!("the check found {}", causes.join(" and ")))) }
 }
 
+pub(super) fn place_json(model: &Model, Place { part, vertex, node, clip, time_s }: Place) -> Value {
+    let named = |index: usize, name: &str| json!({"index": index, "name": name});
+    json!({
+        "part": part.map(|id| named(id.0, &model.parts[id.0].name)),
+        "vertex": vertex,
+        "node": node.map(|id| named(id.0, &model.nodes[id.0].name)),
+        "clip": clip.map(|id| named(id.0, &model.clips[id.0].name)),
+        "time": time_s.map(short),
+        "frame": clip.zip(time_s).map(|(id, time_s)| (time_s * model.clips[id.0].frame_rate).round() as i64),
+    })
+}
+
 fn findings(model: &Model, args: &CheckArgs) -> Vec<(Finding, Value)> {
-    let place = |Place { part, vertex, node, clip, time_s }: Place| {
-        let named = |index: usize, name: &str| json!({"index": index, "name": name});
-        json!({
-            "part": part.map(|id| named(id.0, &model.parts[id.0].name)),
-            "vertex": vertex,
-            "node": node.map(|id| named(id.0, &model.nodes[id.0].name)),
-            "clip": clip.map(|id| named(id.0, &model.clips[id.0].name)),
-            "time": time_s.map(short),
-            "frame": clip.zip(time_s).map(|(id, time_s)| (time_s * model.clips[id.0].frame_rate).round() as i64),
-        })
-    };
     let kept = check::findings(model).into_iter().filter(|it| !args.allow.contains(&it.code));
-    kept.map(|it| (place(it.place), it)).map(|(place, it)| (it, place)).collect()
+    kept.map(|it| (place_json(model, it.place), it)).map(|(place, it)| (it, place)).collect()
 }
 
 fn check_folders(args: &CheckArgs) -> Result<Vec<Checked>, Failure> {
@@ -156,7 +157,7 @@ fn in_words(severities: impl Iterator<Item = Severity> + Clone) -> String {
     if words.is_empty() { "no findings".to_owned() } else { words.join(", ") }
 }
 
-fn as_json((it, place): &(Finding, Value), file: Option<&String>) -> Value {
+pub(super) fn as_json((it, place): &(Finding, Value), file: Option<&String>) -> Value {
     let mut out = json!({
         "code": it.code,
         "severity": it.severity.to_string(),

@@ -8,6 +8,7 @@ mod check;
 mod commands;
 mod export;
 mod finish;
+mod fix;
 mod info;
 mod integrate;
 mod output;
@@ -59,6 +60,7 @@ pub fn run() -> ExitCode {
         Some(Command::Completions { shell }) => integrate::completions(shell),
         Some(Command::Desktop { remove }) => integrate::desktop(remove),
         Some(Command::Export(args)) => export::run(&args),
+        Some(Command::Fix(args)) => fix::run(&args),
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Render(args)) => render::run(&args),
     };

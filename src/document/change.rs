@@ -5,15 +5,17 @@ use std::num::NonZeroUsize;
 use glam::Quat;
 
 use super::build::Built;
+use super::edits::Edit;
 use super::id_list::Id;
 use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
 use super::origin::FileKey;
 use super::playback::{CueSpec, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
 use super::problem::{Missing, Problem};
-use super::recipe::{Cut, Edit, File, Recipe, RetargetSpec};
+use super::recipe::{File, Recipe, RetargetSpec};
 use super::source::SourceSpec;
+use super::{edit_changes, markers};
 use crate::anim::{self, LayerMode, MAX_MAGNITUDE, RootMotion, Wait};
-use crate::edit::{self, CutError};
+use crate::edit::Refusal;
 use crate::import::Options;
 use crate::model::{ClipId, MorphId, NodeId, PartId, Skinning};
 
@@ -29,8 +31,8 @@ pub(crate) enum Change {
     Retarget(FileKey, Option<RetargetSpec>),
     /// Reads a file with other choices.
     Import(FileKey, Box<Options>),
-    AddCut(Cut),
-    RemoveEdit(Edit),
+    AddEdits(Vec<(Id, Edit)>),
+    Edit(Id, Edit),
 
     AddLayer(Id, LayerSpec),
     Layer(Id, LayerSettings),
@@ -50,7 +52,7 @@ pub(crate) enum Change {
     Transition(Id, TransitionSpec),
     AddIk(Id, IkSpec),
     Ik(Id, IkSpec),
-    /// A layer, cue, blend, marker, transition or IK chain.
+    /// An edit, layer, cue, blend, marker, transition or IK chain.
     Remove(Id),
 
     /// Holds a morph at a weight, or with `None` leaves it to the clips again.
@@ -77,12 +79,16 @@ pub(crate) enum EditError {
     #[error("there is no clip {clip}")]
     NoSuchClip { clip: ClipKey },
     #[error(transparent)]
-    Cut(#[from] CutError),
+    Refused(#[from] Refusal),
     #[error(transparent)]
     Mixer(#[from] anim::Error),
 }
 
 impl Change {
+    pub fn add_edits(edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self::AddEdits(edits.into_iter().map(|edit| (Id::fresh(), edit)).collect())
+    }
+
     /// What follows "Undo" in the menu. `before` is the recipe that it applies to.
     pub fn name(&self, before: &Recipe) -> &'static str {
         let playback = &before.playback;
@@ -93,8 +99,12 @@ impl Change {
             Self::Attach(_, false) => "detaching meshes",
             Self::Retarget(..) => "changing the retargeting",
             Self::Import(..) => "changing how a file is read",
-            Self::AddCut(_) => "cutting a clip",
-            Self::RemoveEdit(Edit::Cut(_)) => "removing a cut",
+            Self::AddEdits(edits) => {
+                let mut kinds = edits.iter().map(|(_, edit)| edit.rule.words().doing);
+                kinds.next().filter(|first| kinds.all(|other| other == *first)).unwrap_or("the repairs")
+            }
+            Self::Edit(..) => "changing an edit",
+            Self::Remove(id) if before.rig.edits.get(*id).is_some() => "deleting an edit",
             Self::AddLayer(..) => "adding a layer",
             Self::Layer(..) => "changing a layer",
             Self::MoveLayer(..) => "moving a layer",
@@ -136,14 +146,10 @@ impl Change {
             Self::Attach(file, attach) => file_mut(recipe, &file)?.attach = attach,
             Self::Retarget(file, spec) => set_retarget(recipe, &file, spec, built)?,
             Self::Import(file, options) => set_options(recipe, &file, *options, built)?,
-            Self::AddCut(cut) => {
-                cut.check(recipe, keys)?;
-                recipe.rig.edits.push(Edit::Cut(cut));
+            Self::AddEdits(edits) => {
+                edits.into_iter().try_for_each(|(id, edit)| edit_changes::add(recipe, id, edit, built))?
             }
-            Self::RemoveEdit(edit) => {
-                let at = recipe.rig.edits.iter().rposition(|it| *it == edit).ok_or(EditError::Gone)?;
-                recipe.rig.edits.remove(at);
-            }
+            Self::Edit(id, edit) => *present(recipe.rig.edits.get_mut(id))? = edit,
 
             Self::AddLayer(id, layer) => playback.layers.push(id, layer),
             Self::Layer(id, settings) => present(playback.layers.get_mut(id))?.settings = settings,
@@ -155,16 +161,13 @@ impl Change {
             Self::Cue(id, cue) => *present(playback.layers.values_mut().find_map(|it| it.cues.get_mut(id)))? = cue,
             Self::AddBlend(id, blend) => playback.blends.push(id, blend),
             Self::Blend(id, blend) => *present(playback.blends.get_mut(id))? = blend,
-            Self::AddMarker(id, marker) => {
-                take_over_file_markers(playback, &marker.clip, keys);
-                playback.markers.push(id, marker);
-            }
-            Self::Marker(id, marker) => set_marker(playback, id, Some(marker), keys)?,
+            Self::AddMarker(id, marker) => markers::add(recipe, id, marker, built),
+            Self::Marker(id, marker) => markers::set(recipe, id, Some(marker), built)?,
             Self::AddTransition(id, row) => playback.transitions.push(id, row),
             Self::Transition(id, row) => *present(playback.transitions.get_mut(id))? = row,
             Self::AddIk(id, chain) => playback.ik.push(id, chain),
             Self::Ik(id, chain) => *present(playback.ik.get_mut(id))? = chain,
-            Self::Remove(id) => remove(playback, id, keys)?,
+            Self::Remove(id) => remove(recipe, id, built)?,
 
             Self::HoldMorph(morph, weight) => hold_morph(playback, morph, weight, keys),
             Self::Turn(joint, turn) => {
@@ -182,19 +185,6 @@ impl Change {
             Self::MaxInfluences(most) => playback.max_influences = most,
             Self::LoopRange(range_s) => playback.loop_range_s = range_s,
             Self::Forget(problem) => forget(recipe, &problem),
-        }
-        Ok(())
-    }
-}
-
-impl Cut {
-    /// Whether it could be added to `recipe`, of which `keys` is the build.
-    pub fn check(&self, recipe: &Recipe, keys: &Keys) -> Result<(), EditError> {
-        let clip = ClipId::find(&self.clip, keys).ok_or_else(|| EditError::NoSuchClip { clip: self.clip.clone() })?;
-        edit::check_cut(&keys.model().clips[clip.0], &self.name, self.frames)?;
-        let is_cut = recipe.rig.edits.iter().any(|Edit::Cut(other)| other.name == self.name);
-        if is_cut || keys.model().find_clip(&self.name).is_some() {
-            return Err(CutError::NameTaken { name: self.name.clone() }.into());
         }
         Ok(())
     }
@@ -287,44 +277,18 @@ fn set_options(recipe: &mut Recipe, file: &FileKey, options: Options, built: &Bu
     Ok(())
 }
 
-fn remove(playback: &mut Playback, id: Id, keys: &Keys) -> Result<(), EditError> {
+fn remove(recipe: &mut Recipe, id: Id, built: &Built) -> Result<(), EditError> {
+    if recipe.rig.edits.get(id).is_some() {
+        edit_changes::remove(recipe, id, built);
+        return Ok(());
+    }
+    let playback = &mut recipe.playback;
     let removed = playback.layers.remove(id).is_some()
         || playback.layers.values_mut().any(|layer| layer.cues.remove(id).is_some())
         || playback.blends.remove(id).is_some()
         || playback.transitions.remove(id).is_some()
         || playback.ik.remove(id).is_some();
-    if removed { Ok(()) } else { set_marker(playback, id, None, keys) }
-}
-
-/// Once the user touches a clip's markers, those from its file become the recipe's own.
-fn take_over_file_markers(playback: &mut Playback, clip: &ClipKey, keys: &Keys) {
-    for (id, marker) in playback.file_markers(keys) {
-        if same::<ClipId>(&marker.clip, clip, keys) {
-            playback.markers.push(id, marker);
-        }
-    }
-}
-
-/// Changes a marker, or with `None` deletes it. Cues that waited for the last marker of its name follow.
-fn set_marker(playback: &mut Playback, id: Id, marker: Option<MarkerSpec>, keys: &Keys) -> Result<(), EditError> {
-    if let Some((_, from_file)) = playback.file_markers(keys).into_iter().find(|(other, _)| *other == id) {
-        take_over_file_markers(playback, &from_file.clip, keys);
-    }
-    let new_wait = marker.as_ref().map(|marker| Wait::Marker(marker.name.clone()));
-    let old = match marker {
-        Some(marker) => std::mem::replace(present(playback.markers.get_mut(id))?, marker),
-        None => present(playback.markers.remove(id))?,
-    };
-    // With the clip's last marker gone, those of its file would come back.
-    if playback.file_markers(keys).iter().any(|(_, marker)| same::<ClipId>(&marker.clip, &old.clip, keys)) {
-        playback.unmarked.insert(old.clip);
-    }
-    let from_files = playback.file_markers(keys);
-    if playback.markers.values().chain(from_files.iter().map(|(_, it)| it)).all(|other| other.name != old.name) {
-        let old_wait = Some(Wait::Marker(old.name));
-        playback.cues_mut().filter(|cue| cue.wait == old_wait).for_each(|cue| cue.wait.clone_from(&new_wait));
-    }
-    Ok(())
+    if removed { Ok(()) } else { markers::set(recipe, id, None, built) }
 }
 
 /// A weight goes to the top layer that already has it, or else to the sliders' own layer, which goes once it is empty.
@@ -365,9 +329,11 @@ fn forget(recipe: &mut Recipe, problem: &Problem) {
             playback.ik.retain(|chain| chain.tip != *joint);
             playback.turns.retain(|(key, _)| key != joint);
             playback.root.take_if(|root| root == joint);
+            recipe.rig.edits.retain(|edit| edit.rule.joint() != Some(joint));
         }
         Problem::Missing(Missing::Part(part)) => {
             playback.hidden.remove(part);
+            recipe.rig.edits.retain(|edit| edit.rule.part() != Some(part));
             playback.layers.values_mut().for_each(|layer| layer.morphs.retain(|(key, _)| key.part != *part));
         }
         Problem::Missing(Missing::Morph(morph)) => {
@@ -378,6 +344,10 @@ fn forget(recipe: &mut Recipe, problem: &Problem) {
             playback.cues_mut().filter(|cue| cue.wait == wait).for_each(|cue| cue.wait = None);
         }
         Problem::ChainTooLong { tip, above } => playback.ik.retain(|it| it.tip != *tip || it.bones <= Some(*above)),
-        Problem::BadCut { cut, .. } => recipe.rig.edits.retain(|Edit::Cut(other)| *other != **cut),
+        Problem::BadEdit { at, clip, .. } => {
+            let mut places = 0..;
+            let is_left = |edit: &mut Edit| clip.is_some() && edit.retain_clips(|key| Some(&*key) != clip.as_ref());
+            recipe.rig.edits.retain(|edit| places.next() != Some(*at) || is_left(edit));
+        }
     }
 }

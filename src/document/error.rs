@@ -59,6 +59,12 @@ pub(crate) enum Fault {
     DraftSetAside(Box<Error>),
     #[error("the clip \"{name}\" that was chosen is gone")]
     ClipGone { name: String },
+    #[error("no clip is chosen, so there is nothing to write a file for")]
+    NoClips,
+    #[error("the edit \"{edit}\" cannot be made to \"{clip}\": {refusal}")]
+    Refused { edit: &'static str, clip: String, refusal: Box<crate::edit::Refusal> },
+    #[error("only the whole of a VRM can be written as .vrm")]
+    NotVrm,
     #[error(transparent)]
     Model(#[from] import::Error),
     #[error(transparent)]

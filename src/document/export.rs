@@ -1,24 +1,41 @@
-//! Writes what is open as one .glb file.
+//! Writes what is open as one .glb file, or as one for each clip.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
-use super::atomic::write_atomically;
+use super::atomic::PendingFile;
+use super::edits::Rule;
 use super::error::{Error, Fault};
 use super::keys::{ClipKey, Keyed};
+use super::markers;
+use super::names::file_word;
 use super::resolve::Document;
 use crate::anim::Mixer;
-use crate::export::{self, Only, Options};
-use crate::import::{Builder, Progress};
-use crate::model::{ClipId, Model};
+use crate::edit::{self, ClipEdit, Subject};
+use crate::export::{self, Contents, Only, Options};
+use crate::import::{Progress, with_more_clips, with_other_clips};
+use crate::model::{ClipId, Model, NodeId};
 
 /// What to export.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Export {
     pub options: Options,
-    /// The one clip to write; `None` is all of them.
-    pub clip: Option<ClipKey>,
+    /// The clips to write; `None` is all of them.
+    pub clips: Option<Vec<ClipKey>>,
     /// Whether the timeline, if there is one, becomes one more clip.
     pub bake: bool,
+    /// Whether each clip gets a file of its own.
+    pub each_clip: bool,
+    pub drops_hidden_parts: bool,
+    /// Applied in order to each clip that is written.
+    pub edits: Vec<ClipEdit>,
+    pub max_influences: Option<NonZeroUsize>,
+    /// How far thinning may move a joint or a vertex, as a share of the model's size.
+    pub tolerance: Option<f32>,
+    /// Whether the name that is offered ends in .vrm.
+    pub is_vrm: bool,
 }
 
 impl Export {
@@ -26,9 +43,14 @@ impl Export {
         self.options.only.is_none_or(|only| only == Only::Clips)
     }
 
+    pub fn extension(&self) -> &'static str {
+        if self.is_vrm && self.options.only.is_none() { "vrm" } else { "glb" }
+    }
+
     /// What follows the model's name in the name that is offered.
     pub fn name_ending(&self) -> &'static str {
         match self.options.only {
+            _ if self.each_clip && self.has_clips() => "",
             None => "-export",
             Some(Only::Skeleton) => "-skeleton",
             Some(Only::Mesh) => "-mesh",
@@ -52,37 +74,158 @@ impl Document {
         names.find(|name| self.model().find_clip(name).is_none()).expect("there is no end of numbers")
     }
 
-    /// Writes the whole file or nothing.
-    pub fn export(&self, export: &Export, path: &Path, progress: &Progress) -> Result<(), Error> {
-        self.check_output(path)?;
-        let write = || -> Result<(), Fault> {
-            progress.report("Gathering clips", 0.0)?;
-            let model = self.exported_model(export)?;
-            progress.report("Encoding", 0.3)?;
-            let bytes = export::glb(&model, &export.options)?;
-            progress.report("Writing", 0.9)?;
-            Ok(write_atomically(path, &bytes)?)
-        };
-        write().map_err(|cause| Error::new(path, cause))
+    /// What the files that were read have, and an export would lack, though nobody chose to leave it out.
+    pub fn dropped_by(&self, export: &Export) -> Vec<String> {
+        let mut dropped = self.contents(self.model(), export, Vec::new()).dropped(self.model());
+        let of_clips =
+            self.built.files.iter().skip(1).filter(|file| export.has_clips() && !file.fit.unbound.is_empty());
+        dropped
+            .extend(of_clips.map(|file| format!("the keys in {} for what the model lacks", file.key.origin.title())));
+        dropped
     }
 
-    /// The model with the setup's markers and skinning, and the clips that are asked for.
-    fn exported_model(&self, export: &Export) -> Result<Model, Fault> {
-        let mut builder = Builder::from(self.model().clone());
-        builder.skinning = self.recipe.playback.skinning.unwrap_or(builder.skinning);
-        builder.clips.iter_mut().for_each(|clip| clip.markers.clear());
-        for marker in &self.setup.markers {
-            builder.clips[marker.clip.0].markers.push((marker.name.clone(), marker.time_s));
+    /// The files that an export to `path` writes: that one, or one for each clip, with the clip's name after its own.
+    pub fn export_paths(&self, export: &Export, path: &Path) -> Vec<PathBuf> {
+        if !(export.each_clip && export.has_clips()) {
+            return vec![path.to_owned()];
         }
-        if let Some(key) = &export.clip {
-            let clip = ClipId::find(key, self.keys()).ok_or_else(|| Fault::ClipGone { name: key.name.to_string() })?;
-            builder.clips = vec![builder.clips.swap_remove(clip.0)];
+        let names = self
+            .chosen_clips(export)
+            .unwrap_or_default()
+            .into_iter()
+            .map(|clip| self.model().clips[clip.0].name.clone());
+        let (stem, mut taken) = (path.file_stem().unwrap_or_default(), HashSet::new());
+        let path_of = |name: String| {
+            let name = file_word(&name);
+            let mut endings = [format!("-{name}")].into_iter().chain((2..).map(|number| format!("-{name}-{number}")));
+            let mut file = stem.to_owned();
+            file.push(endings.find(|ending| taken.insert(ending.to_lowercase())).expect("there is no end of numbers"));
+            path.with_file_name(file).with_added_extension(path.extension().unwrap_or_default())
+        };
+        names.chain(self.bakes(export).then(|| self.baked_name())).map(path_of).collect()
+    }
+
+    /// Writes every file whole, or none. Returns a line for each clip that one of the export's edits left as it was.
+    pub fn export(&self, export: &Export, path: &Path, progress: &Progress) -> Result<Vec<String>, Error> {
+        let paths = self.export_paths(export, path);
+        paths.iter().try_for_each(|path| self.check_output(path))?;
+        let gather = || {
+            progress.report("Gathering clips", 0.0)?;
+            let wants_vrm = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vrm"));
+            if wants_vrm && !(self.model().kept.is_vrm() && export.options.only.is_none_or(|only| only == Only::Mesh)) {
+                return Err(Fault::NotVrm);
+            }
+            let (model, clips) = self.exported_model(export)?;
+            if paths.is_empty() {
+                return Err(Fault::NoClips);
+            }
+            let (model, remarks) = edited(model, &clips, export, self.setup.root)?;
+            Ok((model, clips, remarks))
+        };
+        let (model, clips, remarks) = gather().map_err(|fault: Fault| Error::new(path, fault))?;
+
+        let write = |(at, path): (usize, &PathBuf)| -> Result<PendingFile, Fault> {
+            progress.report("Writing", 0.3 + 0.7 * at as f32 / paths.len() as f32)?;
+            let own = if export.each_clip && export.has_clips() { vec![clips[at]] } else { clips.clone() };
+            let bytes = export::write(&model, &self.contents(&model, export, own))?;
+            progress.report("Writing", 0.3 + 0.7 * (at + 1) as f32 / paths.len() as f32)?;
+            let (pending, mut file) = PendingFile::new(path)?;
+            file.write_all(&bytes).and_then(|()| file.sync_all())?;
+            Ok(pending)
+        };
+        let pending = paths.iter().enumerate().map(|it| write(it).map_err(|fault| Error::new(it.1, fault)));
+        PendingFile::keep_all(pending.collect::<Result<_, _>>()?)
+            .map_err(|(at, error)| Error::new(&paths[at], error))?;
+        Ok(remarks)
+    }
+
+    fn bakes(&self, export: &Export) -> bool {
+        export.bake && export.has_clips() && self.has_timeline()
+    }
+
+    fn chosen_clips(&self, export: &Export) -> Result<Vec<ClipId>, Fault> {
+        let find = |key: &ClipKey| {
+            ClipId::find(key, self.keys()).ok_or_else(|| Fault::ClipGone { name: key.name.to_string() })
+        };
+        match &export.clips {
+            Some(keys) => keys.iter().map(find).collect(),
+            None => Ok((0..self.model().clips.len()).map(ClipId).collect()),
         }
-        if export.bake && export.has_clips() && self.has_timeline() {
+    }
+
+    fn contents(&self, model: &Model, export: &Export, clips: Vec<ClipId>) -> Contents {
+        let is_one_of_a_set =
+            export.each_clip || (export.options.only == Some(Only::Clips) && clips.len() < model.clips.len());
+        let parts = self.shown_parts.iter().map(|&is_shown| is_shown || !export.drops_hidden_parts).collect();
+        Contents { options: export.options, clips, pads_clips: is_one_of_a_set, parts, tolerance: export.tolerance }
+    }
+
+    /// The model with the setup's markers and skinning, every file's copyright and any baked clip; and the clips to write.
+    fn exported_model(&self, export: &Export) -> Result<(Model, Vec<ClipId>), Fault> {
+        let (mut model, mut chosen) = (self.model().clone(), self.chosen_clips(export)?);
+        model.skinning = self.recipe.playback.skinning.unwrap_or(model.skinning);
+        model.clips.iter_mut().for_each(|clip| clip.markers.clear());
+        for marker in markers::shown(&self.recipe.playback, &self.built) {
+            model.clips[marker.clip.0].markers.push((marker.spec.name, marker.spec.time_s));
+        }
+        let stated =
+            self.built.files.iter().filter_map(|file| file.keys.model().kept.asset.json.get("copyright")?.as_str());
+        let notices = stated.fold(String::new(), |all, notice| match all.as_str() {
+            "" => notice.to_owned(),
+            known if known.contains(notice) => all,
+            known => format!("{known}; {notice}"),
+        });
+        model.kept.asset.json.extend((!notices.is_empty()).then(|| ("copyright".to_owned(), notices.into())));
+        if self.bakes(export) {
             let mut mixer = Mixer::new(self.model(), self.setup.clone())?;
             let duration_s = mixer.duration_s().max(self.recipe.playback.loop_range_s.map_or(0.0, |[_, end_s]| end_s));
-            builder.clips.push(export::bake(self.model(), &mut mixer, &self.baked_name(), duration_s)?);
+            chosen.push(ClipId(model.clips.len()));
+            model = with_more_clips(
+                &model,
+                vec![export::bake(self.model(), &mut mixer, &self.baked_name(), duration_s)?],
+                Vec::new(),
+            )?;
         }
-        Ok(builder.build()?)
+        Ok((model, chosen))
     }
+}
+
+/// Makes the export's own edits. One that fails on every chosen clip is an error; otherwise each refusal gives a remark.
+fn edited(
+    mut model: Model,
+    chosen: &[ClipId],
+    export: &Export,
+    mut root: Option<NodeId>,
+) -> Result<(Model, Vec<String>), Fault> {
+    if let Some(Ok(meshes)) = export.max_influences.map(|most| edit::limit_influences(&Subject::new(&model), most)) {
+        model.set_influences(meshes);
+    }
+    if export.edits.contains(&ClipEdit::RootMotion)
+        && let Some((rooted, added)) = { edit::with_ground_root(&Subject::new(&model), root)? }
+    {
+        (model, root) = (rooted, root.map(|node| NodeId(node.0 + usize::from(node >= added))));
+    }
+    let (subject, mut clips, mut remarks) = (Subject::new(&model), model.clips.clone(), Vec::new());
+    for &edit in export.edits.iter().filter(|_| export.has_clips()) {
+        let (word, mut faults, mut is_made) = (Rule::Clip(edit, None).words().word, Vec::new(), false);
+        for clip in chosen {
+            let name = clips[clip.0].name.clone();
+            match edit.apply(&subject, &clips[clip.0], root) {
+                Ok(made) => (clips[clip.0], is_made) = (made.clip, true),
+                Err(refusal) => {
+                    remarks.push(format!("the edit \"{word}\" leaves \"{name}\" as it is: {refusal}"));
+                    is_made |= refusal.is_needless() && clips[clip.0].moves();
+                    faults.extend((!refusal.is_needless()).then_some(Fault::Refused {
+                        edit: word,
+                        clip: name,
+                        refusal: refusal.into(),
+                    }));
+                }
+            }
+        }
+        if let Some(fault) = faults.into_iter().next().filter(|_| !is_made) {
+            return Err(fault);
+        }
+    }
+    Ok((with_other_clips(&model, clips.into_iter().map(|clip| (clip, None)).collect())?, remarks))
 }

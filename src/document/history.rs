@@ -54,6 +54,14 @@ impl History {
         self.end_gesture();
     }
 
+    /// Corrects the last step, which goes if nothing is left of it.
+    pub fn amend(&mut self, recipe: Recipe) {
+        self.present = recipe;
+        if self.past.pop_if(|step| step.recipe == self.present).is_some() {
+            self.in_gesture = false;
+        }
+    }
+
     /// A gesture that ends where it began leaves no step.
     pub fn end_gesture(&mut self) {
         if std::mem::take(&mut self.in_gesture) {

@@ -67,6 +67,15 @@ impl fmt::Display for ClipKey {
     }
 }
 
+/// What a clip is known by, whatever it is renamed to.
+#[derive(Clone, Debug)]
+pub(super) struct ClipIdentity {
+    /// Its file and its name there, or the name that an edit made it under.
+    pub key: ClipKey,
+    /// Those that it had, or would have by a rename that is off. Each leads to it unless another clip is listed so.
+    pub other_names: Vec<String>,
+}
+
 /// An index into a model that a key can stand for.
 pub(crate) trait Keyed: Copy {
     type Key;
@@ -97,22 +106,35 @@ pub(crate) struct Keys {
 }
 
 impl Keys {
-    /// `in_files` has each clip's file and its name there. The clips beyond its end are made by edits.
-    pub fn new(model: Arc<Model>, in_files: &[ClipKey], first_file: Option<&FileKey>) -> Self {
+    /// For a model whose clips are known only by their listed names.
+    pub fn new(model: Arc<Model>) -> Self {
+        Self::with_identities(model, &[], None)
+    }
+
+    /// `identities` has one for each clip.
+    pub(super) fn with_identities(
+        model: Arc<Model>,
+        identities: &[&ClipIdentity],
+        first_file: Option<&FileKey>,
+    ) -> Self {
         let (mut clip_keys, mut clips) = (Vec::new(), BTreeMap::new());
-        let added = in_files.iter().filter(|key| key.file.as_ref() != first_file);
+        let added =
+            identities.iter().map(|it| &it.key).filter(|key| key.file.is_some() && key.file.as_ref() != first_file);
         let contested: HashSet<String> = added
             .flat_map(|key| [Some(key.name.to_string()), key.file.as_ref().map(|file| file.origin.stem())])
             .flatten()
             .collect();
+        for (index, identity) in identities.iter().enumerate() {
+            clips.extend(identity.other_names.iter().map(|name| (ClipKey::listed(name), ClipId(index))));
+        }
         for (index, clip) in model.clips.iter().enumerate() {
-            let (listed, in_file) = (ClipKey::listed(&clip.name), in_files.get(index));
-            clips.extend([Some(&listed), in_file].into_iter().flatten().map(|key| (key.clone(), ClipId(index))));
+            let (listed, own) = (ClipKey::listed(&clip.name), identities.get(index).map(|it| &it.key));
+            clips.extend([Some(&listed), own].into_iter().flatten().map(|key| (key.clone(), ClipId(index))));
             // If an export drops a clip whose name an added file contests, the name passes to that file's clip.
             let keeps_its_name = |key: &ClipKey| {
                 key.file.as_ref() == first_file && key.name == listed.name && !contested.contains(&clip.name)
             };
-            clip_keys.push(in_file.filter(|key| !keeps_its_name(key)).unwrap_or(&listed).clone());
+            clip_keys.push(own.filter(|key| !keeps_its_name(key)).unwrap_or(&listed).clone());
         }
         let nodes = model.nodes.iter().enumerate().map(|(at, node)| (&node.name, model.listed_parent(NodeId(at))));
         let morphs = model.meshes.iter().map(|mesh| NameTable::new(mesh.morphs.iter().map(|it| (&it.name, None))));

@@ -36,6 +36,11 @@ pub(crate) fn find_joint(keys: &Keys, typed: &str) -> Result<NodeId, NotFound> {
     skinned.copied().or_else(|| NodeId::find(&Key::from(typed), keys)).ok_or_else(|| not_found("joint", typed, names))
 }
 
+/// A name from a file as a piece of a file's name: short, and with nothing in it that a path could take for more.
+pub(crate) fn file_word(name: &str) -> String {
+    name.chars().take(40).map(|it| if it.is_alphanumeric() || it == '-' { it } else { '_' }).collect()
+}
+
 /// A node's name as plain text, or its number if it has none.
 pub(crate) fn node_label(model: &Model, node: NodeId) -> String {
     let name = &model.nodes[node.0].name;

@@ -82,12 +82,12 @@ impl Opening {
     }
 
     /// For a command, whose result would be silently wrong without it: what does not resolve is an error at its line.
-    pub fn build_whole(mut self, progress: &Progress) -> Result<Document, Error> {
+    pub fn build_whole(&mut self, progress: &Progress) -> Result<Document, Error> {
         let document = self.build(progress)?;
         if let Some(error) = document.built.unreadable.first() {
             return Err(self.located(error.clone()));
         }
-        match self.parsed.and_then(|parsed| parsed.first_mistake(&document)) {
+        match self.parsed.as_ref().and_then(|parsed| parsed.first_mistake(&document)) {
             Some(error) => Err(error),
             None => Ok(document),
         }

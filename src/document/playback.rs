@@ -17,7 +17,8 @@ pub(crate) struct Playback {
     pub layers: IdList<LayerSpec>,
     /// Made in the Clip view, where they play like clips.
     pub blends: IdList<SourceSpec>,
-    /// A clip that has none here has those of its file, unless the next two fields say otherwise.
+    /// Each in its clip as that was before any edit. A clip that has none here has those of its file, unless the next two
+    /// fields say otherwise.
     pub markers: IdList<MarkerSpec>,
     pub ignores_file_markers: bool,
     /// The clips whose file's markers the user has deleted.
@@ -58,22 +59,6 @@ impl Playback {
         self.transitions.retain(|row| row.from.iter_mut().chain(&mut row.to).chain([&mut row.via]).all(&mut *keep));
         let unmarked = std::mem::take(&mut self.unmarked).into_iter();
         self.unmarked = unmarked.filter_map(|mut clip| keep(&mut clip).then_some(clip)).collect();
-    }
-
-    /// The markers that clips bring from their files, for those clips of which the user has said nothing.
-    pub(super) fn file_markers(&self, keys: &Keys) -> Vec<(Id, MarkerSpec)> {
-        let decided = self.markers.values().map(|marker| &marker.clip).chain(&self.unmarked);
-        let decided: BTreeSet<ClipId> = decided.filter_map(|key| ClipId::find(key, keys)).collect();
-        let mut found = Vec::new();
-        for (id, clip) in (0..).map(ClipId).zip(&keys.model().clips) {
-            for (index, (name, time_s)) in clip.markers.iter().enumerate() {
-                if !self.ignores_file_markers && !decided.contains(&id) {
-                    let marker = MarkerSpec { clip: id.key(keys), name: name.clone(), time_s: *time_s };
-                    found.push((Id::derived((&clip.name, index)), marker));
-                }
-            }
-        }
-        found
     }
 }
 

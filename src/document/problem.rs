@@ -1,9 +1,9 @@
 //! What a recipe asks for and the model cannot give. It stays in the recipe, and works again once the model can.
 
+use super::edits::Edit;
 use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
 use super::names::suggestion;
-use super::recipe::Cut;
-use crate::edit::CutError;
+use crate::edit::Refusal;
 use crate::model::PartId;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -12,8 +12,9 @@ pub(crate) enum Problem {
     Missing(Missing),
     #[error("\"bones\" must be at most {above}, the joints above \"{tip}\"")]
     ChainTooLong { tip: Key, above: usize },
-    #[error("the cut \"{}\" cannot be made: {error}", cut.name)]
-    BadCut { cut: Box<Cut>, error: CutError },
+    /// `at` is its place among the rig's edits, and `clip` the one of its clips that it fails on.
+    #[error("{what} cannot be made: {refusal}")]
+    BadEdit { at: usize, clip: Option<ClipKey>, what: String, refusal: Refusal },
 }
 
 /// A key that leads nowhere.
@@ -34,6 +35,16 @@ pub(crate) enum Missing {
 }
 
 impl Problem {
+    pub(super) fn bad_edit(at: usize, edit: &Edit, clip: Option<ClipKey>, refusal: Refusal) -> Self {
+        let word = edit.rule.words().word;
+        let what = match (edit.rule.made_name(), &clip) {
+            (Some(name), _) => format!("the {word} \"{name}\""),
+            (None, Some(clip)) => format!("the edit \"{word}\" of {clip}"),
+            (None, None) => format!("the edit \"{word}\""),
+        };
+        Self::BadEdit { at, clip, what, refusal }
+    }
+
     /// Also says what may have been meant, for a name that was typed. `markers` are the names of those that exist.
     pub(super) fn with_suggestion<'a>(&self, keys: &'a Keys, markers: impl Iterator<Item = &'a str>) -> String {
         let Self::Missing(missing) = self else { return self.to_string() };

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::edits::Edit;
+use super::id_list::IdList;
 use super::keys::{ClipKey, Key};
 use super::origin::{FileKey, Origin};
 use super::playback::Playback;
@@ -19,7 +21,7 @@ pub(crate) struct Recipe {
 impl Recipe {
     /// Lets `keep` change every mention of a clip, and removes whatever depends on one that it refuses.
     pub(super) fn retain_clips(&mut self, mut keep: impl FnMut(&mut ClipKey) -> bool) {
-        self.rig.edits.retain_mut(|Edit::Cut(cut)| keep(&mut cut.clip));
+        self.rig.edits.retain(|edit| edit.retain_clips(&mut keep));
         self.playback.retain_clips(&mut keep);
     }
 }
@@ -30,7 +32,7 @@ pub(crate) struct Rig {
     /// The model, then those that add clips to it; none if nothing is open.
     pub files: Vec<File>,
     /// Applied in order.
-    pub edits: Vec<Edit>,
+    pub edits: IdList<Edit>,
 }
 
 impl Rig {
@@ -99,20 +101,4 @@ pub(crate) type JointChoices = BTreeMap<Role, JointChoice>;
 pub(crate) struct JointChoice {
     pub model: Option<Key>,
     pub source: Option<Key>,
-}
-
-/// A rule and not its result, so that it survives a new export.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Edit {
-    Cut(Cut),
-}
-
-/// A new clip from a range of another's frames.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Cut {
-    pub name: String,
-    /// It may be an earlier cut.
-    pub clip: ClipKey,
-    /// The first and the last.
-    pub frames: [f64; 2],
 }

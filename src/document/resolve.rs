@@ -8,6 +8,7 @@ use super::build::Built;
 use super::error::{Error, Fault};
 use super::id_list::{Id, IdList};
 use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
+use super::markers::{self, Shown};
 use super::origin::{file_title, is_one_of};
 use super::playback::{CueSpec, IkSpec, LayerSpec, MarkerSpec, TransitionSpec};
 use super::problem::{Missing, Problem};
@@ -27,7 +28,7 @@ pub(crate) struct Document {
     pub setup: Setup,
     /// For each layer of `setup`, which of the recipe's cues it has.
     pub cue_ids: Vec<Vec<Id>>,
-    /// The markers of `setup` in the same order, including those that come from files.
+    /// The markers of `setup` in the same order, including those that come from files, each as the edits have left it.
     pub markers: IdList<MarkerSpec>,
     /// Which of the recipe's chains `setup` has.
     pub ik_ids: Vec<Id>,
@@ -43,12 +44,12 @@ impl Document {
         let (mut setup, mut markers) =
             (Setup { root_motion: playback.root_motion, ..Setup::default() }, IdList::default());
 
-        let own_markers = playback.markers.iter().map(|(id, marker)| (id, marker.clone()));
-        for (id, marker) in own_markers.chain(playback.file_markers(&built.keys)) {
-            if let Some(clip) = resolver.clip(&marker.clip) {
-                setup.markers.push(Marker::new(clip, &marker.name, marker.time_s));
-                markers.push(id, marker);
-            }
+        for marker in playback.markers.values().filter(|marker| markers::lineage_of(&marker.clip, &built).is_none()) {
+            resolver.clip(&marker.clip);
+        }
+        for Shown { id, clip, spec, .. } in markers::shown(playback, &built).into_iter().filter(|it| !it.is_passive) {
+            setup.markers.push(Marker::new(clip, &spec.name, spec.time_s));
+            markers.push(id, spec);
         }
         let marker_names: HashSet<&str> = markers.values().map(|marker| marker.name.as_str()).collect();
         let cue_ids;
@@ -67,7 +68,7 @@ impl Document {
         for blend in playback.blends.values() {
             blend.resolve(&mut |key| resolver.clip(key));
         }
-        let problems = resolver.into_problems(&built.problems);
+        let problems = resolver.into_problems(&built.problems());
         Self { recipe, built, setup_path, setup, cue_ids, markers, ik_ids, shown_parts, problems }
     }
 

@@ -1,5 +1,8 @@
 //! A setup's timeline as one clip.
 
+use glam::{Quat, Vec3};
+use rayon::prelude::*;
+
 use super::Error;
 use super::json::widened;
 use super::keys::{Key, holds, thinned};
@@ -13,35 +16,60 @@ const SAMPLES_PER_S: f64 = 120.0;
 const SHARE: f32 = 3e-4;
 /// Enough to pin down two jumps between neighbouring samples.
 const MOST_EXTRA_SAMPLES: usize = 64;
-/// Samples times properties, which sizes the memory needed.
-const MOST_VALUES: usize = 1 << 26;
+/// The poses of only this many samples are held at a time.
+const BATCH: usize = 1024;
+/// Together these bound the time and the memory that a bake takes.
+const LONGEST_S: f64 = 4.0 * 3600.0;
+const MOST_KEYS: usize = 1 << 26;
 
 /// A clip that poses as the mixer does from 0 to `duration_s`, with the markers that it passes. Add it to the model
-/// through [`crate::import::Builder::clips`]. Fails if the timeline is too long to hold in memory.
+/// through [`crate::import::Builder::clips`]. Fails if the timeline is over four hours long, or has too many keys.
 ///
 /// # Panics
 /// If the mixer was made for another model.
 pub fn bake(model: &Model, mixer: &mut Mixer, name: &str, duration_s: f64) -> Result<Clip, Error> {
     let (tolerances, duration_s) = (tolerances(model, SHARE), duration_s.max(0.0));
-    let samples = sample(model, mixer, duration_s, &tolerances)?;
-    let mut channels = Vec::new();
-    for (index, node) in model.nodes.iter().enumerate() {
-        let (id, own) = (NodeId(index), &tolerances[3 * index..]);
-        let Transform { translation, rotation, scale } = node.rest;
-        let moved = track(&samples, |pose| pose.locals[index].translation, translation, own[0]);
-        let turned = track(&samples, |pose| pose.locals[index].rotation, rotation, own[1]);
-        let scaled = track(&samples, |pose| pose.locals[index].scale, scale, own[2]);
-        channels.extend(moved.map(|track| Channel::Translation(id, track)));
-        channels.extend(turned.map(|track| Channel::Rotation(id, track)));
-        channels.extend(scaled.map(|track| Channel::Scale(id, track)));
+    if duration_s > LONGEST_S {
+        return Err(Error(format!("the timeline lasts {duration_s} s, and at most {LONGEST_S} s can be baked")));
     }
-    for part in model.part_ids() {
-        for (target, &rest) in model.parts[part.0].morph_weights.iter().enumerate() {
-            let morph = MorphId { part, target };
-            let tolerance = tolerances[3 * model.nodes.len() + model.morph_slot(morph)];
-            let weights = track(&samples, |pose| pose.morph_weight(model, morph), rest, tolerance);
-            channels.extend(weights.map(|track| Channel::Morph(morph, track)));
+    let morphs = model
+        .part_ids()
+        .flat_map(|part| (0..model.parts[part.0].morph_weights.len()).map(move |target| MorphId { part, target }));
+    let mut of_morphs: Vec<(MorphId, Keys<f32>)> = morphs.map(|morph| (morph, Keys::default())).collect();
+    let mut of_nodes: Vec<NodeKeys> = vec![Default::default(); model.nodes.len()];
+    let steps = (duration_s * SAMPLES_PER_S).ceil() as usize;
+    let time_of = |step: usize| (step as f64 / SAMPLES_PER_S).min(duration_s) as f32;
+    let mut count = 0;
+    for first in (0..steps.max(1)).step_by(BATCH) {
+        let samples = sample(model, mixer, (first..=steps.min(first + BATCH)).map(time_of), &tolerances);
+        let of_node = |(index, (moved, turned, scaled)): (usize, &mut NodeKeys)| {
+            moved.extend(&samples, |pose| pose.locals[index].translation, tolerances[3 * index])
+                + turned.extend(&samples, |pose| pose.locals[index].rotation, tolerances[3 * index + 1])
+                + scaled.extend(&samples, |pose| pose.locals[index].scale, tolerances[3 * index + 2])
+        };
+        count += of_nodes.par_iter_mut().enumerate().map(of_node).sum::<usize>();
+        for (slot, (_, weights)) in of_morphs.iter_mut().enumerate() {
+            count +=
+                weights.extend(&samples, |pose| pose.morph_weights[slot], tolerances[3 * model.nodes.len() + slot]);
         }
+        if count > MOST_KEYS {
+            return Err(Error(format!(
+                "the timeline's {duration_s} s need more than the {MOST_KEYS} keys that can be baked"
+            )));
+        }
+    }
+
+    let mut channels = Vec::new();
+    for (index, (moved, turned, scaled)) in of_nodes.into_iter().enumerate() {
+        let (id, own) = (NodeId(index), &tolerances[3 * index..]);
+        let Transform { translation, rotation, scale } = model.nodes[index].rest;
+        channels.extend(moved.track(translation, own[0]).map(|track| Channel::Translation(id, track)));
+        channels.extend(turned.track(rotation, own[1]).map(|track| Channel::Rotation(id, track)));
+        channels.extend(scaled.track(scale, own[2]).map(|track| Channel::Scale(id, track)));
+    }
+    for (slot, (morph, weights)) in of_morphs.into_iter().enumerate() {
+        let track = weights.track(model.rest.morph_weights[slot], tolerances[3 * model.nodes.len() + slot]);
+        channels.extend(track.map(|track| Channel::Morph(morph, track)));
     }
     // Points to enter and leave a source by mean nothing in the whole.
     let passed = mixer.markers_crossed(0.0, duration_s).into_iter().filter(|crossing| crossing.weight >= 0.5);
@@ -52,23 +80,22 @@ pub fn bake(model: &Model, mixer: &mut Mixer, name: &str, duration_s: f64) -> Re
     Ok(Clip { duration_s: duration_s as f32, frame_rate, markers, ..Clip::new(name, channels) })
 }
 
-/// Poses at an even rate, and more wherever a straight line between two would miss a bend or a jump.
-fn sample(model: &Model, mixer: &mut Mixer, duration_s: f64, tolerances: &[f32]) -> Result<Vec<(f32, Pose)>, Error> {
-    let most = MOST_VALUES / tolerances.len().max(16);
-    let too_long = || Error(format!("the timeline's {duration_s} s need more than the {most} poses that can be baked"));
-    let steps = (duration_s * SAMPLES_PER_S).ceil() as usize;
-    if steps > most {
-        return Err(too_long());
-    }
+/// Poses at these times, and more wherever a straight line between two would miss a bend or a jump.
+fn sample(
+    model: &Model,
+    mixer: &mut Mixer,
+    mut times: impl Iterator<Item = f32>,
+    tolerances: &[f32],
+) -> Vec<(f32, Pose)> {
     let mut at = |time_s: f32| {
         let mut pose = Pose::default();
         // A cut at 0.7 s has to have happened by the key that is written as 0.7.
         mixer.pose(model, widened(time_s), &mut pose);
         (time_s, pose)
     };
-    let mut samples = vec![at(0.0)];
-    for step in 1..=steps {
-        let mut ahead = vec![at((step as f64 / SAMPLES_PER_S).min(duration_s) as f32)];
+    let mut samples = Vec::from_iter(times.next().map(&mut at));
+    for time_s in times {
+        let mut ahead = vec![at(time_s)];
         let mut spare = MOST_EXTRA_SAMPLES;
         while let Some(to) = ahead.pop() {
             let from = &samples[samples.len() - 1];
@@ -82,18 +109,15 @@ fn sample(model: &Model, mixer: &mut Mixer, duration_s: f64, tolerances: &[f32])
                 samples.push(to);
             }
         }
-        if samples.len() > most {
-            return Err(too_long());
-        }
     }
-    Ok(samples)
+    samples
 }
 
 fn strays([from, middle, to]: [&Pose; 3], share: f32, tolerances: &[f32]) -> bool {
     let nodes = (0..from.locals.len()).flat_map(|node| {
         let (line, own) = (from.locals[node].mix(to.locals[node], share), middle.locals[node]);
         // Below this, a difference is only rounding, which no further sample would mend.
-        let beyond_noise = |a: glam::Vec3, b: glam::Vec3| a.apart(b) - 2e-6 * b.length();
+        let beyond_noise = |a: Vec3, b: Vec3| a.apart(b) - 2e-6 * b.length();
         let turn = line.rotation.apart(own.rotation) - 2e-6;
         [beyond_noise(line.translation, own.translation), turn, beyond_noise(line.scale, own.scale)]
     });
@@ -102,8 +126,32 @@ fn strays([from, middle, to]: [&Pose; 3], share: f32, tolerances: &[f32]) -> boo
     nodes.chain(morphs).zip(tolerances).any(|(error, &tolerance)| error > tolerance)
 }
 
-/// `None` for a property that stays at rest.
-fn track<T: Key>(samples: &[(f32, Pose)], pick: impl Fn(&Pose) -> T, rest: T, tolerance: f32) -> Option<Track<T>> {
-    let whole = Track::new(Interpolation::Linear, samples.iter().map(|(time_s, pose)| (*time_s, pick(pose))));
-    (!holds(&whole, rest, tolerance)).then(|| thinned(&whole, tolerance))
+/// A node's translation, rotation and scale.
+type NodeKeys = (Keys<Vec3>, Keys<Quat>, Keys<Vec3>);
+
+/// One property so far.
+#[derive(Clone, Default)]
+struct Keys<T>(Vec<(f32, T)>);
+
+impl<T: Key> Keys<T> {
+    /// Adds a batch that starts where the last one ended, thinned. Returns how many keys that took.
+    fn extend(&mut self, samples: &[(f32, Pose)], pick: impl Fn(&Pose) -> T, tolerance: f32) -> usize {
+        let whole = Track::new(Interpolation::Linear, samples.iter().map(|(time_s, pose)| (*time_s, pick(pose))));
+        let (thin, last) = (thinned(&whole, tolerance), samples.len() - 1);
+        let keys: Vec<(f32, T)> = match thin.times().len() {
+            1 => [0, last].map(|at| (whole.times()[at], whole.values()[at])).into(),
+            _ => thin.times().iter().copied().zip(thin.values().iter().copied()).collect(),
+        };
+        self.0.pop();
+        self.0.extend(&keys);
+        keys.len()
+    }
+
+    /// `None` for a property that stays at rest.
+    fn track(mut self, rest: T, tolerance: f32) -> Option<Track<T>> {
+        self.0.dedup_by_key(|(time_s, _)| *time_s);
+        let track = Track::new(Interpolation::Linear, self.0);
+        let is_still = holds(&track, track.values()[0], tolerance / 2.0);
+        (!holds(&track, rest, tolerance / 2.0)).then(|| if is_still { thinned(&track, tolerance) } else { track })
+    }
 }

@@ -1,6 +1,6 @@
 //! The binary chunk, with its views and accessors. Equal data is stored once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::Vec3;
 use serde_json::{Value, json};
@@ -116,17 +116,17 @@ impl Buffer {
         self.accessors.len() - 1
     }
 
-    /// One vector for each vertex, stored sparsely if most are zero.
-    pub fn deltas(&mut self, deltas: &[Vec3]) -> usize {
-        let dense = Data::bounded(3, &deltas.iter().flat_map(Vec3::to_array).collect::<Vec<f32>>());
-        let changed: Vec<u32> = (0..deltas.len() as u32).filter(|&at| deltas[at as usize] != Vec3::ZERO).collect();
-        if 4 * changed.len() > 3 * deltas.len() {
-            return self.accessor(Usage::Vertices, dense);
+    /// One vector for each vertex, given those that are not zero. It is stored sparsely if many are.
+    pub fn deltas(&mut self, vertices: usize, deltas: &BTreeMap<u32, Vec3>) -> usize {
+        if 4 * deltas.len() > 3 * vertices {
+            let dense = (0..vertices as u32).flat_map(|at| deltas.get(&at).copied().unwrap_or_default().to_array());
+            return self.accessor(Usage::Vertices, Data::bounded(3, &dense.collect::<Vec<f32>>()));
         }
-        let mut entries = dense.describe();
+        let changed: Vec<u32> = deltas.keys().copied().collect();
+        let values: Vec<f32> = deltas.values().flat_map(Vec3::to_array).collect();
+        let mut entries = Data { count: vertices, ..Data::bounded(3, &[&values[..], &[0.0; 3]].concat()) }.describe();
         if !changed.is_empty() {
-            let values: Vec<f32> = changed.iter().flat_map(|&at| deltas[at as usize].to_array()).collect();
-            let indices = Data::integers(1, &changed, deltas.len());
+            let indices = Data::integers(1, &changed, vertices);
             let kind = ("componentType", json!(indices.component));
             let indices = object(self.store(Usage::Sparse, &indices).into_iter().chain([kind]));
             let values = object(self.store(Usage::Sparse, &Data::floats(3, &values)));

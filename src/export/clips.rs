@@ -1,15 +1,18 @@
 //! Clips as animations.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::slice;
 
 use serde_json::{Value, json};
 
 use super::buffer::{Buffer, Data, Usage};
 use super::json::{number, object, own_extras};
-use super::keys::{Key, corner_times, distinct, holds, resampled, thinned, with_valid_times};
+use super::kept::with_plain;
+use super::keys::{Key, corner_times, distinct, holds, resampled, thinned_channel, valid_channel};
 use super::scene::Scene;
+use super::thin::Thinner;
 use super::tolerance::tolerances;
-use super::{Only, Options};
+use super::{Contents, Only};
 use crate::model::{Channel, Clip, Interpolation, Model, MorphId, NodeId, PartId, Track};
 
 /// The error allowed along a chain of joints, as a share of the model's size: where a spline has to become straight
@@ -18,8 +21,6 @@ const EXACT_SHARE: f32 = 5e-5;
 const COMPACT_SHARE: f32 = 1e-3;
 /// The most that rounding to 16 bits turns a rotation. It is only done where the tolerance is at least half of this.
 const ROUNDING_RAD: f32 = 6.1e-5;
-/// About what the JSON of one more accessor takes.
-const ACCESSOR_BYTES: usize = 110;
 
 /// A channel and its sampler.
 struct Curve {
@@ -77,20 +78,26 @@ impl Curve {
 struct Writer<'a> {
     model: &'a Model,
     compact: bool,
-    /// These two have an entry for each property of a pose.
+    /// One for each property of a pose.
     tolerances: Vec<f32>,
-    /// Whether its channels are written. One that stays at rest still counts in a layer, so it goes only if all do.
-    needed: Vec<bool>,
+    /// A channel that holds the rest pose, for each property whose channels are written. One that stays at rest still counts
+    /// in a layer, so it goes only if all do.
+    needed: BTreeMap<usize, Channel>,
+    thinner: Option<Thinner<'a>>,
 }
 
-pub(super) fn write(model: &Model, options: &Options, scene: &mut Scene<'_>, buffer: &mut Buffer) -> Vec<Value> {
-    let writer = Writer::new(model, options.compact);
+pub(super) fn write(model: &Model, contents: &Contents, scene: &mut Scene<'_>, buffer: &mut Buffer) -> Vec<Value> {
+    let writer = Writer::new(model, contents);
     let animation = |clip: &Clip| {
         let mut curves = writer.curves(clip, &scene.carriers);
+        let padding = if contents.pads_clips { writer.padding(&curves, &scene.carriers) } else { Vec::new() };
+        let padded_channels: usize =
+            padding.iter().map(|it| if it.path == "weights" { it.rows.len() } else { 1 }).sum();
+        curves.extend(padding);
         let empty = curves.is_empty();
         if empty {
             let (node, rest) = scene.any_node();
-            curves.push(Curve::new(node, "translation", &[Track::new(Interpolation::Linear, [(0.0, rest)])]));
+            curves.push(Curve::new(node, "translation", &[held(rest)]));
         }
         // An animation lasts until its last key.
         if curves.iter().all(|curve| curve.times.last() < Some(&clip.duration_s)) {
@@ -114,69 +121,104 @@ pub(super) fn write(model: &Model, options: &Options, scene: &mut Scene<'_>, buf
             ("stop", json!(clip.stop_s.map(number))),
             ("frameRate", number(clip.frame_rate)),
             ("empty", json!(empty)),
-            ("keepsName", json!(options.only == Some(Only::Clips))),
+            ("padding", json!((padded_channels > 0).then_some(padded_channels))),
+            ("keepsName", json!(contents.options.only == Some(Only::Clips))),
         ]);
-        json!({"name": clip.name, "channels": channels, "samplers": samplers, "extras": extras})
+        with_plain(json!({"name": clip.name, "channels": channels, "samplers": samplers, "extras": extras}), &clip.kept)
     };
-    model.clips.iter().map(animation).collect()
+    contents.clips.iter().map(|clip| &model.clips[clip.0]).map(animation).collect()
+}
+
+fn held<T: Key>(value: T) -> Track<T> {
+    Track::new(Interpolation::Linear, [(0.0, value)])
 }
 
 impl<'a> Writer<'a> {
-    fn new(model: &'a Model, compact: bool) -> Self {
-        let tolerances = tolerances(model, if compact { COMPACT_SHARE } else { EXACT_SHARE });
-        let mut needed = vec![!compact; tolerances.len()];
+    fn new(model: &'a Model, contents: &Contents) -> Self {
+        let compact = contents.options.compact;
+        let usual = if compact { COMPACT_SHARE } else { EXACT_SHARE };
+        let tolerances = tolerances(model, contents.tolerance.map_or(usual, |share| EXACT_SHARE.min(share / 10.0)));
+        let mut needed = BTreeMap::new();
         for channel in model.clips.iter().flat_map(|clip| &clip.channels) {
             let (property, rest) = (model.property(channel), |node: &NodeId| model.nodes[node.0].rest);
-            needed[property] = needed[property]
-                || !match channel {
-                    Channel::Translation(node, track) => holds(track, rest(node).translation, tolerances[property]),
-                    Channel::Rotation(node, track) => holds(track, rest(node).rotation, tolerances[property]),
-                    Channel::Scale(node, track) => holds(track, rest(node).scale, tolerances[property]),
-                    Channel::Morph(..) => false,
-                };
+            if needed.contains_key(&property) {
+                continue;
+            }
+            let tolerance = tolerances[property];
+            let (stays, at_rest) = match channel {
+                Channel::Translation(node, track) => (
+                    holds(track, rest(node).translation, tolerance),
+                    Channel::Translation(*node, held(rest(node).translation)),
+                ),
+                Channel::Rotation(node, track) => {
+                    (holds(track, rest(node).rotation, tolerance), Channel::Rotation(*node, held(rest(node).rotation)))
+                }
+                Channel::Scale(node, track) => {
+                    (holds(track, rest(node).scale, tolerance), Channel::Scale(*node, held(rest(node).scale)))
+                }
+                Channel::Morph(morph, _) => {
+                    (false, Channel::Morph(*morph, held(model.rest.morph_weight(model, *morph))))
+                }
+            };
+            needed.extend((!(compact && stays)).then_some((property, at_rest)));
         }
-        Self { model, compact, tolerances, needed }
+        Self { model, compact, tolerances, needed, thinner: contents.tolerance.map(|share| Thinner::new(model, share)) }
     }
 
     fn curves(&self, clip: &Clip, carriers: &[Option<NodeId>]) -> Vec<Curve> {
         // Of two channels on one property, the later wins.
-        let keyed: BTreeMap<usize, &Channel> = clip.channels.iter().map(|it| (self.model.property(it), it)).collect();
+        let mut keyed: BTreeMap<usize, &Channel> =
+            clip.channels.iter().map(|it| (self.model.property(it), it)).collect();
+        keyed.retain(|property, _| self.needed.contains_key(property));
+        let tolerance = |channel: &Channel| self.tolerances[self.model.property(channel)];
+        let whole: Vec<Channel> =
+            keyed.into_values().map(|it| valid_channel(it, clip.duration_s, tolerance(it) / 2.0)).collect();
+        let (channels, may_round) = match &self.thinner {
+            Some(thinner) => thinner.thin(clip, whole, self.compact),
+            None if self.compact => (whole.iter().map(|it| thinned_channel(it, tolerance(it))).collect(), true),
+            None => (whole, false),
+        };
+        let rounds =
+            |channel: &Channel| may_round && (self.thinner.is_some() || 2.0 * tolerance(channel) >= ROUNDING_RAD);
+        self.curves_of(channels.iter(), rounds, clip.duration_s, carriers)
+    }
+
+    /// What a clip with these curves lacks of what any clip keys. An engine would leave that as the last clip did.
+    fn padding(&self, curves: &[Curve], carriers: &[Option<NodeId>]) -> Vec<Curve> {
+        let keyed: HashSet<(NodeId, &str)> = curves.iter().map(|curve| (curve.node, curve.path)).collect();
+        let mut all = self.curves_of(self.needed.values(), |_| false, 0.0, carriers);
+        all.retain(|curve| !keyed.contains(&(curve.node, curve.path)));
+        all
+    }
+
+    fn curves_of<'c>(
+        &self,
+        channels: impl Iterator<Item = &'c Channel>,
+        rounds: impl Fn(&Channel) -> bool,
+        duration_s: f32,
+        carriers: &[Option<NodeId>],
+    ) -> Vec<Curve> {
         let (mut curves, mut morphs) = (Vec::new(), BTreeMap::<PartId, Vec<_>>::new());
-        for (property, channel) in keyed.into_iter().filter(|&(property, _)| self.needed[property]) {
-            let tolerance = self.tolerances[property];
+        for channel in channels {
             match channel {
                 Channel::Translation(node, track) => {
-                    curves.push(Curve::new(*node, "translation", &[self.restated(track, clip, tolerance, 12)]));
+                    curves.push(Curve::new(*node, "translation", slice::from_ref(track)))
                 }
-                Channel::Scale(node, track) => {
-                    curves.push(Curve::new(*node, "scale", &[self.restated(track, clip, tolerance, 12)]));
-                }
+                Channel::Scale(node, track) => curves.push(Curve::new(*node, "scale", slice::from_ref(track))),
                 Channel::Rotation(node, track) => {
-                    let curve = Curve::new(*node, "rotation", &[self.restated(track, clip, tolerance, 8)]);
-                    let may_round = self.compact && 2.0 * tolerance >= ROUNDING_RAD;
-                    curves.push(Curve { rounded: may_round && curve.interpolation != Interpolation::Cubic, ..curve });
+                    let rounded = rounds(channel) && track.interpolation() != Interpolation::Cubic;
+                    curves.push(Curve { rounded, ..Curve::new(*node, "rotation", slice::from_ref(track)) });
                 }
                 Channel::Morph(MorphId { part, target }, track) => {
-                    morphs.entry(*part).or_default().push((*target, self.restated(track, clip, tolerance, usize::MAX)));
+                    morphs.entry(*part).or_default().push((*target, track.clone()))
                 }
             }
         }
         let weights = |(part, keyed): (PartId, Vec<_>)| {
-            Some(Curve::new(carriers[part.0]?, "weights", &self.weights(part, &keyed, clip.duration_s)))
+            Some(Curve::new(carriers[part.0]?, "weights", &self.weights(part, &keyed, duration_s)))
         };
         curves.extend(morphs.into_iter().filter_map(weights));
         curves
-    }
-
-    /// Tracks usually share their times, so thinning pays only if it saves more than a list of its own takes.
-    fn restated<T: Key>(&self, track: &Track<T>, clip: &Clip, tolerance: f32, key_bytes: usize) -> Track<T> {
-        let whole = with_valid_times(track, clip.duration_s, tolerance / 2.0);
-        if !self.compact {
-            return whole;
-        }
-        let thin = thinned(&whole, tolerance);
-        let (kept, dropped) = (thin.times().len(), whole.times().len() - thin.times().len());
-        if kept == 1 || dropped.saturating_mul(key_bytes) > 4 * kept + ACCESSOR_BYTES { thin } else { whole }
     }
 
     /// glTF keys all of a part's morphs together, so each gets a track, and all get the same times.

@@ -21,15 +21,19 @@ pub(super) fn numbers_unless<const N: usize>(values: [f32; N], default: [f32; N]
     if values == default { Value::Null } else { numbers(&values) }
 }
 
-/// Leaves out whatever is null, false or empty.
-pub(super) fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-    let says_something = |value: &Value| match value {
+/// Whether it is anything but null, false or empty.
+pub(super) fn says_something(value: &Value) -> bool {
+    match value {
         Value::Null | Value::Bool(false) => false,
         Value::String(text) => !text.is_empty(),
         Value::Array(items) => !items.is_empty(),
         Value::Object(entries) => !entries.is_empty(),
         _ => true,
-    };
+    }
+}
+
+/// Leaves out the entries that say nothing.
+pub(super) fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     Value::from_iter(entries.into_iter().filter(|(_, value)| says_something(value)))
 }
 

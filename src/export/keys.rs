@@ -2,12 +2,14 @@
 
 use glam::{Quat, Vec3};
 
-use crate::model::{Interpolation, Track, Value};
+use crate::model::{Channel, Interpolation, Track, Value};
 
 /// How often the gap between two keys of a spline may be halved to follow it with straight lines.
 const MOST_HALVINGS: u32 = 8;
 /// Thinning compares at most this many keys at a time, which bounds its worst case.
 const LONGEST_RUN: usize = 512;
+/// About what the JSON of one more accessor takes.
+const ACCESSOR_BYTES: usize = 110;
 
 /// A value that a channel keys.
 pub(super) trait Key: Value {
@@ -67,7 +69,7 @@ impl Key for Quat {
 
 /// The same curve from 0 to `duration_s`, with times that rise strictly within that range. A spline that has to change
 /// becomes straight lines within `tolerance`.
-pub(super) fn with_valid_times<T: Key>(track: &Track<T>, duration_s: f32, tolerance: f32) -> Track<T> {
+fn with_valid_times<T: Key>(track: &Track<T>, duration_s: f32, tolerance: f32) -> Track<T> {
     let times = track.times();
     let in_order = times[0] >= 0.0 && times[times.len() - 1] <= duration_s && times.is_sorted_by(|a, b| a < b);
     match track.interpolation() {
@@ -76,6 +78,33 @@ pub(super) fn with_valid_times<T: Key>(track: &Track<T>, duration_s: f32, tolera
         }
         Interpolation::Step => resampled(track, Interpolation::Step, &key_times(track, duration_s)),
         _ => resampled(track, Interpolation::Linear, &corner_times(track, duration_s, tolerance)),
+    }
+}
+
+/// [`with_valid_times`] for any channel.
+pub(super) fn valid_channel(channel: &Channel, duration_s: f32, tolerance: f32) -> Channel {
+    match channel {
+        Channel::Translation(node, track) => {
+            Channel::Translation(*node, with_valid_times(track, duration_s, tolerance))
+        }
+        Channel::Rotation(node, track) => Channel::Rotation(*node, with_valid_times(track, duration_s, tolerance)),
+        Channel::Scale(node, track) => Channel::Scale(*node, with_valid_times(track, duration_s, tolerance)),
+        Channel::Morph(morph, track) => Channel::Morph(*morph, with_valid_times(track, duration_s, tolerance)),
+    }
+}
+
+/// Tracks usually share their times, so one is [`thinned`] only if that saves more than a list of its own takes.
+pub(super) fn thinned_channel(channel: &Channel, tolerance: f32) -> Channel {
+    fn smaller<T: Key>(whole: &Track<T>, tolerance: f32, key_bytes: usize) -> Track<T> {
+        let thin = thinned(whole, tolerance);
+        let (kept, dropped) = (thin.times().len(), whole.times().len() - thin.times().len());
+        if kept == 1 || dropped.saturating_mul(key_bytes) > 4 * kept + ACCESSOR_BYTES { thin } else { whole.clone() }
+    }
+    match channel {
+        Channel::Translation(node, track) => Channel::Translation(*node, smaller(track, tolerance, 12)),
+        Channel::Rotation(node, track) => Channel::Rotation(*node, smaller(track, tolerance, 8)),
+        Channel::Scale(node, track) => Channel::Scale(*node, smaller(track, tolerance, 12)),
+        Channel::Morph(morph, track) => Channel::Morph(*morph, smaller(track, tolerance, usize::MAX)),
     }
 }
 

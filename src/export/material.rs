@@ -1,46 +1,91 @@
 //! Materials, textures and images.
 
+use std::collections::{BTreeSet, HashMap};
+
 use glam::{Affine2, Vec3, Vec4};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::Error;
 use super::buffer::Buffer;
 use super::json::{index_in, number, numbers_unless, object};
-use crate::model::{AlphaMode, Image, ImageId, Material, Model, Texture, Wrap};
+use super::kept::with_kept;
+use crate::model::{
+    AlphaMode, Encoded, Image, ImageId, Link, Material, MaterialId, Model, StatedTexture, Texture, Wrap,
+};
+
+const NEAREST: u64 = 9728;
+const REPEAT: u64 = 10497;
 
 #[derive(Default)]
 pub(super) struct Looks {
-    /// In the model's order.
+    /// The materials that are written, in order.
+    ids: Vec<MaterialId>,
     materials: Vec<Value>,
     textures: Vec<Value>,
     samplers: Vec<Value>,
-    images: Vec<Value>,
-    /// What each of `images` is made from.
-    sources: Vec<ImageId>,
-    extensions: Vec<&'static str>,
+    /// Each with its further entries.
+    images: Vec<(Encoded, Map<String, Value>)>,
+    /// What is written for each of the model's images.
+    files: HashMap<ImageId, Encoded>,
 }
 
 impl Looks {
-    pub fn new(model: &Model, buffer: &mut Buffer) -> Result<Self, Error> {
-        let mut looks = Self::default();
-        looks.materials = model.materials.iter().map(|material| looks.material(material)).collect();
-        let encode = |id: &ImageId| png(&model.images[id.0]).map_err(|cause| Error(format!("image {}: {cause}", id.0)));
-        for bytes in looks.sources.par_iter().map(encode).collect::<Result<Vec<_>, Error>>()? {
-            looks.images.push(json!({"bufferView": buffer.view(bytes), "mimeType": "image/png"}));
-        }
-        Ok(looks)
+    pub fn new(model: &Model, ids: Vec<MaterialId>) -> Result<Self, Error> {
+        let materials = || ids.iter().map(|id| &model.materials[id.0]);
+        let used: HashMap<ImageId, &Texture> =
+            materials().flat_map(Material::textures).map(|it| (it.image, it)).collect();
+        let encode = |(&id, texture): (&ImageId, &&Texture)| {
+            // WebP and KTX2 need an extension, which is asked of readers only if the source asked it of them.
+            let image = &model.images[id.0];
+            let own = image.file().filter(|file| file.extension.is_none() || texture.stated.is_some());
+            let file = own.cloned().map_or_else(|| png(image), Ok);
+            Ok((id, file.map_err(|cause| Error(format!("image {}: {cause}", id.0)))?))
+        };
+        let mut looks = Self { files: used.par_iter().map(encode).collect::<Result<_, Error>>()?, ..Self::default() };
+        looks.materials = materials().map(|material| looks.material(material)).collect();
+        Ok(Self { ids, ..looks })
     }
 
-    pub fn finish(self) -> [(&'static str, Value); 5] {
+    pub fn material_index(&self, id: MaterialId) -> Option<usize> {
+        self.ids.binary_search(&id).ok()
+    }
+
+    /// Of a material, a texture or an image. The last two are added if they are new.
+    pub fn index_of(&mut self, link: &Link) -> Option<usize> {
+        match link {
+            Link::Material(id) => self.material_index(*id),
+            Link::Texture(stated, file, _) => Some(self.add_texture(stated, stated.sampler.clone(), file)),
+            Link::Image(file) => Some(self.add_image(file, &Map::new())),
+            Link::Node(_) | Link::Carrier(_) | Link::Mesh(_) => None,
+        }
+    }
+
+    /// VRM 0 needs an entry of its own for each material, and so for those of attached meshes.
+    pub fn complete_vrm_list(&self, root: &mut Value) {
+        if let Some(list) = root.pointer_mut("/extensions/VRM/materialProperties").and_then(Value::as_array_mut) {
+            let plain = |material: &Value| json!({"name": material["name"].as_str().unwrap_or_default(), "shader": "VRM_USE_GLTFSHADER"});
+            list.extend(self.materials.iter().skip(list.len()).map(plain));
+        }
+    }
+
+    pub fn required_extensions(&self) -> BTreeSet<&'static str> {
+        self.images.iter().filter_map(|(file, _)| file.extension).collect()
+    }
+
+    pub fn finish(self, buffer: &mut Buffer) -> [(&'static str, Value); 4] {
+        let images = self.images.into_iter().map(|(file, mut entries)| {
+            entries.insert("bufferView".into(), json!(buffer.view(file.bytes.to_vec())));
+            entries.insert("mimeType".into(), json!(file.mime_type));
+            Value::Object(entries)
+        });
         [
             ("materials", self.materials.into()),
             ("textures", self.textures.into()),
             ("samplers", self.samplers.into()),
-            ("images", self.images.into()),
-            ("extensionsUsed", self.extensions.into()),
+            ("images", images.collect()),
         ]
     }
 
@@ -63,7 +108,7 @@ impl Looks {
         let extensions =
             [("KHR_materials_unlit", material.unlit.then(|| json!({}))), ("KHR_materials_emissive_strength", glow)];
         let (scale, occlusion) = (number(material.normal_scale), share(material.occlusion_strength));
-        object([
+        let own = object([
             ("name", json!(material.name)),
             ("pbrMetallicRoughness", surface),
             ("normalTexture", self.texture(&material.normal_texture, Some(("scale", scale)))),
@@ -73,34 +118,65 @@ impl Looks {
             ("alphaMode", json!(mode)),
             ("alphaCutoff", json!(cutoff)),
             ("doubleSided", json!(material.double_sided)),
-            ("extensions", self.extend(extensions)),
-        ])
+            ("extensions", those_set(extensions)),
+        ]);
+        with_kept(own, &material.kept, |link| self.index_of(link))
     }
 
     fn texture(&mut self, texture: &Option<Texture>, factor: Option<(&str, Value)>) -> Value {
         let Some(texture) = texture else { return Value::Null };
-        let [across, down] = texture.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => 10497,
-            Wrap::Mirror => 33648,
-            Wrap::Clamp => 33071,
-        });
-        let enlarged = if texture.pixelated { 9728 } else { 9729 };
-        let sampler = json!({"magFilter": enlarged, "minFilter": 9987, "wrapS": across, "wrapT": down});
-        let (source, sampler) = (index_in(&mut self.sources, texture.image), index_in(&mut self.samplers, sampler));
+        let (stated, file) = (texture.stated.clone().unwrap_or_default(), self.files[&texture.image].clone());
         let layout = (texture.image_from_uv != Affine2::IDENTITY).then(|| layout(texture.image_from_uv));
         let entries = [
-            ("index", json!(index_in(&mut self.textures, json!({"source": source, "sampler": sampler})))),
+            ("index", json!(self.add_texture(&stated, sampler(texture), &file))),
             ("texCoord", json!(texture.uses_second_uvs.then_some(1))),
-            ("extensions", self.extend([("KHR_texture_transform", layout)])),
+            ("extensions", those_set([("KHR_texture_transform", layout)])),
         ];
         object(entries.into_iter().chain(factor))
     }
 
-    /// An `extensions` object of those that are set, which the file then declares.
-    fn extend<const N: usize>(&mut self, extensions: [(&'static str, Option<Value>); N]) -> Value {
-        let used = extensions.into_iter().filter_map(|(name, value)| Some((name, value?)));
-        Value::from_iter(used.inspect(|&(name, _)| _ = index_in(&mut self.extensions, name)))
+    fn add_texture(&mut self, stated: &StatedTexture, sampler: Map<String, Value>, file: &Encoded) -> usize {
+        let (mut own, source) = (Value::Object(stated.texture.clone()), self.add_image(file, &stated.image));
+        match file.extension {
+            Some(extension) => own["extensions"] = json!({extension: {"source": source}}),
+            None => own["source"] = json!(source),
+        }
+        if !sampler.is_empty() {
+            own["sampler"] = json!(index_in(&mut self.samplers, sampler.into()));
+        }
+        index_in(&mut self.textures, own)
     }
+
+    fn add_image(&mut self, file: &Encoded, entries: &Map<String, Value>) -> usize {
+        self.images.iter().position(|(known, _)| known == file).unwrap_or_else(|| {
+            self.images.push((file.clone(), entries.clone()));
+            self.images.len() - 1
+        })
+    }
+}
+
+/// As its file stated it, as far as that still is what the texture does.
+fn sampler(texture: &Texture) -> Map<String, Value> {
+    let smooth = || Map::from_iter([("magFilter".into(), json!(9729)), ("minFilter".into(), json!(9987))]);
+    let mut sampler = texture.stated.as_ref().map_or_else(smooth, |stated| stated.sampler.clone());
+    if sampler.get("magFilter").is_some_and(|filter| filter == NEAREST) != texture.pixelated {
+        sampler.insert("magFilter".into(), json!(if texture.pixelated { NEAREST } else { 9729 }));
+    }
+    for (key, wrap) in ["wrapS", "wrapT"].into_iter().zip(texture.wrap) {
+        let code = match wrap {
+            Wrap::Repeat => REPEAT,
+            Wrap::Mirror => 33648,
+            Wrap::Clamp => 33071,
+        };
+        if sampler.get(key).and_then(Value::as_u64).unwrap_or(REPEAT) != code {
+            sampler.insert(key.into(), json!(code));
+        }
+    }
+    sampler
+}
+
+fn those_set<const N: usize>(extensions: [(&'static str, Option<Value>); N]) -> Value {
+    Value::from_iter(extensions.into_iter().filter_map(|(name, value)| Some((name, value?))))
 }
 
 /// The extension has no shear, and its angle runs the other way.
@@ -113,7 +189,7 @@ fn layout(Affine2 { matrix2, translation }: Affine2) -> Value {
     ])
 }
 
-fn png(image: &Image) -> image::ImageResult<Vec<u8>> {
+fn png(image: &Image) -> image::ImageResult<Encoded> {
     let (mut bytes, pixels) = (Vec::new(), image.rgba.as_chunks::<4>().0);
     let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Default, FilterType::Adaptive);
     if pixels.iter().all(|pixel| pixel[3] == u8::MAX) {
@@ -122,5 +198,5 @@ fn png(image: &Image) -> image::ImageResult<Vec<u8>> {
     } else {
         encoder.write_image(&image.rgba, image.width, image.height, ExtendedColorType::Rgba8)?;
     }
-    Ok(bytes)
+    Ok(Encoded { mime_type: "image/png", extension: None, bytes: bytes.into() })
 }

@@ -1,11 +1,15 @@
 //! A mesh as primitives that share one set of vertices, in the mesh's own order.
 
+use std::collections::BTreeMap;
+
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Map, Value, json};
 
 use super::buffer::{Buffer, Data, Usage};
 use super::json::object;
-use crate::model::{Influence, Material, Mesh, MorphDelta, MorphTarget};
+use super::kept::{with_kept, with_plain};
+use super::material::Looks;
+use crate::model::{Influence, Link, Material, Mesh, MorphDelta, MorphTarget};
 
 /// How a part carries its mesh.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -23,6 +27,7 @@ pub(super) fn has_faces(mesh: &Mesh) -> bool {
 pub(super) fn write(
     mesh: &Mesh,
     materials: &[Material],
+    looks: &Looks,
     carried: Carried,
     compact: bool,
     buffer: &mut Buffer,
@@ -44,19 +49,25 @@ pub(super) fn write(
         }
         // An index may not be the greatest of its type, and many GPUs have none of one byte.
         let indices = buffer.accessor(Usage::Indices, Data::integers(1, corners, mesh.positions.len().max(0x100)));
-        object([
+        let own = object([
             ("attributes", attributes.into()),
             ("indices", json!(indices)),
-            ("material", json!(surface.material.map(|material| material.0))),
+            ("material", json!(surface.material.and_then(|id| looks.material_index(id)))),
             ("targets", targets.into()),
-        ])
+        ]);
+        with_kept(
+            own,
+            &surface.kept,
+            |link| if let Link::Material(id) = link { looks.material_index(*id) } else { None },
+        )
     });
     let names = mesh.morphs.iter().map(|morph| morph.name.as_str()).collect();
-    object([
+    let own = object([
         ("name", json!(mesh.name)),
         ("primitives", primitives.collect()),
         ("extras", object([("targetNames", names)])),
-    ])
+    ]);
+    with_plain(own, &mesh.kept)
 }
 
 fn attributes(
@@ -83,8 +94,8 @@ fn attributes(
         }
     }
     // A primitive must have each set that its material asks for, and the first if it has the second.
-    let used = mesh.surfaces.iter().filter_map(|surface| surface.material).flat_map(|it| materials[it.0].textures());
-    let asked = used.map(|texture| 1 + usize::from(texture.uses_second_uvs)).max().unwrap_or(0);
+    let used = mesh.surfaces.iter().filter_map(|surface| surface.material);
+    let asked = used.map(|id| uv_sets(&materials[id.0])).max().unwrap_or(0);
     let given = if mesh.second_uvs.is_empty() { usize::from(!mesh.uvs.is_empty()) } else { 2 };
     for (set, uvs) in [&mesh.uvs, &mesh.second_uvs].into_iter().enumerate().take(asked.max(given)) {
         let sound = |uv: &Vec2| if uv.is_finite() { uv.to_array() } else { [0.0; 2] };
@@ -103,6 +114,11 @@ fn attributes(
         }
     }
     attributes
+}
+
+fn uv_sets(material: &Material) -> usize {
+    let kept = material.kept.links.iter().map(|(_, link)| if let Link::Texture(.., sets) = link { *sets } else { 0 });
+    material.textures().map(|texture| 1 + usize::from(texture.uses_second_uvs)).chain(kept).max().unwrap_or(0)
 }
 
 fn flat<T, const N: usize>(values: &[T], lanes: impl Fn(&T) -> [f32; N]) -> Vec<f32> {
@@ -146,9 +162,10 @@ fn influence_sets(mesh: &Mesh, spare: Option<u16>, rounded: bool) -> Vec<(Vec<u3
 
 fn target(morph: &MorphTarget, vertices: usize, lit: bool, buffer: &mut Buffer) -> Map<String, Value> {
     let mut column = |name: &str, pick: fn(&MorphDelta) -> Vec3| {
-        let mut deltas = vec![Vec3::ZERO; vertices];
-        morph.deltas.iter().for_each(|delta| deltas[delta.vertex as usize] += pick(delta));
-        (name.to_owned(), json!(buffer.deltas(&deltas)))
+        let mut deltas: BTreeMap<u32, Vec3> = BTreeMap::new();
+        morph.deltas.iter().for_each(|delta| *deltas.entry(delta.vertex).or_default() += pick(delta));
+        deltas.retain(|_, delta| *delta != Vec3::ZERO);
+        (name.to_owned(), json!(buffer.deltas(vertices, &deltas)))
     };
     let positions = column("POSITION", |delta| delta.position);
     let turns = lit && morph.deltas.iter().any(|delta| delta.normal != Vec3::ZERO);

@@ -16,15 +16,19 @@
 mod bake;
 mod buffer;
 mod clips;
+mod contents;
 mod json;
+mod kept;
 mod keys;
 mod material;
 mod mesh;
 mod scene;
 #[cfg(test)]
 mod tests;
+mod thin;
 mod tolerance;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use glam::Vec3;
@@ -32,7 +36,9 @@ use serde_json::json;
 
 pub use bake::bake;
 use buffer::Buffer;
-use json::{numbers, object, own_extras};
+pub(crate) use contents::Contents;
+use json::{numbers, object, own_extras, says_something};
+use kept::{extensions_in, with_kept, with_plain};
 
 use crate::model::{Model, Skinning};
 
@@ -73,26 +79,49 @@ impl std::error::Error for Error {}
 
 /// The bytes of a .glb file that poses as the model does. Fails only if the model is beyond the format's limits.
 pub fn glb(model: &Model, options: &Options) -> Result<Vec<u8>, Error> {
-    let wants = |share: Only| options.only.is_none_or(|only| only == share);
-    let (mut buffer, mut scene) = (Buffer::default(), scene::Scene::new(model));
-    let mut looks = material::Looks::default();
-    if wants(Only::Mesh) {
-        looks = material::Looks::new(model, &mut buffer)?;
-        scene.place_parts(&mut buffer, options.compact)?;
-    } else if wants(Only::Clips) {
-        scene.place_stand_ins(&mut buffer);
+    write(model, &Contents::whole(model, *options))
+}
+
+pub(crate) fn write(model: &Model, contents: &Contents) -> Result<Vec<u8>, Error> {
+    let (mut buffer, mut scene) = (Buffer::default(), scene::Scene::new(model, contents));
+    let mut looks = material::Looks::new(model, contents.materials(model))?;
+    if contents.has(Only::Mesh) {
+        scene.place_parts(&looks, &mut buffer)?;
+    } else if contents.has(Only::Clips) {
+        scene.place_stand_ins(&looks, &mut buffer);
     }
     let animations =
-        if wants(Only::Clips) { clips::write(model, options, &mut scene, &mut buffer) } else { Vec::new() };
+        if contents.has(Only::Clips) { clips::write(model, contents, &mut scene, &mut buffer) } else { Vec::new() };
     let extras = own_extras([
         ("skinning", json!((model.skinning == Skinning::DualQuaternion).then_some("dq"))),
         ("front", json!((model.front != Vec3::Z).then(|| numbers(&model.front.to_array())))),
     ]);
     let asset = json!({"version": "2.0", "generator": concat!("rigscope ", env!("CARGO_PKG_VERSION"))});
-    let own = [("asset", asset), ("animations", animations.into()), ("extras", extras)];
-    let lists = own.into_iter().chain(scene.finish(&mut buffer)).chain(looks.finish());
+    let own = object([
+        ("asset", scene.with_kept(asset, &model.kept.asset)),
+        ("animations", animations.into()),
+        ("extras", extras),
+    ]);
+    let mut root = match contents.has(Only::Mesh) {
+        true => with_kept(own, &model.kept.root, |link| scene.index_of(link).or_else(|| looks.index_of(link))),
+        false => with_plain(own, &model.kept.root),
+    };
+    looks.complete_vrm_list(&mut root);
+
+    let (required, lists) =
+        (looks.required_extensions(), [scene.finish(&mut buffer).to_vec(), looks.finish(&mut buffer).to_vec()]);
     let (tables, binary) = buffer.finish();
-    container(object(lists.chain(tables)).to_string().into_bytes(), binary)
+    for (key, list) in lists.into_iter().flatten().chain(tables).filter(|(_, list)| says_something(list)) {
+        root[key] = list;
+    }
+    let mut used = BTreeSet::new();
+    extensions_in(&root, &mut used);
+    for (key, names) in [("extensionsUsed", json!(used)), ("extensionsRequired", json!(required))] {
+        if says_something(&names) {
+            root[key] = names;
+        }
+    }
+    container(root.to_string().into_bytes(), binary)
 }
 
 fn container(mut text: Vec<u8>, binary: Vec<u8>) -> Result<Vec<u8>, Error> {

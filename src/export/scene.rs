@@ -8,12 +8,14 @@ use std::collections::{HashMap, HashSet};
 use glam::{Affine3A, Mat4, Vec3};
 use serde_json::{Value, json};
 
-use super::Error;
 use super::buffer::{Buffer, Data, Usage};
 use super::json::{numbers, numbers_unless, object, own_extras};
+use super::kept::{with_kept, with_plain};
+use super::material::Looks;
 use super::mesh::{self, Carried};
+use super::{Contents, Error, Only};
 use crate::model::{
-    Channel, Mesh, Model, MorphTarget, Node, NodeId, PartId, Skin, Surface, Transform, escape_controls,
+    Channel, Kept, Link, Mesh, Model, MorphTarget, Node, NodeId, PartId, Skin, Surface, Transform, escape_controls,
 };
 
 /// A part on a node.
@@ -25,6 +27,7 @@ struct Placed {
 
 pub(super) struct Scene<'a> {
     model: &'a Model,
+    contents: &'a Contents,
     nodes: Vec<Node>,
     skins: Vec<Skin>,
     meshes: Vec<Value>,
@@ -34,9 +37,30 @@ pub(super) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(model: &'a Model) -> Self {
+    pub fn new(model: &'a Model, contents: &'a Contents) -> Self {
         let (nodes, skins, carriers) = (model.nodes.clone(), model.skins.clone(), vec![None; model.parts.len()]);
-        Self { model, nodes, skins, meshes: Vec::new(), placed: HashMap::new(), carriers }
+        Self { model, contents, nodes, skins, meshes: Vec::new(), placed: HashMap::new(), carriers }
+    }
+
+    /// Of a node or a mesh, if it is written.
+    pub fn index_of(&self, link: &Link) -> Option<usize> {
+        match link {
+            Link::Node(node) => Some(node.0),
+            Link::Carrier(node) => self.placed.contains_key(node).then_some(node.0),
+            Link::Mesh(mesh) => {
+                self.placed.values().filter(|it| self.model.parts[it.part.0].mesh == *mesh).map(|it| it.mesh).min()
+            }
+            Link::Material(_) | Link::Texture(..) | Link::Image(_) => None,
+        }
+    }
+
+    /// Cameras and extensions go only with the mesh.
+    pub fn with_kept(&self, own: Value, kept: &Kept) -> Value {
+        if self.contents.has(Only::Mesh) {
+            with_kept(own, kept, |link| self.index_of(link))
+        } else {
+            with_plain(own, kept)
+        }
     }
 
     fn add_node(&mut self, name: String, parent: Option<NodeId>) -> NodeId {
@@ -61,9 +85,9 @@ impl<'a> Scene<'a> {
         self.placed.insert(node, placed);
     }
 
-    pub fn place_parts(&mut self, buffer: &mut Buffer, compact: bool) -> Result<(), Error> {
-        let (model, mut written) = (self.model, HashMap::new());
-        for id in model.part_ids().filter(|&id| mesh::has_faces(model.mesh_of(id))) {
+    pub fn place_parts(&mut self, looks: &Looks, buffer: &mut Buffer) -> Result<(), Error> {
+        let (model, contents, mut written) = (self.model, self.contents, HashMap::new());
+        for id in contents.part_ids().filter(|&id| mesh::has_faces(model.mesh_of(id))) {
             let (part, mesh) = (&model.parts[id.0], model.mesh_of(id));
             let (mut skin, mut carried) = (None, Carried::Rigidly);
             let weighted = |vertex: usize| !mesh.influences.of(vertex).is_empty();
@@ -85,7 +109,7 @@ impl<'a> Scene<'a> {
                 }
             }
             let mesh = *written.entry((part.mesh, carried)).or_insert_with(|| {
-                self.meshes.push(mesh::write(mesh, &model.materials, carried, compact, buffer));
+                self.meshes.push(mesh::write(mesh, &model.materials, looks, carried, contents.options.compact, buffer));
                 self.meshes.len() - 1
             });
             self.place(Placed { part: id, mesh, skin });
@@ -94,21 +118,22 @@ impl<'a> Scene<'a> {
     }
 
     /// Gives the clips' morph channels something to aim at.
-    pub fn place_stand_ins(&mut self, buffer: &mut Buffer) {
+    pub fn place_stand_ins(&mut self, looks: &Looks, buffer: &mut Buffer) {
         let model = self.model;
         let channels = model.clips.iter().flat_map(|clip| &clip.channels);
         let keyed: HashSet<PartId> =
             channels.filter_map(|it| if let Channel::Morph(morph, _) = it { Some(morph.part) } else { None }).collect();
         // Parts of one name are told apart by their places in the list, so then all are needed.
         let namesakes = model.parts.iter().map(|part| &part.name).collect::<HashSet<_>>().len() < model.parts.len();
-        for part in model.part_ids().filter(|part| keyed.contains(part) || (namesakes && !keyed.is_empty())) {
+        let contents = self.contents;
+        for part in contents.part_ids().filter(|part| keyed.contains(part) || (namesakes && !keyed.is_empty())) {
             let real = model.mesh_of(part);
             let stand_in = Mesh {
                 surfaces: vec![Surface::new(0..3, None)],
                 morphs: real.morphs.iter().map(|morph| MorphTarget::new(&morph.name, Vec::new())).collect(),
                 ..Mesh::new(&real.name, vec![Vec3::ZERO; 3], vec![0, 1, 2])
             };
-            self.meshes.push(mesh::write(&stand_in, &[], Carried::Rigidly, false, buffer));
+            self.meshes.push(mesh::write(&stand_in, &[], looks, Carried::Rigidly, false, buffer));
             self.place(Placed { part, mesh: self.meshes.len() - 1, skin: None });
         }
     }
@@ -136,14 +161,14 @@ impl<'a> Scene<'a> {
     pub fn finish(mut self, buffer: &mut Buffer) -> [(&'static str, Value); 5] {
         self.mend_skins();
         let (mut skins, mut skin_indices) = (Vec::new(), Vec::new());
-        for Skin { joints, joint_from_mesh } in &self.skins {
+        for Skin { joints, joint_from_mesh, kept } in &self.skins {
             skin_indices.push(skins.len());
             if !joints.is_empty() {
                 let matrices: Vec<f32> =
                     joint_from_mesh.iter().flat_map(|&it| Mat4::from(it).to_cols_array()).collect();
                 let matrices = buffer.accessor(Usage::InverseBinds, Data::floats(16, &matrices));
                 let joints: Vec<usize> = joints.iter().map(|joint| joint.0).collect();
-                skins.push(json!({"joints": joints, "inverseBindMatrices": matrices}));
+                skins.push(with_plain(json!({"joints": joints, "inverseBindMatrices": matrices}), kept));
             }
         }
         let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); self.nodes.len()]);
@@ -161,7 +186,7 @@ impl<'a> Scene<'a> {
                 ("partName", json!(part.map(|part| &part.name).filter(|&name| *name != node.name))),
                 ("partOrder", json!(placed.filter(|_| !in_order).map(|placed| placed.part.0))),
             ]);
-            object([
+            let own = object([
                 ("name", json!(node.name)),
                 ("children", children.into()),
                 ("translation", numbers_unless(node.rest.translation.into(), [0.0; 3])),
@@ -174,12 +199,13 @@ impl<'a> Scene<'a> {
                 ("skin", json!(placed.and_then(|placed| placed.skin).map(|skin| skin_indices[skin]))),
                 ("weights", json!(weights.map(|weights| numbers(weights)))),
                 ("extras", extras),
-            ])
+            ]);
+            self.with_kept(own, &node.kept)
         });
         [
             ("nodes", nodes.collect()),
             ("scene", json!(0)),
-            ("scenes", json!([object([("nodes", roots.into())])])),
+            ("scenes", json!([self.with_kept(object([("nodes", roots.into())]), &self.model.kept.scene)])),
             ("skins", skins.into()),
             ("meshes", self.meshes.into()),
         ]

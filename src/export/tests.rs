@@ -153,3 +153,47 @@ fn materials_keep_their_values_and_pixels() {
     assert_eq!(material["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"], 4.0);
     assert!(json["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_1"].is_number());
 }
+
+#[test]
+fn clips_in_files_of_their_own_key_the_same_channels_and_read_back_without_the_padding() {
+    let model = Builder { clips: awkward_clips(), ..awkward() }.build().unwrap();
+    let targets = |clip: usize| {
+        let options = Options { only: Some(Only::Clips), compact: true };
+        let bytes = write(
+            &model,
+            &Contents { clips: vec![ClipId(clip)], pads_clips: true, ..Contents::whole(&model, options) },
+        )
+        .unwrap();
+        let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
+        let json: Value = serde_json::from_slice(&bytes[20..20 + length]).unwrap();
+        let channels = json["animations"][0]["channels"].as_array().unwrap().iter();
+        let back = from_bytes(&bytes).unwrap().clips.remove(0);
+        assert_eq!(back.duration_s, model.clips[clip].duration_s);
+        (
+            BTreeSet::from_iter(channels.map(|it| it["target"].to_string())),
+            back.channels.iter().filter(|it| it.node().is_some()).count(),
+        )
+    };
+    let (all, own): (Vec<_>, Vec<_>) = (1..4).map(targets).unzip();
+    assert!(all.iter().all(|it| *it == all[0] && it.len() == 5), "{all:?}");
+    assert_eq!(own, [4, 0, 0]);
+}
+
+#[test]
+fn a_tolerance_bounds_the_error_of_every_vertex_and_a_looser_one_keeps_fewer_keys() {
+    use crate::anim::humanoid::figure::{Figure, PLAIN, walk};
+    let model = Figure { girth: 0.08, axes: 5, ..PLAIN }.model(&[&|bones, time_s| walk(bones, time_s / 4.0)], 4.0);
+    let size = Bounds::from_iter(crate::fixtures::vertices_at(&model, 0, None)).diagonal();
+    let keys = [0.0, 0.0005, 0.005].map(|share| {
+        let contents =
+            Contents { tolerance: Some(share), ..Contents::whole(&model, Options { only: None, compact: true }) };
+        let back = from_bytes(&write(&model, &contents).unwrap()).unwrap();
+        for time_s in (0..200).map(|step| step as f32 * 0.0199) {
+            let errors =
+                vertices(&back, 0, time_s).into_iter().zip(vertices(&model, 0, time_s)).map(|(a, b)| a.distance(b));
+            assert!(errors.fold(0.0, f32::max) <= (share + 1e-4) * size, "{share} at {time_s}");
+        }
+        back.clips[0].channels.iter().map(|it| it.times().len()).sum::<usize>()
+    });
+    assert!(keys[0] > keys[1] && keys[1] > 2 * keys[2], "{keys:?}");
+}

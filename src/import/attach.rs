@@ -23,6 +23,7 @@ impl Builder {
         for (index, node) in source.nodes.iter().enumerate().filter(|it| needed[it.0] && matches[it.0].is_none()) {
             let parent = node.parent.and_then(|parent| placed[parent.0]);
             placed[index] = Some(self.add_node(&node.name, parent, fit.reframes[index].transform(node.rest)));
+            self.nodes.last_mut().into_iter().for_each(|added| added.kept = node.kept.alone());
         }
         let place = |node: NodeId| placed[node.0].expect("every node that a part needs was placed");
 
@@ -47,6 +48,7 @@ impl Builder {
         for mut mesh in source.meshes.iter().cloned() {
             let used = mesh.surfaces.iter_mut().filter_map(|surface| surface.material.as_mut());
             used.for_each(|material| material.0 += self.materials.len());
+            mesh.surfaces.iter_mut().for_each(|surface| surface.kept = surface.kept.alone());
             self.meshes.push(mesh);
         }
         for mut material in source.materials.iter().cloned() {
@@ -54,6 +56,9 @@ impl Builder {
             self.materials.push(material);
         }
         self.images.extend_from_slice(&source.images);
+        self.kept.dropped.extend(source.kept.dropped.iter().cloned());
+        let extensions = source.kept.root.json.get("extensions").and_then(|it| it.as_object()).into_iter().flatten();
+        self.kept.dropped.extend(extensions.map(|(name, _)| format!("the extension {name} of an attached file")));
         for mut finding in source.findings.iter().cloned() {
             let place = &mut finding.place;
             place.part.iter_mut().for_each(|part| part.0 += self.parts.len() - source.parts.len());

@@ -8,9 +8,11 @@ use glam::Vec3;
 use super::error::{Error, item, place};
 use super::{frame_rate, repair};
 use crate::import::limits::{self, CORNERS, DEPTH, JOINTS, KEYS, NODES, PARTS, SLOTS};
+#[cfg(feature = "app")]
+use crate::model::ClipId;
 use crate::model::{
-    Channel, Choices, Clip, Finding, Image, Material, Mesh, MeshId, Model, Node, NodeId, Part, Pose, Skin, SkinId,
-    Skinning, Transform, bind_pose, placing_order,
+    Channel, Choices, Clip, Finding, Image, KeptFile, Material, Mesh, MeshId, Model, Node, NodeId, Part, Pose, Skin,
+    SkinId, Skinning, Transform, bind_pose, placing_order,
 };
 
 /// A model under construction, by an importer or by hand. Ids are indices into its lists.
@@ -37,16 +39,43 @@ pub struct Builder {
     pub skinning: Skinning,
     pub(crate) findings: Vec<Finding>,
     pub(crate) choices: Choices,
+    pub(crate) kept: KeptFile,
     /// The way the character faces, if not +Z.
     pub(crate) front: Option<Vec3>,
 }
 
 impl From<Model> for Builder {
     fn from(model: Model) -> Self {
-        let Model { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning, choices, .. } =
-            model;
+        let Model {
+            nodes,
+            skins,
+            meshes,
+            parts,
+            materials,
+            images,
+            clips,
+            findings,
+            front,
+            skinning,
+            choices,
+            kept,
+            ..
+        } = model;
         let meshes = Arc::unwrap_or_clone(meshes);
-        Self { nodes, skins, meshes, parts, materials, images, clips, findings, skinning, choices, front: Some(front) }
+        Self {
+            nodes,
+            skins,
+            meshes,
+            parts,
+            materials,
+            images,
+            clips,
+            findings,
+            skinning,
+            choices,
+            kept,
+            front: Some(front),
+        }
     }
 }
 
@@ -84,7 +113,8 @@ impl Builder {
         tidy_findings(&mut self.findings);
 
         let bind = bind_pose(&self.nodes, &self.skins, &self.parts);
-        let Self { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning, choices } = self;
+        let Self { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning, choices, kept } =
+            self;
         let front = front.unwrap_or(Vec3::Z);
         Ok(Model {
             rest: Pose::of_nodes(&nodes, &parts),
@@ -102,6 +132,7 @@ impl Builder {
             front,
             skinning,
             choices,
+            kept,
             bind,
             morph_starts,
             skin_starts,
@@ -145,7 +176,7 @@ impl Builder {
             &self.images,
             "image",
             |_| "",
-            |Image { width, height, rgba }| {
+            |Image { width, height, rgba, .. }| {
                 let fits = !rgba.is_empty() && 4 * u128::from(*width) * u128::from(*height) == rgba.len() as u128;
                 ensure(fits, || format!("{} bytes are not {width} by {height} RGBA pixels", rgba.len()))
             },
@@ -201,7 +232,7 @@ impl Builder {
         )
     }
 
-    /// An edit since an earlier build may have taken away what a finding points at.
+    /// An edit since an earlier build may have taken away what a finding or an extension points at.
     fn forget_lost_places(&mut self) {
         for place in self.findings.iter_mut().map(|finding| &mut finding.place) {
             place.node.take_if(|node| node.0 >= self.nodes.len());
@@ -210,6 +241,12 @@ impl Builder {
             let vertices = place.part.map_or(0, |part| self.meshes[self.parts[part.0].mesh.0].positions.len());
             place.vertex.take_if(|vertex| *vertex >= vertices);
             place.time_s = place.clip.and(place.time_s);
+        }
+        let count = self.nodes.len();
+        for kept in self.nodes.iter_mut().map(|node| &mut node.kept).chain([&mut self.kept.root]) {
+            if kept.nodes_mut().any(|node| node.0 >= count) {
+                *kept = kept.alone();
+            }
         }
     }
 
@@ -239,12 +276,12 @@ impl Builder {
     }
 
     pub(super) fn node_references(&mut self) -> impl Iterator<Item = &mut NodeId> {
-        let parents = self.nodes.iter_mut().filter_map(|node| node.parent.as_mut());
+        let of_nodes = self.nodes.iter_mut().flat_map(|node| node.parent.iter_mut().chain(node.kept.nodes_mut()));
         let joints = self.skins.iter_mut().flat_map(|skin| &mut skin.joints);
         let carriers = self.parts.iter_mut().map(|part| &mut part.node);
         let keyed = self.clips.iter_mut().flat_map(|clip| &mut clip.channels).filter_map(Channel::node_mut);
         let blamed = self.findings.iter_mut().filter_map(|finding| finding.place.node.as_mut());
-        parents.chain(joints).chain(carriers).chain(keyed).chain(blamed)
+        of_nodes.chain(joints).chain(carriers).chain(keyed).chain(blamed).chain(self.kept.root.nodes_mut())
     }
 }
 
@@ -257,13 +294,32 @@ pub(crate) fn with_more_clips(model: &Model, mut clips: Vec<Clip>, findings: Vec
     let mut model = model.clone();
     model.findings.extend(findings);
     for mut clip in clips {
-        repair::repair_keys(crate::model::ClipId(model.clips.len()), &mut clip, &mut model.findings);
+        repair::repair_keys(ClipId(model.clips.len()), &mut clip, &mut model.findings);
         model.clips.push(clip);
         model.packed.push(Arc::default());
     }
     check_key_count(&model.clips)?;
     tidy_findings(&mut model.findings);
     Ok(model)
+}
+
+/// `model` with these clips in place of its own. They must be sound and have names of their own. Each comes with the clip
+/// of `model` that has the same keys, if any, whose packed form it shares.
+#[cfg(feature = "app")]
+pub(crate) fn with_other_clips(model: &Model, clips: Vec<(Clip, Option<ClipId>)>) -> Result<Model, Error> {
+    let packed =
+        clips.iter().map(|(_, same)| same.map_or_else(Arc::default, |it| model.packed[it.0].clone())).collect();
+    let clips: Vec<Clip> = clips.into_iter().map(|(clip, _)| clip).collect();
+    check_key_count(&clips)?;
+    Ok(Model { clips, packed, ..model.clone() })
+}
+
+/// Makes a clip's keys fit to be in a model. Returns whether that took no more than normalising its rotations.
+#[cfg(feature = "app")]
+pub(crate) fn tidy_keys(clip: &mut Clip) -> bool {
+    let (mut findings, lasts) = (Vec::new(), clip.duration_s.is_finite());
+    repair::repair_keys(ClipId(0), clip, &mut findings);
+    lasts && findings.is_empty()
 }
 
 fn check_channels(clips: &[Clip], nodes: &[Node], parts: &[Part], meshes: &[Mesh]) -> Result<(), Error> {

@@ -34,7 +34,7 @@ use std::path::Path;
 
 pub use builder::Builder;
 #[cfg(feature = "app")]
-pub(crate) use builder::with_more_clips;
+pub(crate) use builder::{tidy_keys, with_more_clips, with_other_clips};
 use detect::Format;
 pub use error::Error;
 #[cfg(feature = "app")]

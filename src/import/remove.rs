@@ -60,6 +60,9 @@ impl Builder {
             (child.parent, child.rest) = (gone.parent, lifted(child.rest).transform(child.rest));
         }
         self.findings.iter_mut().for_each(|finding| _ = finding.place.node.take_if(|blamed| *blamed == node));
+        let kept = self.nodes.iter_mut().map(|it| &mut it.kept).chain([&mut self.kept.root]);
+        let heir = heirs.first().map_or(NodeId(usize::MAX), |(heir, _)| *heir);
+        kept.flat_map(|kept| kept.nodes_mut()).filter(|it| **it == node).for_each(|it| *it = heir);
         self.nodes.remove(node.0);
         self.node_references().filter(|it| **it > node).for_each(|it| it.0 -= 1);
         Ok(())

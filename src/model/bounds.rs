@@ -23,6 +23,12 @@ impl Bounds {
         }
     }
 
+    /// None when empty.
+    pub fn corners(self) -> impl Iterator<Item = Vec3> {
+        let corner = move |i: u32| Vec3::select(glam::BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), self.max, self.min);
+        (0..if self.is_empty() { 0 } else { 8 }).map(corner)
+    }
+
     /// 0 when empty.
     pub fn diagonal(&self) -> f32 {
         if self.is_empty() { 0.0 } else { self.max.as_dvec3().distance(self.min.as_dvec3()) as f32 }
@@ -46,11 +52,5 @@ impl Bounds {
     /// The origin when empty.
     pub fn center(&self) -> Vec3 {
         if self.is_empty() { Vec3::ZERO } else { self.min * 0.5 + self.max * 0.5 }
-    }
-
-    /// None when empty.
-    pub fn corners(self) -> impl Iterator<Item = Vec3> {
-        let corner = move |i: u32| Vec3::select(glam::BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), self.max, self.min);
-        (0..if self.is_empty() { 0 } else { 8 }).map(corner)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use super::{Model, MorphId, NodeId, Pose, Track};
+use super::{Kept, Model, MorphId, NodeId, Pose, Track};
 
 /// A track and the property that it drives.
 #[derive(Clone, Debug)]
@@ -92,6 +92,7 @@ pub struct Clip {
     pub markers: Vec<(String, f64)>,
     /// Whether its name stays when it is added to a model, even if that is one that exporters make up.
     pub(crate) keeps_name: bool,
+    pub(crate) kept: Kept,
 }
 
 impl Clip {
@@ -99,8 +100,8 @@ impl Clip {
     pub fn new(name: impl Into<String>, channels: Vec<Channel>) -> Self {
         let times = channels.iter().flat_map(Channel::times).copied();
         let duration_s = times.filter(|time| time.is_finite()).fold(0.0, f32::max);
-        let (name, meaning, markers) = (name.into(), String::new(), Vec::new());
-        Self { name, meaning, duration_s, stop_s: None, frame_rate: 0.0, channels, markers, keeps_name: false }
+        let (name, (meaning, markers, kept)) = (name.into(), Default::default());
+        Self { name, meaning, duration_s, stop_s: None, frame_rate: 0.0, channels, markers, keeps_name: false, kept }
     }
 
     /// The same name, length and markers, with other channels.
@@ -109,9 +110,18 @@ impl Clip {
             name: self.name.clone(),
             meaning: self.meaning.clone(),
             markers: self.markers.clone(),
+            kept: self.kept.clone(),
             channels,
             ..*self
         }
+    }
+
+    /// With these channels in place of any that drive the same properties.
+    #[cfg(feature = "app")]
+    pub(crate) fn overlaid(&self, model: &Model, channels: Vec<Channel>) -> Self {
+        let taken: std::collections::HashSet<usize> = channels.iter().map(|it| model.property(it)).collect();
+        let others = self.channels.iter().filter(|it| !taken.contains(&model.property(it)));
+        self.with_channels(others.cloned().chain(channels).collect())
     }
 
     /// The part from `from_s` to `to_s` as a clip of its own, which plays exactly as that part does.

@@ -39,6 +39,8 @@ pub struct Finding {
     pub place: Place,
     /// How many vertices, joints, keys or other things have the fault; at least 1.
     pub count: usize,
+    /// Where else the fault is, for a note that stands for several.
+    pub(crate) others: Vec<Place>,
 }
 
 /// Where in a model a fault is, as far as that applies.
@@ -59,7 +61,8 @@ pub struct Place {
 
 impl Finding {
     pub(crate) fn new(code: &'static str, severity: Severity, message: impl AsRef<str>) -> Self {
-        Self { code, severity, message: escape_controls(message.as_ref()), place: Place::default(), count: 1 }
+        let message = escape_controls(message.as_ref());
+        Self { code, severity, message, place: Place::default(), count: 1, others: Vec::new() }
     }
 
     pub(crate) fn at(self, place: Place) -> Self {

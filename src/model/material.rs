@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec3, Vec4};
 
-use super::ImageId;
+use super::{Encoded, ImageId, Kept, StatedTexture};
 
 /// The look of a surface.
 #[derive(Clone, Debug)]
@@ -40,6 +40,7 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether the base colour is shown as it is, with no lighting.
     pub unlit: bool,
+    pub(crate) kept: Kept,
 }
 
 impl Default for Material {
@@ -60,6 +61,7 @@ impl Default for Material {
             alpha: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
+            kept: Kept::default(),
         }
     }
 }
@@ -116,6 +118,8 @@ pub struct Texture {
     pub image_from_uv: Affine2,
     /// Whether it is laid by [`super::Mesh::second_uvs`].
     pub uses_second_uvs: bool,
+    /// Only if it comes from glTF.
+    pub(crate) stated: Option<Arc<StatedTexture>>,
 }
 
 impl Texture {
@@ -127,6 +131,7 @@ impl Texture {
             pixelated: false,
             image_from_uv: Affine2::IDENTITY,
             uses_second_uvs: false,
+            stated: None,
         }
     }
 }
@@ -153,12 +158,31 @@ pub struct Image {
     pub height: u32,
     /// Rows from the top, four bytes a pixel, not premultiplied.
     pub rgba: Arc<[u8]>,
+    /// The file that it was decoded from, and a checksum of the pixels as they were then.
+    file: Option<(Encoded, u32)>,
 }
 
 impl Image {
     /// `rgba` must hold `4 * width * height` bytes by the time the model is built.
     pub fn new(width: u32, height: u32, rgba: impl Into<Arc<[u8]>>) -> Self {
-        Self { width, height, rgba: rgba.into() }
+        Self { width, height, rgba: rgba.into(), file: None }
+    }
+
+    /// Remembers the file that these pixels were decoded from.
+    pub(crate) fn decoded_from(self, bytes: &[u8]) -> Self {
+        Self { file: Encoded::new(bytes).map(|file| (file, self.checksum())), ..self }
+    }
+
+    /// That file, unless the pixels have been changed since.
+    pub(crate) fn file(&self) -> Option<&Encoded> {
+        self.file.as_ref().filter(|(_, checksum)| *checksum == self.checksum()).map(|(file, _)| file)
+    }
+
+    fn checksum(&self) -> u32 {
+        let mut sum = flate2::Crc::new();
+        sum.update(&self.width.to_le_bytes());
+        sum.update(&self.rgba);
+        sum.sum()
     }
 }
 

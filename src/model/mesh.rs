@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::MaterialId;
+use super::{Kept, MaterialId};
 
 /// Indexed triangles, counter-clockwise from the front. Each list of attributes is empty or has one entry a vertex.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +32,7 @@ pub struct Mesh {
     pub surfaces: Vec<Surface>,
     /// Applied before skinning.
     pub morphs: Vec<MorphTarget>,
+    pub(crate) kept: Kept,
 }
 
 impl Mesh {
@@ -49,12 +50,13 @@ pub struct Surface {
     pub indices: Range<usize>,
     /// `None` is a plain light grey.
     pub material: Option<MaterialId>,
+    pub(crate) kept: Kept,
 }
 
 impl Surface {
     /// The triangles in a range of [`Mesh::indices`].
     pub fn new(indices: Range<usize>, material: Option<MaterialId>) -> Self {
-        Self { indices, material }
+        Self { indices, material, kept: Kept::default() }
     }
 }
 

@@ -14,6 +14,7 @@ mod clip;
 mod dual;
 mod finding;
 mod fit;
+mod kept;
 mod material;
 mod mesh;
 mod node_set;
@@ -40,6 +41,7 @@ pub(crate) use finding::steers_terminal;
 pub use finding::{Finding, Place, Severity};
 pub(crate) use finding::{counted, escape_controls};
 pub(crate) use fit::Fit;
+pub(crate) use kept::{Encoded, Kept, KeptFile, Link, StatedTexture};
 pub use material::{AlphaMode, Image, Material, Texture, Wrap};
 pub use mesh::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Surface};
 pub(crate) use node_set::NodeSet;
@@ -103,12 +105,21 @@ pub struct Node {
     pub(crate) human_bone: Option<Arc<str>>,
     /// Its local transform in a bind pose that the file gives apart from any skin.
     pub(crate) stated_bind: Option<Box<Transform>>,
+    pub(crate) kept: Kept,
 }
 
 impl Node {
     /// A node that rests at `rest` under `parent`.
     pub fn new(name: impl Into<String>, parent: Option<NodeId>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, helper: false, human_bone: None, stated_bind: None }
+        Self {
+            name: name.into(),
+            parent,
+            rest,
+            helper: false,
+            human_bone: None,
+            stated_bind: None,
+            kept: Kept::default(),
+        }
     }
 }
 
@@ -120,13 +131,14 @@ pub struct Skin {
     pub joints: Vec<NodeId>,
     /// The inverse bind matrix of each joint.
     pub joint_from_mesh: Vec<Affine3A>,
+    pub(crate) kept: Kept,
 }
 
 impl Skin {
     /// A skin from joints and their inverse bind matrices.
     pub fn new(joints: impl IntoIterator<Item = (NodeId, Affine3A)>) -> Self {
         let (joints, joint_from_mesh) = joints.into_iter().unzip();
-        Self { joints, joint_from_mesh }
+        Self { joints, joint_from_mesh, kept: Kept::default() }
     }
 }
 
@@ -169,6 +181,7 @@ pub struct Model {
     pub(crate) front: Vec3,
     pub(crate) skinning: Skinning,
     pub(crate) choices: Choices,
+    pub(crate) kept: KeptFile,
     /// Each node's local transform in the bind pose.
     pub(crate) bind: Vec<Transform>,
     /// Where each part's morph weights start in a pose, and then their total.
@@ -241,6 +254,20 @@ impl Model {
     /// The clip of this exact name.
     pub fn find_clip(&self, name: &str) -> Option<ClipId> {
         self.clips.iter().position(|clip| clip.name == name).map(ClipId)
+    }
+
+    /// Gives meshes other weights, which must be sound. What import found of unweighted vertices goes once there are none.
+    #[cfg(feature = "app")]
+    pub(crate) fn set_influences(&mut self, meshes: Vec<(MeshId, Influences)>) {
+        for (id, influences) in meshes {
+            if (0..influences.vertex_count()).all(|vertex| !influences.of(vertex).is_empty()) {
+                let is_in_mesh = |place: Place| place.part.is_some_and(|part| self.parts[part.0].mesh == id);
+                self.findings.retain(|it| !(it.code == "unweighted-vertex" && is_in_mesh(it.place)));
+            }
+            Arc::make_mut(&mut self.meshes)[id.0].influences = influences;
+        }
+        self.packed.fill_with(Arc::default);
+        self.leverage.take();
     }
 
     /// The parent of `node`, its parent, and so on up.

@@ -201,6 +201,26 @@ impl<T: Value> Track<T> {
         Self::from_columns(self.interpolation, times, self.values[keys].to_vec(), tangents.unwrap_or_default().to_vec())
     }
 
+    /// The same curve with each time `t` moved to `t * stretch + shift_s`. A negative `stretch` turns it round.
+    #[cfg(feature = "app")]
+    pub(crate) fn retimed(&self, stretch: f64, shift_s: f64) -> Self {
+        let mut times: Vec<f32> = self.times.iter().map(|&time| (f64::from(time) * stretch + shift_s) as f32).collect();
+        let mut values = self.values.to_vec();
+        let slowed = |slopes: &[T; 2]| slopes.map(|slope| slope * stretch.recip() as f32);
+        let mut tangents: Vec<[T; 2]> = self.tangents.iter().map(slowed).collect();
+        if stretch < 0.0 {
+            times.reverse();
+            values.reverse();
+            tangents.as_flattened_mut().reverse();
+            if self.interpolation == Interpolation::Step {
+                // A key holds until the next, so backwards it starts at what was the next.
+                times.insert(0, times[0].min(0.0));
+                times.pop();
+            }
+        }
+        Self::from_columns(self.interpolation, times.into(), values, tangents)
+    }
+
     /// Drops keys that are not finite, sorts the rest, and normalises rotations. A spline's rotations stay as they are,
     /// since their length shapes the curve.
     pub(crate) fn repair(&mut self) -> Repairs {

@@ -74,6 +74,7 @@ impl Piece {
             positions: picked(&whole.positions, vertices),
             normals: picked(&whole.normals, vertices),
             uvs: picked(&whole.uvs, vertices),
+            kept: Default::default(),
             second_uvs: picked(&whole.second_uvs, vertices),
             tangents: picked(&whole.tangents, vertices),
             colors: picked(&whole.colors, vertices),

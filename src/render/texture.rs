@@ -42,7 +42,7 @@ pub(super) fn upload(gpu: &Gpu, chain: &[Image], encoding: Encoding) -> wgpu::Te
         Encoding::Linear => wgpu::TextureFormat::Rgba8Unorm,
     };
     let texture = gpu.texture([chain[0].width, chain[0].height], format, 1, chain.len() as u32, usage);
-    for (Image { width, height, rgba }, mip_level) in chain.iter().zip(0..) {
+    for (Image { width, height, rgba, .. }, mip_level) in chain.iter().zip(0..) {
         gpu.queue.write_texture(
             wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
             rgba,

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::suggestion::Suggestion;
 use crate::anim;
 use crate::document::{
-    Built, Cache, Change, CueSpec, Document, EditError, Error, File, History, Id, Opening, Recipe, Rig, SaveError,
-    SetupFile,
+    Built, Cache, Change, CueSpec, Document, EditError, Error, File, History, Id, Keyed, Opening, Recipe, Rig,
+    SaveError, SetupFile,
 };
 use crate::import::Sources;
+use crate::model::ClipId;
 
 /// Why a build is due although the rig is the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +36,8 @@ pub(crate) struct Editor {
     reread: Reread,
     /// The marker that the last change was to, and the recipe from before this gesture first changed it.
     marker_edit: Option<(Id, Recipe)>,
+    /// The edits that have been added, and not yet built.
+    untried_edits: Vec<Id>,
 }
 
 impl Editor {
@@ -55,6 +58,7 @@ impl Editor {
             attempted,
             reread,
             marker_edit,
+            untried_edits: Vec::new(),
         };
         editor.stamp_setup();
         editor
@@ -96,6 +100,9 @@ impl Editor {
         let going_on = self.marker_edit.take().filter(|(id, _)| Some(*id) == marker && self.history.in_gesture());
         self.marker_edit = going_on.or_else(|| Some((marker?, before.clone())));
         let mut after = self.marker_edit.as_ref().map_or(&before, |(_, start)| start).clone();
+        if let Change::AddEdits(edits) = &change {
+            self.untried_edits.extend(edits.iter().map(|(id, _)| *id));
+        }
         change.apply(&mut after, &self.document.built)?;
 
         let mut suggestion = self.suggestion.clone();
@@ -114,6 +121,37 @@ impl Editor {
         (self.document, self.suggestion) = (document, suggestion);
         self.history.record(name, after);
         Ok(())
+    }
+
+    /// Takes back what the build on show refused of the edits that were just added, and tells why for each.
+    pub(super) fn retract_refused_edits(&mut self) -> Vec<String> {
+        if !self.is_built() || self.untried_edits.is_empty() {
+            return Vec::new();
+        }
+        let (untried, built, mut recipe) =
+            (std::mem::take(&mut self.untried_edits), &self.document.built, self.recipe().clone());
+        let mut reasons = Vec::new();
+        for ((id, edit), outcome) in
+            self.recipe().rig.edits.iter().zip(&built.outcomes).filter(|((id, _), _)| untried.contains(id))
+        {
+            for (clip, refusal) in
+                outcome.refusals.iter().filter(|(_, refusal)| !(outcome.has_changed && refusal.is_needless()))
+            {
+                let found = clip.as_ref().and_then(|key| ClipId::find(key, &built.keys));
+                let what =
+                    found.map_or("the mesh".to_owned(), |clip| format!("\"{}\"", built.model.clips[clip.0].name));
+                reasons.push(format!("{} left {what} as it was: {refusal}", edit.rule.words().title));
+                match recipe.rig.edits.get_mut(id).filter(|_| outcome.has_changed) {
+                    Some(edit) => edit.clips.retain(|key| Some(key) != clip.as_ref()),
+                    None => _ = recipe.rig.edits.remove(id),
+                }
+            }
+        }
+        if !reasons.is_empty() {
+            self.history.amend(recipe);
+            self.resolve_again();
+        }
+        reasons
     }
 
     pub(super) fn end_gesture(&mut self) {

@@ -39,6 +39,9 @@ pub(crate) enum Notice {
     StillWriting { title: String },
     #[error("Nothing was changed: {0}.")]
     NotChanged(#[from] EditError),
+    /// For each clip or mesh, what was not done and why.
+    #[error("{}.", listed(.0))]
+    EditRefused(Vec<String>),
     #[error("Could not play that: {0}.")]
     NotPlayed(#[from] crate::anim::Error),
     #[error("Part of the setup cannot play: {}. That part is kept and saved.", listed(.0))]
@@ -53,8 +56,8 @@ pub(crate) enum Notice {
     Preferences(Box<dyn std::error::Error + Send + Sync>),
 }
 
-fn listed(problems: &[Problem]) -> String {
-    let named: Vec<String> = problems.iter().take(MOST_NAMED).map(Problem::to_string).collect();
+fn listed(problems: &[impl ToString]) -> String {
+    let named: Vec<String> = problems.iter().take(MOST_NAMED).map(ToString::to_string).collect();
     named.join("; ") + if problems.len() > MOST_NAMED { "; and more" } else { "" }
 }
 

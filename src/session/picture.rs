@@ -28,7 +28,7 @@ impl Picture {
         let clip = character.transport.main_clip().filter(|_| character.transport.mode == Mode::Clip);
         let name = clip.map_or("mix", |clip| &character.model().clips[clip.0].name);
         let name = if clip.is_none() && character.transport.mode == Mode::Clip { "rest" } else { name };
-        let name: String = name.chars().take(40).map(|it| if it.is_alphanumeric() { it } else { '_' }).collect();
+        let name = crate::document::file_word(name);
         match self.request.kind {
             PictureKind::Sheet => "-clips".to_owned(),
             PictureKind::Frames => format!("-{name}-####"),

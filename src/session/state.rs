@@ -15,7 +15,8 @@ use super::work::{Done, Job, JobError, Opened, Outcome, Work};
 use crate::anim::{self, LayerMode};
 use crate::document::folder::PreviewCache;
 use crate::document::{
-    Built, Change, CueSpec, Document, DraftFolder, EditError, Id, LayerSpec, Opening, Problem, SourceSpec, file_title,
+    Built, Change, CueSpec, Document, DraftFolder, EditError, Id, LayerSpec, Opening, Problem, Repair, SourceSpec,
+    file_title,
 };
 use crate::import::Sources;
 use crate::model::{Finding, Severity};
@@ -68,6 +69,8 @@ pub(crate) struct Session {
     pub(super) preview_cache: Option<Arc<PreviewCache>>,
     /// `None` until the checks of the model on show are done.
     checked: Option<Vec<Finding>>,
+    /// For each of those.
+    repairs: Vec<Option<Repair>>,
     pub(super) recovery: Recovery,
     pub(super) waiting: Waiting,
     watched: Vec<Arc<Sources>>,
@@ -89,6 +92,7 @@ impl Session {
             browser: None,
             preview_cache: previews.map(Arc::new),
             checked: Some(Vec::new()),
+            repairs: Vec::new(),
             recovery: Recovery::new(drafts),
             waiting,
             watched,
@@ -104,6 +108,11 @@ impl Session {
     /// Those of the build alone, until the checks are done.
     pub fn findings(&self) -> &[Finding] {
         self.checked.as_deref().unwrap_or(&self.document().model().findings)
+    }
+
+    /// For each finding, once the checks are done.
+    pub fn repairs(&self) -> &[Option<Repair>] {
+        &self.repairs
     }
 
     pub fn is_checked(&self) -> bool {
@@ -205,6 +214,9 @@ impl Session {
         if matches!(change, Change::ShowParts(_)) {
             self.stage.selection.revealed = None;
         }
+        self.messages
+            .notice
+            .take_if(|notice| matches!((notice, &change), (Notice::EditRefused(_), Change::AddEdits(_))));
         self.editor.change(change)?;
         Ok(self.stage.show(self.editor.document(), None)?)
     }
@@ -280,7 +292,10 @@ impl Session {
                     Err(error) => self.messages.build_failure = Some(error),
                 }
             }
-            Done::Checked(findings) => self.take_findings(findings),
+            Done::Checked(findings, repairs) => {
+                self.take_findings(findings);
+                self.repairs = repairs;
+            }
             Done::Stretches(stretches) => self.stage.selection.take_stretches(stretches),
             Done::Written if kind == JobKind::Write => {
                 log::info!("wrote {title}");
@@ -341,6 +356,9 @@ impl Session {
         }
         self.editor.take_built(built.clone());
         self.stage.show(self.editor.document(), Some(figure))?;
+        if let refused @ [_, ..] = &self.editor.retract_refused_edits()[..] {
+            self.messages.notice = Some(Notice::EditRefused(refused.to_vec()));
+        }
 
         built.unreadable.iter().for_each(|error| log::info!("not reloaded: {error}"));
         let asked_for = (reread == Reread::Everything && built.unreadable.is_empty()).then(|| self.document().title());
@@ -357,7 +375,7 @@ impl Session {
     /// What was worked out about the model on show is of no use for the next.
     pub(super) fn forget_checks(&mut self) {
         self.jobs.abandon(&[JobKind::Check, JobKind::Stretches]);
-        self.checked = None;
+        (self.checked, self.repairs) = (None, Vec::new());
     }
 
     /// Does whatever has become due. Every way into the session ends here, so none of them has to know what that is.
@@ -394,7 +412,7 @@ impl Session {
     fn start_checks(&mut self) {
         let model = self.document().built.model.clone();
         if self.checked.is_none() && self.jobs.find(JobKind::Check).is_none() {
-            self.start(String::new(), Work::Check(model.clone()));
+            self.start(String::new(), Work::Check(self.document().built.clone()));
         }
         let unmeasured = self.stage.selection.picked.as_ref().filter(|picked| picked.stretches.is_none());
         if let Some(picked) = unmeasured.filter(|_| self.jobs.find(JobKind::Stretches).is_none()) {

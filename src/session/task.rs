@@ -25,7 +25,7 @@ impl Task {
     pub fn extension(&self) -> &'static str {
         match self {
             Self::Picture(picture) => picture.extension(),
-            Self::Export(_) => "glb",
+            Self::Export(export) => export.extension(),
         }
     }
 
@@ -46,7 +46,8 @@ impl Task {
 
     /// The path that the user gave, with the extension if it lacks it.
     pub(super) fn completed(&self, path: PathBuf) -> PathBuf {
-        let has_it = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.extension()));
+        let is_named = |wanted: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+        let has_it = is_named(self.extension()) || (matches!(self, Self::Export(_)) && is_named("glb"));
         let path = if has_it { path } else { path.with_added_extension(self.extension()) };
         match self {
             Self::Picture(picture) => picture.numbered(path),
@@ -58,7 +59,7 @@ impl Task {
     pub(super) fn first_replaced(&self, path: &Path, stage: &Stage) -> Option<PathBuf> {
         let paths = match self {
             Self::Picture(picture) => picture.paths(path, &stage.character),
-            Self::Export(_) => vec![path.to_owned()],
+            Self::Export(export) => stage.document().export_paths(export, path),
         };
         paths.into_iter().find(|path| path.exists())
     }

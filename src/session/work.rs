@@ -16,7 +16,7 @@ use super::previews;
 use super::stage::{Figure, Stage};
 use crate::check;
 use crate::document::folder::{Listing, PreviewCache};
-use crate::document::{self, Built, Cache, Document, Draft, DraftFolder, Export, File, Rig};
+use crate::document::{self, Built, Cache, Document, Draft, DraftFolder, Export, File, Repair, Rig};
 use crate::import::Progress;
 use crate::model::{Finding, Model, Palette, Pose};
 use crate::scene::{Actor, Look, Stretch, Vertex, View};
@@ -28,7 +28,7 @@ pub(super) enum Work {
     /// Reads files that are to be added.
     Import(Vec<File>),
     Build(Rig, Cache, Reread),
-    Check(Arc<Model>),
+    Check(Arc<Built>),
     Stretches(Arc<Model>, Box<Vertex>),
     Export(Arc<Document>, Export, PathBuf),
     Picture(Box<PictureJob>, PathBuf),
@@ -49,7 +49,7 @@ pub(super) enum Done {
         cache: Cache,
         reread: Reread,
     },
-    Checked(Vec<Finding>),
+    Checked(Vec<Finding>, Vec<Option<Repair>>),
     Stretches(Vec<Stretch>),
     Written,
     Listed(Box<Browser>),
@@ -124,11 +124,13 @@ impl Work {
                 }
                 Done::Built { result: build(&rig, &mut cache, graphics, progress), cache, reread }
             }
-            Self::Check(model) => Done::Checked(check::findings(&model)),
-            Self::Stretches(model, vertex) => Done::Stretches(vertex.stretches(&model)),
-            Self::Export(document, export, path) => {
-                document.export(&export, &path, progress).map(|()| Done::Written)?
+            Self::Check(built) => {
+                let findings = check::findings(&built.model);
+                let repairs = document::repairs(&built, &findings);
+                Done::Checked(findings, repairs)
             }
+            Self::Stretches(model, vertex) => Done::Stretches(vertex.stretches(&model)),
+            Self::Export(document, export, path) => document.export(&export, &path, progress).map(|_| Done::Written)?,
             Self::Picture(picture, path) => {
                 graphics.write_picture(*picture, &path, progress).map_err(JobError::Picture)?;
                 Done::Written

@@ -3,7 +3,7 @@
 use super::dialogs::{self, Dialog};
 use super::layout::Side;
 use super::shortcuts::{Command, is_possible};
-use super::{Cx, Layout, browser, lists, timeline, viewport};
+use super::{Cx, Layout, browser, clip_edits, lists, timeline, viewport};
 use crate::document::Change;
 use crate::session::{
     Action, BrowseAction, CameraMove, FileAction, Mode, PlayCommand, Purpose, ShownPose, StageAction, Travel,
@@ -45,7 +45,11 @@ pub fn run(
         Command::SaveAs => cx.act(FileAction::Choose(Purpose::Save)),
         Command::SavePicture => dialogs.open_picture(cx.stage),
         Command::Export => dialogs.open_export(cx.stage),
-        Command::Delete => cx.actions.extend(cx.stage.selection.focus.id().map(|id| Change::Remove(id).into())),
+        Command::Delete => match cx.stage.selection.focus.id() {
+            Some(id) => cx.act(Change::Remove(id)),
+            None => clip_edits::remove(&clip_edits::targets(cx.stage, None), cx),
+        },
+        Command::Rename(clicked) => dialogs.open_rename(&clip_edits::targets(cx.stage, clicked), cx.stage),
         Command::AddMarker => timeline::add_marker(transport.position_s(), cx),
         Command::LoopEnd(end) => timeline::move_loop_end(end, transport.position_s(), cx),
         Command::Quit => cx.act(FileAction::Quit),

@@ -2,6 +2,7 @@
 //! is only how they look.
 
 mod browser;
+mod clip_edits;
 mod commands;
 mod cx;
 mod dialogs;

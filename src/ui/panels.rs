@@ -76,11 +76,12 @@ impl Panels {
         };
         dialogs::ui(ui, &mut self.dialogs, cx);
         self.run_commands(cx);
-        if cx
-            .actions
-            .iter()
-            .any(|action| matches!(action, Action::Stage(StageAction::Focus(Focus::Findings | Focus::Setup))))
-        {
+        if cx.actions.iter().any(|action| {
+            matches!(
+                action,
+                Action::Stage(StageAction::Focus(Focus::Findings | Focus::Setup | Focus::Edits | Focus::Edit(_)))
+            )
+        }) {
             self.layout.set_open(Side::Right, true);
         }
         (self.was_typing, self.had_popup) = (ui.ctx().text_edit_focused(), egui::Popup::is_any_open(ui.ctx()));

@@ -2,7 +2,9 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
+use super::clip_edits;
 use super::layout::Side;
+use crate::model::ClipId;
 use crate::scene::Viewpoint;
 use crate::session::{Mode, Session, ShownPose, Toggle};
 
@@ -21,6 +23,8 @@ pub enum Command {
     SavePicture,
     Export,
     Delete,
+    /// A clip that was clicked, or else the selection.
+    Rename(Option<ClipId>),
     AddMarker,
     LoopEnd(End),
     Quit,
@@ -139,6 +143,7 @@ const EDITING: Group = (
         on(BARE, Key::K, Command::AddMarker, "Add a marker"),
         on(BARE, Key::I, Command::LoopEnd(End::First), "Start the range here"),
         on(BARE, Key::O, Command::LoopEnd(End::Last), "End the range here"),
+        on(BARE, Key::F2, Command::Rename(None), "Rename the clip…"),
         on(BARE, Key::Delete, Command::Delete, "Delete"),
         on(BARE, Key::E, Command::Toggle(Toggle::Gizmo), "Turn joints by hand"),
         on(SHIFT, Key::E, Command::ResetTurns, "Reset turned joints"),
@@ -279,7 +284,8 @@ pub fn is_possible(command: Command, session: &Session) -> bool {
         }
         Command::Undo => history.next_undo().is_some(),
         Command::Redo => history.next_redo().is_some(),
-        Command::Delete => stage.selection.focus.id().is_some(),
+        Command::Delete => stage.selection.focus.id().is_some() || !clip_edits::targets(stage, None).is_empty(),
+        Command::Rename(clicked) => !clip_edits::targets(stage, clicked).is_empty(),
         Command::ResetTurns => !document.recipe.playback.turns.is_empty(),
         Command::AddMarker => transport.mode == Mode::Clip && transport.main_clip().is_some(),
         Command::LoopEnd(_) => transport.duration_s() > 0.0,

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::program::Folder;
 
 /// Every node and vertex at each of these times.
-fn points(folder: &Folder, input: &str, times: &[f64]) -> Vec<Vec3> {
+pub fn points(folder: &Folder, input: &str, times: &[f64]) -> Vec<Vec3> {
     let times: String = times.iter().map(|time| format!(" --time {time}")).collect();
     let report = folder.run(&format!("pose {input}{times} --vertices cpu --json")).json();
     let list = |value: &Value| value.as_array().unwrap().clone();
@@ -20,7 +20,7 @@ fn points(folder: &Folder, input: &str, times: &[f64]) -> Vec<Vec3> {
 
 /// Within a share of their extent.
 #[track_caller]
-fn assert_same(found: &[Vec3], wanted: &[Vec3], share: f32, what: &str) {
+pub fn assert_same(found: &[Vec3], wanted: &[Vec3], share: f32, what: &str) {
     let corner = |pick: fn(Vec3, Vec3) -> Vec3| wanted.iter().copied().reduce(pick).unwrap();
     let worst = found.iter().zip(wanted).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
     assert_eq!(found.len(), wanted.len(), "{what}");
@@ -122,4 +122,28 @@ fn an_input_is_never_replaced_by_any_name() {
     folder.write("endless.toml", "files = [\"flag.glb\"]\n[[layers]]\ncues = [{ clip = \"lean\", at = 1e8 }]");
     folder.run("export endless.toml -o endless.glb").fails(1, &["can be baked"]);
     assert!(!folder.path("endless.glb").exists());
+}
+
+#[test]
+fn the_command_says_where_its_file_differs_from_the_setup_and_edits_mend_that() {
+    let folder = Folder::new();
+    folder.write("seen.toml", "files = ['rigscope:sample']\nroot_motion = 'in-place'\nmax_influences = 2");
+    let stderr =
+        |flags: &str| folder.run(&format!("export seen.toml --clip walk {flags} -o out.glb")).succeeds().stderr;
+    assert!(["--edit in-place", "--max-influences 2"].iter().all(|flag| stderr("").contains(flag)));
+    assert!(!stderr("--edit in-place --max-influences 2").contains("not applied"));
+    folder
+        .run("export --sample --clip sit-down --edit loop -o none.glb")
+        .fails(1, &["none.glb", "sit-down", "no cycle"]);
+    folder.run("export --sample -o none.vrm").fails(1, &["none.vrm", "VRM"]);
+    assert!(!folder.path("none.glb").exists());
+}
+
+#[test]
+fn each_clip_gets_a_file_under_a_name_that_stays_in_the_folder() {
+    let folder = Folder::new();
+    let renames = "{ do = 'rename', clip = 'walk', name = '../up' }, { do = 'rename', clip = 'run', name = '..:UP' }";
+    folder.write("set.toml", format!("files = ['rigscope:sample']\nedits = [{renames}]"));
+    folder.run("export set.toml --clip-index 1 --clip-index 2 --each-clip --only clips -o fox.glb").succeeds();
+    assert_eq!(["fox-___up.glb", "fox-___UP-2.glb"].map(|file| clips(&folder, file).remove(0).0), ["../up", "..:UP"]);
 }

@@ -8,6 +8,7 @@ mod commands;
 mod desktop;
 mod export;
 mod failures;
+mod fix;
 mod fixture;
 mod hostile;
 mod install;

@@ -147,6 +147,15 @@ impl<'a> Body<'a> {
         self.ground.ankle_height + self.leg_length() + self.seat(&skeleton.placed).distance(from) + head
     }
 
+    /// When the foot is flat; 0 with no toes.
+    pub fn toes_below_ankle(&self) -> f32 {
+        let placed = &self.skeleton.placed;
+        let of_leg = |leg: &Limb| {
+            Some((leg.points(placed)[2] - place(placed, leg.digit?)).dot(self.segment(leg.last(), placed) * Vec3::Y))
+        };
+        self.legs().find_map(of_leg).unwrap_or(0.0)
+    }
+
     /// A segment's rotation in model space.
     pub fn segment(&self, node: NodeId, placed: &[Affine3A]) -> Quat {
         orientation(&placed[node.0]) * self.node_from_segment[node.0]

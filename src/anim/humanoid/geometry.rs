@@ -46,7 +46,7 @@ pub(super) fn nearest_axis(direction: Vec3) -> Vec3 {
 }
 
 /// The nearest of the axes of `axes`, if that is within the angle.
-pub(super) fn snapped(direction: Vec3, axes: Quat, most_rad: f32) -> Vec3 {
+pub(crate) fn snapped(direction: Vec3, axes: Quat, most_rad: f32) -> Vec3 {
     let axis = axes * nearest_axis(axes.inverse() * direction);
     if agreement(axis, direction) >= most_rad.cos() { axis } else { direction }
 }
@@ -69,13 +69,13 @@ pub(crate) fn fading(value: f32, [full, none]: [f32; 2]) -> f32 {
     share * share * (3.0 - 2.0 * share)
 }
 
-pub(super) fn least_by<T>(items: impl IntoIterator<Item = T>, mut cost: impl FnMut(&T) -> f32) -> Option<T> {
+pub(crate) fn least_by<T>(items: impl IntoIterator<Item = T>, mut cost: impl FnMut(&T) -> f32) -> Option<T> {
     let costed = items.into_iter().map(|item| (cost(&item), item)).filter(|(cost, _)| !cost.is_nan());
     costed.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, item)| item)
 }
 
 /// The value that this share of them are below.
-pub(super) fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> Option<f32> {
+pub(crate) fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> Option<f32> {
     let mut values: Vec<f32> = values.into_iter().collect();
     let at = (values.len().checked_sub(1)? as f32 * share).round() as usize;
     Some(*values.select_nth_unstable_by(at, f32::total_cmp).1)

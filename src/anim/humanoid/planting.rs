@@ -340,7 +340,8 @@ impl Following {
     }
 }
 
-fn step(marks: &[Marks], frame: usize, limb: usize, point: usize) -> Vec3 {
+/// From a frame to the next, for one of a limb's two points.
+pub(crate) fn step(marks: &[Marks], frame: usize, limb: usize, point: usize) -> Vec3 {
     marks[(frame + 1).min(marks.len() - 1)].limbs[limb].point(point) - marks[frame].limbs[limb].point(point)
 }
 

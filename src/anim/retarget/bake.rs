@@ -199,17 +199,13 @@ impl<'a> Baker<'a> {
     fn corrections(&self, times: &[f32], source: &[Marks], marks: &[Marks]) -> Vec<Correction> {
         let (own, theirs, leg) = (self.own, self.theirs, self.own.leg_length());
         let floor = own.ground.home.y + self.settings.floor;
-        let toes_below_ankle = theirs.legs().find_map(|limb| {
-            let (placed, toes) = (&theirs.skeleton.placed, limb.digit?);
-            Some((limb.points(placed)[2] - place(placed, toes)).dot(theirs.segment(limb.last(), placed) * Vec3::Y))
-        });
         let have_all = |limbs: std::ops::Range<usize>| {
             own.limbs[limbs.clone()].iter().chain(&theirs.limbs[limbs]).all(Option::is_some)
         };
         let following = Following {
             floor,
             leg,
-            grounded_y: [0.0, toes_below_ankle.unwrap_or(0.0) * leg / theirs.leg_length()]
+            grounded_y: [0.0, theirs.toes_below_ankle() * leg / theirs.leg_length()]
                 .map(|below| floor + own.ground.ankle_height - below),
             source_floor: self.source_floor(),
             has_legs: have_all(0..2),

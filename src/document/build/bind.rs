@@ -49,7 +49,7 @@ impl Binding {
         let (source_skeleton, found_in_source) = mapped(source);
         let (mut map, mut missing_joints) = (JointMap { model: found.clone(), source: found_in_source }, Vec::new());
         for (&role, choice) in choices.iter().flat_map(|spec| &spec.joints) {
-            let keys = target.keys.get_or_init(|| Keys::new(target.model.clone(), &[], None));
+            let keys = target.keys.get_or_init(|| Keys::new(target.model.clone()));
             missing_joints.extend(choose(&mut map.model, role, choice.model.as_ref(), keys).err());
             missing_joints.extend(choose(&mut map.source, role, choice.source.as_ref(), &file.keys).err());
         }

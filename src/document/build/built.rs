@@ -7,12 +7,14 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
+use super::lineage::Lineages;
 use crate::anim::retarget::{Doubt, JointMap};
 use crate::document::error::Error;
-use crate::document::keys::Keys;
+use crate::document::keys::{ClipKey, Keys};
 use crate::document::origin::FileKey;
-use crate::document::problem::Problem;
+use crate::document::problem::{Missing, Problem};
 use crate::document::recipe::Rig;
+use crate::edit::Refusal;
 use crate::import::Sources;
 use crate::model::{Channel, ClipId, Model, NodeId, counted};
 
@@ -24,10 +26,9 @@ pub(crate) struct Built {
     pub keys: Keys,
     /// One for each of the rig's files.
     pub files: Vec<FileReport>,
-    /// For each clip, the index of the file that its keys came from, through any edits.
-    pub(super) clip_files: Vec<usize>,
-    /// The edits that could not be made.
-    pub problems: Vec<Problem>,
+    pub lineages: Lineages,
+    /// One for each of the rig's edits.
+    pub outcomes: Vec<EditOutcome>,
     /// Files that cannot be read now. The model has them as they last could be, if they ever could.
     pub unreadable: Vec<Error>,
     pub work: Work,
@@ -39,8 +40,31 @@ impl Built {
     }
 
     pub fn file_of(&self, clip: ClipId) -> &FileReport {
-        &self.files[self.clip_files[clip.0]]
+        &self.files[self.lineages.of(clip).file]
     }
+
+    /// The edits that could not be made, and what they lack.
+    pub(in crate::document) fn problems(&self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for (at, (edit, outcome)) in self.rig.edits.values().zip(&self.outcomes).enumerate() {
+            for missing in outcome.missing.iter().cloned().map(Problem::Missing) {
+                problems.extend((!problems.contains(&missing)).then_some(missing));
+            }
+            let faults = outcome.refusals.iter().filter(|(_, refusal)| !refusal.is_needless());
+            problems.extend(faults.map(|(clip, refusal)| Problem::bad_edit(at, edit, clip.clone(), refusal.clone())));
+        }
+        problems
+    }
+}
+
+/// What came of one edit.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EditOutcome {
+    /// Whether it did anything, to any of its clips.
+    pub has_changed: bool,
+    /// Each with the clip that it is about, if it is about one.
+    pub refusals: Vec<(Option<ClipKey>, Refusal)>,
+    pub missing: Vec<Missing>,
 }
 
 /// What a build could not take from its cache.
@@ -82,6 +106,16 @@ pub(crate) struct ClipFit {
     pub retargeting: Option<Retargeting>,
     /// Whether it is bound by name, but would do better retargeted.
     pub binds_badly: bool,
+}
+
+impl ClipFit {
+    /// Follows the insertion of a node into the model.
+    pub(super) fn make_room_for(&mut self, added: NodeId) {
+        let moved = |node: NodeId| NodeId(node.0 + usize::from(node >= added));
+        self.bound = std::mem::take(&mut self.bound).into_iter().map(|(name, node)| (name, moved(node))).collect();
+        let mapped = self.retargeting.iter_mut().flat_map(|it| it.map.model.joints.values_mut());
+        mapped.for_each(|node| *node = moved(*node));
+    }
 }
 
 #[derive(Clone, Debug)]

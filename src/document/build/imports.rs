@@ -193,7 +193,7 @@ fn read(origin: &Origin, options: &Options, sources: &Arc<Sources>, progress: &P
 impl Read {
     fn new(model: Model, sources: Arc<Sources>) -> Self {
         let model = Arc::new(model);
-        Self { keys: Arc::new(Keys::new(model.clone(), &[], None)), model, sources }
+        Self { keys: Arc::new(Keys::new(model.clone())), model, sources }
     }
 }
 

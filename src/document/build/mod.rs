@@ -1,7 +1,7 @@
 //! Makes one model from a rig, in stages that are each redone only if what they start from has changed.
 //!
 //! ```text
-//! import each file -> attach meshes -> bind or retarget each file's clips -> merge -> edit
+//! import each file -> attach meshes -> bind or retarget each file's clips -> merge -> mend meshes -> edit clips
 //! ```
 
 mod bind;
@@ -9,6 +9,8 @@ mod body;
 mod built;
 mod edits;
 mod imports;
+mod lineage;
+mod mend;
 mod merge;
 
 use std::sync::Arc;
@@ -17,6 +19,7 @@ use bind::{Binding, Target};
 use body::Body;
 pub(crate) use built::{Built, FileReport, Retargeting, Work};
 use imports::Imports;
+use mend::Mended;
 use merge::Merged;
 use rayon::prelude::*;
 
@@ -33,7 +36,8 @@ pub(crate) struct Cache {
     imports: Imports,
     body: Option<Arc<Body>>,
     bindings: Vec<Arc<Binding>>,
-    merged: Option<Arc<Merged>>,
+    mended: Option<Arc<Mended>>,
+    steps: Vec<edits::Step>,
 }
 
 impl Cache {
@@ -86,23 +90,31 @@ pub(crate) fn build(rig: &Rig, cache: &mut Cache, progress: &Progress) -> Result
     cache.bindings.clone_from(&bindings);
 
     let file_keys = rig.file_keys();
-    let merged = match cache.merged.take().filter(|merged| merged.is_of(&body, &bindings, &imported, &file_keys)) {
+    let merged = match cache
+        .mended
+        .as_ref()
+        .map(|it| it.merged.clone())
+        .filter(|merged| merged.is_of(&body, &bindings, &imported, &file_keys))
+    {
         Some(merged) => merged,
         None => Arc::new(Merged::new(body, bindings, &imported, file_keys)?),
     };
-    cache.merged = Some(merged.clone());
+    progress.report("Mending meshes", 0.94)?;
+    let mended = Mended::of(merged, rig, cache.mended.as_ref())?;
+    cache.mended = Some(mended.clone());
 
-    progress.report("Applying edits", 0.96)?;
-    let edited = edits::apply(&rig.edits, &merged)?;
-    let files = merged.reports.clone();
+    let edits::Finished { model, lineages, reports, outcomes, steps } =
+        edits::apply(rig, &mended, &cache.steps, progress)?;
+    cache.steps = steps;
     log::debug!("built with {work:?}");
+    let identities: Vec<_> = lineages.all.iter().filter(|it| it.listed.is_some()).map(|it| &it.identity).collect();
     Ok(Built {
-        keys: Keys::new(edited.model.clone(), &merged.clip_keys, Some(&files[0].key)),
-        model: edited.model,
+        keys: Keys::with_identities(model.clone(), &identities, Some(&reports[0].key)),
+        model,
         rig: rig.clone(),
-        files,
-        clip_files: edited.clip_files,
-        problems: edited.problems,
+        files: reports,
+        lineages,
+        outcomes,
         unreadable: imported.iter().filter_map(|file| file.failure.clone()).collect(),
         work,
     })
@@ -112,7 +124,7 @@ impl Built {
     /// Of a rig with no files.
     pub fn empty() -> Self {
         let model = Arc::new(Builder::default().build().expect("an empty model is sound"));
-        let (rig, files, clip_files, problems, unreadable, work) = Default::default();
-        Self { keys: Keys::new(model.clone(), &[], None), model, rig, files, clip_files, problems, unreadable, work }
+        let (rig, files, lineages, outcomes, unreadable, work) = Default::default();
+        Self { keys: Keys::new(model.clone()), model, rig, files, lineages, outcomes, unreadable, work }
     }
 }

@@ -4,6 +4,7 @@ mod keep_layout;
 mod parsed;
 mod paths;
 mod read;
+mod read_edits;
 mod table;
 mod words;
 mod write;

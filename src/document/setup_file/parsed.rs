@@ -37,13 +37,13 @@ impl Parsed {
 
     /// The one of the document's problems that comes first in the text.
     pub fn first_mistake(&self, document: &Document) -> Option<Error> {
-        let Places { names, chains, cuts, .. } = &self.places;
+        let Places { names, chains, edits, .. } = &self.places;
         let offset_of = |problem: &Problem| match problem {
             Problem::Missing(missing) => names.get(missing).copied(),
             Problem::ChainTooLong { tip, above } => {
                 chains.iter().find(|chain| chain.tip == *tip && chain.bones > *above).map(|chain| chain.offset)
             }
-            Problem::BadCut { cut, .. } => cuts.iter().rfind(|(other, _)| *other == **cut).map(|(_, offset)| *offset),
+            Problem::BadEdit { at, .. } => edits.get(*at).copied(),
         };
         let (offset, problem) =
             document.problems.iter().map(|it| (offset_of(it).unwrap_or(0), it)).min_by_key(|it| it.0)?;

@@ -19,12 +19,12 @@ use crate::document::origin::{FileKey, Origin};
 use crate::document::playback::{CueSpec, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
 use crate::document::problem::Missing;
 use crate::document::recipe::RetargetSpec;
-use crate::document::recipe::{Cut, Edit, File, JointChoice, Recipe, Rig};
+use crate::document::recipe::{File, JointChoice, Recipe, Rig};
 use crate::document::source::{MemberSpec, SourceSpec, StopSpec};
 use crate::import::Options;
 
-/// Of files and of cuts, each of which costs a line here and a clip or more in memory.
-const MOST_LISTED: usize = 2000;
+/// Of files and of edits, each of which costs a line here and a clip or more in memory.
+pub(super) const MOST_LISTED: usize = 2000;
 const SOURCE_KEYS: [&str; 5] = ["clip", "blend", "sync", "space", "value"];
 
 /// At which byte of the text each thing stands that a model may fail to provide.
@@ -34,7 +34,7 @@ pub(super) struct Places {
     /// The first mention of each name.
     pub names: BTreeMap<Missing, usize>,
     pub chains: Vec<ChainPlace>,
-    pub cuts: Vec<(Cut, usize)>,
+    pub edits: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -64,9 +64,9 @@ pub(super) fn read(text: &str, path: &Path) -> Result<(Recipe, Places)> {
     Ok((recipe, reader.places))
 }
 
-struct Reader<'a> {
+pub(super) struct Reader<'a> {
     path: &'a Path,
-    places: Places,
+    pub places: Places,
 }
 
 impl Reader<'_> {
@@ -82,7 +82,7 @@ impl Reader<'_> {
     }
 
     /// A name from the clip list, or `{ file, name }`, with `listing` if the file is listed more than once.
-    fn clip(&mut self, field: Field<'_>) -> Result<ClipKey> {
+    pub fn clip(&mut self, field: Field<'_>) -> Result<ClipKey> {
         let key = match field.table(&["file", "name", "listing"]).transpose()? {
             None => ClipKey::listed(field.text()?),
             Some(table) => {
@@ -97,28 +97,20 @@ impl Reader<'_> {
         Ok(key)
     }
 
-    fn key(&mut self, field: Field<'_>, kind: fn(Key) -> Missing) -> Result<Key> {
+    pub fn key(&mut self, field: Field<'_>, kind: fn(Key) -> Missing) -> Result<Key> {
         let key = Key::from(field.text()?);
         self.note(kind(key.clone()), field);
         Ok(key)
     }
 
-    fn joint(&mut self, field: Field<'_>) -> Result<Key> {
+    pub fn joint(&mut self, field: Field<'_>) -> Result<Key> {
         self.key(field, Missing::Joint)
     }
 
     fn rig(&mut self, top: Table<'_>) -> Result<Rig> {
         let mut rig = Rig::default();
         self.files(top)?.into_iter().for_each(|file| rig.add(file));
-        rig.edits = top.tables("cuts", &["name", "clip", "frames"], |table| {
-            if self.places.cuts.len() == MOST_LISTED {
-                return Err(table.mistake(format!("there are more cuts than the limit of {MOST_LISTED}")));
-            }
-            let (name, clip) = (table.required("name")?.text()?.to_owned(), self.clip(table.required("clip")?)?);
-            let cut = Cut { name, clip, frames: table.required("frames")?.numbers()? };
-            self.places.cuts.push((cut.clone(), table.offset()));
-            Ok(Edit::Cut(cut))
-        })?;
+        rig.edits = self.edits(top)?;
         Ok(rig)
     }
 

@@ -13,6 +13,7 @@ pub(super) const TOP_KEYS: &[&str] = &[
     "attach",
     "imports",
     "cuts",
+    "edits",
     "hidden",
     "skinning",
     "max_influences",

@@ -8,12 +8,14 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 use super::paths;
 use super::words::{self, VERSION, Words};
 use crate::anim::{IkGoal, Wait};
+use crate::document::edits::{Cut, Edit, MeshEdit, Rule};
 use crate::document::error::Fault;
 use crate::document::keys::{ClipKey, Key};
 use crate::document::origin::Origin;
 use crate::document::playback::{CueSpec, IkSpec, LayerSpec, TransitionSpec};
-use crate::document::recipe::{Edit, File, Recipe};
+use crate::document::recipe::{File, Recipe};
 use crate::document::source::SourceSpec;
+use crate::edit::ClipEdit;
 use crate::model::steers_terminal;
 
 type Result<T> = std::result::Result<T, Fault>;
@@ -100,10 +102,11 @@ pub(super) fn write(Recipe { rig, playback }: &Recipe, path: &Path) -> Result<Do
     let is_repeated = |file: &File| rig.files.iter().filter(|other| other.origin == file.origin).count() > 1;
     let has_choices = |file: &File| file.options != Default::default() || file.retarget.is_some();
     let imports = rig.files.iter().filter(|file| has_choices(file) || is_repeated(file));
-    let cuts = rig.edits.iter().map(|Edit::Cut(cut)| {
-        let named = Entries::default().put("name", quoted(&cut.name)).put("clip", writer.clip(&cut.clip)?);
-        Ok(named.put("frames", literal(cut.frames)))
-    });
+    let is_cut = |edit: &&Edit| matches!(edit.rule, Rule::Cut(Cut { has_passive_markers: true, .. }));
+    let (cuts, edits): (Vec<&Edit>, Vec<&Edit>) = rig.edits.values().partition(is_cut);
+    let cuts = cuts.into_iter().map(|cut| writer.edit(Entries::default(), cut));
+    let edits =
+        edits.into_iter().map(|edit| writer.edit(Entries::default().put("do", quoted(edit.rule.words().word)), edit));
     let markers = playback.markers.values().map(|marker| {
         let named = Entries::default().put("clip", writer.clip(&marker.clip)?).put("name", quoted(&marker.name));
         Ok(named.put("time", literal(marker.time_s)))
@@ -127,6 +130,7 @@ pub(super) fn write(Recipe { rig, playback }: &Recipe, path: &Path) -> Result<Do
         .put("root", playback.root.as_ref().map(name))
         .sections("imports", imports.map(|file| writer.import(file, is_repeated(file))))?
         .sections("cuts", cuts)?
+        .sections("edits", edits)?
         .sections("markers", markers)?
         .sections("transitions", playback.transitions.values().map(|row| writer.transition(row)))?
         .sections("blends", playback.blends.values().map(|blend| writer.source(blend, true)))?
@@ -181,6 +185,26 @@ impl Writer<'_> {
             .unless("floor", settings.floor, 0.0)
             .word("up", settings.up, words::UP_AXES)
             .put("joints", retarget.as_ref().filter(|spec| !spec.joints.is_empty()).map(|_| tall_list(joints))))
+    }
+
+    fn edit(&self, entries: Entries, Edit { is_on, clips, rule }: &Edit) -> Result<Entries> {
+        let mut clips = clips.iter().map(|clip| self.clip(clip)).collect::<Result<Vec<Value>>>()?;
+        let entries = match clips.len() {
+            1 => entries.put("clip", clips.pop()),
+            0..=4 => entries.list("clips", clips),
+            _ => entries.put("clips", tall_list(clips)),
+        };
+        let entries = entries.put("name", rule.given_name().map(quoted)).put("part", rule.part().map(name));
+        let entries = match rule {
+            Rule::Cut(Cut { frames, .. }) | Rule::Clip(ClipEdit::Trim(frames), _) => {
+                entries.put("frames", literal(frames))
+            }
+            Rule::Clip(ClipEdit::Retime(speed), _) => entries.put("speed", literal(speed)),
+            Rule::Clip(_, root) => entries.put("root", root.as_ref().map(name)),
+            Rule::Mesh(MeshEdit::LimitInfluences(most)) => entries.put("most", literal(most)),
+            _ => entries.put("joint", rule.joint().map(name)),
+        };
+        Ok(entries.unless("on", *is_on, true))
     }
 
     fn transition(&self, row: &TransitionSpec) -> Result<Entries> {

@@ -69,8 +69,9 @@ fn removing_a_file_keeps_each_cue_on_its_own_clip_whatever_that_is_then_called()
 
 #[test]
 fn a_cut_plays_exactly_its_frames_and_keeps_its_cues_when_another_goes() {
-    let cut = |name: &str, frames| Cut { name: name.into(), clip: ClipKey::listed("idle"), frames };
-    let cuts = [cut("a", [0.0, 5.0]), cut("b", [37.0, 67.0])].map(Change::AddCut);
+    let cut = |name: &str, frames| Edit::cut(ClipKey::listed("idle"), name, frames);
+    let first = Id::fresh();
+    let cuts = [Change::AddEdits(vec![(first, cut("a", [0.0, 5.0]))]), Change::add_edits([cut("b", [37.0, 67.0])])];
     let document = changed(opening(&[Origin::Sample]), cuts.clone());
     assert!((document.model().clips[8].duration_s - 1.0).abs() < 1e-6);
     for time_s in [0.0, 0.31, 1.0, 9.0] {
@@ -83,10 +84,7 @@ fn a_cut_plays_exactly_its_frames_and_keeps_its_cues_when_another_goes() {
     }
 
     let cues = ["a", "b"].map(|name| CueSpec::new(SourceSpec::Clip(ClipKey::listed(name)), 0.0, 0.0));
-    let later = [
-        Change::AddLayer(Id::fresh(), LayerSpec::new("", LayerMode::Blend, cues)),
-        Change::RemoveEdit(Edit::Cut(cut("a", [0.0, 5.0]))),
-    ];
+    let later = [Change::AddLayer(Id::fresh(), LayerSpec::new("", LayerMode::Blend, cues)), Change::Remove(first)];
     let fewer = changed(opening(&[Origin::Sample]), cuts.into_iter().chain(later));
     assert_eq!((clip_names(&fewer)[7], &fewer.setup.layers[0].cues[..]), ("b", &[Cue::new(ClipId(7), 0.0, 0.0)][..]));
 }

@@ -11,7 +11,7 @@ fn keys(nodes: &[(&str, Option<usize>)]) -> Keys {
     for &(name, parent) in nodes {
         rig.add_node(name, parent.map(NodeId), Transform::IDENTITY);
     }
-    Keys::new(Arc::new(rig.build().unwrap()), &[], None)
+    Keys::new(Arc::new(rig.build().unwrap()))
 }
 
 fn spelled(keys: &Keys) -> Vec<String> {

@@ -1,4 +1,5 @@
 mod building;
+mod editing;
 mod keys;
 mod layout;
 mod setups;

@@ -129,6 +129,13 @@ impl<'f, 'a> Materials<'f, 'a> {
         // The file's placement counts V from the bottom.
         let shift = Vec2::new(map.offset.x, 1.0 - map.repeat.y - map.offset.y);
         let image_from_uv = Affine2::from_scale_angle_translation(map.repeat, 0.0, shift);
-        Ok(Some(Texture { image, wrap: map.wrap, pixelated: map.pixelated, image_from_uv, uses_second_uvs: false }))
+        Ok(Some(Texture {
+            image,
+            wrap: map.wrap,
+            pixelated: map.pixelated,
+            image_from_uv,
+            uses_second_uvs: false,
+            stated: None,
+        }))
     }
 }

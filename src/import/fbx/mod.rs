@@ -40,6 +40,8 @@ fn convert(
     context: &Context<'_>,
 ) -> Result<Builder, Error> {
     let mut builder = Builder { findings: load::findings(scene), ..Builder::default() };
+    let unkept = [(scene.cameras.len(), "camera"), (scene.lights.len(), "light")].into_iter().filter(|it| it.0 > 0);
+    builder.kept.dropped.extend(unkept.map(|(count, noun)| crate::model::counted(count, noun)));
     let rig = ScalePlan::new(scene, space);
     let places = nodes::convert(scene, &rig, &mut builder);
     let mut materials = material::Materials::new(Textures::new(context), texture_folder);

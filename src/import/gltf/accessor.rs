@@ -1,6 +1,9 @@
 //! The one checked reader of accessors: any component type, normalised or not, interleaved or sparse.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use glam::{DVec3, Vec3};
 
 use super::container::Container;
 use super::schema::{Accessor, Int};
@@ -96,6 +99,19 @@ impl<'a> Reader<'a> {
         self.read(index, |element: [f64; N]| element.map(|number| if number >= 0.0 { number as u32 } else { u32::MAX }))
     }
 
+    /// The vectors that are not zero, each after its index, in order. A sparse accessor costs only what it holds.
+    pub fn changes(&self, index: Int) -> Result<Vec<(usize, Vec3)>, Error> {
+        let (accessor, is_change) = (self.accessor(index)?, |it: &(usize, Vec3)| it.1 != Vec3::ZERO);
+        if accessor.buffer_view.is_some() || accessor.shape != "VEC3" {
+            return Ok(self.floats::<3>(index)?.into_iter().map(Vec3::from).enumerate().filter(is_change).collect());
+        }
+        let mut changes = BTreeMap::new();
+        let read =
+            self.read_sparse(accessor, |at, value: [f64; 3]| _ = changes.insert(at, DVec3::from(value).as_vec3()));
+        read.map_err(|error| error.at(format!("accessor {}", index.0)))?;
+        Ok(changes.into_iter().filter(is_change).collect())
+    }
+
     /// Counts numbers that the importer is about to hold against the file's allowance.
     pub fn spend(&self, numbers: usize) -> Result<(), Error> {
         let Allowance { free, per_byte } = GLTF_NUMBERS;
@@ -124,34 +140,50 @@ impl<'a> Reader<'a> {
         if accessor.shape != shape {
             return Err(Error::new(format!("it is {}, where {shape} is needed", accessor.shape)));
         }
-        let (Int(count), component) = (accessor.count, Component::new(accessor.component_type)?);
-        let values = |view: Int, offset: Int, count: usize| {
-            Ok::<_, Error>(Elements {
-                normalized: accessor.normalized,
-                ..self.elements(view, offset, component, N, count)?
-            })
-        };
-        let dense = accessor.buffer_view.map(|view| values(view, accessor.byte_offset, count)).transpose()?;
+        let Int(count) = accessor.count;
+        Component::new(accessor.component_type)?;
+        let dense =
+            accessor.buffer_view.map(|view| self.values(accessor, view, accessor.byte_offset, N, count)).transpose()?;
         self.spend(count.saturating_mul(N))?;
         let mut out = match dense {
             Some(dense) => (0..count).map(|index| convert(dense.get(index))).collect(),
             None => vec![convert([0.0; N]); count],
         };
-
-        if let Some(sparse) = &accessor.sparse {
-            let (Int(changed), at) = (sparse.count, &sparse.indices);
-            let indices =
-                self.elements(at.buffer_view, at.byte_offset, Component::new(at.component_type)?, 1, changed)?;
-            let values = values(sparse.values.buffer_view, sparse.values.byte_offset, changed)?;
-            self.spend(changed)?;
-            for entry in 0..changed {
-                let [index] = indices.get(entry);
-                let slot = out.get_mut(index as usize).filter(|_| index >= 0.0);
-                let wild = || Error::new(format!("its sparse data changes element {index}, but it has only {count}"));
-                *slot.ok_or_else(wild)? = convert(values.get(entry));
-            }
-        }
+        self.read_sparse(accessor, |index, value| out[index] = convert(value))?;
         Ok(out)
+    }
+
+    /// Passes on each element that the accessor's sparse data sets, with an index that is in range.
+    fn read_sparse<const N: usize>(
+        &self,
+        accessor: &Accessor,
+        mut set: impl FnMut(usize, [f64; N]),
+    ) -> Result<(), Error> {
+        let Some(sparse) = &accessor.sparse else { return Ok(()) };
+        let (Int(count), Int(changed), at) = (accessor.count, sparse.count, &sparse.indices);
+        let indices = self.elements(at.buffer_view, at.byte_offset, Component::new(at.component_type)?, 1, changed)?;
+        let values = self.values(accessor, sparse.values.buffer_view, sparse.values.byte_offset, N, changed)?;
+        self.spend(changed.saturating_mul(N))?;
+        for entry in 0..changed {
+            let [index] = indices.get(entry);
+            if !(0.0..count as f64).contains(&index) {
+                return Err(Error::new(format!("its sparse data changes element {index}, but it has only {count}")));
+            }
+            set(index as usize, values.get(entry));
+        }
+        Ok(())
+    }
+
+    fn values(
+        &self,
+        accessor: &Accessor,
+        view: Int,
+        offset: Int,
+        lanes: usize,
+        count: usize,
+    ) -> Result<Elements<'a>, Error> {
+        let elements = self.elements(view, offset, Component::new(accessor.component_type)?, lanes, count)?;
+        Ok(Elements { normalized: accessor.normalized, ..elements })
     }
 
     fn elements(

@@ -82,6 +82,7 @@ impl<'a> Converter<'a> {
         if skipped > 0 {
             let (name, what) = (&source.name, counted(skipped, "channel"));
             let message = format!("The clip \"{name}\" has {what} aimed at no node or morph target; not played.");
+            builder.kept.dropped.insert("channels that animate neither a node nor a morph target".to_owned());
             builder.findings.push(Finding::new("unbound-channel", Severity::Note, message));
         }
         let mut clip = Clip::new(&source.name, channels);

@@ -49,6 +49,11 @@ fn describe(clip: &mut Clip, extras: &Value) {
     clip.frame_rate =
         own(extras, "frameRate").as_f64().filter(|rate| (1e-3..=1e9).contains(rate)).unwrap_or(0.0) as f32;
     clip.keeps_name = own(extras, "keepsName") == true;
+    // Channels that only hold the rest pose, so that separate files agree, come last.
+    let padding = own(extras, "padding").as_u64().and_then(|count| clip.channels.len().checked_sub(count as usize));
+    if let Some(first) = padding.filter(|&first| !clip.channels[first..].iter().any(Channel::moves)) {
+        clip.channels.truncate(first);
+    }
     if own(extras, "empty") == true && matches!(&clip.channels[..], [held] if !held.moves()) {
         clip.channels.clear();
     }

@@ -68,6 +68,7 @@ fn convert_material(source: &schema::Material, images: &mut Images<'_>) -> Resul
         },
         double_sided: source.double_sided,
         unlit: source.extensions.unlit.is_some(),
+        ..Material::default()
     })
 }
 
@@ -90,7 +91,8 @@ fn convert_texture(info: &TextureInfo, uses_second_uvs: bool, images: &mut Image
     // The extension turns counter-clockwise as seen on the image, whose Y points down. Its prose and its worked
     // example say so; the GLSL beside them has the other sign.
     let image_from_uv = Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
-    Ok(Texture { image, wrap, pixelated: sampler.mag_filter == NEAREST, image_from_uv, uses_second_uvs })
+    let stated = Some(super::keep::stated_texture(json, source));
+    Ok(Texture { image, wrap, pixelated: sampler.mag_filter == NEAREST, image_from_uv, uses_second_uvs, stated })
 }
 
 /// Hands each of the file's images to [`Textures`] once, however many materials use it.

@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::accessor::Reader;
 use super::schema::{self, Attributes, Int, Primitive};
+use crate::import::Builder;
 use crate::import::error::Error;
 use crate::model::{Finding, Influence, MaterialId, Mesh, MorphDelta, MorphTarget, Severity, Surface, counted};
 
@@ -18,7 +19,7 @@ pub(super) fn convert(
     reader: &Reader<'_>,
     source: &schema::Mesh,
     index: usize,
-    findings: &mut Vec<Finding>,
+    builder: &mut Builder,
 ) -> Result<Mesh, Error> {
     let name = if source.name.is_empty() { format!("Mesh {index}") } else { source.name.clone() };
     let mut mesh = Mesh { name, morphs: named_morphs(source), ..Mesh::default() };
@@ -28,7 +29,7 @@ pub(super) fn convert(
     // Primitives can only share vertices if they agree on what to read.
     let materials = || source.primitives.iter().filter_map(|primitive| material(reader, primitive));
     let any_second = materials().find_map(|material| material.uv_sets().1);
-    let with_tangents = materials().any(|material| material.normal_texture.is_some());
+    let with_tangents = materials().any(|it| it.normal_texture.is_some() || !it.extensions.others.is_empty());
     for (number, primitive) in source.primitives.iter().enumerate() {
         let mode = primitive.mode.map_or(TRIANGLES, |mode| mode.0);
         let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| mode >= TRIANGLES) else {
@@ -44,14 +45,16 @@ pub(super) fn convert(
                 None => append_vertices(reader, primitive, positions, uv_sets, with_tangents, &mut mesh)?,
             };
             read.insert(key, vertices.clone());
+            builder.kept.dropped.extend(unread_attributes(primitive, uv_sets, with_tangents));
             append_triangles(reader, primitive, mode, vertices, &mut mesh)
         };
         append().map_err(|error| error.at(format!("primitive {number}")))?;
+        mesh.surfaces.last_mut().into_iter().for_each(|surface| surface.kept = super::keep::of_primitive(primitive));
     }
     if faceless > 0 {
         let what = counted(faceless, "primitive");
         let message = format!("\"{}\" has {what} without triangles. Points and lines are not drawn.", mesh.name);
-        findings.push(Finding::new("not-shown", Severity::Note, message));
+        builder.findings.push(Finding::new("not-shown", Severity::Note, message));
     }
 
     let count = mesh.positions.len();
@@ -64,6 +67,29 @@ pub(super) fn convert(
         (mesh.influences.vertex_count()..count).for_each(|_| mesh.influences.push([]));
     }
     Ok(mesh)
+}
+
+fn unread_attributes(
+    primitive: &Primitive,
+    (first, second): UvSets,
+    with_tangents: bool,
+) -> impl Iterator<Item = String> {
+    let uvs = [first, second.unwrap_or(schema::Material::spare_uv_set(first))].map(|set| format!("TEXCOORD_{set}"));
+    let is_read = move |name: &String| {
+        let is_weight = name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_");
+        is_weight
+            || uvs.contains(name)
+            || ["POSITION", "NORMAL", "COLOR_0"].contains(&&**name)
+            || (with_tangents && name == "TANGENT")
+    };
+    let own = primitive.attributes.keys().filter(move |name| !is_read(name));
+    let morphed = primitive
+        .targets
+        .iter()
+        .flat_map(Attributes::keys)
+        .filter(|name| !["POSITION", "NORMAL"].contains(&name.as_str()));
+    own.map(|name| format!("the vertex attribute {name}"))
+        .chain(morphed.map(|name| format!("the {name} of morph targets")))
 }
 
 /// Fills in an attribute that only some primitives have.
@@ -100,10 +126,21 @@ impl Columns<'_> {
     fn read<T>(&self, name: &str, read: impl Fn(Int) -> Result<Vec<T>, Error>) -> Result<Option<Vec<T>>, Error> {
         let Some(&accessor) = self.attributes.get(name) else { return Ok(None) };
         let values = read(accessor).map_err(|error| error.at(name))?;
-        if values.len() != self.count {
-            return Err(Error::new(format!("it has {} elements for {} vertices", values.len(), self.count)).at(name));
-        }
+        self.check_count(values.len()).map_err(|error| error.at(name))?;
         Ok(Some(values))
+    }
+
+    /// The vectors that are not zero, each after its vertex, in order.
+    fn changes(&self, name: &str) -> Result<Vec<(usize, Vec3)>, Error> {
+        let Some(&accessor) = self.attributes.get(name) else { return Ok(Vec::new()) };
+        let read =
+            || self.check_count(self.reader.accessor(accessor)?.count.0).and_then(|()| self.reader.changes(accessor));
+        read().map_err(|error| error.at(name))
+    }
+
+    fn check_count(&self, found: usize) -> Result<(), Error> {
+        let wrong = || Error::new(format!("it has {found} elements for {} vertices", self.count));
+        if found == self.count { Ok(()) } else { Err(wrong()) }
     }
 
     fn floats<const N: usize>(&self, name: &str) -> Result<Option<Vec<[f32; N]>>, Error> {
@@ -130,9 +167,14 @@ fn append_vertices(
     append(&mut mesh.positions, start, Vec3::ZERO, columns.floats::<3>("POSITION")?);
     append(&mut mesh.normals, start, Vec3::ZERO, columns.floats::<3>("NORMAL")?);
     append(&mut mesh.uvs, start, Vec2::ZERO, columns.floats::<2>(&format!("TEXCOORD_{uv_set}"))?);
-    if let Some(set) = second_set {
-        append(&mut mesh.second_uvs, start, Vec2::ZERO, columns.floats::<2>(&format!("TEXCOORD_{set}"))?);
-    }
+    let second_uvs = match second_set {
+        Some(set) => columns.floats::<2>(&format!("TEXCOORD_{set}"))?,
+        // Nothing that is drawn needs these, so a fault in them does not keep the model from opening.
+        None => {
+            columns.floats::<2>(&format!("TEXCOORD_{}", schema::Material::spare_uv_set(uv_set))).unwrap_or_default()
+        }
+    };
+    append(&mut mesh.second_uvs, start, Vec2::ZERO, second_uvs);
     if with_tangents && primitive.attributes.contains_key("NORMAL") {
         append(&mut mesh.tangents, start, Vec4::ZERO, columns.floats::<4>("TANGENT")?);
     }
@@ -160,13 +202,21 @@ fn append_vertices(
     let has_normals = primitive.attributes.contains_key("NORMAL");
     for (index, (attributes, morph)) in primitive.targets.iter().zip(&mut mesh.morphs).enumerate() {
         let target = Columns { attributes, ..columns };
-        let read = |name: &str| target.floats::<3>(name).map_err(|error| error.at(format!("morph target {index}")));
-        let positions = read("POSITION")?.unwrap_or_default();
-        let normals = if has_normals { read("NORMAL")?.unwrap_or_default() } else { Vec::new() };
-        let at = |values: &[[f32; 3]], vertex: usize| values.get(vertex).copied().map_or(Vec3::ZERO, Vec3::from);
-        let deltas = (0..positions.len().max(normals.len()))
-            .map(|vertex| MorphDelta::new((start + vertex) as u32, at(&positions, vertex), at(&normals, vertex)));
-        morph.deltas.extend(deltas.filter(|delta| delta.position != Vec3::ZERO || delta.normal != Vec3::ZERO));
+        let read = |name: &str| target.changes(name).map_err(|error| error.at(format!("morph target {index}")));
+        let delta =
+            |vertex: usize, position: Vec3, normal: Vec3| MorphDelta::new((start + vertex) as u32, position, normal);
+        let mut deltas: Vec<MorphDelta> =
+            read("POSITION")?.into_iter().map(|(at, by)| delta(at, by, Vec3::ZERO)).collect();
+        if has_normals {
+            deltas.extend(read("NORMAL")?.into_iter().map(|(at, by)| delta(at, Vec3::ZERO, by)));
+            deltas.sort_by_key(|delta| delta.vertex);
+            deltas.dedup_by(|turned, moved| {
+                let is_same = turned.vertex == moved.vertex;
+                moved.normal = if is_same { turned.normal } else { moved.normal };
+                is_same
+            });
+        }
+        morph.deltas.extend(deltas);
     }
     Ok(start..start + count)
 }

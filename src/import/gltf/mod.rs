@@ -5,6 +5,7 @@ mod animation;
 mod container;
 mod draco;
 mod extras;
+mod keep;
 mod list;
 mod material;
 mod mesh;
@@ -32,7 +33,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
 
     for (index, source) in json.meshes.iter().enumerate() {
         progress.report("Reading meshes", 0.2 + 0.2 * index as f32 / json.meshes.len() as f32)?;
-        let mesh = mesh::convert(&reader, source, index, &mut builder.findings);
+        let mesh = mesh::convert(&reader, source, index, &mut builder);
         builder.meshes.push(mesh.map_err(|error| error.at(place("mesh", index, &source.name)))?);
     }
     let parts = scene::convert(&reader, &mut builder)?;
@@ -43,6 +44,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
     }
     material::convert(&file, context, &mut builder)?;
     vrm::name_human_bones(json, &mut builder);
+    keep::apply(&file, context, &mut builder);
     extras::apply(json, &mut builder);
     Ok(builder)
 }

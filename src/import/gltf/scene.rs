@@ -76,7 +76,7 @@ fn skin(reader: &Reader<'_>, source: &schema::Skin) -> Result<Skin, Error> {
         Some(accessor) => reader.floats(accessor)?.into_iter().take(joints.len()).map(affine).collect(),
         None => vec![Affine3A::IDENTITY; joints.len()],
     };
-    Ok(Skin { joints, joint_from_mesh })
+    Ok(Skin { joints, joint_from_mesh, ..Skin::default() })
 }
 
 /// For each node, whether the default scene holds it. A file with no scene to show shows everything.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, de};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// An index, count or enum code. glTF lets integers be written as `2.0` or `2e3`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -29,7 +29,9 @@ fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> 
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Root {
     pub extensions_required: Vec<String>,
-    pub extensions: BTreeMap<String, serde_json::Value>,
+    pub extensions_used: Value,
+    pub cameras: Value,
+    pub extensions: Map<String, Value>,
     pub scene: Option<Int>,
     pub scenes: Vec<Scene>,
     #[serde(deserialize_with = "super::list::limited")]
@@ -64,12 +66,18 @@ pub(super) struct Header {
 #[serde(default)]
 pub(super) struct Asset {
     pub version: Value,
+    pub copyright: Value,
+    pub extensions: Value,
+    pub extras: Value,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Scene {
     pub nodes: Vec<Int>,
+    pub name: Value,
+    pub extensions: Value,
+    pub extras: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -85,6 +93,8 @@ pub(super) struct Node {
     pub mesh: Option<Int>,
     pub skin: Option<Int>,
     pub weights: Option<Vec<f32>>,
+    pub camera: Value,
+    pub extensions: Value,
     pub extras: Value,
 }
 
@@ -95,6 +105,7 @@ pub(super) struct Skin {
     pub name: String,
     pub joints: Vec<Int>,
     pub inverse_bind_matrices: Option<Int>,
+    pub extras: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -125,6 +136,8 @@ pub(super) struct Primitive {
 pub(super) struct PrimitiveExtensions {
     #[serde(rename = "KHR_draco_mesh_compression")]
     pub draco: Option<Draco>,
+    #[serde(rename = "KHR_materials_variants", default)]
+    pub variants: Value,
 }
 
 #[derive(Deserialize, PartialEq, Eq, Hash)]
@@ -191,6 +204,7 @@ pub(super) struct Material {
     pub alpha_cutoff: Option<f32>,
     pub double_sided: bool,
     pub extensions: MaterialExtensions,
+    pub extras: Value,
 }
 
 impl Material {
@@ -205,6 +219,11 @@ impl Material {
         let mut sets = all.into_iter().flatten().map(TextureInfo::uv_set);
         let first = sets.next().unwrap_or(0);
         (first, sets.find(|&set| set != first))
+    }
+
+    /// The set that a mesh keeps beside `first` where no texture asks for one, as for a light map.
+    pub fn spare_uv_set(first: usize) -> usize {
+        usize::from(first == 0)
     }
 }
 
@@ -232,6 +251,8 @@ pub(super) struct MaterialExtensions {
     pub specular_glossiness: Option<Pbr>,
     #[serde(rename = "KHR_materials_emissive_strength", default)]
     pub emission: Emission,
+    #[serde(flatten)]
+    pub others: Map<String, Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -280,6 +301,10 @@ pub(super) struct Texture {
     pub sampler: Option<Int>,
     #[serde(default)]
     pub extensions: TextureExtensions,
+    #[serde(default)]
+    pub name: Value,
+    #[serde(default)]
+    pub extras: Value,
 }
 
 impl Texture {
@@ -312,6 +337,9 @@ pub(super) struct Sampler {
     pub mag_filter: Int,
     pub wrap_s: Int,
     pub wrap_t: Int,
+    pub min_filter: Value,
+    pub name: Value,
+    pub extras: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -321,6 +349,7 @@ pub(super) struct Image {
     pub name: String,
     pub uri: Option<String>,
     pub buffer_view: Option<Int>,
+    pub extras: Value,
 }
 
 #[derive(Deserialize)]

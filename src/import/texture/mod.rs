@@ -103,11 +103,12 @@ impl<'a> Textures<'a> {
             self.context.progress.report("Decoding textures", 0.6 + 0.3 * share).map_err(|error| error.to_string())?;
             admitted.clone()?;
             let finder = finder.as_ref().ok_or(files::NO_FOLDER);
+            let decode = |bytes: &[u8]| decoder.decode(bytes).map(|image| image.decoded_from(bytes));
             match source {
-                Source::File => from_disk(finder?, name, |bytes| decoder.decode(bytes)),
+                Source::File => from_disk(finder?, name, decode),
                 Source::Stored(None, keying) => from_disk(finder?, name, |it| stored::decode(&decoder, it, *keying)),
                 Source::Stored(Some(bytes), keying) => stored::decode(&decoder, bytes, *keying),
-                Source::Bytes(bytes) => decoder.decode(bytes),
+                Source::Bytes(bytes) => decode(bytes),
                 Source::Lost(cause) => Err(cause.clone()),
             }
         };
@@ -127,6 +128,12 @@ impl<'a> Textures<'a> {
         builder.materials.iter_mut().for_each(|material| drop_lost_maps(material, &lost));
         lost
     }
+}
+
+/// The bytes of an image file that is only kept, and never decoded.
+pub(super) fn read_undecoded(context: &Context<'_>, written: &str) -> Option<Vec<u8>> {
+    let finder = Finder::new(context.path?, context.sources);
+    finder.read(&finder.candidates(written).next()?).ok()
 }
 
 /// A factor goes with its map, which it was only meant to scale: alone, it would make the whole surface metal or glow.

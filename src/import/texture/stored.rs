@@ -15,7 +15,7 @@ pub(in crate::import) enum Keying {
 
 /// The first row of the result is the first that the file stores, which for most BMPs is the picture's bottom.
 pub(super) fn decode(decoder: &Decoder, bytes: &[u8], keying: Keying) -> Result<Image, String> {
-    let Image { width, height, rgba } = decoder.decode(bytes)?;
+    let Image { width, height, rgba, .. } = decoder.decode(bytes)?;
     let (mut rgba, bmp) = (rgba.to_vec(), Bmp::parse(bytes));
     match (keying, &bmp) {
         (Keying::FirstIndex, Some(bmp)) if bmp.paletted => {

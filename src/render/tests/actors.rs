@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 
 use super::gpu;
 use super::pictures::{assert_pixel, draw_actors, front_view, rigid, square, unlit};
-use crate::document::{Change, ClipKey, Cut};
+use crate::document::{Change, ClipKey, Edit};
 use crate::fixtures::shifted;
 use crate::model::{NodeId, Palette, Pose, Transform};
 use crate::render::uploads::Uploads;
@@ -44,7 +44,7 @@ fn each_actor_has_its_own_model_pose_place_and_look_and_the_nearer_hides_the_fur
 fn a_cut_uploads_nothing_and_a_reload_uploads_again() {
     let (mut app, uploads) = (Driver::sample(), Uploads::default());
     let first = uploads.get(gpu(), app.stage.model()).unwrap();
-    app.act(Change::AddCut(Cut { name: "start".into(), clip: ClipKey::listed("walk"), frames: [0.0, 5.0] }));
+    app.act(Change::add_edits([Edit::cut(ClipKey::listed("walk"), "start", [0.0, 5.0])]));
     assert!(app.stage.model().find_clip("start").is_some());
     assert!(Arc::ptr_eq(&first, &uploads.get(gpu(), app.stage.model()).unwrap()));
     app.act(crate::session::FileAction::Reload);

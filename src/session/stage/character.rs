@@ -119,13 +119,28 @@ impl Character {
 
     /// A clip on its own at a time on the ruler, round which it loops if the transport does.
     pub(super) fn palette_of(&self, clip: ClipId, time_s: f64) -> Palette {
-        let (model, mut pose, mut palette) = (self.model(), Pose::default(), Palette::default());
+        let (model, mut pose) = (self.model(), Pose::default());
         let duration_s = f64::from(model.clips[clip.0].duration_s);
         let wraps = self.transport.looping && duration_s > 0.0 && time_s > duration_s;
         anim::sample(model, clip, (if wraps { time_s % duration_s } else { time_s }) as f32, &mut pose);
+        self.palette_with_turns(pose)
+    }
+
+    /// A clip as it was before its edits, at the playhead. It keeps in step unless the edits changed the pace, which is then
+    /// the difference to see.
+    pub(super) fn unedited_palette(&self, clip: ClipId) -> Palette {
+        let (lineage, now_s) = (self.document.built.lineages.of(clip), self.transport.position_s());
+        let time_s = if lineage.timing.stretch == 1.0 { lineage.timing.before(now_s) } else { now_s };
+        let mut pose = Pose::default();
+        anim::plain::sample_clip(self.model(), &lineage.unedited, time_s as f32, &mut pose);
+        self.palette_with_turns(pose)
+    }
+
+    fn palette_with_turns(&self, mut pose: Pose) -> Palette {
+        let mut palette = Palette::default();
         self.setup().apply_turns(&mut pose);
         self.document.configure(&mut palette);
-        palette.update(model, &pose);
+        palette.update(self.model(), &pose);
         palette
     }
 

@@ -16,6 +16,9 @@ pub(crate) enum Focus {
     Part(PartId),
     Vertex,
     Findings,
+    /// The list of edits, and the same with one of them open.
+    Edits,
+    Edit(Id),
     Cue(Id),
     Layer(Id),
     Marker(Id),
@@ -32,7 +35,11 @@ pub(crate) enum Focus {
 impl Focus {
     /// The thing in the recipe that it is about, if any.
     pub fn id(self) -> Option<Id> {
-        if let Self::Cue(id) | Self::Layer(id) | Self::Marker(id) | Self::Ik(id) = self { Some(id) } else { None }
+        if let Self::Edit(id) | Self::Cue(id) | Self::Layer(id) | Self::Marker(id) | Self::Ik(id) = self {
+            Some(id)
+        } else {
+            None
+        }
     }
 }
 
@@ -88,7 +95,8 @@ impl Selection {
     pub(super) fn check_focus(&mut self, document: &Document) {
         let playback = &document.recipe.playback;
         let exists = match self.focus {
-            Focus::Joint | Focus::Setup | Focus::Findings | Focus::Part(_) => true,
+            Focus::Joint | Focus::Setup | Focus::Findings | Focus::Edits | Focus::Part(_) => true,
+            Focus::Edit(id) => document.recipe.rig.edits.get(id).is_some(),
             Focus::JointMap { file, .. } => {
                 document.built.files.get(file).is_some_and(|it| it.fit.retargeting.is_some())
             }
@@ -99,7 +107,7 @@ impl Selection {
             Focus::Ik(id) => playback.ik.get(id).is_some(),
         };
         if !exists {
-            self.focus = Focus::Joint;
+            self.focus = if matches!(self.focus, Focus::Edit(_)) { Focus::Edits } else { Focus::Joint };
         }
     }
 

@@ -64,6 +64,8 @@ pub(crate) enum Toggle {
     Crowd,
     Source,
     MirrorMap,
+    /// The ghost of the clip before its edits, while one of those is selected.
+    Unedited,
 }
 
 impl StageAction {
@@ -194,6 +196,8 @@ impl Stage {
                 }
                 if matches!(command, PlayCommand::Crossfade(_)) {
                     selection.clips.clear();
+                    // Delete would otherwise take the edit, and not the clip that was just clicked.
+                    selection.focus = if let Focus::Edit(_) = selection.focus { Focus::Edits } else { selection.focus };
                 }
                 character.transport.apply(command, character.ruler_keys.steps())?;
             }
@@ -271,11 +275,8 @@ impl Stage {
     /// Opens the joint map of the file that a finding's clip is from, at the finding's joint.
     pub fn go_to_joint_map(&mut self, place: Place) -> Result<(), anim::Error> {
         let document = self.character.document.clone();
-        let mut files = document.built.files.iter().enumerate();
-        let Some((file, report)) = files.find(|(_, it)| place.clip.is_some_and(|clip| it.clips.contains(&clip.0)))
-        else {
-            return Ok(());
-        };
+        let Some(file) = place.clip.map(|clip| document.built.lineages.of(clip).file) else { return Ok(()) };
+        let report = &document.built.files[file];
         let mut roles = report.fit.retargeting.iter().flat_map(|it| &it.map.model.joints);
         let role = roles.find(|(_, joint)| Some(**joint) == place.node).map_or(Role::Hips, |(role, _)| *role);
         self.apply(StageAction::Focus(Focus::JointMap { file, role }))?;
@@ -327,6 +328,7 @@ impl Stage {
             Toggle::Gizmo => overlays.shows_gizmo,
             Toggle::Crowd => overlays.crowd.is_on(),
             Toggle::Source => overlays.shows_source,
+            Toggle::Unedited => overlays.shows_unedited,
             Toggle::MirrorMap => !overlays.maps_sides_apart,
         }
     }
@@ -348,6 +350,7 @@ impl Stage {
             Toggle::Bounds => overlays.motion.shows_bounds = on,
             Toggle::Crowd => self.set_crowd(on, self.overlays.crowd.size),
             Toggle::Source => overlays.shows_source = on,
+            Toggle::Unedited => overlays.shows_unedited = on,
             Toggle::MirrorMap => overlays.maps_sides_apart = !on,
             // These two need a joint, so they show the bones to pick one from.
             Toggle::Trails => (overlays.motion.shows_trails, bones.visible) = (on, bones.visible || (on && unselected)),
@@ -390,6 +393,8 @@ impl Stage {
         }
         self.character.update_pose();
         self.viewport.follow(&self.character);
+        self.overlays.motion.ghosts_unedited =
+            self.overlays.shows_unedited && matches!(self.selection.focus, Focus::Edit(_));
         self.overlays.update(&mut self.character, &self.look, moved);
         self.update_source();
         self.update_clip_grid(moved);

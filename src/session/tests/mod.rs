@@ -1,6 +1,7 @@
 //! Drives a session with no window, GPU or thread. Jobs run when the test says, in whatever order it likes.
 
 mod browsing;
+mod editing;
 pub(crate) mod folder;
 mod leaving;
 mod model_based;
@@ -18,7 +19,7 @@ use super::editor::Editor;
 use super::open::Recovered;
 use super::work::{Job, Opened};
 use super::*;
-use crate::document::{Cache, Change, ClipKey, Cut, DraftFolder, Id, MarkerSpec, Opening, Recipe};
+use crate::document::{Cache, Change, ClipKey, DraftFolder, Edit, Id, MarkerSpec, Opening, Recipe};
 use crate::import::Progress;
 use crate::model::Model;
 use crate::scene::Scene;
@@ -185,5 +186,5 @@ fn marker(clip: &str, name: &str) -> Change {
 }
 
 fn cut(clip: &str, name: &str) -> Change {
-    Change::AddCut(Cut { name: name.to_owned(), clip: ClipKey::listed(clip), frames: [0.0, 1.0] })
+    Change::add_edits([Edit::cut(ClipKey::listed(clip), name, [0.0, 1.0])])
 }

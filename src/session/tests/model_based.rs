@@ -67,7 +67,11 @@ type Decisions = BTreeSet<String>;
 /// Each with its id, if it can be deleted by one.
 fn decisions_in(Recipe { rig, playback }: &Recipe) -> Vec<(String, Option<Id>)> {
     let mut found: Vec<(String, Option<Id>)> = (1..rig.files.len()).map(|at| (format!("file {at}"), None)).collect();
-    found.extend(rig.edits.iter().map(|Edit::Cut(cut)| (format!("{} of {}", cut.name, cut.clip.name), None)));
+    found.extend(
+        rig.edits
+            .iter()
+            .map(|(id, it)| (format!("{} of {}", it.rule.made_name().unwrap(), it.clips[0].name), Some(id))),
+    );
     found.extend(playback.hidden.iter().map(|part| (format!("hidden {part}"), None)));
     found.extend(playback.turns.iter().map(|(joint, _)| (format!("turned {joint}"), None)));
     found.extend(playback.markers.iter().map(|(id, it)| (format!("{} in {}", it.name, it.clip.name), Some(id))));
@@ -170,7 +174,7 @@ impl World {
             ),
             1 => (
                 format!("cut {number} of {of}"),
-                Change::AddCut(Cut { name: format!("cut {number}"), clip, frames: [0.0, 0.0] }),
+                Change::AddEdits(vec![(id, Edit::cut(clip, &format!("cut {number}"), [0.0, 0.0]))]),
             ),
             2 => {
                 layer.cues.push(Id::fresh(), CueSpec::new(source, 0.0, 0.0));

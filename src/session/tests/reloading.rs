@@ -213,7 +213,7 @@ fn slow_additions_all_arrive_and_keep_the_edits_made_meanwhile() {
 #[test]
 fn the_one_clip_to_export_is_the_same_clip_after_a_reload() {
     let (folder, mut app) = hero();
-    let export = Task::Export(Export { clip: Some(ClipId(1).key(app.document().keys())), ..Export::default() });
+    let export = Task::Export(Export { clips: Some(vec![ClipId(1).key(app.document().keys())]), ..Export::default() });
     folder.export(&["hip"], &["wave", "idle"]);
     app.reload();
     app.act(FileAction::Write(export.clone(), folder.path("out.glb")));

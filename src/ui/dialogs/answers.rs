@@ -2,7 +2,7 @@
 
 use egui::{Button, Key, Ui};
 
-use crate::session::FileAction;
+use crate::session::Action;
 use crate::ui::Cx;
 
 /// How the user left a dialog in this frame.
@@ -13,7 +13,11 @@ pub enum Outcome {
 }
 
 /// A row of buttons and then Cancel. Enter presses the first.
-pub fn ui(ui: &mut Ui, answers: impl IntoIterator<Item = (&'static str, FileAction)>, cx: &mut Cx<'_>) -> Outcome {
+pub fn ui(
+    ui: &mut Ui,
+    answers: impl IntoIterator<Item = (&'static str, impl Into<Action>)>,
+    cx: &mut Cx<'_>,
+) -> Outcome {
     let entered = ui.memory(|memory| memory.focused().is_none()) && ui.input(|input| input.key_pressed(Key::Enter));
     ui.add_space(6.0);
     let row = ui.horizontal(|ui| {

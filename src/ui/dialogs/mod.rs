@@ -7,6 +7,7 @@ mod palette;
 mod path;
 mod picture;
 mod questions;
+mod rename;
 
 use std::hash::Hash;
 
@@ -16,6 +17,7 @@ use egui::{Frame, Id, Modal, Ui};
 use super::Cx;
 use super::widgets::picker::Picker;
 use crate::document::Export;
+use crate::model::ClipId;
 use crate::session::{FileAction, Picture, Purpose, Stage};
 
 pub(crate) enum Dialog {
@@ -27,6 +29,7 @@ pub(crate) enum Dialog {
     },
     Picture(Picture),
     Export(Export),
+    Rename(rename::Renaming),
     Palette(Picker),
     Shortcuts,
     About,
@@ -49,7 +52,11 @@ impl State {
     }
 
     pub(super) fn open_export(&mut self, stage: &Stage) {
-        self.open = Some(Dialog::Export(Export { bake: stage.document().has_timeline(), ..Export::default() }));
+        self.open = Some(Dialog::Export(export::first_choices(stage)));
+    }
+
+    pub(super) fn open_rename(&mut self, clips: &[ClipId], stage: &Stage) {
+        self.open = Some(Dialog::Rename(rename::Renaming::new(clips, stage)));
     }
 }
 
@@ -66,6 +73,7 @@ pub(super) fn ui(ui: &Ui, state: &mut State, cx: &mut Cx<'_>) {
         Dialog::Path { purpose, text, no_service } => path::ui(ui, purpose, text, *no_service, cx),
         Dialog::Picture(choices) => picture::ui(ui, choices, cx),
         Dialog::Export(choices) => export::ui(ui, choices, cx),
+        Dialog::Rename(renaming) => rename::ui(ui, renaming, cx),
         Dialog::Palette(picker) => palette::ui(ui, picker, cx),
         Dialog::Shortcuts => help::shortcuts_ui(ui),
         Dialog::About => help::about_ui(ui),

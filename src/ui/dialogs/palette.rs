@@ -3,17 +3,20 @@
 use egui::Ui;
 
 use super::answers::Outcome;
-use crate::document::Label;
+use crate::document::{Label, Rule};
+use crate::edit::ClipEdit;
 use crate::model::ClipId;
 use crate::scene::{Quality, ShadingMode};
 use crate::session::{Action, FileAction, Focus, PlayCommand, StageAction, Travel};
-use crate::ui::Cx;
 use crate::ui::shortcuts::{self, Command};
 use crate::ui::widgets::picker::{Item, Picker};
+use crate::ui::{Cx, clip_edits};
 
 enum Effect {
     Run(Command),
     Act(Action),
+    Edit(ClipEdit),
+    Duplicate,
 }
 
 pub fn ui(ui: &mut Ui, picker: &mut Picker, cx: &mut Cx<'_>) -> Outcome {
@@ -22,6 +25,8 @@ pub fn ui(ui: &mut Ui, picker: &mut Picker, cx: &mut Cx<'_>) -> Outcome {
     match picker.ui(ui, "Find an action, a clip or a joint", &items, None).map(|at| effects.swap_remove(at)) {
         Some(Effect::Run(command)) => cx.run(command),
         Some(Effect::Act(action)) => cx.act(action),
+        Some(Effect::Edit(edit)) => clip_edits::apply(edit, &clip_edits::targets(cx.stage, None), cx),
+        Some(Effect::Duplicate) => clip_edits::duplicate(&clip_edits::targets(cx.stage, None), cx),
         None => return Outcome::Open,
     }
     Outcome::Answered
@@ -37,6 +42,15 @@ fn entries(ui: &Ui, cx: &Cx<'_>) -> Vec<(Item, Effect)> {
         .filter(|&(.., command)| command != Command::Palette && shortcuts::is_possible(command, cx.session));
     let mut entries: Vec<(Item, Effect)> =
         possible.map(|(name, aside, command)| (Item { label: name.into(), aside }, Effect::Run(command))).collect();
+    if shortcuts::is_possible(Command::Rename(None), cx.session) {
+        let edits = clip_edits::GROUPS.into_iter().flatten().map(|&edit| (Rule::Clip(edit, None), Effect::Edit(edit)));
+        for (rule, effect) in edits.chain([(Rule::Duplicate(String::new()), Effect::Duplicate)]) {
+            entries.push((
+                Item { label: format!("Clip: {}", rule.words().title).into(), aside: "edit".to_owned() },
+                effect,
+            ));
+        }
+    }
     let mut add = |label: Label, aside: &str, action: Action| {
         entries.push((Item { label, aside: aside.to_owned() }, Effect::Act(action)))
     };
@@ -59,6 +73,7 @@ fn entries(ui: &Ui, cx: &Cx<'_>) -> Vec<(Item, Effect)> {
         add(format!("Travel: {name}").into(), "", StageAction::Travel(travel).into());
     }
     add("Findings".into(), "", Focus::Findings.into());
+    add("Edits".into(), "", Focus::Edits.into());
     add("Setup".into(), "", Focus::Setup.into());
     if transport.has_crossfade() {
         add("Lay out the crossfade".into(), "", Action::LayOutCrossfade);

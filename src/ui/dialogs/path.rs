@@ -40,11 +40,7 @@ pub fn ui(ui: &mut Ui, purpose: &Purpose, text: &mut String, no_service: bool, c
     };
     let outcome = answers::ui(ui, action.map(|action| (verb, action)), cx);
     if matches!(outcome, Outcome::Open) && ui.memory(|memory| memory.focused().is_none()) {
-        field.request_focus();
-        // So that typing replaces a suggested name.
-        let mut state = TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
-        state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all_str(text)));
-        state.store(ui.ctx(), field.id);
+        widgets::focus_and_select(ui, &field, text);
     }
     outcome
 }

@@ -1,8 +1,8 @@
-//! Cutting a named range of frames out of the current clip, and the list of such cuts.
+//! Cutting a named range of frames out of the current clip.
 
 use egui::{Button, TextEdit, Ui};
 
-use crate::document::{Change, Cut, Edit, Keyed};
+use crate::document::{Change, Edit, Keyed, check_edit};
 use crate::model::{ClipId, escape_controls};
 use crate::session::PlayCommand;
 use crate::ui::shortcuts::End;
@@ -25,11 +25,11 @@ pub fn new_ui(ui: &mut Ui, clip: ClipId, cx: &mut Cx<'_>) {
     }
     form::row(ui, "Name", "What to call the new clip", |ui| ui.add(TextEdit::singleline(&mut name)));
     let frames = transport.range_s().map(|end_s| (end_s * f64::from(source.frame_rate)).round());
-    let cut = Cut { name: name.clone(), clip: clip.key(cx.keys()), frames };
+    let (cut, document) = (Edit::cut(clip.key(cx.keys()), &name, frames), cx.stage.document());
     let fault =
-        cut.check(&cx.stage.document().recipe, cx.keys()).err().map(|error| escape_controls(&error.to_string()));
+        check_edit(&cut, &document.recipe, &document.built).err().map(|error| escape_controls(&error.to_string()));
     if ui.add_enabled(fault.is_none(), Button::new("Cut")).on_disabled_hover_text(fault.unwrap_or_default()).clicked() {
-        cx.act(Change::AddCut(cut));
+        cx.act(Change::add_edits([cut]));
         // The next cut most likely starts where this one ends.
         cx.act(PlayCommand::SetClipRange(Some([
             (frames[1] + 1.0) / f64::from(source.frame_rate),
@@ -38,15 +38,4 @@ pub fn new_ui(ui: &mut Ui, clip: ClipId, cx: &mut Cx<'_>) {
         name.clear();
     }
     ui.data_mut(|data| data.insert_temp(id, name));
-}
-
-pub fn list_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
-    for edit in &cx.stage.document().recipe.rig.edits {
-        let Edit::Cut(Cut { name, clip, frames: [first, last] }) = edit;
-        let (name, clip) = (escape_controls(name), widgets::clip_key_label(cx.keys(), clip));
-        if form::removable_row(ui, &format!("Remove the cut {name}"), format!("{name}: {first} to {last} of {clip}")) {
-            cx.act(Change::RemoveEdit(edit.clone()));
-        }
-    }
-    widgets::hint(ui, "In the Clip view, the inspector cuts a range of frames out of the current clip.");
 }

@@ -3,6 +3,7 @@
 use egui::{CollapsingHeader, Frame, Label, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo};
 
 use crate::check;
+use crate::document::{Change, Repair};
 use crate::model::{Finding, Severity};
 use crate::session::{Action, Focus, StageAction};
 use crate::ui::{Cx, theme, widgets};
@@ -17,6 +18,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     } else if findings.iter().all(|finding| finding.severity == Severity::Note) {
         ui.label(if findings.is_empty() { "Nothing was found wrong." } else { "No errors or warnings, only notes." });
     }
+    fix_all_ui(ui, cx);
     let mut first = 0;
     for group in findings.chunk_by(|a, b| (a.code, a.severity) == (b.code, b.severity)) {
         let Finding { code, severity, .. } = group[0];
@@ -39,6 +41,19 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     }
 }
 
+/// It takes the errors and warnings. Notes are often intended, so they are offered only once those are gone.
+fn fix_all_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let routine = cx.session.repairs().iter().flatten().filter(|repair| repair.is_routine());
+    let (serious, notes): (Vec<&Repair>, Vec<&Repair>) = routine.partition(|repair| repair.severity > Severity::Note);
+    let (name, repairs) = if serious.is_empty() { ("Fix all notes", notes) } else { ("Fix all", serious) };
+    let meaning = "Applies each safe repair as an edit, which can be undone or switched off";
+    if !repairs.is_empty()
+        && ui.button(format!("{name} ({})", repairs.len())).accessible_name(name).on_hover_text(meaning).clicked()
+    {
+        cx.act(Change::add_edits(Repair::together(repairs)));
+    }
+}
+
 /// The one that was clicked also gives the fix, and leads on to its joint and vertex.
 fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
     let shown = cx.stage.selection.finding == Some(index);
@@ -48,6 +63,12 @@ fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
         Frame::new().fill(fill).stroke(outline).corner_radius(4).inner_margin(7).show(ui, |ui| {
             ui.take_available_width();
             ui.add(Label::new(&finding.message).wrap());
+            if let Some(Some(repair)) = cx.session.repairs().get(index) {
+                let words = repair.edits[0].rule.words();
+                if ui.button(words.title).on_hover_text(words.meaning).clicked() {
+                    cx.act(Change::add_edits(repair.edits.clone()));
+                }
+            }
             if !shown {
                 return;
             }

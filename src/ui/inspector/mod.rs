@@ -1,7 +1,8 @@
-//! The inspector: the details of whatever was last clicked, or else the Setup tab.
+//! The inspector: the details of whatever was last clicked, or else one of the other tabs.
 
 mod cue;
 mod cuts;
+mod edits;
 mod files;
 mod findings;
 mod ik;
@@ -25,13 +26,17 @@ use crate::session::Focus;
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let stage = cx.stage;
     ui.take_available_width();
-    let shown = if matches!(stage.selection.focus, Focus::Setup | Focus::Findings) {
-        stage.selection.focus
-    } else {
-        Focus::Joint
+    let shown = match stage.selection.focus {
+        own @ (Focus::Setup | Focus::Findings | Focus::Edits) => own,
+        Focus::Edit(_) => Focus::Edits,
+        _ => Focus::Joint,
     };
     let mut tab = shown;
-    widgets::tabs(ui, &mut tab, &[(Focus::Joint, "Inspector"), (Focus::Findings, "Findings"), (Focus::Setup, "Setup")]);
+    widgets::tabs(
+        ui,
+        &mut tab,
+        &[(Focus::Joint, "Inspector"), (Focus::Findings, "Findings"), (Focus::Edits, "Edits"), (Focus::Setup, "Setup")],
+    );
     if tab != shown {
         cx.act(tab);
     }
@@ -39,13 +44,14 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         return;
     }
     let area = ScrollArea::vertical()
-        .id_salt(std::mem::discriminant(&stage.selection.focus))
+        .id_salt(std::mem::discriminant(if shown == Focus::Edits { &shown } else { &stage.selection.focus }))
         .auto_shrink(false)
         .min_scrolled_height(0.0);
     area.show(ui, |ui| match (stage.selection.focus, stage.selection.joint) {
         (Focus::Findings, _) => findings::ui(ui, cx),
         (Focus::Vertex, _) => stage.selection.picked.iter().for_each(|picked| vertex::ui(ui, picked, cx)),
         (Focus::JointMap { file, role }, _) => retargeting::page_ui(ui, file, role, cx),
+        (Focus::Edits | Focus::Edit(_), _) => edits::ui(ui, cx),
         (Focus::Setup, _) => setup::ui(ui, cx),
         (Focus::Part(part), _) => model::part_ui(ui, part, cx),
         (Focus::Cue(cue), _) => cue::ui(ui, cue, cx),

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use egui::{CollapsingHeader, Ui};
 
-use super::{cuts, files, ik, transitions, unresolved};
+use super::{files, ik, transitions, unresolved};
 use crate::anim::RootMotion;
 use crate::document::{Change, Id, Keyed, MarkerSpec, node_label};
 use crate::model::{ClipId, Skinning, escape_controls};
@@ -24,7 +24,6 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         section("Unresolved", problems.len(), true, unresolved::ui);
     }
     section("Files", rig.files.len(), true, files::ui);
-    section("Cuts", rig.edits.len(), false, cuts::list_ui);
     section("Transitions", playback.transitions.len(), false, transitions::ui);
     section("Markers", marker_count, false, markers_ui);
     section("IK chains", playback.ik.len(), false, chains_ui);
@@ -77,7 +76,7 @@ fn root_motion_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     form::choice_row(
         ui,
         "In the mix",
-        "What becomes of the root's travel, here and in a baked export",
+        "What becomes of the root's travel, here and in a baked mix. The export dialog has its own choice for clips",
         &mut mode,
         modes,
     );

@@ -6,7 +6,7 @@ use crate::document::Keyed;
 use crate::model::ClipId;
 use crate::session::{Action, Mode, StageAction};
 use crate::ui::widgets::icons::{self, Icon};
-use crate::ui::{Cx, theme, widgets};
+use crate::ui::{Cx, clip_edits, theme, widgets};
 
 const SLIDER_WIDTH: f32 = 62.0;
 const NUMBER_WIDTH: f32 = 40.0;
@@ -136,6 +136,8 @@ fn menu_ui(row: &Response, clip: ClipId, cx: &mut Cx<'_>) -> Option<Click> {
         {
             toggle_ghost(clip, cx);
         }
+        ui.separator();
+        clip_edits::menu_ui(ui, Some(clip), cx);
     });
     click
 }

@@ -91,6 +91,7 @@ fn edit_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         command_item(ui, command, &step.map_or(verb.to_owned(), |step| format!("{verb} {step}")), false, cx);
     }
     ui.separator();
+    ui.menu_button("Clip", |ui| super::clip_edits::menu_ui(ui, None, cx));
     command_items(
         ui,
         &[Command::AddMarker, Command::LoopEnd(End::First), Command::LoopEnd(End::Last), Command::Delete],

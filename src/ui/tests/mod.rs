@@ -6,6 +6,7 @@ mod choosing;
 mod crowd;
 mod curves;
 mod debugging;
+mod editing;
 mod exporting;
 mod lists;
 mod mixing;

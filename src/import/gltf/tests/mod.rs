@@ -2,6 +2,7 @@
 
 mod compression;
 mod extensions;
+mod keeping;
 mod materials;
 
 use base64::Engine;

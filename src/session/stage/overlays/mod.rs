@@ -28,6 +28,7 @@ pub(crate) struct Overlays {
     pub(super) shows_gizmo: bool,
     pub source: Option<SourceView>,
     pub(super) shows_source: bool,
+    pub(super) shows_unedited: bool,
     /// Whether a joint that is chosen for one side of a joint map leaves the other side alone.
     pub(super) maps_sides_apart: bool,
 }

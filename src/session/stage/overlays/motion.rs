@@ -14,6 +14,7 @@ use crate::session::stage::play_command::Mode;
 const BEFORE: [u8; 3] = [90, 170, 255];
 const AFTER: [u8; 3] = [255, 160, 60];
 const OTHER_CLIP: [u8; 4] = [110, 235, 160, 110];
+const UNEDITED: [u8; 4] = [215, 150, 255, 110];
 /// On each side of now.
 pub(super) const GHOSTS: i32 = 2;
 const MOST_SAMPLES: usize = 400;
@@ -29,6 +30,8 @@ pub(crate) struct Motion {
     pub kept_trails: BTreeSet<NodeId>,
     /// Another clip, shown over the one that plays.
     pub ghost_clip: Option<ClipId>,
+    /// Whether the one that plays is also shown as it was before its edits.
+    pub ghosts_unedited: bool,
     /// Of the pose now, and of all poses on the ruler.
     pub bounds: Option<[Bounds; 2]>,
     ghosts: Vec<Ghost>,
@@ -72,6 +75,11 @@ impl Motion {
             .filter(|_| animated)
             .map(|clip| character.palette_of(clip, character.transport.position_s()));
         self.ghosts.extend(other.map(|palette| Ghost { palette, color: OTHER_CLIP }));
+        let edited = character
+            .transport
+            .main_clip()
+            .filter(|_| self.ghosts_unedited && animated && character.transport.mode == Mode::Clip);
+        self.ghosts.extend(edited.map(|clip| Ghost { palette: character.unedited_palette(clip), color: UNEDITED }));
 
         if moved || (accumulates && self.shows_trails) {
             let selected = look.selected.filter(|_| self.shows_trails);

@@ -31,9 +31,9 @@ impl SourceView {
         let files = &character.document.built.files;
         let plan = character.transport.plan().into_iter().filter(|_| character.is_animated());
         let playing = plan.max_by(|a, b| a.weight.total_cmp(&b.weight)).and_then(|playing| {
-            let file =
-                files.iter().position(|it| it.clips.contains(&playing.clip.0) && it.fit.retargeting.is_some())?;
-            Some((file, ClipId(playing.clip.0 - files[file].clips.start), playing.time_s))
+            let lineage = character.document.built.lineages.of(playing.clip);
+            let time_s = lineage.from_file.then(lineage.timing).before(playing.time_s.into());
+            files[lineage.file].fit.retargeting.as_ref().map(|_| (lineage.file, lineage.in_file, time_s as f32))
         });
         let playing = playing.filter(|it| fallback.is_none_or(|file| file == it.0));
         let (file, clip, time_s) = playing.or(fallback.map(|file| (file, ClipId(0), 0.0)))?;

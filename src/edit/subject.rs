@@ -1,0 +1,38 @@
+//! The model whose clips or meshes are edited, with what is worked out about it at most once.
+
+use std::cell::OnceCell;
+
+use crate::anim::humanoid::{Body, Found, Skeleton, find};
+use crate::check::rig::CheckedSkeleton;
+use crate::model::Model;
+
+pub(crate) struct Subject<'a> {
+    pub model: &'a Model,
+    rig: OnceCell<CheckedSkeleton<'a>>,
+    mapped: OnceCell<(Skeleton<'a>, Found)>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self { model, rig: OnceCell::new(), mapped: OnceCell::new() }
+    }
+
+    /// As the checks see it, so that a repair and its finding agree.
+    pub(super) fn rig(&self) -> &CheckedSkeleton<'a> {
+        self.rig.get_or_init(|| CheckedSkeleton::new(self.model))
+    }
+
+    pub(super) fn mapped(&self) -> &(Skeleton<'a>, Found) {
+        self.mapped.get_or_init(|| {
+            let skeleton = Skeleton::new(self.model);
+            let found = find(&skeleton);
+            (skeleton, found)
+        })
+    }
+
+    /// `None` unless it is a humanoid with both legs.
+    pub(super) fn biped(&self) -> Option<Body<'_>> {
+        let (skeleton, found) = self.mapped();
+        Body::new(skeleton, &found.joints, None).filter(|body| body.legs().count() == 2)
+    }
+}
