@@ -89,8 +89,10 @@ fn sample(
 ) -> Vec<(f32, Pose)> {
     let mut at = |time_s: f32| {
         let mut pose = Pose::default();
-        // A cut at 0.7 s has to have happened by the key that is written as 0.7.
-        mixer.pose(model, widened(time_s), &mut pose);
+        // A cut at 0.7 s has to have happened by the key that is written as 0.7. Late in a long timeline, though, a time
+        // and its written form differ by enough to pass for a bend, which no further sample would straighten.
+        let (exact_s, written_s) = (f64::from(time_s), widened(time_s));
+        mixer.pose(model, if (written_s - exact_s).abs() < 1e-6 { written_s } else { exact_s }, &mut pose);
         (time_s, pose)
     };
     let mut samples = Vec::from_iter(times.next().map(&mut at));
