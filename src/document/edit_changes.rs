@@ -41,8 +41,11 @@ pub(crate) fn check_edit(edit: &Edit, recipe: &Recipe, built: &Built) -> Result<
     Ok(())
 }
 
-pub(super) fn add(recipe: &mut Recipe, id: Id, edit: Edit, built: &Built) -> Result<(), EditError> {
+pub(super) fn add(recipe: &mut Recipe, id: Id, mut edit: Edit, built: &Built) -> Result<(), EditError> {
     check_edit(&edit, recipe, built)?;
+    edit.clips
+        .iter_mut()
+        .for_each(|key| *key = ClipId::find(key, &built.keys).map_or(key.clone(), |clip| clip.key(&built.keys)));
     if let Some(name) = edit.rule.given_name() {
         free_name(recipe, name, built);
     }

@@ -65,7 +65,7 @@ pub fn ui(ui: &mut Ui, renaming: &mut Renaming, cx: &mut Cx<'_>) -> Outcome {
     let named = renaming.clips.iter().filter_map(|key| old_name(key).map(|old| (key, old, renaming.new_name(old))));
     let changed: Vec<(&ClipKey, &str, String)> = named.filter(|(_, old, new)| old != new).collect();
     for (_, old, new) in changed.iter().take(if is_several { MOST_SHOWN } else { 0 }) {
-        ui.add(Label::new(escape_controls(&format!("{old}  →  {new}"))).truncate());
+        ui.add(Label::new(escape_controls(&format!("{old} becomes {new}"))).truncate());
     }
     if changed.len() > MOST_SHOWN {
         ui.weak(format!("and {} more", changed.len() - MOST_SHOWN));
