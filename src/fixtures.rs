@@ -111,6 +111,7 @@ impl Dice {
         Vec3::from([(); 3].map(|()| self.between(low, high)))
     }
 
+    #[cfg(feature = "app")]
     pub fn rotation(&mut self) -> Quat {
         Quat::from_vec4(Vec4::from([(); 4].map(|()| self.between(-1.0, 1.0))).normalize())
     }

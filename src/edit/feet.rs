@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{Refusal, Subject};
 use crate::anim::humanoid::contacts::{Contacts, Path, Touch};
 use crate::anim::humanoid::planting::{Correction, Marks, ease_knees, foot_contacts, held, lift_hips, looped, step};
-use crate::anim::humanoid::{Body, SIDES, Sampler, Stance, frame_times, place, quantile, record};
+use crate::anim::humanoid::{Body, SIDES, Sampler, Stance, frame_times, place, quantile, record, without_serial};
 use crate::check::feet::joints_named;
 use crate::model::{Clip, NodeId};
 
@@ -133,7 +133,7 @@ fn named_feet(subject: &Subject<'_>, clip: &Clip) -> Result<(Vec<f32>, Feet), Re
     let travel =
         paths.iter().map(|path| path.points[times.len() - 1] - path.points[0]).sum::<Vec3>() / feet.len() as f32;
     let firm = firmness(&Contacts::find(&times, &paths, travel, 0.25 * rig.size));
-    Ok((times, feet.iter().map(|foot| model.nodes[foot.0].name.clone()).zip(firm).collect()))
+    Ok((times, feet.iter().map(|foot| without_serial(&model.nodes[foot.0].name).to_owned()).zip(firm).collect()))
 }
 
 /// A foot that is down at the start has landed there if the clip ends with it about to.

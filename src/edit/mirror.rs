@@ -82,7 +82,36 @@ impl<'a> Symmetry<'a> {
         }
         let normal = snapped(plane.normal, Quat::IDENTITY, SQUARE_RAD);
         let [x, y, z] = Vec3::AXES.map(|axis| axis.reflect(normal));
-        Ok(Self { model, twins, locals, placed, reflection: Mat3::from_cols(x, y, z).into() })
+        let mut symmetry = Self { model, twins, locals, placed, reflection: Mat3::from_cols(x, y, z).into() };
+        symmetry.centre(normal, &subject.rig().rest.model_from_node);
+        Ok(symmetry)
+    }
+
+    /// Moves a body that was bound beside the origin onto it, if that is nearer to where it rests.
+    fn centre(&mut self, normal: Vec3, rest: &[Affine3A]) {
+        let ids = || (0..self.twins.len()).map(NodeId);
+        let beside =
+            |pose: &[Affine3A], node: NodeId| place(pose, node).midpoint(place(pose, self.twins[node.0])).dot(normal);
+        let middle = |pose: &[Affine3A]| {
+            quantile(ids().filter(|it| self.twins[it.0] != *it).map(|it| beside(pose, it)), 0.5).unwrap_or(0.0)
+        };
+        let bound = middle(&self.placed);
+        let is_as_bound = |distance: f32| (distance - bound).abs() <= distance.abs();
+        if is_as_bound(middle(rest)) {
+            return;
+        }
+        let mut is_moved = vec![false; self.twins.len()];
+        for node in ids() {
+            let parent = self.parent(node);
+            is_moved[node.0] = parent.is_some_and(|it| is_moved[it.0]);
+            if !is_moved[node.0] && is_as_bound(beside(&self.placed, node)) {
+                let above = parent.map_or(Affine3A::IDENTITY, |it| self.placed[it.0]);
+                let shift = above.inverse().transform_vector3(-bound * normal);
+                self.locals[node.0].translation += if shift.is_finite() { shift } else { Vec3::ZERO };
+                is_moved[node.0] = true;
+            }
+        }
+        accumulate(&self.model.nodes, &self.locals, &mut self.placed);
     }
 
     fn parent(&self, node: NodeId) -> Option<NodeId> {

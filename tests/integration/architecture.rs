@@ -12,7 +12,8 @@ fn used(path: &Path) -> BTreeSet<String> {
         return path.read_dir().unwrap().flat_map(|entry| used(&entry.unwrap().path())).collect();
     }
     let text = std::fs::read_to_string(path).unwrap();
-    let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+    let tests_start = ["#![cfg(test)]", "#[cfg(test)]\nmod tests {"].iter().find_map(|mark| text.find(mark));
+    let lines = text[..tests_start.unwrap_or(text.len())].lines();
     let code: String = lines.filter(|line| !line.trim_start().starts_with("//")).collect();
     let first_word = |path: &str| path.trim().split(|c: char| !c.is_alphanumeric()).next().unwrap().to_owned();
     let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {

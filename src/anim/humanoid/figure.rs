@@ -1,5 +1,7 @@
 //! For tests: bodies of any naming, axes, proportions and extra joints, which can all act out the same motions.
 
+#![cfg(test)]
+
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Affine3A, Quat, Vec3};

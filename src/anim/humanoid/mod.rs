@@ -5,7 +5,6 @@
 
 mod body;
 pub(crate) mod contacts;
-#[cfg(test)]
 pub(crate) mod figure;
 mod fingers;
 mod flesh;
@@ -37,4 +36,4 @@ pub(crate) use roles::{ARM, Bone, LEG, Role, SIDES};
 pub(crate) use skeleton::Skeleton;
 pub(crate) use smoothing::low_pass;
 pub(crate) use stance::Stance;
-pub(crate) use symmetry::Mirror;
+pub(crate) use symmetry::{Mirror, without_serial};

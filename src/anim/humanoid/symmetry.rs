@@ -42,19 +42,28 @@ impl Mirror {
     pub fn twins(&self, model: &Model, placed: &[Affine3A]) -> Vec<NodeId> {
         let ids = || (0..model.nodes.len()).map(NodeId);
         let mut twins: Vec<NodeId> = ids().collect();
-        let mut sides: HashMap<String, [Vec<NodeId>; 2]> = HashMap::new();
-        for node in ids() {
-            if let Some((side, rest)) = without_side(&model.nodes[node.0].name) {
-                sides.entry(rest).or_default()[side as usize].push(node);
+        let reach = 0.02 * ids().map(|node| place(placed, node)).collect::<Bounds>().diagonal();
+        let mut depths = vec![0; twins.len()];
+        ids().for_each(|node| depths[node.0] = model.nodes[node.0].parent.map_or(0, |parent| depths[parent.0] + 1));
+        for spelling in [std::convert::identity, without_serial] {
+            let mut sides: HashMap<String, [Vec<NodeId>; 2]> = HashMap::new();
+            for node in ids().filter(|it| twins[it.0] == *it) {
+                if let Some((side, rest)) = without_side(spelling(&model.nodes[node.0].name)) {
+                    sides.entry(rest).or_default()[side as usize].push(node);
+                }
             }
-        }
-        for [lefts, rights] in sides.into_values().filter(|[lefts, rights]| lefts.len() == rights.len()) {
-            lefts.into_iter().zip(rights).for_each(|(left, right)| (twins[left.0], twins[right.0]) = (right, left));
+            let groups = sides.into_values().filter(|[lefts, rights]| lefts.len() == rights.len());
+            for (left, right) in groups.flat_map(|[lefts, rights]| lefts.into_iter().zip(rights)) {
+                // Two chains may be numbered from opposite ends.
+                let are_images = self.image(place(placed, left)).distance(place(placed, right)) < reach;
+                if are_images || depths[left.0] == depths[right.0] {
+                    (twins[left.0], twins[right.0]) = (right, left);
+                }
+            }
         }
 
         let mut children: HashMap<Option<NodeId>, Vec<NodeId>> = HashMap::new();
         ids().for_each(|node| children.entry(model.nodes[node.0].parent).or_default().push(node));
-        let reach = 0.02 * ids().map(|node| place(placed, node)).collect::<Bounds>().diagonal();
         for node in ids() {
             let (parent, image) = (model.nodes[node.0].parent, self.image(place(placed, node)));
             let opposite = parent.map(|it| twins[it.0]);
@@ -64,12 +73,20 @@ impl Mirror {
                 .filter(|it| it.len() <= MOST_SIBLINGS && twins[node.0] == node && is_off_centre);
             let free = others.into_iter().flatten().copied().filter(|&it| it != node && twins[it.0] == it);
             let distance = |other: &NodeId| place(placed, *other).distance(image);
-            if let Some(twin) = least_by(free, distance).filter(|it| distance(it) < reach) {
+            // A sibling at the node's own place, as a jaw may be at the head's, is no nearer to the image than the node is.
+            let within = if opposite == parent { reach.min(0.5 * distance(&node)) } else { reach };
+            if let Some(twin) = least_by(free, distance).filter(|it| distance(it) < within) {
                 (twins[node.0], twins[twin.0]) = (twin, node);
             }
         }
         twins
     }
+}
+
+/// Without the running number that some exporters put on every name, as in `foot.L_023`.
+pub(crate) fn without_serial(name: &str) -> &str {
+    let is_serial = |tail: &str| tail.len() > 1 && tail.bytes().all(|it| it.is_ascii_digit());
+    name.rsplit_once('_').filter(|(_, tail)| is_serial(tail)).map_or(name, |(head, _)| head)
 }
 
 fn without_side(name: &str) -> Option<(names::Side, String)> {

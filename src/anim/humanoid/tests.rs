@@ -69,3 +69,21 @@ fn twins_are_found_by_name_or_by_place() {
         roles.iter().for_each(|(role, joint)| assert_eq!(twins[joint.0], roles[&role.mirrored()], "{role:?}"));
     }
 }
+
+#[test]
+fn twins_are_not_misled_by_numbers_in_names_or_by_joints_at_one_place() {
+    let mut builder = Builder::default();
+    let mut add = |name: &str, parent: Option<NodeId>, x: f32| {
+        builder.add_node(name, parent, crate::fixtures::shifted(x, 0.0, 0.0))
+    };
+    let (left, right) = (add("arm_L_2", None, 1.0), add("arm_R_1", None, -1.0));
+    add("arm_L_1", Some(left), 1.0);
+    add("arm_R_2", Some(right), -1.0);
+    add("foot.ik.L_023", None, 0.5);
+    add("foot.ik.R_021", None, -0.2);
+    add("head", None, 0.01);
+    add("jaw", None, 0.01);
+    let model = builder.build().unwrap();
+    let twins = Mirror { point: Vec3::ZERO, normal: Vec3::X }.twins(&model, &Skeleton::new(&model).placed);
+    assert_eq!(twins, [1, 0, 3, 2, 5, 4, 6, 7].map(NodeId));
+}
