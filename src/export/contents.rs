@@ -1,7 +1,7 @@
 //! Which of a model's things go into a file, and a list of what no file has a place for.
 
 use super::{Only, Options};
-use crate::model::{ClipId, MaterialId, Model, PartId};
+use crate::model::{ClipId, Link, MaterialId, Model, PartId, Surface};
 
 /// [`Options`], and the choices that only the program makes.
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ impl Contents {
         if self.has(Only::Mesh) && !model.kept.root.has_extension("VRM") {
             let left_out = model.part_ids().filter(|part| !self.parts[part.0]);
             for part in left_out.chain(self.part_ids()) {
-                let used = model.mesh_of(part).surfaces.iter().filter_map(|surface| surface.material);
+                let used = model.mesh_of(part).surfaces.iter().flat_map(materials_of);
                 used.for_each(|material| is_written[material.0] = self.parts[part.0]);
             }
         }
@@ -66,4 +66,11 @@ impl Contents {
         }
         dropped
     }
+}
+
+/// Its own, and those of its variants.
+fn materials_of(surface: &Surface) -> impl Iterator<Item = MaterialId> {
+    let of_variant =
+        |(_, link): &(String, Link)| if let Link::Material(material) = link { Some(*material) } else { None };
+    surface.material.into_iter().chain(surface.kept.links.iter().filter_map(of_variant))
 }

@@ -57,6 +57,8 @@ impl Builder {
         }
         self.images.extend_from_slice(&source.images);
         self.kept.dropped.extend(source.kept.dropped.iter().cloned());
+        let has_cameras = source.kept.root.json.contains_key("cameras");
+        self.kept.dropped.extend(has_cameras.then(|| "the cameras of an attached file".to_owned()));
         let extensions = source.kept.root.json.get("extensions").and_then(|it| it.as_object()).into_iter().flatten();
         self.kept.dropped.extend(extensions.map(|(name, _)| format!("the extension {name} of an attached file")));
         for mut finding in source.findings.iter().cloned() {

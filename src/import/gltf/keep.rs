@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use super::container::{Container, data_uri};
+use super::place;
 use super::schema::{self, Int, Primitive, Root};
 use crate::import::texture::read_undecoded;
 use crate::import::{Builder, Context};
@@ -143,7 +144,25 @@ pub(super) fn apply(file: &Container<'_>, context: &Context<'_>, builder: &mut B
         whole.dropped.insert(format!("the extension {name}{stand_in}"));
     }
     whole.dropped.extend((json.scenes.len() > 1).then(|| counted(json.scenes.len() - 1, "further scene")));
-    whole.dropped.extend(keeper.dropped);
+    whole.dropped.extend(keeper.dropped.into_iter().chain(unkept_extras(json)));
+    let used: BTreeSet<usize> = json.nodes.iter().filter_map(|node| Some(node.mesh?.0)).collect();
+    let unused = json.meshes.iter().enumerate().filter(|(index, _)| !used.contains(index));
+    whole
+        .dropped
+        .extend(unused.map(|(index, mesh)| format!("{}, which is on no node", place("mesh", index, &mesh.name))));
+}
+
+/// An export makes these objects anew, and they have no one counterpart in it.
+fn unkept_extras(json: &Root) -> impl Iterator<Item = String> {
+    let in_tracks =
+        |it: &schema::Animation| it.channels.iter().any(|it| it.extras.0) || it.samplers.iter().any(|it| it.extras.0);
+    let in_parts = |it: &schema::Material| it.pbr().extras.0 || it.textures().any(|it| it.extras.0);
+    let places = [
+        (json.accessors.iter().any(|it| it.extras.0), "accessors"),
+        (json.animations.iter().any(in_tracks), "animations' channels and samplers"),
+        (json.materials.iter().any(in_parts), "materials' texture references and PBR values"),
+    ];
+    places.into_iter().filter(|it| it.0).map(|(_, place)| format!("the extras of {place}"))
 }
 
 /// The entries that say something, without rigscope's own extras, which an export works out afresh.

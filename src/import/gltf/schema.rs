@@ -20,6 +20,16 @@ impl<'de> Deserialize<'de> for Int {
     }
 }
 
+/// Whether an object's `extras` say anything, where no export has a place for them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extras(pub bool);
+
+impl<'de> Deserialize<'de> for Extras {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Value::deserialize(deserializer).map(|it| Self(!it.is_null() && it.as_object().is_none_or(|it| !it.is_empty())))
+    }
+}
+
 /// Some exporters write `"name": null`.
 fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     Ok(Option::<String>::deserialize(deserializer)?.unwrap_or_default())
@@ -162,6 +172,8 @@ pub(super) struct Animation {
 pub(super) struct Channel {
     pub sampler: Int,
     pub target: Target,
+    #[serde(default)]
+    pub extras: Extras,
 }
 
 #[derive(Deserialize)]
@@ -188,6 +200,8 @@ pub(super) struct AnimationSampler {
     pub input: Int,
     pub output: Int,
     pub interpolation: Option<String>,
+    #[serde(default)]
+    pub extras: Extras,
 }
 
 #[derive(Default, Deserialize)]
@@ -212,11 +226,17 @@ impl Material {
         self.extensions.specular_glossiness.as_ref().unwrap_or(&self.pbr_metallic_roughness)
     }
 
-    /// The first two `TEXCOORD_n` that its textures use, the base colour's first.
-    pub fn uv_sets(&self) -> (usize, Option<usize>) {
+    /// Those that are drawn, the base colour's first.
+    pub fn textures(&self) -> impl Iterator<Item = &TextureInfo> {
         let Self { normal_texture, occlusion_texture, emissive_texture, .. } = self;
-        let all = [&self.pbr().texture, normal_texture, &self.pbr().finish, occlusion_texture, emissive_texture];
-        let mut sets = all.into_iter().flatten().map(TextureInfo::uv_set);
+        [&self.pbr().texture, normal_texture, &self.pbr().finish, occlusion_texture, emissive_texture]
+            .into_iter()
+            .flatten()
+    }
+
+    /// The first two `TEXCOORD_n` that its textures use.
+    pub fn uv_sets(&self) -> (usize, Option<usize>) {
+        let mut sets = self.textures().map(TextureInfo::uv_set);
         let first = sets.next().unwrap_or(0);
         (first, sets.find(|&set| set != first))
     }
@@ -241,6 +261,8 @@ pub(super) struct Pbr {
     pub factor: Option<[f32; 4]>,
     #[serde(rename = "baseColorTexture", alias = "diffuseTexture")]
     pub texture: Option<TextureInfo>,
+    #[serde(default)]
+    pub extras: Extras,
 }
 
 #[derive(Default, Deserialize)]
@@ -272,6 +294,8 @@ pub(super) struct TextureInfo {
     /// Of a normal map, or the strength of an occlusion map.
     #[serde(alias = "strength")]
     pub scale: Option<f32>,
+    #[serde(default)]
+    pub extras: Extras,
 }
 
 impl TextureInfo {
@@ -365,6 +389,8 @@ pub(super) struct Accessor {
     #[serde(rename = "type")]
     pub shape: String,
     pub sparse: Option<Sparse>,
+    #[serde(default)]
+    pub extras: Extras,
 }
 
 #[derive(Deserialize)]

@@ -117,6 +117,36 @@ fn copyright_extras_cameras_and_lights_are_kept_and_the_rest_is_listed() {
 }
 
 #[test]
+fn unused_meshes_and_extras_that_have_no_place_are_listed() {
+    let mut file = coated();
+    file.json["meshes"] = json!([file.json["meshes"][0], file.json["meshes"][0]]);
+    file.json["meshes"][1]["name"] = json!("spare");
+    file.json["accessors"][0]["extras"] = json!({});
+    file.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extras"] = json!({"bias": 1});
+    assert_eq!(
+        Vec::from_iter(&file.model().kept.dropped),
+        ["mesh 1 \"spare\", which is on no node", "the extras of materials' texture references and PBR values"]
+    );
+}
+
+#[test]
+fn a_material_that_a_written_part_has_as_a_variant_stays_when_its_own_part_is_left_out() {
+    let mut file = File::triangle();
+    let [mut body, mut hat] = [(); 2].map(|()| file.json["meshes"][0].clone());
+    body["primitives"][0]["extensions"] =
+        json!({"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [0]}]}});
+    hat["primitives"][0]["material"] = json!(1);
+    (file.json["meshes"], file.json["nodes"]) =
+        (json!([body, hat]), json!([{"mesh": 0, "children": [1]}, {"mesh": 1}]));
+    file.json["materials"] = json!([{"name": "plain"}, {"name": "gold"}]);
+    let model = file.model();
+    let without_hat = Contents { parts: vec![true, false], ..Contents::whole(&model, Options::default()) };
+    let json = parts_of(&write(&model, &without_hat).unwrap()).0;
+    assert_eq!(json["meshes"][0]["primitives"][0]["extensions"], body["primitives"][0]["extensions"]);
+    assert_eq!(json["materials"][1]["name"], "gold");
+}
+
+#[test]
 fn a_sparse_morph_costs_only_its_own_vertices() {
     let mut builder = Builder::default();
     let node = builder.add_node("face", None, Default::default());
