@@ -119,8 +119,8 @@ impl Scratch {
                         mix(&mut side.pose, pose, &side.moved, |at| 1.0 - keyed[at]);
                     }
                     if let Some(root) = in_place.filter(|_| !additive) {
-                        root.take_out_travel(clip, time_s, &mut side.pose);
-                        (0..2).for_each(|kind| side.moved.insert(3 * root.node.0 + kind));
+                        let node = root.take_out_travel(clip, time_s, &mut side.pose);
+                        (0..2).for_each(|kind| side.moved.insert(3 * node.0 + kind));
                     }
                     depth += 1;
                 }

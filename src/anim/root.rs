@@ -63,7 +63,8 @@ impl Stride {
 /// The joint that carries the character: of those that hold most of the rig, the highest that travels in some clip, or
 /// else that moves at all. With no such clip, the highest skinned joint.
 pub(crate) fn root_node(model: &Model) -> Option<NodeId> {
-    find_root(model, &model.clips).map(|(node, _)| node)
+    // The carrier goes along in every clip, whichever joint has the keys.
+    model.handover.map(|it| it.carrier).or_else(|| find_root(model, &model.clips).map(|(node, _)| node))
 }
 
 /// The same, only if it travels in some clip.
@@ -127,12 +128,18 @@ pub(crate) struct Root {
     courses: Vec<Option<Course>>,
     /// Whether each clip keys the root's translation or turns it.
     keyed: Vec<bool>,
+    /// After a handover, it stands in for the root in the clips where that does not travel.
+    carrier: Option<Box<Root>>,
 }
 
 impl Root {
     /// `None` if the root's parent is collapsed, so that nothing can move it.
     pub fn new(model: &Model, node: NodeId) -> Option<Self> {
-        Self::in_clips(model, node, &model.clips)
+        let of = |node: NodeId| Self::in_clips(model, node, &model.clips);
+        match model.handover.filter(|it| node == it.root || node == it.carrier) {
+            Some(handover) => Some(Self { carrier: of(handover.carrier).map(Box::new), ..of(handover.root)? }),
+            None => of(node),
+        }
     }
 
     /// The same for clips that suit the model, but need not be its own. A [`ClipId`] then counts through those.
@@ -142,7 +149,15 @@ impl Root {
         let handedness = model_from_parent.matrix3.determinant().signum();
         let up = model_from_parent.inverse().transform_vector3(Vec3::Y).try_normalize()? * handedness;
         let rest_translation = model.nodes[node.0].rest.translation;
-        let mut root = Self { node, model_from_parent, rest_translation, up, courses: Vec::new(), keyed: Vec::new() };
+        let mut root = Self {
+            node,
+            model_from_parent,
+            rest_translation,
+            up,
+            courses: Vec::new(),
+            keyed: Vec::new(),
+            carrier: None,
+        };
         let least = f64::from(LEAST_TRAVEL * rig_size(&rest));
         for clip in clips {
             let mut course = Course { translation: None, rotation: None, heading: DVec2::ZERO };
@@ -176,29 +191,42 @@ impl Root {
         2.0 * f64::from(change.xyz().dot(self.up)).atan2(f64::from(change.w))
     }
 
+    /// The one whose keys hold a clip's travel.
+    fn holder(&self, clip: ClipId) -> &Self {
+        self.carrier.as_deref().filter(|_| self.courses[clip.0].is_none()).unwrap_or(self)
+    }
+
+    /// The joint that a layer's mask must have, for the layer to carry the character.
+    pub fn carrier_node(&self) -> NodeId {
+        self.carrier.as_deref().unwrap_or(self).node
+    }
+
     pub fn is_keyed_in(&self, clip: ClipId) -> bool {
-        self.keyed[clip.0]
+        self.holder(clip).keyed[clip.0]
     }
 
     /// How far a clip has carried the character since its first frame.
     pub fn travel(&self, clip: ClipId, time_s: f32) -> Stride {
-        let Some(course) = &self.courses[clip.0] else { return Stride::default() };
-        let (start, now) = (self.ground(course, 0.0), self.ground(course, time_s));
+        let holder = self.holder(clip);
+        let Some(course) = &holder.courses[clip.0] else { return Stride::default() };
+        let (start, now) = (holder.ground(course, 0.0), holder.ground(course, time_s));
         let Some(rotation) = &course.rotation else {
             return Stride { shift: course.heading * (now - start).dot(course.heading), turn_rad: 0.0 };
         };
         let turn = Stride {
             shift: DVec2::ZERO,
-            turn_rad: self.turn_rad(rotation.sample(time_s) * rotation.sample(0.0).inverse()),
+            turn_rad: holder.turn_rad(rotation.sample(time_s) * rotation.sample(0.0).inverse()),
         };
         Stride { shift: now - turn.turned(start), ..turn }
     }
 
-    /// Puts a pose that was sampled from this clip back where the clip began.
-    pub fn take_out_travel(&self, clip: ClipId, time_s: f32, pose: &mut Pose) {
-        if self.courses[clip.0].is_some() {
-            self.carry(self.travel(clip, time_s).inverse(), pose);
+    /// Puts a pose that was sampled from this clip back where the clip began. Returns the joint that this may move.
+    pub fn take_out_travel(&self, clip: ClipId, time_s: f32, pose: &mut Pose) -> NodeId {
+        let holder = self.holder(clip);
+        if holder.courses[clip.0].is_some() {
+            holder.carry(holder.travel(clip, time_s).inverse(), pose);
         }
+        holder.node
     }
 
     /// Moves the root, and so the character, over the ground.

@@ -63,7 +63,7 @@ fn unbroken_stride(root: &Root, lanes: &[Lane], from_s: f64, to_s: f64) -> Strid
     let (mut total, mut claimed) = (Stride::default(), 0.0);
     // Additive layers leave their own displacement in the pose.
     let carriers = lanes.iter().filter(|lane| lane.weight > 0.0 && lane.mode != LayerMode::Additive);
-    for lane in carriers.filter(|lane| lane.nodes[root.node.0]) {
+    for lane in carriers.filter(|lane| lane.nodes[root.carrier_node().0]) {
         let (mut own, mut keyed) = (total, 0.0f32);
         for span in lane.spans_at(middle_s) {
             let (side, side_keyed) = tree_stride(root, &span.tree, [span.time_at(from_s), span.time_at(to_s)], total);

@@ -130,7 +130,7 @@ impl Rule {
                     "close-seam",
                     "Close the seam",
                     "closing a seam",
-                    "Makes it end as it starts, and keeps its length",
+                    "Makes it end as it starts, and cuts nothing away",
                 ],
                 ClipEdit::SmoothPops => [
                     "smooth-pops",

@@ -26,6 +26,13 @@ const ALIKE: f32 = 0.35;
 /// The ends of a clip that are this alike make it a loop already, which stays whole.
 const WHOLE: f32 = 0.12;
 
+/// What a point's movement is measured against.
+#[derive(Clone, Copy)]
+enum Space {
+    Body,
+    Ground,
+}
+
 /// A clip as the paths of a few points, without its travel.
 struct Motion {
     step_s: f64,
@@ -69,32 +76,43 @@ impl Motion {
         // A joint that only turns shows in points beside it. A morph stands as a point that its weight moves.
         let reach = 0.05 * rig.size;
         let joints: Vec<NodeId> = rig.node_ids().filter(|it| rig.shows[it.0]).collect();
-        let all_points = |sampler: &mut Sampler<'_>, frame: usize| {
+        let points_in = |space: Space, sampler: &mut Sampler<'_>, frame: usize| {
             let time_s = (frame as f64 * step_s) as f32;
             let at = travel.times.partition_point(|&it| it < time_s - 0.1 * step_s as f32).min(travel.times.len() - 1);
             let placed = sampler.sample_clip(clip, time_s);
             let turn = Stride { turn_rad: travel.strides[at].turn_rad, ..Stride::default() }.to_affine();
-            let seen = (Affine3A::from_translation(place(placed, travel.carrier).with_y(0.0)) * turn).inverse();
+            let seen = match space {
+                Space::Body => (Affine3A::from_translation(place(placed, travel.carrier).with_y(0.0)) * turn).inverse(),
+                Space::Ground => Affine3A::IDENTITY,
+            };
             let beside =
                 |own: Affine3A| [own.x_axis, own.z_axis].map(|it| own.translation + it.normalize_or_zero() * reach);
             let points: Vec<Vec3> = joints.iter().flat_map(|it| beside(seen * placed[it.0])).map(Vec3::from).collect();
             [points, sampler.pose.morph_weights.iter().map(|&weight| Vec3::X * weight * reach).collect()].concat()
         };
-        let mut sampler = Sampler::new(model);
-        let first = all_points(&mut sampler, 0);
-        let mut liveliness: Vec<(f32, usize)> = (0..first.len()).map(|point| (0.0, point)).collect();
-        for frame in (0..=last).step_by(last.div_ceil(97)) {
-            let moved =
-                all_points(&mut sampler, frame).into_iter().zip(&first).map(|(now, start)| now.distance(*start));
-            liveliness.iter_mut().zip(moved).for_each(|((sum, _), distance)| *sum += distance);
-        }
+        let [against_body, against_ground] = [Space::Body, Space::Ground].map(|space| {
+            let mut sampler = Sampler::new(model);
+            let first = points_in(space, &mut sampler, 0);
+            let mut sums = vec![0.0; first.len()];
+            for frame in (0..=last).step_by(last.div_ceil(97)) {
+                let points = points_in(space, &mut sampler, frame);
+                sums.iter_mut()
+                    .zip(points.iter().zip(&first))
+                    .for_each(|(sum, (now, start))| *sum += now.distance(*start));
+            }
+            sums
+        });
+        // What a travelling body leaves behind, such as a root that stays at the origin, never comes back to it.
+        let travels = !travel.is_still();
+        let goes_along = |&(moved, point): &(f32, usize)| !travels || 2.0 * against_ground[point] >= moved;
+        let mut liveliness: Vec<(f32, usize)> = against_body.into_iter().zip(0..).filter(goes_along).collect();
         // Spread over the livelier half, so that the fingers of one hand are not all that is looked at.
         liveliness.sort_by(|a, b| b.0.total_cmp(&a.0));
         let lively = liveliness.iter().take_while(|it| it.0 >= 0.1 * liveliness[0].0).count();
         let chosen: Vec<usize> =
             liveliness[..lively].iter().step_by(lively.div_ceil(POINTS).max(1)).map(|it| it.1).collect();
         let of_frame = |sampler: &mut Sampler<'_>, frame: usize| {
-            let points = all_points(sampler, frame);
+            let points = points_in(Space::Body, sampler, frame);
             chosen.iter().map(|&point| points[point]).collect()
         };
         Ok(Self { step_s, points: (0..=last).into_par_iter().map_init(|| Sampler::new(model), of_frame).collect() })

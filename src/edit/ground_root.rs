@@ -6,7 +6,7 @@ use super::Subject;
 use crate::anim::humanoid::place;
 use crate::anim::root::root_node;
 use crate::import::{Builder, Error};
-use crate::model::{Channel, Model, NodeId, Reframe, SkinId, Transform};
+use crate::model::{Channel, Handover, Model, NodeId, Reframe, SkinId, Transform};
 
 /// As shares of the model's size: how near to the floor a root is, and how near to being under the body.
 const LOW: f32 = 0.06;
@@ -97,4 +97,10 @@ pub(crate) fn with_ground_root(
     }
     // Building puts it just before its first child.
     Ok(Some((builder.build()?, adopted[0])))
+}
+
+/// The two joints between which root motion moves the travel, in a model that has its root on the ground.
+pub(crate) fn handover(subject: &Subject<'_>, carrier: Option<NodeId>) -> Option<Handover> {
+    let carrier = carrier.or_else(|| root_node(subject.model))?;
+    ground_root(subject, carrier).filter(|&root| root != carrier).map(|root| Handover { root, carrier })
 }

@@ -21,7 +21,7 @@ mod travel;
 mod weights;
 
 pub(crate) use clip_edit::{ClipEdit, Edited};
-pub(crate) use ground_root::with_ground_root;
+pub(crate) use ground_root::{handover, with_ground_root};
 pub(crate) use influences::limit_influences;
 pub(crate) use refusal::Refusal;
 pub(crate) use subject::Subject;

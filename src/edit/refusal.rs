@@ -9,6 +9,8 @@ pub(crate) enum Refusal {
     Unnamed,
     #[error("there is already a clip \"{name}\"")]
     NameTaken { name: String },
+    #[error("an earlier edit makes a clip \"{name}\", and the name stays that clip's until the edit is deleted")]
+    NameHeld { name: String },
     #[error("frames {first} to {last} are not a range within \"{clip}\", 0 to {end}")]
     OutOfRange { clip: String, first: f64, last: f64, end: f64 },
     #[error("it never comes back to an earlier pose at the same speed, so it has no cycle")]

@@ -103,8 +103,11 @@ pub(super) fn onto_root(subject: &Subject<'_>, clip: &Clip, root: Option<NodeId>
     if root == travel.carrier {
         return Err(Refusal::Needless("its travel is on the root already"));
     }
-    // What is between the two goes with the root.
-    let line: Vec<NodeId> = model.ancestors(travel.carrier).take_while(|&it| it != root).chain([root]).collect();
+    // Nodes between the two that are above every skin's joints only hold the body, and go with the root.
+    let between = || model.ancestors(travel.carrier).take_while(|&it| it != root);
+    let top =
+        between().filter(|it| model.skins.iter().any(|skin| skin.joints.contains(it))).last().unwrap_or(travel.carrier);
+    let line: Vec<NodeId> = model.ancestors(top).take_while(|&it| it != root).chain([root]).collect();
     let is_hanging =
         |node: &NodeId| !line.contains(node) && model.nodes[node.0].parent.is_some_and(|it| line.contains(&it));
     let rig = subject.rig();

@@ -121,6 +121,7 @@ impl Builder {
             placing_order: placing_order(&nodes),
             packed: clips.iter().map(|_| Arc::default()).collect(),
             leverage: Default::default(),
+            handover: None,
             nodes,
             skins,
             meshes: Arc::new(meshes),

@@ -165,6 +165,13 @@ impl Part {
     }
 }
 
+/// An edit has moved the travel of some clips up to a root on the ground, and the others still have it on the carrier.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Handover {
+    pub root: NodeId,
+    pub carrier: NodeId,
+}
+
 /// Nodes, meshes and clips in which every index is in range, every number is finite and parents precede children.
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -182,6 +189,7 @@ pub struct Model {
     pub(crate) skinning: Skinning,
     pub(crate) choices: Choices,
     pub(crate) kept: KeptFile,
+    pub(crate) handover: Option<Handover>,
     /// Each node's local transform in the bind pose.
     pub(crate) bind: Vec<Transform>,
     /// Where each part's morph weights start in a pose, and then their total.

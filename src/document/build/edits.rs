@@ -244,6 +244,9 @@ impl Editing<'_> {
         let Some(holder) = (0..self.slots.len()).find(|&at| Some(at) != by && holds(&self.slots[at])) else {
             return Ok(());
         };
+        if self.slots[holder].state != State::Listed || self.slots[holder].name != name {
+            return Err(Refusal::NameHeld { name: name.to_owned() });
+        }
         if self.slots[holder].is_made() || self.slots[holder].is_renamed {
             return Err(Refusal::NameTaken { name: name.to_owned() });
         }
@@ -273,7 +276,10 @@ impl Editing<'_> {
         }
         let (mut model, mut reports) = (self.mended.model.clone(), self.mended.reports.clone());
         if !outcomes.is_empty() {
-            model = Arc::new(Model { findings: self.findings(), ..with_other_clips(&model, clips)? });
+            let moves_travel = |step: &&Step| step.edit.0 == ClipEdit::RootMotion && step.after.is_ok();
+            let handover =
+                self.steps.iter().find(moves_travel).and_then(|step| edit::handover(&self.subject, step.edit.1));
+            model = Arc::new(Model { findings: self.findings(), handover, ..with_other_clips(&model, clips)? });
         }
         let mut start = 0;
         for report in &mut reports {

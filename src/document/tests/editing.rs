@@ -165,3 +165,42 @@ fn a_further_edit_does_not_redo_the_earlier_ones() {
     assert!(Arc::ptr_eq(&before.model.meshes, &after.model.meshes));
     assert!(std::ptr::eq(before.model.clips[1].channels[0].times(), after.model.clips[1].channels[0].times()));
 }
+
+#[test]
+fn root_motion_on_one_clip_leaves_every_clip_playing_in_place_and_accumulating_as_before() {
+    use crate::anim::humanoid::figure::{Figure, PLAIN, walk};
+    use crate::anim::{Cue, Mixer, RootMotion, Setup};
+    use crate::model::{Palette, Pose};
+
+    let given = Figure { girth: 0.08, ..PLAIN }.model(&[&walk, &walk], 1.0);
+    let edit = on(&given.clips[0].name, Rule::Clip(ClipEdit::RootMotion, None));
+    let document = changed(Opening::of_models([("walker", given.clone())]), [edit]);
+    let edited = document.model();
+    assert_eq!(edited.nodes.len(), given.nodes.len() + 1);
+    let hips_at = |model: &Model, clip: usize, root_motion: RootMotion, is_chosen: bool| {
+        let hips = NodeId(model.nodes.iter().position(|it| it.name == given.nodes[0].name).unwrap());
+        let setup = Setup {
+            root_motion,
+            root: is_chosen.then_some(hips),
+            ..Setup::from_cues([Cue::new(ClipId(clip), 0.0, 0.0)])
+        };
+        let mut pose = Pose::rest(model);
+        Mixer::new(model, setup).unwrap().pose(model, 2.5, &mut pose);
+        Vec3::from(Palette::new(model, &pose).model_from_node[hips.0].translation)
+    };
+    for (clip, is_chosen) in [(0, false), (1, false), (0, true), (1, true)] {
+        for (mode, z) in [(RootMotion::InPlace, 0.0), (RootMotion::Accumulate, 2.5 * 0.8)] {
+            crate::fixtures::assert_near(
+                hips_at(edited, clip, mode, is_chosen),
+                hips_at(&given, clip, mode, is_chosen).with_z(z).to_array(),
+            );
+        }
+    }
+}
+
+#[test]
+fn the_name_of_a_removed_copy_is_refused_with_the_reason() {
+    let copy = "{ do = 'duplicate', clip = 'walk', name = 'W' }";
+    let error = with_edits(&format!("{copy}, {{ do = 'remove', clip = 'W' }}, {copy}")).unwrap_err().to_string();
+    assert!(error.contains("an earlier edit makes a clip \"W\""), "{error}");
+}

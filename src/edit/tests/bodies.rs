@@ -46,6 +46,18 @@ fn a_skeleton_that_rests_in_mid_step_mirrors_by_its_t_pose() {
 }
 
 #[test]
+fn a_body_that_was_bound_beside_where_it_stands_is_mirrored_where_it_stands() {
+    let mut builder = Builder::from(DRESSED.model(&[&walk], 1.0));
+    builder.meshes[0].positions.iter_mut().for_each(|it| it.x += 0.2);
+    builder.skins[0].joint_from_mesh.iter_mut().for_each(|it| *it *= Affine3A::from_translation(Vec3::X * -0.2));
+    let model = builder.build().unwrap();
+    assert!((Subject::new(&model).mapped().0.placed[0].translation.x - 0.2).abs() < 1e-4);
+    let [given, found] =
+        [&model.clips[0], &apply(ClipEdit::Mirror, &model).unwrap().clip].map(|it| places(&model, it, 0.3));
+    assert_near(found[0], (given[0] * Vec3::new(-1.0, 1.0, 1.0)).to_array());
+}
+
+#[test]
 fn root_motion_adds_a_root_on_the_ground_and_moves_no_vertex() {
     let mut builder = Builder::from(DRESSED.model(&[&walk], 1.0));
     // Under a holder that is turned, scaled and off the ground.
@@ -93,6 +105,31 @@ fn a_loop_of_a_walk_keeps_its_stride() {
     let clip = apply(ClipEdit::Loop, &model).unwrap().clip;
     let moved: Vec<Vec3> = places(&model, &clip, 0.0).iter().map(|&it| it + Vec3::Z * LEG).collect();
     assert_all_near(&places(&model, &clip, clip.duration_s), &moved);
+}
+
+#[test]
+fn a_root_that_stays_behind_does_not_keep_a_walk_from_looping() {
+    let given = DRESSED.model(&[&walk], 2.6);
+    let (model, _) = with_ground_root(&Subject::new(&given), None).unwrap().unwrap();
+    assert!((apply(ClipEdit::Loop, &model).unwrap().clip.duration_s - 1.0).abs() < 1e-3);
+}
+
+#[test]
+fn root_motion_leaves_a_joint_between_the_root_and_the_hips_where_it_was() {
+    let given = DRESSED.model(&[&walk], 1.0);
+    let (rooted, root) = with_ground_root(&Subject::new(&given), None).unwrap().unwrap();
+    let mut builder = Builder::from(rooted);
+    let seat = builder.add_node("seat", Some(root), shifted(0.0, 0.3, 0.0));
+    builder.nodes[root.0 + 1].parent = Some(seat);
+    builder.skins[0].joints.push(seat);
+    builder.skins[0].joint_from_mesh.push(Affine3A::from_translation(Vec3::Y * -0.3));
+    let model = builder.build().unwrap();
+    let [before, after] =
+        [&model.clips[0], &apply(ClipEdit::RootMotion, &model).unwrap().clip].map(|it| places(&model, it, 0.5));
+    let joints =
+        |places: &[Vec3]| Vec::from_iter(model.skins[0].joints.iter().filter(|it| **it != root).map(|it| places[it.0]));
+    assert_near(after[root.0], [0.0, 0.0, 0.5 * LEG]);
+    assert_all_near(&joints(&after), &joints(&before));
 }
 
 #[test]
