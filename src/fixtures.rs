@@ -1,6 +1,6 @@
 //! Helpers that the tests of several modules share.
 
-use glam::{DQuat, Quat, Vec3, Vec4};
+use glam::{DQuat, Quat, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -113,6 +113,6 @@ impl Dice {
 
     #[cfg(feature = "app")]
     pub fn rotation(&mut self) -> Quat {
-        Quat::from_vec4(Vec4::from([(); 4].map(|()| self.between(-1.0, 1.0))).normalize())
+        Quat::from_array([(); 4].map(|()| self.between(-1.0, 1.0))).normalize()
     }
 }
