@@ -57,6 +57,8 @@ pub(crate) struct Selection {
     pub picked: Option<Picked>,
     /// Those that play side by side: none, or two or more.
     pub clips: BTreeSet<ClipId>,
+    /// The clip that played alone before those did.
+    pub(super) clip_before: Option<ClipId>,
     /// The finding that was last gone to.
     pub finding: Option<usize>,
     /// That finding's part, which is drawn even if the recipe hides it.
@@ -81,6 +83,7 @@ impl Selection {
         let part = |part: PartId| part.carried(from.keys(), to.keys());
         self.joint = self.joint.and_then(|joint| joint.carried(from.keys(), to.keys()));
         self.clips = self.clips.iter().filter_map(|clip| clip.carried(from.keys(), to.keys())).collect();
+        self.clip_before = self.clip_before.and_then(|clip| clip.carried(from.keys(), to.keys()));
         (self.finding, self.revealed) = (None, self.revealed.and_then(part));
         self.picked = self.picked.take().and_then(|Picked { vertex, .. }| {
             let part = part(vertex.part).filter(|&part| vertex.index < to.model().mesh_of(part).positions.len())?;

@@ -252,6 +252,7 @@ impl Stage {
             focus: Focus::Findings,
             joint: place.node,
             picked: None,
+            clip_before: None,
             finding: Some(index),
             revealed: place.part,
             clips: BTreeSet::new(),
@@ -284,13 +285,20 @@ impl Stage {
         Ok(())
     }
 
-    /// The longest gives the ruler. One clip alone is simply played.
+    /// The longest gives the ruler. One clip alone is simply played, and with none the earlier clip comes back.
     fn select_clips(&mut self, clips: BTreeSet<ClipId>) -> Result<(), anim::Error> {
+        if self.selection.clips.is_empty() {
+            self.selection.clip_before = self.transport().main_clip();
+        }
         let duration_s = |clip: &ClipId| self.model().clips[clip.0].duration_s;
         let longest = clips.iter().copied().max_by(|a, b| duration_s(a).total_cmp(&duration_s(b)));
         if let Some(longest) = longest {
             self.show_moment(longest, 0.0)?;
             self.character.transport.playing = true;
+        } else if let Some(before) = self.selection.clip_before.filter(|&it| Some(it) != self.transport().main_clip()) {
+            let was_playing = self.transport().playing;
+            self.show_moment(before, 0.0)?;
+            self.character.transport.playing = was_playing;
         }
         self.selection.clips = clips;
         Ok(())

@@ -228,4 +228,7 @@ fn selected_clips_play_side_by_side_on_one_clock_and_the_camera_comes_back() {
     }
     play(&mut app, "walk", 0.0);
     assert_eq!((app.stage.scene().actors.len(), app.stage.viewport.view.camera), (1, camera));
+    app.act(StageAction::SelectClips([walk, wave].into()));
+    app.act(StageAction::SelectClips([].into()));
+    assert_eq!(app.stage.transport().main_clip(), Some(walk), "and not the longest, which gave the ruler");
 }
