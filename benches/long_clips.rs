@@ -1,7 +1,7 @@
-//! Times the retargeting of a long capture onto the sample: `cargo bench --bench retarget [-- PROGRAM]`.
+//! Times retargeting and each edit on a capture of one minute and of ten: `cargo bench --bench long_clips [-- PROGRAM]`.
 //!
-//! It runs `info` with and without `--retarget`, so the difference is the retargeting alone. Name another build of the
-//! program to time that instead.
+//! Each figure is a command's time less that of the same command without the work. Name another build of the program to
+//! time that instead.
 
 use std::f32::consts::TAU;
 use std::fmt::Write;
@@ -13,6 +13,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const RATE: usize = 120;
 const RUNS: usize = 5;
+const INFO: [&str; 2] = ["info", "--sample"];
+const EDITS: [&str; 6] = ["loop", "in-place", "root-motion", "mirror", "recentre", "plant-feet"];
 
 struct Joint(String, [f32; 3], Vec<Joint>);
 
@@ -20,25 +22,30 @@ fn main() -> Result<()> {
     let program =
         std::env::args().skip(1).find(|arg| arg != "--bench").unwrap_or(env!("CARGO_BIN_EXE_rigscope").to_owned());
     let folder = tempfile::tempdir()?;
-    println!("{:>8} {:>10} {:>14}", "frames", "read ms", "retarget ms");
+    let output = folder.path().join("edited.glb");
+    let export = ["export", "-o", output.to_str().ok_or("the temporary folder's name is not text")?];
     for seconds in [60, 600] {
         let path = folder.path().join("capture.bvh");
         std::fs::write(&path, capture(seconds * RATE)?)?;
-        let read = best_ms(&program, &path, &[])?;
-        println!("{:8} {read:10.0} {:14.0}", seconds * RATE, best_ms(&program, &path, &["--retarget"])? - read);
+        let time = |command: &[&str], flags: &[&str]| best_ms(&program, &[command, flags].concat(), &path);
+        let (read, written) = (time(&INFO, &[])?, time(&export, &[])?);
+        println!("{} frames: read in {read:.0} ms, exported in {written:.0} ms", seconds * RATE);
+        println!("{:>14} {:6.0} ms", "retarget", time(&INFO, &["--retarget"])? - read);
+        for edit in EDITS {
+            println!("{edit:>14} {:6.0} ms", time(&export, &["--edit", edit])? - written);
+        }
     }
     Ok(())
 }
 
-fn best_ms(program: &str, capture: &Path, flags: &[&str]) -> Result<f64> {
+fn best_ms(program: &str, args: &[&str], capture: &Path) -> Result<f64> {
     let mut best = f64::INFINITY;
     for _ in 0..RUNS {
         let started = Instant::now();
-        let status =
-            Command::new(program).args(["info", "--sample"]).arg(capture).args(flags).stdout(Stdio::null()).status()?;
+        let ran = Command::new(program).args(args).arg(capture).stdout(Stdio::null()).output()?;
         best = best.min(1e3 * started.elapsed().as_secs_f64());
-        if !status.success() {
-            return Err(format!("{program} failed").into());
+        if !ran.status.success() {
+            return Err(String::from_utf8_lossy(&ran.stderr).into());
         }
     }
     Ok(best)
