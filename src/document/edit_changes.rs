@@ -35,7 +35,7 @@ pub(crate) fn check_edit(edit: &Edit, recipe: &Recipe, built: &Built) -> Result<
             check_cut(&built.model.clips[clip.0], cut.frames)?;
         }
         if !is_name_free(name, edit.rule.made_name().is_none().then_some(clip), recipe, built) {
-            let (is_listed, name) = (built.model.clips.iter().any(|it| it.name == name), name.to_owned());
+            let (is_listed, name) = (built.model.find_clip(name).is_some(), name.to_owned());
             return Err(if is_listed { Refusal::NameTaken { name } } else { Refusal::NameHeld { name } }.into());
         }
     }

@@ -90,7 +90,7 @@ impl Motion {
             let points: Vec<Vec3> = joints.iter().flat_map(|it| beside(seen * placed[it.0])).map(Vec3::from).collect();
             [points, sampler.pose.morph_weights.iter().map(|&weight| Vec3::X * weight * reach).collect()].concat()
         };
-        let [against_body, against_ground] = [Space::Body, Space::Ground].map(|space| {
+        let movement_in = |space: Space| {
             let mut sampler = Sampler::new(model);
             let first = points_in(space, &mut sampler, 0);
             let mut sums = vec![0.0; first.len()];
@@ -101,11 +101,13 @@ impl Motion {
                     .for_each(|(sum, (now, start))| *sum += now.distance(*start));
             }
             sums
-        });
+        };
+        let mut liveliness: Vec<(f32, usize)> = movement_in(Space::Body).into_iter().zip(0..).collect();
         // What a travelling body leaves behind, such as a root that stays at the origin, never comes back to it.
-        let travels = !travel.is_still();
-        let goes_along = |&(moved, point): &(f32, usize)| !travels || 2.0 * against_ground[point] >= moved;
-        let mut liveliness: Vec<(f32, usize)> = against_body.into_iter().zip(0..).filter(goes_along).collect();
+        if !travel.is_still() {
+            let against_ground = movement_in(Space::Ground);
+            liveliness.retain(|&(moved, point)| 2.0 * against_ground[point] >= moved);
+        }
         // Spread over the livelier half, so that the fingers of one hand are not all that is looked at.
         liveliness.sort_by(|a, b| b.0.total_cmp(&a.0));
         let lively = liveliness.iter().take_while(|it| it.0 >= 0.1 * liveliness[0].0).count();

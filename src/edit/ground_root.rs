@@ -22,7 +22,7 @@ pub(super) fn ground_root(subject: &Subject<'_>, carrier: NodeId) -> Option<Node
     };
     let is_root = |node: &NodeId| {
         let name = model.nodes[node.0].name.to_lowercase();
-        name.ends_with("root") || name.ends_with("reference") || model.skins.iter().any(|it| it.joints.contains(node))
+        name.ends_with("root") || name.ends_with("reference") || model.is_in_a_skin(*node)
     };
     [carrier].into_iter().chain(model.ancestors(carrier)).filter(is_low).find(is_root)
 }

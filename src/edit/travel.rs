@@ -104,10 +104,9 @@ pub(super) fn onto_root(subject: &Subject<'_>, clip: &Clip, root: Option<NodeId>
         return Err(Refusal::Needless("its travel is on the root already"));
     }
     // Nodes between the two that are above every skin's joints only hold the body, and go with the root.
-    let between = || model.ancestors(travel.carrier).take_while(|&it| it != root);
-    let top =
-        between().filter(|it| model.skins.iter().any(|skin| skin.joints.contains(it))).last().unwrap_or(travel.carrier);
-    let line: Vec<NodeId> = model.ancestors(top).take_while(|&it| it != root).chain([root]).collect();
+    let up_to_root = |node: NodeId| model.ancestors(node).take_while(|&it| it != root);
+    let top = up_to_root(travel.carrier).filter(|&it| model.is_in_a_skin(it)).last().unwrap_or(travel.carrier);
+    let line: Vec<NodeId> = up_to_root(top).chain([root]).collect();
     let is_hanging =
         |node: &NodeId| !line.contains(node) && model.nodes[node.0].parent.is_some_and(|it| line.contains(&it));
     let rig = subject.rig();

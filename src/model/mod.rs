@@ -45,9 +45,8 @@ pub(crate) use kept::{Encoded, Kept, KeptFile, Link, StatedTexture};
 pub use material::{AlphaMode, Image, Material, Texture, Wrap};
 pub use mesh::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Surface};
 pub(crate) use node_set::NodeSet;
-pub(crate) use palette::accumulate;
-pub(crate) use palette::placing_order;
 pub use palette::{Palette, Skinning};
+pub(crate) use palette::{accumulate, depths, placing_order};
 pub use pose::Pose;
 pub(crate) use reframe::Reframe;
 pub(crate) use srgb::{linear_from_srgb, linear_from_srgba};
@@ -262,6 +261,11 @@ impl Model {
     /// The clip of this exact name.
     pub fn find_clip(&self, name: &str) -> Option<ClipId> {
         self.clips.iter().position(|clip| clip.name == name).map(ClipId)
+    }
+
+    /// Whether any skin has it among its joints.
+    pub(crate) fn is_in_a_skin(&self, node: NodeId) -> bool {
+        self.skins.iter().any(|skin| skin.joints.contains(&node))
     }
 
     /// Gives meshes other weights, which must be sound. What import found of unweighted vertices goes once there are none.

@@ -81,10 +81,16 @@ pub(crate) struct Family {
     count: usize,
 }
 
-/// Shallowest first, so that a node seldom has to wait for the one just before it.
-pub(crate) fn placing_order(nodes: &[Node]) -> Vec<Family> {
+/// How many ancestors each node has.
+pub(crate) fn depths(nodes: &[Node]) -> Vec<u32> {
     let mut depths: Vec<u32> = Vec::with_capacity(nodes.len());
     nodes.iter().for_each(|node| depths.push(node.parent.map_or(0, |parent| depths[parent.0] + 1)));
+    depths
+}
+
+/// Shallowest first, so that a node seldom has to wait for the one just before it.
+pub(crate) fn placing_order(nodes: &[Node]) -> Vec<Family> {
+    let depths = depths(nodes);
     let mut order: Vec<u32> = (0..nodes.len() as u32).collect();
     order.sort_by_key(|&node| depths[node as usize]);
     let family = |batch: &[u32]| {

@@ -196,7 +196,7 @@ impl<'a> Body<'a> {
         let is_at_seat = |joint: &NodeId| place(&skeleton.placed, *joint).distance(seat) < 0.4 * self.leg_length();
         let is_of_body = |joint: &NodeId| {
             let holds_spine = self.trunk.get(1).is_some_and(|&it| skeleton.fork(self.hips, it) == Some(*joint));
-            holds_spine || skeleton.acts[joint.0] || self.is_in_skin(*joint) || skeleton.is_keyed[joint.0]
+            holds_spine || skeleton.acts[joint.0] || self.model().is_in_a_skin(*joint) || skeleton.is_keyed[joint.0]
         };
         let above = skeleton.lineage(self.hips).skip(1).take_while(is_at_seat);
         above.filter(is_of_body).for_each(|it| carry(it, Some(self.hips)));
@@ -225,10 +225,6 @@ impl<'a> Body<'a> {
         least_by(bones, |it| it.0).filter(|it| it.0 < 0.4 * self.leg_length()).map(|it| it.1)
     }
 
-    fn is_in_skin(&self, joint: NodeId) -> bool {
-        self.model().skins.iter().any(|skin| skin.joints.contains(&joint))
-    }
-
     /// A node that holds the meshes or the whole scene is no root, unless a skin or a name says that it is.
     fn find_root(&self) -> Option<NodeId> {
         let skeleton = self.skeleton;
@@ -238,7 +234,7 @@ impl<'a> Body<'a> {
         };
         let above: Vec<NodeId> = skeleton.lineage(self.hips).skip(1).filter(is_low).filter(is_apart).collect();
         let is_named = |joint: &&NodeId| matches!(&skeleton.meanings[joint.0].words[..], [.., last] if ["root", "reference"].contains(&&**last));
-        above.iter().rfind(|&&it| self.is_in_skin(it)).or(above.iter().find(is_named)).copied()
+        above.iter().rfind(|&&it| self.model().is_in_a_skin(it)).or(above.iter().find(is_named)).copied()
     }
 
     /// The joints that lie along a bone, each with its share of the way: those on the way to the `next` joint, and those

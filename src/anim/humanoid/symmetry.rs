@@ -9,7 +9,7 @@ use super::mapping::Joints;
 use super::roles::{Bone, Role, SIDES};
 use super::vocabulary::Meaning;
 use crate::anim::bind::names;
-use crate::model::{Bounds, Model, NodeId};
+use crate::model::{Bounds, Model, NodeId, depths};
 
 /// Siblings are compared each with each, so a node with more children than this has them matched by name alone.
 const MOST_SIBLINGS: usize = 200;
@@ -41,27 +41,8 @@ impl Mirror {
     /// twin. A node with neither is its own twin.
     pub fn twins(&self, model: &Model, placed: &[Affine3A]) -> Vec<NodeId> {
         let ids = || (0..model.nodes.len()).map(NodeId);
-        let mut twins: Vec<NodeId> = ids().collect();
         let reach = 0.02 * ids().map(|node| place(placed, node)).collect::<Bounds>().diagonal();
-        let mut depths = vec![0; twins.len()];
-        ids().for_each(|node| depths[node.0] = model.nodes[node.0].parent.map_or(0, |parent| depths[parent.0] + 1));
-        for spelling in [std::convert::identity, without_serial] {
-            let mut sides: HashMap<String, [Vec<NodeId>; 2]> = HashMap::new();
-            for node in ids().filter(|it| twins[it.0] == *it) {
-                if let Some((side, rest)) = without_side(spelling(&model.nodes[node.0].name)) {
-                    sides.entry(rest).or_default()[side as usize].push(node);
-                }
-            }
-            let groups = sides.into_values().filter(|[lefts, rights]| lefts.len() == rights.len());
-            for (left, right) in groups.flat_map(|[lefts, rights]| lefts.into_iter().zip(rights)) {
-                // Two chains may be numbered from opposite ends.
-                let are_images = self.image(place(placed, left)).distance(place(placed, right)) < reach;
-                if are_images || depths[left.0] == depths[right.0] {
-                    (twins[left.0], twins[right.0]) = (right, left);
-                }
-            }
-        }
-
+        let mut twins = self.twins_by_name(model, placed, reach);
         let mut children: HashMap<Option<NodeId>, Vec<NodeId>> = HashMap::new();
         ids().for_each(|node| children.entry(model.nodes[node.0].parent).or_default().push(node));
         for node in ids() {
@@ -77,6 +58,29 @@ impl Mirror {
             let within = if opposite == parent { reach.min(0.5 * distance(&node)) } else { reach };
             if let Some(twin) = least_by(free, distance).filter(|it| distance(it) < within) {
                 (twins[node.0], twins[twin.0]) = (twin, node);
+            }
+        }
+        twins
+    }
+
+    /// A pair must also be equally deep in the tree, or within `reach` of each other's images.
+    fn twins_by_name(&self, model: &Model, placed: &[Affine3A], reach: f32) -> Vec<NodeId> {
+        let ids = || (0..model.nodes.len()).map(NodeId);
+        let (mut twins, depths): (Vec<NodeId>, Vec<u32>) = (ids().collect(), depths(&model.nodes));
+        for spelling in [std::convert::identity, without_serial] {
+            let mut sides: HashMap<String, [Vec<NodeId>; 2]> = HashMap::new();
+            for node in ids().filter(|it| twins[it.0] == *it) {
+                if let Some((side, rest)) = without_side(spelling(&model.nodes[node.0].name)) {
+                    sides.entry(rest).or_default()[side as usize].push(node);
+                }
+            }
+            let groups = sides.into_values().filter(|[lefts, rights]| lefts.len() == rights.len());
+            for (left, right) in groups.flat_map(|[lefts, rights]| lefts.into_iter().zip(rights)) {
+                // Two chains may be numbered from opposite ends.
+                let are_images = self.image(place(placed, left)).distance(place(placed, right)) < reach;
+                if are_images || depths[left.0] == depths[right.0] {
+                    (twins[left.0], twins[right.0]) = (right, left);
+                }
             }
         }
         twins
