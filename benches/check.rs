@@ -1,4 +1,4 @@
-//! How long checking takes: `cargo bench --bench check [-- FILE...]`. With no file, on generated rigs of several sizes.
+//! How long checking and comparing take: `cargo bench --bench check [-- FILE...]`. With no file, on generated rigs of several sizes.
 
 use std::time::Instant;
 
@@ -16,6 +16,8 @@ fn main() -> Result<(), import::Error> {
         report(&format!("{file}, with loading"), || {
             import::open(file).map_or(0, |it| rigscope::check::findings(&it).len())
         });
+        #[cfg(feature = "app")]
+        compare_commands(file);
     }
     let sizes = [
         [10_000, 50, 76, 40],
@@ -32,6 +34,21 @@ fn main() -> Result<(), import::Error> {
     Ok(())
 }
 
+/// `diff` against `check`, each from the start of its process. The thinned copy shares no track with the file.
+#[cfg(feature = "app")]
+fn compare_commands(file: &str) {
+    let count = |list: &str, args: &[&str]| {
+        let output = std::process::Command::new(env!("CARGO_BIN_EXE_rigscope")).args(args).output().expect("it starts");
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        report[list].as_array().map_or(0, Vec::len)
+    };
+    let thinned = concat!(env!("CARGO_TARGET_TMPDIR"), "/thinned.glb");
+    count("", &["export", file, "--compact", "-o", thinned]);
+    report("the check command", || count("findings", &["check", file, "--json"]));
+    report("the diff command, with itself", || count("changes", &["diff", file, file, "--json"]));
+    report("the diff command, with a thinned copy", || count("changes", &["diff", file, thinned, "--json"]));
+}
+
 fn report(name: &str, check: impl Fn() -> usize) {
     let timed = |_| {
         let start = Instant::now();
@@ -41,7 +58,7 @@ fn report(name: &str, check: impl Fn() -> usize) {
     let mut runs: Vec<_> = (0..RUNS).map(timed).collect();
     runs.sort();
     let (median, count) = runs[RUNS / 2];
-    println!("{:8.1} ms  {count:3} findings  {name}", median.as_secs_f64() * 1e3);
+    println!("{:8.1} ms  {count:3} found  {name}", median.as_secs_f64() * 1e3);
 }
 
 /// A ribbon along a swaying chain, with one stray weight so that the clips have to be played.

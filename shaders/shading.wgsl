@@ -1,6 +1,6 @@
 // Colours a surface by what its rig does to it. Colours are sRGB throughout. Follows camera.wgsl and deform.wgsl.
 
-// `view::ShadingMode`.
+// `scene::ShadingMode`.
 const WEIGHTS: u32 = 1u;
 const JOINTS: u32 = 2u;
 const INFLUENCES: u32 = 3u;
@@ -8,6 +8,7 @@ const STRETCH: u32 = 4u;
 const LIMIT_ERROR: u32 = 5u;
 const NORMALS: u32 = 6u;
 const CHECKER: u32 = 7u;
+const DISTANCE: u32 = 8u;
 
 override MODE: u32 = WEIGHTS;
 override OPACITY: f32 = 1.0;
@@ -25,7 +26,8 @@ struct Settings {
 }
 
 @group(1) @binding(0) var<uniform> camera: Camera;
-// For each palette slot, its joint's colour, and 1 if that joint is selected.
+// For each palette slot, its joint's colour, and 1 if that joint is selected. In the distance mode, each
+// vertex's distance instead, four to a row.
 @group(2) @binding(0) var<storage, read> slots: array<vec4f>;
 @group(3) @binding(0) var<uniform> settings: Settings;
 
@@ -81,7 +83,7 @@ fn influence_count(first: Group, runs: vec4u) -> f32 {
 }
 
 @vertex
-fn vertex(in: VertexInput) -> Varyings {
+fn vertex(in: VertexInput, @builtin(vertex_index) index: u32) -> Varyings {
     let first = Group(in.joints, in.weights);
     let deformed = deform_input(in);
     let turn = view_from_model_turn(camera);
@@ -106,6 +108,8 @@ fn vertex(in: VertexInput) -> Varyings {
             // Less than this is rounding.
             out.value.x = max(length((whole - cut) / settings.model_size) - 1e-6, 0.0);
         }
+    } else if MODE == DISTANCE {
+        out.value.x = slots[index / 4u][index % 4u];
     } else if MODE == NORMALS {
         out.value = out.view_position * turn;
     } else {
@@ -151,6 +155,9 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     var color = in.value;
     if MODE == WEIGHTS || MODE == LIMIT_ERROR {
         color = ramp(in.value.x);
+    } else if MODE == DISTANCE {
+        // Below the first stop is rounding.
+        color = ramp(select(0.0, in.value.x, in.value.x >= settings.stops[0].w));
     } else if MODE == STRETCH {
         color = ramp(stretch(position_x, position_y, value_x * 1e3, value_y * 1e3));
     } else if MODE == NORMALS {

@@ -38,6 +38,8 @@ mod capture;
 #[cfg(feature = "app")]
 mod cli;
 #[cfg(feature = "app")]
+mod compare;
+#[cfg(feature = "app")]
 mod document;
 #[cfg(feature = "app")]
 mod edit;

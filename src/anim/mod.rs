@@ -30,6 +30,8 @@ pub(crate) mod timing;
 mod travel;
 mod validate;
 
+#[cfg(feature = "app")]
+pub(crate) use bind::match_morph;
 #[cfg(any(test, feature = "app"))]
 pub(crate) use bind::match_nodes;
 pub use bind::{BoundClip, bind_clips};

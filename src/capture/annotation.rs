@@ -51,7 +51,7 @@ impl Annotator {
             writing.names(&projection, look.selected.into_iter().chain(others).map(name));
         }
         let selected = look.selected.map(|joint| labels.joints[joint.0].short.as_str());
-        if let Some(legend) = Legend::new(look.shading.mode, selected).filter(|_| self.request.legend) {
+        if let Some(legend) = Legend::new(frame.extras.shading_mode(look), selected).filter(|_| self.request.legend) {
             writing.legend(&legend);
         }
         (self.marks, self.on_light) = (writing.marks, view.is_light());

@@ -1,6 +1,6 @@
 //! One picture that stands for a file, and a contact sheet of those for a folder.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use image::RgbaImage;
 
@@ -8,7 +8,7 @@ use super::canvas::Canvas;
 use super::error::Error;
 use super::poses::{pose, telling_time_s};
 use super::sheet::{Cell, Sheet};
-use crate::document::folder::Summary;
+use crate::document::folder::{RuledFile, Summary};
 use crate::document::{Fault, is_one_of, labels};
 use crate::import::{Options, Progress};
 use crate::model::{Clip, ClipId, Model, Palette, Pose, Severity};
@@ -37,7 +37,7 @@ pub(crate) fn portrait(canvas: &mut Canvas, model: &Model, mut sitting: Sitting)
 pub(crate) struct FolderSheet<'a> {
     pub folder: &'a Path,
     /// At least one.
-    pub files: &'a [PathBuf],
+    pub files: &'a [RuledFile],
     pub options: &'a Options,
     pub transparent: bool,
     pub sitting: &'a dyn Fn(&Model) -> Sitting,
@@ -48,23 +48,29 @@ impl FolderSheet<'_> {
     pub fn write(&self, canvas: &mut Canvas, size: [u32; 2], path: &Path, progress: &Progress) -> Result<(), Error> {
         let sheet = Sheet::new(path, size, self.files.len(), "file", 2)?;
         canvas.resize(sheet.picture_size())?;
-        let names =
-            labels(self.files.iter().map(|file| file.strip_prefix(self.folder).unwrap_or(file).to_string_lossy()));
+        let names = labels(
+            self.files
+                .iter()
+                .map(|file| &file.listed.path)
+                .map(|path| path.strip_prefix(self.folder).unwrap_or(path).to_string_lossy()),
+        );
         sheet.write(self.transparent, progress, |at| {
-            let (sources, name) = (Default::default(), names[at].clone());
-            let (summary, model) = match Summary::read(&self.files[at], self.options, &Progress::default(), &sources) {
-                _ if is_one_of(path, sources.paths()) => {
-                    return Err(crate::document::Error::new(path, Fault::IsInput).into());
-                }
-                Ok(read) => read,
-                Err(cause) => {
-                    return Ok(Cell {
-                        picture: Err(cause),
-                        name,
-                        detail: ("Cannot be read".to_owned(), Severity::Error),
-                    });
-                }
-            };
+            let (sources, name, RuledFile { listed, target }) =
+                (Default::default(), names[at].clone(), &self.files[at]);
+            let (summary, model) =
+                match Summary::read(&listed.path, target, self.options, &Progress::default(), &sources) {
+                    _ if is_one_of(path, sources.paths()) => {
+                        return Err(crate::document::Error::new(path, Fault::IsInput).into());
+                    }
+                    Ok(read) => read,
+                    Err(cause) => {
+                        return Ok(Cell {
+                            picture: Err(cause),
+                            name,
+                            detail: ("Cannot be read".to_owned(), Severity::Error),
+                        });
+                    }
+                };
             let picture = portrait(canvas, &model, (self.sitting)(&model)).map_err(|error| error.to_string());
             let detail = summary.worst.iter().fold(summary.clip_count(), |count, worst| format!("{count} · {worst}"));
             Ok(Cell { picture, name, detail: (detail, summary.severity()) })

@@ -3,6 +3,16 @@
 /// Findings of one severity are listed in this order.
 const KINDS: &[(&str, &str, &str)] = &[
     (
+        "over-budget",
+        "Over budget",
+        "Export only the deforming joints, limit the weights, reduce the mesh or scale the texture down; or raise the budget in the rules.",
+    ),
+    (
+        "missing-clip",
+        "Missing clip",
+        "Export the clip under that name, or add its file to the character's clips in the rules.",
+    ),
+    (
         "scale-mismatch",
         "Keys in the wrong units",
         "Export the clip and the skeleton in the same units, with the armature's scale applied. If the clip comes from another rig, retarget it, or remove the position keys of all but the hips.",
@@ -11,6 +21,16 @@ const KINDS: &[(&str, &str, &str)] = &[
         "unbound-channel",
         "Keys for a missing joint",
         "Rename the joints so that the clip and the model agree, export both from the same skeleton, or retarget the clip.",
+    ),
+    (
+        "other-skeleton",
+        "Made for another skeleton",
+        "Retarget the clips, or export them from this character's own skeleton.",
+    ),
+    (
+        "time-scale",
+        "Times in the wrong unit",
+        "Export again with the scene's frame rate set, or retime the clip. For a DirectX file, give its rate with --tick-rate, usually 30.",
     ),
     (
         "not-humanoid",
@@ -51,6 +71,16 @@ const KINDS: &[(&str, &str, &str)] = &[
         "rotation-pop",
         "Rotation pop",
         "Delete or correct the key at that frame. If baking made it, run the Euler filter, or move the IK pole so that the limb does not flip, and bake again.",
+    ),
+    (
+        "twist-collapse",
+        "A twist pinches the skin",
+        "Share the roll among twist joints, or turn the joint less. Dual-quaternion skinning also keeps the volume, if your engine has it.",
+    ),
+    (
+        "wrong-normals",
+        "Normals disagree with their faces",
+        "Recalculate the normals, or clear the custom ones. If they are turned by 90 degrees, apply the mesh's rotation and export again.",
     ),
     (
         "rest-bind-mismatch",
@@ -116,8 +146,8 @@ const KINDS: &[(&str, &str, &str)] = &[
     ),
     (
         "missing-joint",
-        "Skin names a missing joint",
-        "Export the whole skeleton with the mesh, hidden and unselected joints too.",
+        "Missing joint",
+        "Export the whole skeleton with the mesh, hidden and unselected joints too, and under the names that are asked for.",
     ),
     (
         "missing-donor",

@@ -2,17 +2,25 @@
 //!
 //! Lengths are judged as shares of the model's own size, so no check depends on its units.
 
+#[cfg(feature = "app")]
+pub(crate) mod binding;
 mod catalog;
 pub(crate) mod clips;
 pub(crate) mod feet;
+pub(crate) mod flesh;
+pub(crate) mod jumps;
+mod normals;
 mod patches;
 pub(crate) mod pops;
 pub(crate) mod rig;
 mod skeleton;
 pub(crate) mod skin;
-pub(crate) mod stray;
+mod stray;
+pub(crate) mod suspects;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
+mod time_scale;
+mod twist;
 pub(crate) mod units;
 
 use std::cmp::Reverse;
@@ -21,13 +29,13 @@ pub use catalog::{codes, fix, title};
 use rayon::prelude::*;
 use rig::CheckedSkeleton;
 
-use crate::model::{Finding, Model};
+use crate::model::{Finding, Model, Place};
 
 /// What import had to repair and what the rig's checks find, worst first, with those of one code and severity together.
 ///
 /// Notes that many clips share are one finding, placed at the worst of them. Warnings and errors are one for each clip.
 pub fn findings(model: &Model) -> Vec<Finding> {
-    let checks: [fn(&CheckedSkeleton<'_>) -> Vec<Finding>; 14] = [
+    let checks: [fn(&CheckedSkeleton<'_>) -> Vec<Finding>; 17] = [
         stray::stray_weights,
         skin::rest_against_bind,
         skin::many_influences,
@@ -38,6 +46,9 @@ pub fn findings(model: &Model) -> Vec<Finding> {
         skeleton::partly_keyed,
         units::scale_mismatches,
         pops::rotation_pops,
+        twist::collapses,
+        normals::wrong_normals,
+        time_scale::time_scales,
         clips::late_first_keys,
         clips::loop_seams,
         clips::root_travel,
@@ -46,6 +57,14 @@ pub fn findings(model: &Model) -> Vec<Finding> {
     let rig = CheckedSkeleton::new(model);
     let mut all = model.findings.clone();
     all.par_extend(checks.par_iter().flat_map_iter(|check| check(&rig)));
-    all.sort_by_key(|it| (Reverse(it.severity), codes().position(|code| code == it.code), it.code));
+    // A fault of the file as a whole leads to the top of its hierarchy.
+    let top = rig.node_ids().find(|node| rig.shows[node.0]).map_or(Place::default(), Place::of_node);
+    all.iter_mut().filter(|it| it.place == Place::default()).for_each(|it| it.place = top);
+    sort(&mut all);
     all
+}
+
+/// Worst first, with those of one code and severity together.
+pub(crate) fn sort(findings: &mut [Finding]) {
+    findings.sort_by_key(|it| (Reverse(it.severity), codes().position(|code| code == it.code), it.code));
 }

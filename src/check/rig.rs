@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
+use super::flesh::Flesh;
 use crate::anim::{model_from_vertex, plain::sample};
 use crate::model::{
     Bounds, Channel, Clip, ClipId, Finding, Influence, Model, NodeId, Palette, PartId, Place, Pose, Severity, counted,
@@ -27,6 +28,7 @@ pub(crate) struct CheckedSkeleton<'a> {
     pub shows: Vec<bool>,
     /// For each node, whether it carries the body about, as a root or the hips do, so that its offset is no bone.
     pub carries: Vec<bool>,
+    pub flesh: Flesh,
 }
 
 /// The most that something measured, and when: in a clip, or else at rest.
@@ -78,11 +80,30 @@ impl<'a> CheckedSkeleton<'a> {
             joints_above[index] = node.parent.map_or(0, |it| joints_above[it.0] + usize::from(is_joint[it.0]));
         }
         let carries = joints_above.iter().zip(branches).map(|(&above, forks)| above == 0 || (above <= 3 && forks > 1));
-        Self { model, rest, bind, bound, size, is_joint, shows, carries: carries.collect() }
+        let (carries, flesh) = (carries.collect(), Flesh::default());
+        let rig = Self { model, rest, bind, bound, size, is_joint, shows, carries, flesh };
+        Self { flesh: Flesh::new(&rig), ..rig }
     }
 
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
         (0..self.model.nodes.len()).map(NodeId)
+    }
+
+    pub fn bind_position(&self, node: NodeId) -> Vec3 {
+        self.bind.model_from_node[node.0].translation.into()
+    }
+
+    /// The nodes that move a vertex and their weights, heaviest first. Without weights, that is its part's node.
+    pub fn carriers(&self, part: PartId, vertex: usize) -> impl Iterator<Item = (NodeId, f32)> + Clone + use<'a> {
+        let (model, own) = (self.model, &self.model.parts[part.0]);
+        let joints = own.skin.map_or(&[][..], |skin| &model.skins[skin.0].joints);
+        let weights = if joints.is_empty() { &[] } else { model.mesh_of(part).influences.of(vertex) };
+        let skinned = weights.iter().map(|it| (joints[usize::from(it.joint)], it.weight));
+        skinned.chain(weights.is_empty().then_some((own.node, 1.0)))
+    }
+
+    pub fn weight_on(&self, part: PartId, vertex: usize, joint: NodeId) -> f32 {
+        self.carriers(part, vertex).find(|it| it.0 == joint).map_or(0.0, |it| it.1)
     }
 
     /// What `look` finds in each clip, in the clips' order.
@@ -183,13 +204,13 @@ impl<'a> CheckedSkeleton<'a> {
 }
 
 /// A part's vertices in model space, without its morphs.
-pub(super) fn positions(model: &Model, palette: &Palette, part: PartId) -> Vec<Vec3> {
+pub(crate) fn positions(model: &Model, palette: &Palette, part: PartId) -> Vec<Vec3> {
     let points = model.mesh_of(part).positions.par_iter().enumerate().with_min_len(4096);
     points.map(|(vertex, &point)| model_from_vertex(model, palette, part, vertex).transform_point3(point)).collect()
 }
 
 /// A sentence to follow another, such as ` Likewise 2 more clips: "a", "b".`; empty with no names.
-pub(super) fn likewise(noun: &str, names: Vec<String>) -> String {
+pub(crate) fn likewise(noun: &str, names: Vec<String>) -> String {
     if names.is_empty() {
         return String::new();
     }
@@ -199,7 +220,7 @@ pub(super) fn likewise(noun: &str, names: Vec<String>) -> String {
 }
 
 /// To about two significant digits, and never in powers of ten.
-pub(super) fn number(value: f32) -> String {
+pub(crate) fn number(value: f32) -> String {
     let decimals = if value == 0.0 { 0 } else { (1.0 - value.abs().log10().floor()).clamp(0.0, 9.0) as usize };
     let text = format!("{value:.decimals$}");
     if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
@@ -211,6 +232,6 @@ pub(crate) fn degrees(a: Quat, b: Quat) -> f32 {
     2.0 * turn.xyz().length().atan2(turn.w.abs()).to_degrees()
 }
 
-pub(super) fn keyed_at(node: Option<NodeId>, clip: ClipId, time_s: f32) -> Place {
+pub(crate) fn keyed_at(node: Option<NodeId>, clip: ClipId, time_s: f32) -> Place {
     Place { node, clip: Some(clip), time_s: Some(time_s), ..Place::default() }
 }

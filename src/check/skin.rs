@@ -101,7 +101,7 @@ pub(super) fn many_influences(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
         number(100.0 * lost),
         rig.vertex(part, vertex),
     );
-    let severity = if peak.amount > 0.02 * rig.size { Severity::Warning } else { Severity::Note };
+    let severity = if peak.amount > 0.05 * rig.size { Severity::Warning } else { Severity::Note };
     let place = Place { part: Some(part), vertex: Some(vertex), node: Some(joint), ..peak.place() };
     vec![Finding::new("many-influences", severity, message).at(place).times(over.len())]
 }

@@ -3,164 +3,109 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
-use rayon::prelude::*;
 
-use super::patches::{Patches, heavy};
 use super::rig::{CheckedSkeleton, Peak, number};
-use crate::model::{Bounds, Finding, Influence, NodeId, PartId, Place, Severity, Skin, counted};
+use super::suspects::{Suspect, suspects};
+use crate::model::{Finding, NodeId, Palette, PartId, Place, Severity, counted};
 
-/// A larger patch of vertices on one joint is taken to be meant.
-const LARGEST_PATCH: u32 = 12;
-/// As shares of the model's size: how far off a joint must be, and how far it must pull a vertex to show.
-const DISTANT: f32 = 0.08;
+/// How far a joint must pull a vertex to show, as a share of the model's size.
 const VISIBLE: f32 = 0.01;
 /// A joint this far off is a mistake even where no clip shows it.
 const REMOTE: f32 = 0.25;
-/// Only this many, the most distant, are followed through the clips.
-const MOST_FOLLOWED: usize = 2000;
+/// Only this many vertices, those of the most distant patches, are followed through the clips.
+const MOST_FOLLOWED: usize = 1000;
+const FOLLOWED_IN_A_PATCH: usize = 4;
 
-struct Suspect {
-    part: PartId,
+/// A part, and the joint that it should not follow.
+type Guilt = (PartId, NodeId);
+
+/// A vertex on the rim of a suspect patch.
+struct Case<'a> {
+    suspect: &'a Suspect,
     vertex: usize,
-    joint: NodeId,
     weight: f32,
-    /// From the vertex to the joint's bone, or to the rest of its vertices.
-    distance: f32,
-    /// To the nearest neighbour that ignores the joint.
+    /// To the neighbour that ignores the joint.
     edge: f32,
-    /// The weights that it would have otherwise.
-    mended: Vec<Influence>,
+    /// Where it is bound, in the space of the joint, and in those of that neighbour's joints with their weights.
+    on_joint: Vec3,
+    on_others: Vec<(NodeId, Vec3, f32)>,
+}
+
+impl Case<'_> {
+    /// How far it is from where it would be if it moved as its neighbour does.
+    fn pulled(&self, palette: &Palette) -> f32 {
+        let placed = |node: NodeId, point: Vec3| palette.model_from_node[node.0].transform_point3(point);
+        let proper: Vec3 = self.on_others.iter().map(|&(node, point, weight)| placed(node, point) * weight).sum();
+        self.weight * placed(self.suspect.joint, self.on_joint).distance(proper)
+    }
+}
+
+fn cases<'a>(rig: &'a CheckedSkeleton<'_>, suspect: &'a Suspect) -> impl Iterator<Item = Case<'a>> {
+    let followed = suspect.rim.iter().step_by(suspect.rim.len().div_ceil(FOLLOWED_IN_A_PATCH));
+    followed.map(move |&(vertex, (other_part, neighbour))| {
+        let point = rig.bound[suspect.part.0][vertex];
+        let on = |node: NodeId| rig.bind.model_from_node[node.0].inverse().transform_point3(point);
+        Case {
+            suspect,
+            vertex,
+            weight: rig.weight_on(suspect.part, vertex, suspect.joint),
+            edge: point.distance(rig.bound[other_part.0][neighbour]),
+            on_joint: on(suspect.joint),
+            on_others: rig.carriers(other_part, neighbour).map(|(node, weight)| (node, on(node), weight)).collect(),
+        }
+    })
 }
 
 /// One finding for each part and guilty joint that spike, and one note for all that do not.
 pub(super) fn stray_weights(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
-    let (model, tips) = (rig.model, bone_tips(rig));
-    let each = (0..model.parts.len()).into_par_iter().map(PartId).filter_map(|part| {
-        let skin = &model.skins[model.parts[part.0].skin?.0];
-        Some(suspects(rig, part, skin, &Patches::new(model.mesh_of(part)), &tips))
-    });
-    let mut all: Vec<Suspect> = each.flatten_iter().collect();
-    all.sort_by(|a, b| (b.distance * b.weight).total_cmp(&(a.distance * a.weight)));
-    let peaks = rig.peaks(&all[..all.len().min(MOST_FOLLOWED)], |palette, it| {
-        let [given, mended] = [rig.model.mesh_of(it.part).influences.of(it.vertex), &it.mended];
-        rig.skinned(palette, it.part, it.vertex, given).distance(rig.skinned(palette, it.part, it.vertex, mended))
-    });
+    let suspects = suspects(rig);
+    let mut all: Vec<Case<'_>> = suspects.iter().flat_map(|suspect| cases(rig, suspect)).collect();
+    all.sort_by(|a, b| (b.suspect.distance * b.weight).total_cmp(&(a.suspect.distance * a.weight)));
+    all.truncate(MOST_FOLLOWED);
+    let peaks = rig.peaks(&all, |palette, case| case.pulled(palette));
 
-    let mut groups: BTreeMap<_, Vec<(&Suspect, Peak)>> = BTreeMap::new();
-    for (it, peak) in all.iter().zip(peaks) {
-        let spikes = peak.amount > (VISIBLE * rig.size).max(0.5 * it.edge);
-        let serious = spikes || (it.distance > REMOTE * rig.size && it.weight >= 0.1);
-        groups.entry(serious.then_some((it.part, it.joint))).or_default().push((it, peak));
+    let guilt = |case: &Case<'_>| (case.suspect.part, case.suspect.joint);
+    let is_serious = |(case, peak): &(&Case<'_>, Peak)| {
+        if !case.suspect.is_distant {
+            return peak.amount > (2.0 * VISIBLE * rig.size).max(1.8 * case.edge);
+        }
+        let spikes = peak.amount > (VISIBLE * rig.size).max(0.75 * case.edge);
+        spikes || (case.suspect.distance > REMOTE * rig.size && case.weight >= 0.1)
+    };
+    let (serious, mild): (Vec<_>, Vec<_>) = all.iter().zip(peaks).partition(is_serious);
+    let mut groups: BTreeMap<Option<Guilt>, Vec<(&Case<'_>, Peak)>> = BTreeMap::new();
+    serious.into_iter().for_each(|it| groups.entry(Some(guilt(it.0))).or_default().push(it));
+    for it in mild {
+        if it.0.suspect.is_distant && !groups.contains_key(&Some(guilt(it.0))) {
+            groups.entry(None).or_default().push(it);
+        }
     }
     let mut found: Vec<(f32, Finding)> = Vec::new();
     for (key, group) in groups {
         let (it, peak) = group.iter().fold(group[0], |a, &b| if b.1.amount > a.1.amount { b } else { a });
+        let guilty: BTreeSet<Guilt> = group.iter().map(|(case, _)| guilt(case)).collect();
+        let count =
+            suspects.iter().filter(|it| guilty.contains(&(it.part, it.joint))).map(|it| it.vertices.len()).sum();
         let effect = if peak.amount > 1e-4 * rig.size {
             format!("It is pulled {} out of place {}.", rig.length(peak.amount), rig.moment(peak.at))
         } else {
             "It will spike once a clip moves that joint.".to_owned()
         };
-        let others = if group.len() > 1 {
-            format!(" It is the worst of {}.", counted(group.len(), "vertex"))
-        } else {
-            "".into()
-        };
+        let others = if count > 1 { format!(" It is the worst of {}.", counted(count, "vertex")) } else { "".into() };
+        let (part, joint) = guilt(it);
         let message = format!(
             "The distant joint {} has {}% of the weight of {}, whose neighbours ignore it. {effect}{others}",
-            rig.node(it.joint),
+            rig.node(joint),
             number(100.0 * it.weight),
-            rig.vertex(it.part, it.vertex),
+            rig.vertex(part, it.vertex),
         );
         let severity = if key.is_some() { Severity::Warning } else { Severity::Note };
-        let place = Place { part: Some(it.part), vertex: Some(it.vertex), node: Some(it.joint), ..peak.place() };
-        let finding = Finding::new("stray-weight", severity, message).at(place).times(group.len());
-        let guilty: BTreeSet<(PartId, NodeId)> = group.iter().map(|(it, _)| (it.part, it.joint)).collect();
-        let others = guilty.into_iter().filter(|&other| other != (it.part, it.joint));
+        let place = Place { part: Some(part), vertex: Some(it.vertex), node: Some(joint), ..peak.place() };
+        let finding = Finding::new("stray-weight", severity, message).at(place).times(count);
+        let others = guilty.into_iter().filter(|&other| other != (part, joint));
         let others = others.map(|(part, joint)| Place { part: Some(part), node: Some(joint), ..Place::default() });
         found.push((peak.amount, Finding { others: others.collect(), ..finding }));
     }
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
     found.into_iter().map(|it| it.1).collect()
-}
-
-/// Every vertex of the patches in which a part follows a joint that it should not, in order.
-#[cfg(feature = "app")]
-pub(crate) fn stray_vertices(rig: &CheckedSkeleton<'_>, part: PartId, joint: NodeId) -> Vec<usize> {
-    let Some(skin) = rig.model.parts[part.0].skin.map(|skin| &rig.model.skins[skin.0]) else { return Vec::new() };
-    let (mesh, tips) = (rig.model.mesh_of(part), bone_tips(rig));
-    let patches = Patches::new(mesh);
-    let patch_of = |vertex: usize| {
-        let slot = heavy(mesh, vertex).iter().find(|it| skin.joints[usize::from(it.joint)] == joint)?;
-        patches.patch(vertex, slot.joint)
-    };
-    let rims = suspects(rig, part, skin, &patches, &tips).into_iter().filter(|it| it.joint == joint);
-    let stray: BTreeSet<usize> = rims.filter_map(|it| patch_of(it.vertex)).collect();
-    (0..mesh.positions.len()).filter(|&vertex| patch_of(vertex).is_some_and(|patch| stray.contains(&patch))).collect()
-}
-
-/// Where each node's bones end, in the bind pose.
-fn bone_tips(rig: &CheckedSkeleton<'_>) -> Vec<Vec<Vec3>> {
-    let mut tips: Vec<Vec<Vec3>> = vec![Vec::new(); rig.model.nodes.len()];
-    for (index, node) in rig.model.nodes.iter().enumerate().filter(|it| rig.shows[it.0]) {
-        node.parent.inspect(|parent| tips[parent.0].push(rig.bind.model_from_node[index].translation.into()));
-    }
-    tips
-}
-
-fn suspects(
-    rig: &CheckedSkeleton<'_>,
-    part: PartId,
-    skin: &Skin,
-    patches: &Patches<'_>,
-    tips: &[Vec<Vec3>],
-) -> Vec<Suspect> {
-    let (mesh, points) = (rig.model.mesh_of(part), &rig.bound[part.0]);
-    // The size of the largest patch in which each joint has the most say.
-    let mut largest = vec![0; skin.joints.len()];
-    for vertex in patches.vertices() {
-        for (joint, size) in patches.of(vertex).filter(|it| it.0.weight >= 0.5) {
-            largest[usize::from(joint.joint)] = size.max(largest[usize::from(joint.joint)]);
-        }
-    }
-    // The box around the vertices that each joint is meant to move.
-    let mut flesh = vec![Bounds::EMPTY; skin.joints.len()];
-    for vertex in patches.vertices() {
-        for (influence, size) in patches.of(vertex) {
-            let joint = usize::from(influence.joint);
-            if size > LARGEST_PATCH || (size > 2 && size == largest[joint]) {
-                flesh[joint].add(points[vertex]);
-            }
-        }
-    }
-    // For each vertex on the rim of a small patch, its nearest neighbour outside.
-    let mut rims: BTreeMap<(usize, u16), (f32, f32, usize)> = BTreeMap::new();
-    for (vertex, neighbour) in patches.edges().flat_map(|(a, b)| [(a, b), (b, a)]) {
-        for (it, _) in patches.of(vertex).filter(|it| it.1 <= LARGEST_PATCH) {
-            let around = heavy(mesh, neighbour);
-            if !around.is_empty() && around.iter().all(|other| other.joint != it.joint) {
-                let next = (it.weight, points[vertex].distance(points[neighbour]), neighbour);
-                let nearest = rims.entry((vertex, it.joint)).or_insert(next);
-                *nearest = if next.1 < nearest.1 { next } else { *nearest };
-            }
-        }
-    }
-    let to_bone = |point: Vec3, joint: u16| {
-        let node = skin.joints[usize::from(joint)];
-        let head = Vec3::from(rig.bind.model_from_node[node.0].translation);
-        let along = |bone: Vec3| bone * ((point - head).dot(bone) / bone.length_squared().max(1e-30)).clamp(0.0, 1.0);
-        tips[node.0].iter().map(|tip| point.distance(head + along(*tip - head))).fold(point.distance(head), f32::min)
-    };
-    let suspect = |((vertex, joint), (weight, edge, neighbour)): ((usize, u16), (f32, f32, usize))| {
-        let (point, flesh) = (points[vertex], flesh[usize::from(joint)]);
-        let to_flesh = (!flesh.is_empty()).then(|| point.distance(point.clamp(flesh.min, flesh.max)));
-        let distance = to_bone(point, joint).min(to_flesh.unwrap_or(f32::INFINITY));
-        let to_own = heavy(mesh, neighbour).iter().map(|it| to_bone(point, it.joint)).fold(f32::INFINITY, f32::min);
-        let apart = distance > 1.3 * to_own || to_flesh.is_some_and(|it| it > 1.5 * edge);
-        (distance > DISTANT * rig.size && apart).then(|| {
-            let others: Vec<Influence> = heavy(mesh, vertex).iter().filter(|it| it.joint != joint).copied().collect();
-            let mended = if others.is_empty() { heavy(mesh, neighbour).to_vec() } else { others };
-            Suspect { part, vertex, joint: skin.joints[usize::from(joint)], weight, distance, edge, mended }
-        })
-    };
-    rims.into_iter().filter_map(suspect).collect()
 }

@@ -33,6 +33,11 @@ impl Bone {
         Some(Self { node: *node, ratio, off: (ratio - 1.0).abs() * length, steady: most < 1.1 * least && aligned() })
     }
 
+    /// Whether any two units are so far apart. A root that is keyed at its parent's origin is merely placed there.
+    fn is_plausible(&self) -> bool {
+        self.ratio > 1e-4
+    }
+
     fn beyond(&self, factor: f32) -> bool {
         self.ratio > factor || (self.ratio > 0.0 && self.ratio < 1.0 / factor)
     }
@@ -47,8 +52,14 @@ pub(crate) fn misfits(rig: &CheckedSkeleton<'_>, clip: &Clip) -> (Vec<Bone>, boo
     // A root may be anywhere, and a prop may be thrown, so on their own they must be off by far more.
     bones.retain(|it| match rig.carries[it.node.0] {
         true if most_resized => it.beyond(2.0),
-        true => it.beyond(25.0) && (it.off > 3.0 * rig.size || (it.ratio < 1.0 && it.off > 0.15 * rig.size)),
-        false => (most_resized && resized(it)) || (it.beyond(8.0) && (it.steady || it.off > rig.size)),
+        true => {
+            it.beyond(25.0)
+                && it.is_plausible()
+                && (it.off > 3.0 * rig.size || (it.ratio < 1.0 && it.off > 0.15 * rig.size))
+        }
+        false => {
+            (most_resized && resized(it)) || (it.beyond(8.0) && (it.steady || (it.ratio > 1.0 && it.off > rig.size)))
+        }
     });
     (bones, most_resized)
 }

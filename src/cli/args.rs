@@ -8,7 +8,7 @@ use clap::builder::PossibleValue;
 
 use super::{Failure, tell};
 use crate::anim::{self, Mixer};
-use crate::document::{Document, Opening, Origin, find_clip};
+use crate::document::{self, Document, Opening, Origin, find_clip};
 use crate::import::{Options, Progress};
 use crate::model::{ClipId, Palette, Pose, Severity, Skinning, counted};
 use crate::scene::ShadingMode;
@@ -120,16 +120,27 @@ impl Input {
     }
 
     pub fn opening(&self) -> Result<Opening, Failure> {
-        let (progress, options) = (Progress::default(), self.choices.options());
-        let origins = |paths: &[PathBuf]| paths.iter().map(Origin::file).collect::<Vec<Origin>>();
-        let named = [Vec::from_iter(self.sample.then_some(Origin::Sample)), origins(&self.files)].concat();
-        let mut opening = Opening::of_files(&named, &options, &progress)?;
-        opening.add(&origins(&self.attach), &options, &progress)?.iter_mut().for_each(|file| file.attach = true);
-        for file in opening.recipe.rig.files.iter_mut().skip(1) {
-            file.retarget = file.retarget.take().or(self.retarget.then(Default::default));
-            file.retarget.iter_mut().for_each(|spec| spec.settings.contacts &= !self.no_contacts);
-        }
+        let mut opening = Opening::of_files(&self.origins(), &self.choices.options(), &Progress::default())?;
+        self.complete(&mut opening)?;
         Ok(opening)
+    }
+
+    /// The model or setup, and the files that add their clips to it.
+    pub fn origins(&self) -> Vec<Origin> {
+        self.sample.then_some(Origin::Sample).into_iter().chain(self.files.iter().map(Origin::file)).collect()
+    }
+
+    /// Attaches and retargets as the flags say.
+    pub fn complete(&self, opening: &mut Opening) -> Result<(), document::Error> {
+        let attached: Vec<Origin> = self.attach.iter().map(Origin::file).collect();
+        let files = opening.add(&attached, &self.choices.options(), &Progress::default())?;
+        files.iter_mut().for_each(|file| file.attach = true);
+        if self.retarget {
+            opening.retarget_added_files();
+        }
+        let retargeted = opening.recipe.rig.files.iter_mut().filter_map(|file| file.retarget.as_mut());
+        retargeted.for_each(|spec| spec.settings.contacts &= !self.no_contacts);
+        Ok(())
     }
 
     /// Also tells of what had to be repaired, for commands whose result has no place for it.

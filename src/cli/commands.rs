@@ -29,6 +29,8 @@ pub(super) enum Command {
     Render(Box<super::render::RenderArgs>),
     /// Find what is wrong with a rig and its clips, or with each model under a folder
     Check(super::check::CheckArgs),
+    /// List what changed between two versions of a model, worst first
+    Diff(super::diff::DiffArgs),
     /// Apply each safe repair, and write the result as a .glb file or as a setup
     Fix(super::fix::FixArgs),
     /// Write a model with its clips, and a setup's timeline, as a .glb file

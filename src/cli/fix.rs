@@ -6,11 +6,13 @@ use serde_json::{Value, json};
 
 use super::Failure;
 use super::args::Input;
-use super::check::{as_json, code, place_json};
+use super::check::{finding_json, place_json};
 use super::export::{is_model_name, write};
 use super::output::{print, print_json};
 use crate::check;
-use crate::document::{Change, Document, Export, Opening, Repair, SetupFile, is_setup, repairs};
+use crate::document::{
+    Acceptance, Change, Document, Export, Opening, Repair, SetupFile, finding_code, is_setup, repairs,
+};
 use crate::import::Progress;
 use crate::model::{Finding, Severity, counted, escape_controls};
 
@@ -24,7 +26,7 @@ pub(super) struct FixArgs {
     #[command(flatten)]
     input: Input,
     /// Repair only findings with this code, even if they are notes; repeat it for several
-    #[arg(long, value_name = "CODE", value_parser = code)]
+    #[arg(long, value_name = "CODE", value_parser = finding_code)]
     only: Vec<&'static str>,
     /// Print JSON
     #[arg(long)]
@@ -59,7 +61,7 @@ pub(super) fn run(args: &FixArgs) -> Result<(), Failure> {
     if args.json {
         let listed = |entries: &[Entry], key: &str| {
             let with_remark = |entry: &Entry| {
-                let mut out = as_json(&entry.finding, None);
+                let mut out = finding_json(&entry.finding.0, &entry.finding.1);
                 out[key] = json!(entry.remark);
                 out
             };
@@ -97,8 +99,11 @@ fn repair(opening: &mut Opening, args: &FixArgs) -> Result<(Document, Vec<Entry>
             finding: (finding.clone(), place_json(document.model(), finding.place)),
             remark,
         };
-        let (asked, others): (Vec<Finding>, Vec<Finding>) =
-            check::findings(document.model()).into_iter().partition(is_asked);
+        let mut findings = check::findings(document.model());
+        findings.retain(|it| {
+            Acceptance::covering(document.recipe.playback.accepted.values(), it, document.keys()).is_none()
+        });
+        let (asked, others): (Vec<Finding>, Vec<Finding>) = findings.into_iter().partition(is_asked);
         let mut offered = repairs(&document.built, &asked);
         offered.iter_mut().for_each(|it| _ = it.take_if(|repair| args.only.is_empty() && !repair.is_routine()));
         if round == MOST_ROUNDS || offered.iter().all(Option::is_none) {

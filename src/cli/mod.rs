@@ -6,6 +6,7 @@ mod bench_crowd;
 mod camera;
 mod check;
 mod commands;
+mod diff;
 mod export;
 mod finish;
 mod fix;
@@ -30,6 +31,10 @@ enum Failure {
     Failed(String),
     /// The command asks for something that makes no sense.
     Usage(String),
+    /// `diff` could not do its work.
+    NotCompared(String),
+    /// `diff` found changes, and has listed them.
+    Differs,
     /// The user cancelled it.
     Interrupted,
 }
@@ -53,12 +58,13 @@ pub fn run() -> ExitCode {
     }
     let args = Args::parse();
     let result = match args.command {
-        None => crate::window::run(args.files, args.choices.options()).map_err(Failure::from),
+        None => crate::window::run(args.files, None, args.choices.options()).map_err(Failure::from),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Completions { shell }) => integrate::completions(shell),
         Some(Command::Desktop { remove }) => integrate::desktop(remove),
+        Some(Command::Diff(args)) => diff::run(&args),
         Some(Command::Export(args)) => export::run(&args),
         Some(Command::Fix(args)) => fix::run(&args),
         Some(Command::Pose(args)) => pose::run(&args),
@@ -67,7 +73,8 @@ pub fn run() -> ExitCode {
     let (message, status) = match result {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Failed(message)) => (message, 1),
-        Err(Failure::Usage(message)) => (message, 2),
+        Err(Failure::Differs) => return ExitCode::from(1),
+        Err(Failure::Usage(message) | Failure::NotCompared(message)) => (message, 2),
         Err(Failure::Interrupted) => ("cancelled, so nothing was written".to_owned(), progress::INTERRUPTED),
     };
     tell(format_args!("error: {message}"));

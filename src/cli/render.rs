@@ -10,7 +10,7 @@ use super::finish::FinishArgs;
 use super::{Failure, progress, tell};
 use crate::anim::{self, Mixer};
 use crate::capture::{self, Canvas, FolderSheet, Sitting, Subject};
-use crate::document::folder::Listing;
+use crate::document::folder::{Listing, RuledFile};
 use crate::document::{self, Document};
 use crate::import::Progress;
 use crate::model::Model;
@@ -221,7 +221,7 @@ fn folder_sheet(args: &RenderArgs) -> Result<(), Failure> {
         .unreadable_folders
         .iter()
         .for_each(|(folder, error)| tell(format_args!("{}: warning: {error}", folder.display())));
-    let files: Vec<PathBuf> = listing.files.into_iter().map(|file| file.path).collect();
+    let files = RuledFile::all(&listing.files)?;
     if files.is_empty() {
         return Err(Failure::Failed(about("there is no model under it")));
     }

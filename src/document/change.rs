@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 
 use glam::Quat;
 
+use super::accept::Acceptance;
 use super::build::Built;
 use super::edits::Edit;
 use super::id_list::Id;
@@ -52,7 +53,8 @@ pub(crate) enum Change {
     Transition(Id, TransitionSpec),
     AddIk(Id, IkSpec),
     Ik(Id, IkSpec),
-    /// An edit, layer, cue, blend, marker, transition or IK chain.
+    Accept(Id, Acceptance),
+    /// An edit, layer, cue, blend, marker, transition, IK chain or acceptance.
     Remove(Id),
 
     /// Holds a morph at a weight, or with `None` leaves it to the clips again.
@@ -123,6 +125,8 @@ impl Change {
             Self::Remove(id) if playback.blends.get(*id).is_some() => "deleting a blend",
             Self::Remove(id) if playback.transitions.get(*id).is_some() => "deleting a transition",
             Self::Remove(id) if playback.ik.get(*id).is_some() => "deleting an IK chain",
+            Self::Accept(..) => "accepting a finding",
+            Self::Remove(id) if playback.accepted.get(*id).is_some() => "taking back an acceptance",
             Self::Remove(_) => "deleting a marker",
             Self::HoldMorph(_, Some(_)) => "setting a morph",
             Self::HoldMorph(_, None) => "letting a morph go",
@@ -167,6 +171,7 @@ impl Change {
             Self::Transition(id, row) => *present(playback.transitions.get_mut(id))? = row,
             Self::AddIk(id, chain) => playback.ik.push(id, chain),
             Self::Ik(id, chain) => *present(playback.ik.get_mut(id))? = chain,
+            Self::Accept(id, acceptance) => playback.accepted.push(id, acceptance),
             Self::Remove(id) => remove(recipe, id, built)?,
 
             Self::HoldMorph(morph, weight) => hold_morph(playback, morph, weight, keys),
@@ -287,7 +292,8 @@ fn remove(recipe: &mut Recipe, id: Id, built: &Built) -> Result<(), EditError> {
         || playback.layers.values_mut().any(|layer| layer.cues.remove(id).is_some())
         || playback.blends.remove(id).is_some()
         || playback.transitions.remove(id).is_some()
-        || playback.ik.remove(id).is_some();
+        || playback.ik.remove(id).is_some()
+        || playback.accepted.remove(id).is_some();
     if removed { Ok(()) } else { markers::set(recipe, id, None, built) }
 }
 

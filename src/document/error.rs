@@ -37,7 +37,7 @@ pub(crate) enum Fault {
     /// With the cause as import words it.
     #[error("{0}")]
     Unreadable(String),
-    #[error("it has {bytes} bytes, and the limit for a setup is {limit}")]
+    #[error("it has {bytes} bytes, and the limit for a setup or rules is {limit}")]
     TooLarge { bytes: u64, limit: u64 },
     #[error("line {line}: {cause}")]
     Mistake { line: usize, cause: String },

@@ -3,6 +3,7 @@
 //! A [`Recipe`] is the decisions, and names things by [`Key`]s. [`build`] makes a [`Built`] model from its rig, and a
 //! [`Document`] resolves the rest against that model. The window and the commands both start at [`Opening`].
 
+mod accept;
 mod atomic;
 mod build;
 mod change;
@@ -25,11 +26,14 @@ mod problem;
 mod recipe;
 mod repairs;
 mod resolve;
+pub(crate) mod rules;
 mod setup_file;
 mod source;
 #[cfg(test)]
 mod tests;
+mod toml_table;
 
+pub(crate) use accept::{Acceptance, finding_code};
 pub(crate) use atomic::{PendingFile, write_atomically};
 pub(crate) use build::{Built, Cache, FileReport, Retargeting, build};
 pub(crate) use change::{Change, EditError};
@@ -42,7 +46,7 @@ pub(crate) use history::History;
 pub(crate) use id_list::Id;
 pub(crate) use keys::{ClipKey, Key, Keyed, Keys};
 pub(crate) use labels::{Label, labels, matches_search};
-pub(crate) use names::{file_word, find_clip, find_joint, node_label, not_found};
+pub(crate) use names::{file_word, find_clip, find_joint, node_label};
 pub(crate) use opening::Opening;
 #[cfg(fuzzing)]
 pub use opening::fuzz_setup;

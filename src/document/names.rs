@@ -16,9 +16,13 @@ pub(crate) fn not_found<'a>(noun: &str, wanted: &str, known: impl IntoIterator<I
     NotFound { noun: noun.to_owned(), wanted: escape_controls(wanted), suggestion: suggestion(wanted, known) }
 }
 
-pub(super) fn suggestion<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub(super) fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |name: &&str| strsim::jaro_winkler(&name.to_lowercase(), &wanted.to_lowercase());
-    match known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
+pub(super) fn suggestion<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    match nearest(wanted, known) {
         Some(nearest) => escape_controls(&format!("the nearest is \"{nearest}\"")),
         None => "there are none".to_owned(),
     }

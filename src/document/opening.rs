@@ -44,6 +44,26 @@ impl Opening {
         Ok(opening)
     }
 
+    /// The same, except that only the first must be readable. The build names any other that is not, and does without it.
+    pub fn of_readable_files(origins: &[Origin], options: &Options, progress: &Progress) -> Result<Self, Error> {
+        let mut opening = Self::of_files(&origins[..1], options, progress)?;
+        if let Err(error) = opening.add(&origins[1..], options, progress) {
+            log::info!("going on without {error}");
+        }
+        if opening.setup.is_none() {
+            opening.saved = opening.recipe.clone();
+        }
+        Ok(opening)
+    }
+
+    /// Those that are not retargeted yet get the usual settings. With no setup, that is no edit.
+    pub fn retarget_added_files(&mut self) {
+        self.recipe.rig.files.iter_mut().skip(1).for_each(|file| _ = file.retarget.get_or_insert_default());
+        if self.setup.is_none() {
+            self.saved = self.recipe.clone();
+        }
+    }
+
     /// The sample character with a setup that shows off the mixer.
     pub fn of_sample_setup() -> Result<Self, Error> {
         Ok(Self::of_parsed(Parsed::new(SAMPLE_SETUP, Path::new("sample.toml"))?))
@@ -83,13 +103,19 @@ impl Opening {
 
     /// For a command, whose result would be silently wrong without it: what does not resolve is an error at its line.
     pub fn build_whole(&mut self, progress: &Progress) -> Result<Document, Error> {
+        let (document, unreadable) = self.build_readable(progress)?;
+        unreadable.into_iter().next().map_or(Ok(document), Err)
+    }
+
+    /// The same, except that it also returns why each added file that cannot be read is left out.
+    pub fn build_readable(&mut self, progress: &Progress) -> Result<(Document, Vec<Error>), Error> {
         let document = self.build(progress)?;
-        if let Some(error) = document.built.unreadable.first() {
-            return Err(self.located(error.clone()));
-        }
-        match self.parsed.as_ref().and_then(|parsed| parsed.first_mistake(&document)) {
+        let unreadable: Vec<Error> = document.built.unreadable.iter().map(|it| self.located(it.clone())).collect();
+        // The names that such a file would have provided are no mistake.
+        match self.parsed.as_ref().filter(|_| unreadable.is_empty()).and_then(|parsed| parsed.first_mistake(&document))
+        {
             Some(error) => Err(error),
-            None => Ok(document),
+            None => Ok((document, unreadable)),
         }
     }
 

@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 
 use glam::{Quat, Vec3};
 
+use super::accept::Acceptance;
 use super::id_list::{Id, IdList};
 use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
 use super::source::SourceSpec;
@@ -36,6 +37,8 @@ pub(crate) struct Playback {
     pub loop_range_s: Option<[f64; 2]>,
     /// Parts that are not drawn.
     pub hidden: BTreeSet<Key>,
+    /// Findings that are intended.
+    pub accepted: IdList<Acceptance>,
 }
 
 impl Playback {
@@ -57,6 +60,7 @@ impl Playback {
         self.blends.retain(|blend| blend.retain_clips(keep));
         self.markers.retain(|marker| keep(&mut marker.clip));
         self.transitions.retain(|row| row.from.iter_mut().chain(&mut row.to).chain([&mut row.via]).all(&mut *keep));
+        self.accepted.retain(|it| it.clip.iter_mut().all(&mut *keep));
         let unmarked = std::mem::take(&mut self.unmarked).into_iter();
         self.unmarked = unmarked.filter_map(|mut clip| keep(&mut clip).then_some(clip)).collect();
     }

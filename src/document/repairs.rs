@@ -1,5 +1,6 @@
 //! Which findings have a safe repair, and the edits that make it.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use super::build::Built;
@@ -7,7 +8,7 @@ use super::edits::{Edit, MeshEdit, Rule};
 use super::keys::Keyed;
 use crate::check::clips::is_named_as_cycle;
 use crate::check::skin::ENGINE_INFLUENCES;
-use crate::edit::{ClipEdit, Subject, fill_weights};
+use crate::edit::{ClipEdit, Subject, fill_weights, remove_stray_weights};
 use crate::model::{ClipId, Finding, Place, Severity};
 
 /// In the order in which they are best made.
@@ -52,12 +53,16 @@ pub(crate) fn repairs(built: &Built, findings: &[Finding]) -> Vec<Option<Repair>
     let (subject, keys) = (Subject::new(&built.model), &built.keys);
     let of_mesh = |edit: MeshEdit| Edit::new([], Rule::Mesh(edit));
     let repair = |finding: &Finding| {
-        let places = || [&finding.place].into_iter().chain(&finding.others);
         let edits: Vec<Edit> = match finding.code {
             "stray-weight" => {
-                let edit =
-                    |it: &Place| Some(MeshEdit::StrayWeights { part: it.part?.key(keys), joint: it.node?.key(keys) });
-                places().filter_map(edit).map(of_mesh).collect()
+                let edit = |it: &Place| {
+                    let (part, joint) = it
+                        .part
+                        .zip(it.node)
+                        .filter(|&(part, joint)| remove_stray_weights(&subject, part, joint).is_ok())?;
+                    Some(MeshEdit::StrayWeights { part: part.key(keys), joint: joint.key(keys) })
+                };
+                finding.places().filter_map(edit).map(of_mesh).collect()
             }
             "unweighted-vertex" => {
                 let part = finding.place.part.filter(|&part| fill_weights(&subject, part).is_ok())?;
@@ -71,7 +76,10 @@ pub(crate) fn repairs(built: &Built, findings: &[Finding]) -> Vec<Option<Repair>
                     (edit != ClipEdit::CloseSeam || is_named_as_cycle(clip)) && edit.apply(&subject, clip, None).is_ok()
                 };
                 let edit = Edit::new(
-                    places().filter_map(|it| it.clip).filter(works).map(|it| it.key(keys)),
+                    BTreeSet::from_iter(finding.places().filter_map(|it| it.clip))
+                        .into_iter()
+                        .filter(works)
+                        .map(|it| it.key(keys)),
                     Rule::Clip(edit, None),
                 );
                 Vec::from_iter((!edit.clips.is_empty()).then_some(edit))

@@ -4,7 +4,8 @@ use glam::{Quat, Vec3};
 
 use super::{Refusal, Subject};
 use crate::anim::humanoid::quantile;
-use crate::check::pops::{Pop, pops};
+use crate::check::jumps::Jump;
+use crate::check::pops::pops;
 use crate::check::rig::degrees;
 use crate::check::units::{Bone, UNITS, misfits};
 use crate::model::{Channel, Clip, Interpolation, Track, Value};
@@ -14,30 +15,30 @@ const LONGEST_SPIKE: usize = 4;
 
 /// Puts the keys of each spike on the way between those around it. Mild pops are often meant, and stay.
 pub(super) fn smooth_pops(subject: &Subject<'_>, clip: &Clip) -> Result<Clip, Refusal> {
-    let (mut mended, mut has_pops) = (Vec::new(), false);
+    let (mut mended, mut serious) = (Vec::new(), pops(subject.rig(), clip));
+    serious.retain(|pop| pop.serious);
     for channel in &clip.channels {
         let Channel::Rotation(node, track) = channel else { continue };
-        let mut serious = pops(clip, track);
-        serious.retain(|pop| pop.serious && subject.rig().shows[node.0]);
-        has_pops |= !serious.is_empty();
-        let spikes: Vec<[usize; 2]> = serious.iter().filter_map(|pop| spike(track.values(), pop)).collect();
+        let own = serious.iter().filter(|pop| pop.node == *node);
+        let spikes: Vec<[usize; 2]> = own.filter_map(|pop| spike(track.values(), &pop.jump)).collect();
         mended.extend((!spikes.is_empty()).then(|| Channel::Rotation(*node, bridged(track, &spikes))));
     }
     match mended.is_empty() {
         false => Ok(clip.overlaid(subject.model, mended)),
-        true if has_pops => Err(Refusal::OneWayPop),
+        true if !serious.is_empty() => Err(Refusal::OneWayPop),
         true => Err(Refusal::Needless("it has no pop that is plainly a mistake")),
     }
 }
 
 /// The sound keys on either side of a pop that comes back.
-fn spike(keys: &[Quat], pop: &Pop) -> Option<[usize; 2]> {
+fn spike(keys: &[Quat], pop: &Jump) -> Option<[usize; 2]> {
     let before = pop.key - 1;
     if pop.returns {
         return Some([before, pop.key + 1]);
     }
     let is_way_back = |&key: &usize| {
-        degrees(keys[key - 1], keys[key]) > 0.5 * pop.jump_deg && degrees(keys[before], keys[key]) < 0.7 * pop.jump_deg
+        degrees(keys[key - 1], keys[key]) > 0.5 * pop.degrees()
+            && degrees(keys[before], keys[key]) < 0.7 * pop.degrees()
     };
     (pop.key + 1..keys.len()).take(LONGEST_SPIKE).find(is_way_back).map(|after| [before, after])
 }

@@ -4,22 +4,29 @@ use std::cell::OnceCell;
 
 use crate::anim::humanoid::{Body, Found, Skeleton, find};
 use crate::check::rig::CheckedSkeleton;
+use crate::check::suspects::{Suspect, suspects};
 use crate::model::Model;
 
 pub(crate) struct Subject<'a> {
     pub model: &'a Model,
     rig: OnceCell<CheckedSkeleton<'a>>,
+    suspects: OnceCell<Vec<Suspect>>,
     mapped: OnceCell<(Skeleton<'a>, Found)>,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(model: &'a Model) -> Self {
-        Self { model, rig: OnceCell::new(), mapped: OnceCell::new() }
+        Self { model, rig: OnceCell::new(), suspects: OnceCell::new(), mapped: OnceCell::new() }
     }
 
     /// As the checks see it, so that a repair and its finding agree.
     pub(super) fn rig(&self) -> &CheckedSkeleton<'a> {
         self.rig.get_or_init(|| CheckedSkeleton::new(self.model))
+    }
+
+    /// The patches of skin that follow the wrong joint.
+    pub(super) fn suspects(&self) -> &[Suspect] {
+        self.suspects.get_or_init(|| suspects(self.rig()))
     }
 
     pub(super) fn mapped(&self) -> &(Skeleton<'a>, Found) {

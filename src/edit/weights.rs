@@ -1,12 +1,11 @@
 //! Repairs of a mesh's weights. Each gives new influences for every vertex of the part's mesh.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use glam::Vec3;
 
 use super::{Refusal, Subject};
 use crate::anim::humanoid::least_by;
-use crate::check::stray::stray_vertices;
 use crate::model::{Bounds, Influence, Influences, Mesh, NodeId, PartId};
 
 /// A vertex with less weight than this on other joints says too little about them, and asks its neighbours.
@@ -16,7 +15,8 @@ const REACH: f32 = 0.1;
 
 /// The vertices that follow a distant joint against their neighbours let go of it.
 pub(crate) fn remove_stray_weights(subject: &Subject<'_>, part: PartId, joint: NodeId) -> Result<Influences, Refusal> {
-    let (model, strays) = (subject.model, stray_vertices(subject.rig(), part, joint));
+    let patches = subject.suspects().iter().filter(|it| (it.part, it.joint) == (part, joint));
+    let (model, strays) = (subject.model, BTreeSet::from_iter(patches.flat_map(|it| &it.vertices).copied()));
     let Some(skin) = model.parts[part.0].skin.filter(|_| !strays.is_empty()) else {
         return Err(Refusal::Needless("no vertex strays to that joint"));
     };

@@ -11,8 +11,8 @@ use crate::import::limits::{self, CORNERS, DEPTH, JOINTS, KEYS, NODES, PARTS, SL
 #[cfg(feature = "app")]
 use crate::model::ClipId;
 use crate::model::{
-    Channel, Choices, Clip, Finding, Image, KeptFile, Material, Mesh, MeshId, Model, Node, NodeId, Part, Pose, Skin,
-    SkinId, Skinning, Transform, bind_pose, placing_order,
+    Channel, Choices, Clip, Finding, Image, KeptFile, Material, Mesh, MeshId, Model, Node, NodeId, Part, PartId, Place,
+    Pose, Skin, SkinId, Skinning, Transform, bind_pose, placing_order,
 };
 
 /// A model under construction, by an importer or by hand. Ids are indices into its lists.
@@ -42,6 +42,8 @@ pub struct Builder {
     pub(crate) kept: KeptFile,
     /// The way the character faces, if not +Z.
     pub(crate) front: Option<Vec3>,
+    /// Whether the format takes a vertex's weights as shares of their sum, so that they need not add up to 1.
+    pub(crate) has_relative_weights: bool,
 }
 
 impl From<Model> for Builder {
@@ -75,6 +77,7 @@ impl From<Model> for Builder {
             choices,
             kept,
             front: Some(front),
+            has_relative_weights: false,
         }
     }
 }
@@ -96,6 +99,12 @@ impl Builder {
         self.meshes.push(mesh);
     }
 
+    /// Lays the findings from `first` on, as far as they have no place, at the part that is added next.
+    pub(super) fn blame_next_part(&mut self, first: usize) {
+        let unplaced = self.findings[first..].iter_mut().filter(|it| it.place == Place::default());
+        unplaced.for_each(|it| it.place = Place::of_part(PartId(self.parts.len())));
+    }
+
     /// Validates and repairs. An index out of range or a cycle is an error. What can be mended is, and becomes a
     /// [`Finding`]: weights are sorted and normalised, and numbers that are not finite are dropped. Unused vertices are
     /// removed, normal maps get the tangents that they lack, and clips get names of their own.
@@ -113,8 +122,21 @@ impl Builder {
         tidy_findings(&mut self.findings);
 
         let bind = bind_pose(&self.nodes, &self.skins, &self.parts);
-        let Self { nodes, skins, meshes, parts, materials, images, clips, findings, front, skinning, choices, kept } =
-            self;
+        let Self {
+            nodes,
+            skins,
+            meshes,
+            parts,
+            materials,
+            images,
+            clips,
+            findings,
+            front,
+            skinning,
+            choices,
+            kept,
+            ..
+        } = self;
         let front = front.unwrap_or(Vec3::Z);
         Ok(Model {
             rest: Pose::of_nodes(&nodes, &parts),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3A, Vec3A};
 
 use super::Builder;
-use crate::model::{Channel, Finding, Interpolation, NodeId, Severity, Track, Transform};
+use crate::model::{Channel, Finding, Interpolation, NodeId, Place, Severity, Track, Transform};
 
 /// Axes further than this from square, in degrees, are sheared rather than rounded.
 const LEAST_SHEAR_DEG: f32 = 0.2;
@@ -13,8 +13,9 @@ const LEAST_SHEAR_DEG: f32 = 0.2;
 impl Builder {
     /// Adds a node that rests at `parent_from_node`.
     pub(super) fn add_matrix_node(&mut self, name: &str, parent: Option<NodeId>, parent_from_node: Affine3A) -> NodeId {
-        self.report_shear(name, shear_deg(parent_from_node.matrix3));
-        self.add_node(name, parent, Transform::from_affine(parent_from_node))
+        let node = self.add_node(name, parent, Transform::from_affine(parent_from_node));
+        self.report_shear(node, shear_deg(parent_from_node.matrix3));
+        node
     }
 
     /// Channels that take a node through one matrix at each of `times`. A mirror stays on the axis where the node's rest
@@ -26,8 +27,8 @@ impl Builder {
         times: Arc<[f32]>,
         matrices: &[Affine3A],
     ) -> [Channel; 3] {
-        let (name, rest) = (self.nodes[node.0].name.clone(), self.nodes[node.0].rest);
-        self.report_shear(&name, matrices.iter().map(|matrix| shear_deg(matrix.matrix3)).fold(0.0, f32::max));
+        let rest = self.nodes[node.0].rest;
+        self.report_shear(node, matrices.iter().map(|matrix| shear_deg(matrix.matrix3)).fold(0.0, f32::max));
         let mut previous = rest;
         let split = matrices.iter().map(|matrix| {
             previous = split_near(*matrix, previous);
@@ -45,12 +46,13 @@ impl Builder {
         ]
     }
 
-    fn report_shear(&mut self, name: &str, shear_deg: f32) {
+    fn report_shear(&mut self, node: NodeId, shear_deg: f32) {
         if shear_deg > LEAST_SHEAR_DEG {
+            let name = &self.nodes[node.0].name;
             let message = format!(
                 "\"{name}\" is sheared by up to {shear_deg:.1} degrees. Shear is not kept, so it is shown square."
             );
-            self.findings.push(Finding::new("shear", Severity::Warning, message));
+            self.findings.push(Finding::new("shear", Severity::Warning, message).at(Place::of_node(node)));
         }
     }
 }

@@ -12,11 +12,13 @@ use crate::model::{
 
 /// Weights stored as bytes can be off by this much through rounding alone.
 const WEIGHT_SUM_TOLERANCE: f32 = 0.01;
+/// An engine that does not rescale pulls a vertex towards the origin by the share that its weights lack.
+const VISIBLE_SUM_ERROR: f32 = 0.03;
 /// Far past white, and far from overflowing in a shader.
 const BRIGHTEST_EMISSION: f32 = 1e6;
 
 pub(super) fn all(builder: &mut Builder) {
-    let Builder { nodes, skins, meshes, parts, materials, clips, findings, .. } = builder;
+    let Builder { nodes, skins, meshes, parts, materials, clips, findings, has_relative_weights, .. } = builder;
 
     let mut broken = 0;
     let place = Place { node: nodes.iter().position(|node| !node.rest.is_finite()).map(NodeId), ..Place::default() };
@@ -53,7 +55,7 @@ pub(super) fn all(builder: &mut Builder) {
         drop_unused_vertices(mesh);
         repair_vertices(mesh, part, findings);
         match joint_count {
-            Some(joint_count) => repair_weights(mesh, part, joint_count, findings),
+            Some(joint_count) => repair_weights(mesh, part, joint_count, *has_relative_weights, findings),
             None => mesh.influences = Influences::default(),
         }
         tangents::generate(mesh, materials);
@@ -150,10 +152,16 @@ fn repair_vertices(mesh: &mut Mesh, part: Option<PartId>, findings: &mut Vec<Fin
     }
 }
 
-fn repair_weights(mesh: &mut Mesh, part: Option<PartId>, joint_count: usize, findings: &mut Vec<Finding>) {
+fn repair_weights(
+    mesh: &mut Mesh,
+    part: Option<PartId>,
+    joint_count: usize,
+    are_relative: bool,
+    findings: &mut Vec<Finding>,
+) {
     let source = std::mem::take(&mut mesh.influences);
     let (mut wild, mut unweighted, mut rescaled, mut worst_sum) = (Vec::new(), Vec::new(), Vec::new(), 1.0f32);
-    let mut kept: Vec<Influence> = Vec::new();
+    let (mut kept, mut has_lost_weight): (Vec<Influence>, bool) = (Vec::new(), false);
     for vertex in 0..mesh.positions.len() {
         let given = source.of(vertex);
         let usable = |influence: &&Influence| influence.weight > 0.0 && influence.weight.is_finite();
@@ -178,6 +186,7 @@ fn repair_weights(mesh: &mut Mesh, part: Option<PartId>, joint_count: usize, fin
             unweighted.push(vertex);
         } else if negative || given_sum.is_nan() || (given_sum - 1.0).abs() > WEIGHT_SUM_TOLERANCE {
             rescaled.push(vertex);
+            has_lost_weight |= given_sum.is_nan() || given.iter().any(|it| it.weight < -WEIGHT_SUM_TOLERANCE);
             if (given_sum - 1.0).abs() > (worst_sum - 1.0).abs() {
                 worst_sum = given_sum;
                 let last = rescaled.len() - 1;
@@ -199,7 +208,8 @@ fn repair_weights(mesh: &mut Mesh, part: Option<PartId>, joint_count: usize, fin
     report(unweighted, "unweighted-vertex", Severity::Error, "with no weights, which the skeleton leaves behind.");
     let what =
         format!("with weights that are negative or do not add up to 1 (worst sum {worst_sum:.3}); now rescaled.");
-    report(rescaled, "weight-sum", Severity::Warning, &what);
+    let shows = has_lost_weight || (!are_relative && (worst_sum - 1.0).abs() > VISIBLE_SUM_ERROR);
+    report(rescaled, "weight-sum", if shows { Severity::Warning } else { Severity::Note }, &what);
 }
 
 /// The first clip of a name keeps it, and no made-up name takes one that the file uses.

@@ -39,7 +39,7 @@ pub struct Finding {
     pub place: Place,
     /// How many vertices, joints, keys or other things have the fault; at least 1.
     pub count: usize,
-    /// Where else the fault is, for a note that stands for several.
+    /// Where else the fault is, for a finding that stands for several.
     pub(crate) others: Vec<Place>,
 }
 
@@ -59,6 +59,20 @@ pub struct Place {
     pub time_s: Option<f32>,
 }
 
+impl Place {
+    pub(crate) fn of_node(node: NodeId) -> Self {
+        Self { node: Some(node), ..Self::default() }
+    }
+
+    pub(crate) fn of_part(part: PartId) -> Self {
+        Self { part: Some(part), ..Self::default() }
+    }
+
+    pub(crate) fn of_clip(clip: ClipId) -> Self {
+        Self { clip: Some(clip), ..Self::default() }
+    }
+}
+
 impl Finding {
     pub(crate) fn new(code: &'static str, severity: Severity, message: impl AsRef<str>) -> Self {
         let message = escape_controls(message.as_ref());
@@ -67,6 +81,11 @@ impl Finding {
 
     pub(crate) fn at(self, place: Place) -> Self {
         Self { place, ..self }
+    }
+
+    /// Its worst place, and then the others.
+    pub(crate) fn places(&self) -> impl Iterator<Item = &Place> {
+        std::iter::once(&self.place).chain(&self.others)
     }
 
     pub(crate) fn times(self, count: usize) -> Self {

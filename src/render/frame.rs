@@ -29,6 +29,8 @@ pub(super) struct ActorFrame<'a> {
 /// A run of one part's triangles.
 #[derive(Clone)]
 pub(super) struct Triangles<'a> {
+    /// An index into [`GpuModel::parts`].
+    pub piece: usize,
     pub mesh: &'a GpuMesh,
     pub bind_group: &'a wgpu::BindGroup,
     pub deform: DeformKey,
@@ -70,7 +72,7 @@ impl<'a> ActorFrame<'a> {
     /// twice: its inside, then its outside.
     pub fn surfaces(&self, furthest_first: bool) -> impl Iterator<Item = Triangles<'_>> {
         let (parts, see_through) = (&self.actor.parts, self.actor.shading.see_through);
-        (0..parts.len()).flat_map(move |order| {
+        (0..if self.actor.hides_model { 0 } else { parts.len() }).flat_map(move |order| {
             let drawn = &parts[if furthest_first { order } else { parts.len() - 1 - order }];
             let (outside, inside) =
                 if drawn.mirrored == Some(true) { (Face::Back, Face::Front) } else { (Face::Front, Face::Back) };
@@ -140,6 +142,7 @@ impl<'a> ActorFrame<'a> {
         let (part, materials) = (&self.model.parts[piece], &self.model.materials);
         let mesh = &self.model.meshes[part.mesh];
         Triangles {
+            piece,
             mesh,
             bind_group: &self.poses.bind_groups[piece],
             deform: self.model.deform_key(part, self.actor.palette),

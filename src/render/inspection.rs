@@ -60,6 +60,30 @@ struct Inputs {
     settings_group: wgpu::BindGroup,
     slots: Table,
     ghost_colors: Table,
+    /// In the distance mode, one for each piece of each part.
+    distances: Vec<Table>,
+}
+
+impl Inputs {
+    fn write_distances(
+        &mut self,
+        gpu: &Gpu,
+        layout: &wgpu::BindGroupLayout,
+        ActorFrame { model, actor, .. }: &ActorFrame<'_>,
+    ) {
+        let Some(of_parts) = &actor.shading_inputs.distances else { return self.distances.clear() };
+        self.distances.resize_with(model.parts.len(), || Table::new(gpu, layout));
+        for (pieces, whole) in model.part_ranges.iter().zip(of_parts.iter()) {
+            for piece in pieces.clone() {
+                let mut own: Vec<f32> = match &model.pieces[model.parts[piece].mesh].vertices {
+                    Some(vertices) => vertices.iter().map(|&vertex| whole[vertex as usize]).collect(),
+                    None => whole.clone(),
+                };
+                own.resize(own.len().next_multiple_of(4), 0.0);
+                self.distances[piece].write(gpu, layout, &Vec::from_iter(own.chunks(4).map(Vec4::from_slice)));
+            }
+        }
+    }
 }
 
 /// The renderer makes this when a scene first asks for one of its passes.
@@ -99,6 +123,7 @@ impl Inspection {
                 settings,
                 slots,
                 ghost_colors,
+                distances: Vec::new(),
             }
         });
         // On a software renderer each pipeline holds megabytes, and all the modes together would hold hundreds.
@@ -111,11 +136,13 @@ impl Inspection {
         let (actor, inputs) = (frame.actor, &mut self.inputs[index]);
         self.gpu.queue.write_buffer(&inputs.settings, 0, bytemuck::cast_slice(&settings(actor, frame.poses.instances)));
         inputs.slots.write(&self.gpu, &self.storage_layout, &actor.shading_inputs.slots);
+        inputs.write_distances(&self.gpu, &self.storage_layout, frame);
         let (shading, kind) = (actor.shading, Kind::shaded(actor));
         for surface in frame.surfaces(shading.see_through) {
             pass.set_pipeline(self.pipeline(kind, surface.deform, surface.cull));
-            pass.set_bind_group(2, &self.inputs[index].slots.group, &[]);
-            pass.set_bind_group(3, &self.inputs[index].settings_group, &[]);
+            let inputs = &self.inputs[index];
+            pass.set_bind_group(2, &inputs.distances.get(surface.piece).unwrap_or(&inputs.slots).group, &[]);
+            pass.set_bind_group(3, &inputs.settings_group, &[]);
             surface.draw(pass, 0..frame.poses.instances);
         }
     }

@@ -1,5 +1,7 @@
 //! One model in a scene, with its pose, placement and look.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Quat, Vec3};
 
 use super::crowd::DrawnCrowd;
@@ -26,6 +28,16 @@ pub(crate) struct Extras {
     /// Hidden by the model.
     pub ghosts: Vec<Ghost>,
     pub crowd: Option<DrawnCrowd>,
+    /// Whether only its ghosts and bones are drawn.
+    pub hides_model: bool,
+    /// For each vertex of each part, a value that is shown as [`ShadingMode::Distance`], in place of the look's own mode.
+    pub distances: Option<Arc<[Vec<f32>]>>,
+}
+
+impl Extras {
+    pub fn shading_mode(&self, look: &Look) -> ShadingMode {
+        if self.distances.is_some() { ShadingMode::Distance } else { look.shading.mode }
+    }
 }
 
 /// The shown parts in another pose, as a translucent shape of one colour.
@@ -45,6 +57,7 @@ pub(crate) struct DrawnActor<'a> {
     pub parts: Vec<DrawnPart>,
     pub shading: Shading,
     pub shading_inputs: ShadingInputs,
+    pub hides_model: bool,
     pub ghosts: Vec<Ghost>,
     pub crowd: Option<DrawnCrowd>,
     /// Around its parts and its crowd, in the scene's space.
@@ -71,7 +84,8 @@ impl<'a> Actor<'a> {
 
     /// Adds its lines and bones to the scene's `overlay`. `scene_from_view` is the camera's rotation.
     pub(super) fn draw(mut self, scene_from_view: Quat, on_light: bool, overlay: &mut Overlay) -> DrawnActor<'a> {
-        let Extras { overlay: mut own, ghosts, crowd } = std::mem::take(&mut self.extras);
+        let mode = self.extras.shading_mode(self.look);
+        let Extras { overlay: mut own, ghosts, crowd, hides_model, distances } = std::mem::take(&mut self.extras);
         let Self { model, shapes, palette, look, scene_from_model, .. } = self;
         let model_from_view = scene_from_model.to_scale_rotation_translation().1.inverse() * scene_from_view;
         if on_light {
@@ -94,8 +108,9 @@ impl<'a> Actor<'a> {
                 .iter()
                 .map(|&(part, _)| DrawnPart { part, mirrored: shapes.mirrored(palette, part) })
                 .collect(),
-            shading: look.shading,
-            shading_inputs: ShadingInputs::new(look.shading.mode, shapes, look.selected),
+            shading: Shading { mode, ..look.shading },
+            shading_inputs: ShadingInputs { distances, ..ShadingInputs::new(mode, shapes, look.selected) },
+            hides_model,
             model,
             palette,
             scene_from_model,
@@ -108,6 +123,9 @@ impl<'a> Actor<'a> {
 impl DrawnActor<'_> {
     /// Only solid materials do: the other modes are for reading values.
     pub fn casts_shadow(&self) -> bool {
-        self.shading.mode == ShadingMode::Material && !self.shading.see_through && !self.parts.is_empty()
+        self.shading.mode == ShadingMode::Material
+            && !self.shading.see_through
+            && !self.parts.is_empty()
+            && !self.hides_model
     }
 }

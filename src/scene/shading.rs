@@ -1,5 +1,7 @@
 //! What the surface's colour shows. The shader and the legend both read their colours from here.
 
+use std::sync::Arc;
+
 use glam::{Vec3, Vec4};
 
 use super::shapes::BoneShapes;
@@ -17,6 +19,8 @@ pub(crate) enum ShadingMode {
     LimitError,
     Normals,
     Checker,
+    /// Only a comparison has this, so it is not among [`Self::ALL`].
+    Distance,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -101,6 +105,19 @@ const LIMIT_ERROR: Ramp = Ramp {
     stepped: false,
 };
 
+/// In shares of the model's size.
+const DISTANCE: Ramp = Ramp {
+    zero: Some(GREY),
+    stops: &[
+        Stop(0.001, HEAT[0], "0.1%"),
+        Stop(0.003, HEAT[1], "0.3%"),
+        Stop(0.01, HEAT[2], "1%"),
+        Stop(0.03, HEAT[3], "3%"),
+        Stop(0.1, HEAT[4], "10%"),
+    ],
+    stepped: false,
+};
+
 /// Samples of `normal / 2 + 0.5`, for the legend.
 const NORMALS: Ramp = Ramp {
     zero: None,
@@ -137,6 +154,7 @@ impl ShadingMode {
             Self::Stretch => ["stretch", "Stretch", "Length against the bind pose"],
             Self::LimitError => ["limit-error", "4-weight error", "Shift with only 4 weights, of the model's size"],
             Self::Normals => ["normals", "Normals", "Where the normal points"],
+            Self::Distance => ["distance", "Distance", "Distance from the old version"],
             Self::Checker => ["uv", "UV checker", "A chequered pattern in place of the texture"],
         }
     }
@@ -152,6 +170,7 @@ impl ShadingMode {
             Self::Influences => Some(&INFLUENCES),
             Self::Stretch => Some(&STRETCH),
             Self::LimitError => Some(&LIMIT_ERROR),
+            Self::Distance => Some(&DISTANCE),
             Self::Normals => Some(&NORMALS),
             Self::Material | Self::Joints | Self::Checker => None,
         }
@@ -164,6 +183,7 @@ pub(crate) struct ShadingInputs {
     pub slots: Vec<Vec4>,
     pub bind: Option<Palette>,
     pub model_size: f32,
+    pub distances: Option<Arc<[Vec<f32>]>>,
 }
 
 impl ShadingInputs {
@@ -178,6 +198,7 @@ impl ShadingInputs {
             slots: if by_joint { shapes.slot_nodes.iter().map(slot).collect() } else { Vec::new() },
             bind: (mode == ShadingMode::Stretch).then(|| shapes.bind.clone()),
             model_size: shapes.size,
+            distances: None,
         }
     }
 }

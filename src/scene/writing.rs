@@ -117,6 +117,15 @@ impl<'a> Writing<'a> {
         }
     }
 
+    /// A word over a point.
+    pub fn caption(&mut self, projection: &Projection, point: Vec3, word: &str) {
+        let width = (self.measure)(word);
+        if let Some(at) = projection.project(point) {
+            let min = at + Vec2::new(-0.5 * width - 3.0, -1.5 * LINE_HEIGHT);
+            self.label(min.with_y(min.y.max(4.0)), width, word.to_owned(), Ink::Text);
+        }
+    }
+
     /// Each copy's name, under it.
     pub fn lineup(&mut self, lineup: &Lineup, camera: &Camera, projection: &Projection) {
         let [lefts, rights] = [-0.5, 0.5].map(|x| lineup.points(camera.rotation(), Vec2::new(x, -0.45)));

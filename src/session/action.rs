@@ -52,6 +52,11 @@ pub(crate) enum FileAction {
     OpenSample,
     OpenSampleSetup,
     Add(Vec<PathBuf>),
+    /// Shows a model or setup as the old version of the open one.
+    Compare(PathBuf),
+    /// The same with what the open one was before its last reload.
+    CompareWithPrevious,
+    StopComparing,
     /// Stops opening and adding.
     CancelLoad,
     /// Reads every file again, whether or not it has changed. In the browser's grid, lists the folder again.
@@ -82,6 +87,7 @@ pub(crate) enum Purpose {
     Open,
     OpenFolder,
     Add,
+    Compare,
     Save,
     Write(Task),
 }
@@ -92,6 +98,7 @@ impl Purpose {
             Self::Open => "Open a model or setup",
             Self::OpenFolder => "Open a folder of models",
             Self::Add => "Add clips",
+            Self::Compare => "Compare with an older version",
             Self::Save => "Save the setup",
             Self::Write(task) => task.title(),
         }
@@ -102,6 +109,7 @@ impl Purpose {
         match self {
             Self::Open | Self::OpenFolder => FileAction::Open(paths),
             Self::Add => FileAction::Add(paths),
+            Self::Compare => FileAction::Compare(paths.swap_remove(0)),
             Self::Save if is_setup(&paths[0]) => FileAction::SaveTo(paths.swap_remove(0)),
             Self::Save => FileAction::SaveTo(paths[0].with_added_extension("toml")),
             Self::Write(task) => FileAction::Write(task.clone(), task.completed(paths.swap_remove(0))),

@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use image::RgbaImage;
 
-use crate::document::folder::{ListedFile, Listing, Summary};
-use crate::document::{Label, labels, matches_search};
+use crate::document::folder::{ListedFile, Listing, RuledFile, Summary};
+use crate::document::rules::Target;
+use crate::document::{Error, Label, labels, matches_search};
 use crate::model::{Severity, escape_controls};
 
 /// How many pictures are held, if fewer are on screen. The rest are read from the cache again when they are needed.
@@ -53,6 +54,7 @@ pub(crate) enum Sort {
 
 pub(crate) struct Entry {
     pub file: ListedFile,
+    pub(super) target: Arc<Target>,
     /// Its path from the folder.
     pub name: Label,
     /// `None` until it has been read. The error is why it could not be.
@@ -75,7 +77,7 @@ impl Entry {
 #[derive(Clone)]
 pub(super) struct Wanted {
     pub entry: usize,
-    pub file: ListedFile,
+    pub file: RuledFile,
     pub with_picture: bool,
 }
 
@@ -90,6 +92,8 @@ pub(super) struct Previewed {
 
 pub(crate) struct Browser {
     pub folder: PathBuf,
+    /// Why the folder's rules could not be read. The files are then judged without any.
+    pub rules_failure: Option<Error>,
     pub is_shown: bool,
     pub query: Query,
     /// In the order of their names.
@@ -107,15 +111,20 @@ pub(crate) struct Browser {
 
 impl Browser {
     pub(super) fn new(folder: PathBuf, Listing { files, unreadable_folders }: Listing) -> Self {
-        let unreadable = unreadable_folders
-            .into_iter()
-            .map(|(path, error)| (ListedFile { path, bytes: 0, modified: None }, Some(Err(error.to_string()))));
+        let ruled = RuledFile::all(&files);
+        let rules_failure = ruled.as_ref().err().cloned();
+        let files = ruled.unwrap_or_else(|_| files.into_iter().map(RuledFile::alone).collect());
+        let unreadable = unreadable_folders.into_iter().map(|(path, error)| {
+            (RuledFile::alone(ListedFile { path, bytes: 0, modified: None }), Some(Err(error.to_string())))
+        });
         let mut files: Vec<_> = files.into_iter().map(|file| (file, None)).chain(unreadable).collect();
-        files.sort_by_cached_key(|(file, _)| natural_order(&file.path.to_string_lossy()));
-        let names =
-            names(files.iter().map(|(file, _)| file.path.strip_prefix(&folder).unwrap_or(&file.path)).collect());
+        files.sort_by_cached_key(|(file, _)| natural_order(&file.listed.path.to_string_lossy()));
+        let names = names(
+            files.iter().map(|(file, _)| file.listed.path.strip_prefix(&folder).unwrap_or(&file.listed.path)).collect(),
+        );
         let entries = files.into_iter().zip(names).map(|((file, summary), name)| Entry {
-            file,
+            file: file.listed,
+            target: file.target,
             name,
             summary,
             may_be_cached: true,
@@ -123,6 +132,7 @@ impl Browser {
         let (query, listed, on_screen, pictures) = Default::default();
         let mut browser = Self {
             folder,
+            rules_failure,
             is_shown: true,
             query,
             entries: entries.collect(),
@@ -184,7 +194,8 @@ impl Browser {
     }
 
     fn request(&self, (entry, with_picture): (usize, bool)) -> Wanted {
-        Wanted { entry, file: self.entries[entry].file.clone(), with_picture }
+        let Entry { file, target, .. } = &self.entries[entry];
+        Wanted { entry, file: RuledFile { listed: file.clone(), target: target.clone() }, with_picture }
     }
 
     pub(super) fn next_to_read(&self) -> Vec<Wanted> {

@@ -30,6 +30,8 @@ impl Session {
             browser.query = old.query;
             browser.relist();
         }
+        self.messages.notice.take_if(|notice| matches!(notice, Notice::RulesNotRead(_)));
+        browser.rules_failure.iter().for_each(|error| self.messages.notice = Some(Notice::RulesNotRead(error.clone())));
         self.browser = Some(browser);
     }
 
@@ -58,7 +60,8 @@ impl Session {
                 (None, false)
             }
         };
-        let Some(path) = entry.and_then(|at| browser.entries.get(at)).map(|entry| entry.file.path.clone()) else {
+        let chosen = entry.and_then(|at| browser.entries.get(at));
+        let Some((path, target)) = chosen.map(|entry| (entry.file.path.clone(), entry.target.clone())) else {
             return Ok(());
         };
         (browser.current, browser.plays_on_character) = (entry, on_character);
@@ -66,7 +69,7 @@ impl Session {
             browser.is_shown = false;
             return self.play_on_character(path);
         }
-        self.open(ToOpen::Browsed(path));
+        self.open(ToOpen::Browsed(path, target));
         Ok(())
     }
 

@@ -4,15 +4,18 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::action::{FileAction, Purpose};
+use super::checks::Checks;
 use super::editor::Reread;
 use super::jobs::JobKind;
 use super::messages::{Messages, Notice, Question, Remark};
 use super::open::{Recovered, ToOpen, for_watching};
+use super::stage::{PlayCommand, StageAction};
 use super::state::{Leaving, Request, Session};
 use super::task::Task;
 use super::work::{Opened, Work};
 use crate::document::{Change, Error, File, Origin, SaveError, file_title, is_setup};
 use crate::import::Options;
+use crate::model::ClipId;
 
 impl Session {
     /// Opens what the program was started with.
@@ -31,7 +34,12 @@ impl Session {
             FileAction::OpenSample => self.open(ToOpen::Sample),
             FileAction::OpenSampleSetup => self.open(ToOpen::SampleSetup),
             FileAction::Add(paths) => self.add(&paths)?,
-            FileAction::CancelLoad => self.jobs.abandon(&[JobKind::Open, JobKind::List, JobKind::Import]),
+            FileAction::Compare(path) => self.compare_with(path, for_watching(Options::default())),
+            FileAction::CompareWithPrevious => self.compare_with_previous(),
+            FileAction::StopComparing => self.stop_comparing()?,
+            FileAction::CancelLoad => {
+                self.jobs.abandon(&[JobKind::Open, JobKind::List, JobKind::Import, JobKind::OpenBaseline])
+            }
             FileAction::Reload => match self.shown_browser() {
                 Some(browser) => self.list_folder(browser.folder.clone()),
                 None => {
@@ -256,8 +264,16 @@ impl Session {
         }
     }
 
-    pub(super) fn replace_document(&mut self, Opened { editor, mut stage, recovered, is_browsed }: Opened) {
-        let taken = stage.take_view_from(&self.stage, is_browsed);
+    pub(super) fn replace_document(&mut self, Opened { editor, mut stage, recovered, browsed }: Opened) {
+        let taken = stage.take_view_from(&self.stage, browsed.is_some());
+        // A clip file that the rules put on a character opens with that, and is what the user came to see.
+        let own_file = browsed.as_ref().and_then(|(path, _)| {
+            stage.document().built.files[1..].iter().find(|it| it.key.origin == Origin::file(path))
+        });
+        let own_clip = own_file.and_then(|file| file.clips.clone().next()).map(ClipId);
+        let taken = taken.and(own_clip.map_or(Ok(()), |clip| stage.apply(StageAction::Play(PlayCommand::Swap(clip)))));
+        self.checks.target = browsed.map_or_else(Checks::no_rules, |(_, target)| target);
+        self.forget_comparisons();
         self.browser.iter_mut().for_each(|browser| browser.is_shown = false);
         (self.editor, self.stage, self.waiting) = (editor, stage, Default::default());
         let about_preferences = self.messages.notice.take().filter(|notice| matches!(notice, Notice::Preferences(_)));

@@ -12,6 +12,8 @@ pub(crate) enum JobKind {
     List,
     Import,
     Build,
+    OpenBaseline,
+    Compare,
     Write,
     ReadPreviews,
     Stretches,

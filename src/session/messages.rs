@@ -29,6 +29,10 @@ pub(crate) enum Notice {
     NotOpened(JobError),
     #[error("Could not open {title}: {error}")]
     OpeningFailed { title: String, error: JobError },
+    #[error("The folder is shown without its rules, which have a mistake: {0}")]
+    RulesNotRead(Error),
+    #[error("Could not compare with {0}")]
+    NotCompared(JobError),
     #[error("Could not save {0}")]
     NotSaved(Error),
     #[error("Nothing was saved: {0}")]

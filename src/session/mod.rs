@@ -4,6 +4,8 @@
 mod action;
 mod browser;
 mod browsing;
+mod checks;
+mod comparing;
 mod editor;
 mod files;
 mod graphics;

@@ -1,8 +1,10 @@
 //! The work of opening: finding unsaved edits from an earlier run, reading the files and building them.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::editor::Editor;
+use crate::document::rules::Target;
 use crate::document::{Document, Draft, DraftFolder, Error, Opening, Origin, Orphan};
 use crate::import::{Options, Progress};
 
@@ -11,8 +13,8 @@ pub(crate) enum ToOpen {
     /// What the program was started with. With no files, that is the newest unsaved edits, or else the sample.
     Arguments(Vec<PathBuf>, Box<Options>),
     Files(Vec<PathBuf>),
-    /// One of the browser's files.
-    Browsed(PathBuf),
+    /// One of the browser's files, with what the folder's rules make of it.
+    Browsed(PathBuf, Arc<Target>),
     Sample,
     SampleSetup,
 }
@@ -48,17 +50,22 @@ impl ToOpen {
     pub fn title(&self) -> String {
         match self {
             Self::Arguments(paths, _) | Self::Files(paths) if !paths.is_empty() => Origin::file(&paths[0]).title(),
-            Self::Browsed(path) => Origin::file(path).title(),
+            Self::Browsed(path, _) => Origin::file(path).title(),
             _ => Origin::Sample.title(),
         }
     }
 
     pub(super) fn open(self, drafts: Option<&DraftFolder>, progress: &Progress) -> Result<(Editor, Recovered), Error> {
         let is_start = matches!(self, Self::Arguments(..));
+        let ruled = if let Self::Browsed(_, target) = &self { Some(target.clone()) } else { None };
         let (paths, options, drafts) = match self {
             Self::Arguments(paths, options) => (paths, *options, drafts),
             Self::Files(paths) => (paths, Options::default(), drafts),
-            Self::Browsed(path) => (vec![path], Options::default(), drafts),
+            Self::Browsed(_, target) => (
+                target.files().iter().filter_map(Origin::path).map(PathBuf::from).collect(),
+                Options::default(),
+                drafts,
+            ),
             Self::Sample => (Vec::new(), Options::default(), None),
             Self::SampleSetup => return Ok((built(Opening::of_sample_setup()?, "", progress)?, Recovered::Nothing)),
         };
@@ -80,7 +87,10 @@ impl ToOpen {
             recovered = Recovered::Waiting { title: other.title().to_owned() };
         }
         origins.extend(origins.is_empty().then_some(Origin::Sample));
-        let opening = Opening::of_files(&origins, &options, progress)?;
+        let opening = match ruled {
+            Some(target) => target.opening(&options, progress)?,
+            None => Opening::of_files(&origins, &options, progress)?,
+        };
         Ok((built(opening, "what was given with the setup", progress)?, recovered))
     }
 }

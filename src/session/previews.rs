@@ -26,8 +26,13 @@ pub(super) fn draw(
     progress: &Progress,
 ) -> Previewed {
     let make = || {
-        let (summary, model) =
-            Summary::read(&wanted.file.path, &for_watching(Options::default()), progress, &Default::default())?;
+        let (summary, model) = Summary::read(
+            &wanted.file.listed.path,
+            &wanted.file.target,
+            &for_watching(Options::default()),
+            progress,
+            &Default::default(),
+        )?;
         Ok(Preview { summary, picture: graphics.thumbnail(&model).map_err(|error| error.to_string())? })
     };
     // Caught here, so that the failure belongs to this file, and the next one is tried.
@@ -35,7 +40,7 @@ pub(super) fn draw(
     let stored = cache.zip(made.as_ref().ok()).map(|(cache, preview)| cache.store(&wanted.file, preview));
     let is_cached = stored
         .is_some_and(|stored| stored.inspect_err(|error| log::info!("a thumbnail was not kept: {error}")).is_ok());
-    log::debug!("previewed {}", wanted.file.path.display());
+    log::debug!("previewed {}", wanted.file.listed.path.display());
     let (summary, picture) = match made {
         Ok(Preview { summary, picture }) => (Ok(summary), Some(picture)),
         Err(cause) => (Err(cause), None),

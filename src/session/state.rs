@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use super::action::{Action, Purpose};
 use super::browser::Browser;
+use super::checks::Checks;
+use super::comparing::Comparing;
 use super::editor::{Editor, Reread};
 use super::jobs::{JobKind, Jobs, Ticket};
 use super::messages::{Messages, Notice, Remark};
@@ -15,8 +17,7 @@ use super::work::{Done, Job, JobError, Opened, Outcome, Work};
 use crate::anim::{self, LayerMode};
 use crate::document::folder::PreviewCache;
 use crate::document::{
-    Built, Change, CueSpec, Document, DraftFolder, EditError, Id, LayerSpec, Opening, Problem, Repair, SourceSpec,
-    file_title,
+    Built, Change, CueSpec, Document, DraftFolder, EditError, Id, LayerSpec, Opening, Problem, SourceSpec, file_title,
 };
 use crate::import::Sources;
 use crate::model::{Finding, Severity};
@@ -67,10 +68,8 @@ pub(crate) struct Session {
     pub jobs: Jobs,
     pub browser: Option<Browser>,
     pub(super) preview_cache: Option<Arc<PreviewCache>>,
-    /// `None` until the checks of the model on show are done.
-    checked: Option<Vec<Finding>>,
-    /// For each of those.
-    repairs: Vec<Option<Repair>>,
+    pub(super) checks: Checks,
+    pub comparing: Comparing,
     pub(super) recovery: Recovery,
     pub(super) waiting: Waiting,
     watched: Vec<Arc<Sources>>,
@@ -91,8 +90,8 @@ impl Session {
             jobs,
             browser: None,
             preview_cache: previews.map(Arc::new),
-            checked: Some(Vec::new()),
-            repairs: Vec::new(),
+            checks: Checks::new(),
+            comparing: Comparing::default(),
             recovery: Recovery::new(drafts),
             waiting,
             watched,
@@ -103,20 +102,6 @@ impl Session {
     /// The recipe as it is shown, with its model.
     pub fn document(&self) -> &Document {
         self.editor.document()
-    }
-
-    /// Those of the build alone, until the checks are done.
-    pub fn findings(&self) -> &[Finding] {
-        self.checked.as_deref().unwrap_or(&self.document().model().findings)
-    }
-
-    /// For each finding, once the checks are done.
-    pub fn repairs(&self) -> &[Option<Repair>] {
-        &self.repairs
-    }
-
-    pub fn is_checked(&self) -> bool {
-        self.checked.is_some()
     }
 
     /// What the recipe asks for in vain. There is no telling while its model is still to be built.
@@ -292,10 +277,9 @@ impl Session {
                     Err(error) => self.messages.build_failure = Some(error),
                 }
             }
-            Done::Checked(findings, repairs) => {
-                self.take_findings(findings);
-                self.repairs = repairs;
-            }
+            Done::Checked(findings, repairs) => self.take_findings(findings, repairs),
+            Done::Baseline(baseline) => self.take_baseline(baseline),
+            Done::Compared(view) => self.take_comparison(*view)?,
             Done::Stretches(stretches) => self.stage.selection.take_stretches(stretches),
             Done::Written if kind == JobKind::Write => {
                 log::info!("wrote {title}");
@@ -334,7 +318,12 @@ impl Session {
             JobKind::KeepDraft => self.messages.remark = Some(Remark::NoDraft(error)),
             JobKind::Check => {
                 let bug = Finding::new("not-read", Severity::Warning, "The checks ran into a bug in rigscope.");
-                self.take_findings([self.findings(), &[bug]].concat());
+                self.take_findings([self.findings(), &[bug]].concat(), Vec::new());
+            }
+            JobKind::OpenBaseline => return Err(Notice::NotCompared(error)),
+            JobKind::Compare => {
+                self.stop_comparing()?;
+                return Err(Notice::OpeningFailed { title, error });
             }
             // Only a bug gets here, and trying again would meet it again.
             JobKind::ReadPreviews | JobKind::DrawPreview => {
@@ -346,13 +335,12 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn take_findings(&mut self, findings: Vec<Finding>) {
-        (self.checked, self.stage.selection.finding) = (Some(findings), None);
-    }
-
     fn take_built(&mut self, built: Arc<Built>, figure: Figure, reread: Reread) -> Result<(), anim::Error> {
         if !Arc::ptr_eq(&built.model, &self.document().built.model) {
             self.forget_checks();
+            if !built.work.reloaded.is_empty() {
+                self.keep_previous_version();
+            }
         }
         self.editor.take_built(built.clone());
         self.stage.show(self.editor.document(), Some(figure))?;
@@ -372,12 +360,6 @@ impl Session {
         Ok(())
     }
 
-    /// What was worked out about the model on show is of no use for the next.
-    pub(super) fn forget_checks(&mut self) {
-        self.jobs.abandon(&[JobKind::Check, JobKind::Stretches]);
-        (self.checked, self.repairs) = (None, Vec::new());
-    }
-
     /// Does whatever has become due. Every way into the session ends here, so none of them has to know what that is.
     pub(super) fn settle(&mut self) {
         self.start_build();
@@ -390,6 +372,7 @@ impl Session {
             self.messages.notice = Some(notice);
         }
         self.start_build();
+        self.start_comparison();
         self.start_checks();
         self.start_previews();
         self.tell_of_problems();
@@ -406,17 +389,6 @@ impl Session {
             && let Some((rig, cache, reread)) = self.editor.next_build()
         {
             self.start(self.document().title(), Work::Build(rig, cache, reread));
-        }
-    }
-
-    fn start_checks(&mut self) {
-        let model = self.document().built.model.clone();
-        if self.checked.is_none() && self.jobs.find(JobKind::Check).is_none() {
-            self.start(String::new(), Work::Check(self.document().built.clone()));
-        }
-        let unmeasured = self.stage.selection.picked.as_ref().filter(|picked| picked.stretches.is_none());
-        if let Some(picked) = unmeasured.filter(|_| self.jobs.find(JobKind::Stretches).is_none()) {
-            self.start(String::new(), Work::Stretches(model, Box::new(picked.vertex.clone())));
         }
     }
 

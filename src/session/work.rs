@@ -13,11 +13,11 @@ use super::jobs::JobKind;
 use super::open::{Recovered, ToOpen};
 use super::picture::PictureJob;
 use super::previews;
-use super::stage::{Figure, Stage};
-use crate::check;
+use super::stage::{Baseline, ComparisonView, Figure, Stage};
 use crate::document::folder::{Listing, PreviewCache};
-use crate::document::{self, Built, Cache, Document, Draft, DraftFolder, Export, File, Repair, Rig};
-use crate::import::Progress;
+use crate::document::rules::Target;
+use crate::document::{self, Built, Cache, Document, Draft, DraftFolder, Export, File, Opening, Origin, Repair, Rig};
+use crate::import::{Options, Progress};
 use crate::model::{Finding, Model, Palette, Pose};
 use crate::scene::{Actor, Look, Stretch, Vertex, View};
 
@@ -28,7 +28,9 @@ pub(super) enum Work {
     /// Reads files that are to be added.
     Import(Vec<File>),
     Build(Rig, Cache, Reread),
-    Check(Arc<Built>),
+    Check(Arc<Built>, Arc<Target>),
+    OpenBaseline(PathBuf, Box<Options>),
+    Compare(Baseline, Arc<Model>),
     Stretches(Arc<Model>, Box<Vertex>),
     Export(Arc<Document>, Export, PathBuf),
     Picture(Box<PictureJob>, PathBuf),
@@ -50,6 +52,8 @@ pub(super) enum Done {
         reread: Reread,
     },
     Checked(Vec<Finding>, Vec<Option<Repair>>),
+    Baseline(Baseline),
+    Compared(Box<ComparisonView>),
     Stretches(Vec<Stretch>),
     Written,
     Listed(Box<Browser>),
@@ -61,8 +65,8 @@ pub(super) struct Opened {
     pub editor: Editor,
     pub stage: Stage,
     pub recovered: Recovered,
-    /// Whether it is the next of a folder's files, to be seen just as the last one was.
-    pub is_browsed: bool,
+    /// If it is the next of a folder's files, to be seen just as the last one was: that file and its rules.
+    pub browsed: Option<(PathBuf, Arc<Target>)>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -96,7 +100,9 @@ impl Work {
             Self::Open(..) => JobKind::Open,
             Self::Import(_) => JobKind::Import,
             Self::Build(..) => JobKind::Build,
-            Self::Check(_) => JobKind::Check,
+            Self::Check(..) => JobKind::Check,
+            Self::OpenBaseline(..) => JobKind::OpenBaseline,
+            Self::Compare(..) => JobKind::Compare,
             Self::Stretches(..) => JobKind::Stretches,
             Self::Export(..) | Self::Picture(..) => JobKind::Write,
             Self::KeepDraft(_) => JobKind::KeepDraft,
@@ -109,9 +115,10 @@ impl Work {
     fn run(self, graphics: &dyn Graphics, progress: &Progress) -> Result<Done, JobError> {
         Ok(match self {
             Self::Open(what, drafts) => {
-                let is_browsed = matches!(what, ToOpen::Browsed(_));
+                let browsed =
+                    if let ToOpen::Browsed(path, target) = &what { Some((path.clone(), target.clone())) } else { None };
                 let (editor, recovered) = what.open(drafts.as_ref(), progress)?;
-                Done::Opened(Box::new(Opened { is_browsed, ..Opened::new(editor, recovered, graphics, progress)? }))
+                Done::Opened(Box::new(Opened { browsed, ..Opened::new(editor, recovered, graphics, progress)? }))
             }
             Self::Import(mut files) => {
                 let mut cache = Cache::default();
@@ -124,8 +131,16 @@ impl Work {
                 }
                 Done::Built { result: build(&rig, &mut cache, graphics, progress), cache, reread }
             }
-            Self::Check(built) => {
-                let findings = check::findings(&built.model);
+            Self::OpenBaseline(path, options) => {
+                let document = Opening::of_files(&[Origin::file(path)], &options, progress)?.build_whole(progress)?;
+                Done::Baseline(Baseline::new(document.title(), document.built.clone(), Figure::new(document.model())))
+            }
+            Self::Compare(baseline, model) => {
+                prepare(&baseline.built, &baseline.figure, graphics)?;
+                Done::Compared(Box::new(ComparisonView::new(baseline, model)))
+            }
+            Self::Check(built, target) => {
+                let findings = target.findings(&built);
                 let repairs = document::repairs(&built, &findings);
                 Done::Checked(findings, repairs)
             }
@@ -162,7 +177,7 @@ impl Opened {
         let document = editor.document();
         let stage = Stage::new(document.clone(), Figure::new(document.model()))?;
         graphics.prepare(&stage.scene()).map_err(|cause| JobError::NotDrawn { title: document.title(), cause })?;
-        Ok(Self { editor, stage, recovered, is_browsed: false })
+        Ok(Self { editor, stage, recovered, browsed: None })
     }
 }
 
@@ -173,10 +188,16 @@ fn build(
     progress: &Progress,
 ) -> Result<(Arc<Built>, Figure), JobError> {
     let built = Arc::new(document::build(rig, cache, progress)?);
-    let (model, figure) = (&*built.model, Figure::new(&built.model));
+    let figure = Figure::new(&built.model);
+    prepare(&built, &figure, graphics)?;
+    Ok((built, figure))
+}
+
+/// Uploads a model, so that its first frame does not wait for that.
+fn prepare(built: &Built, figure: &Figure, graphics: &dyn Graphics) -> Result<(), JobError> {
+    let model = &*built.model;
     let (palette, look) = (Palette::new(model, &Pose::rest(model)), Look::new(model));
     let scene = View::new(model).scene(vec![Actor::new(model, &figure.shapes, &palette, &look)], Vec2::ONE);
-    let title = || rig.files.first().map(|file| file.origin.title()).unwrap_or_default();
-    graphics.prepare(&scene).map_err(|cause| JobError::NotDrawn { title: title(), cause })?;
-    Ok((built, figure))
+    let title = || built.rig.files.first().map(|file| file.origin.title()).unwrap_or_default();
+    graphics.prepare(&scene).map_err(|cause| JobError::NotDrawn { title: title(), cause })
 }

@@ -40,6 +40,8 @@ pub fn run(
         Command::File(by) if is_browsing => browser.pages_to_scroll += by as f32,
         Command::File(by) => cx.act(BrowseAction::Step(by)),
         Command::AddClips => cx.act(FileAction::Choose(Purpose::Add)),
+        Command::Compare => cx.act(FileAction::Choose(Purpose::Compare)),
+        Command::CompareWithPrevious => cx.act(FileAction::CompareWithPrevious),
         Command::Reload => cx.act(FileAction::Reload),
         Command::Save => cx.act(FileAction::Save),
         Command::SaveAs => cx.act(FileAction::Choose(Purpose::Save)),

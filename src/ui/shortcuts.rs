@@ -17,6 +17,8 @@ pub enum Command {
     Browse,
     File(isize),
     AddClips,
+    Compare,
+    CompareWithPrevious,
     Reload,
     Save,
     SaveAs,
@@ -128,6 +130,8 @@ const FILES: Group = (
         on(BARE, Key::PageDown, Command::File(1), "Next file"),
         on(COMMAND, Key::I, Command::AddClips, "Add clips…"),
         on(COMMAND, Key::R, Command::Reload, "Reload"),
+        on(COMMAND, Key::D, Command::Compare, "Compare with…"),
+        on(COMMAND.plus(SHIFT), Key::D, Command::CompareWithPrevious, "Compare with before"),
         on(COMMAND, Key::S, Command::Save, "Save the setup"),
         on(COMMAND.plus(SHIFT), Key::S, Command::SaveAs, "Save the setup as…"),
         on(COMMAND, Key::P, Command::SavePicture, "Save a picture…"),
@@ -279,9 +283,13 @@ pub fn is_possible(command: Command, session: &Session) -> bool {
         Command::Help | Command::About | Command::LightTheme | Command::Deselect | Command::FindClip => true,
         Command::Reload | Command::File(_) if session.shown_browser().is_some() => true,
         _ if session.shown_browser().is_some() && command != Command::Browse => false,
-        Command::AddClips | Command::Save | Command::SaveAs | Command::SavePicture | Command::Export => {
-            !document.built.files.is_empty()
-        }
+        Command::AddClips
+        | Command::Compare
+        | Command::Save
+        | Command::SaveAs
+        | Command::SavePicture
+        | Command::Export => !document.built.files.is_empty(),
+        Command::CompareWithPrevious => session.comparing.previous.is_some(),
         Command::Undo => history.next_undo().is_some(),
         Command::Redo => history.next_redo().is_some(),
         Command::Delete => stage.selection.focus.id().is_some() || !clip_edits::targets(stage, None).is_empty(),

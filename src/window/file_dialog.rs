@@ -42,7 +42,7 @@ pub(super) fn show(
     };
     // Each is started here because macOS wants the main thread, and awaited elsewhere.
     match purpose {
-        Purpose::Open => {
+        Purpose::Open | Purpose::Compare => {
             let known = dialog.add_filter("Models and setups", &[EXTENSIONS, &["toml"]].concat());
             let picked = known.add_filter("All files", &["*"]).pick_file();
             std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));

@@ -24,10 +24,10 @@ use winit::window::WindowId;
 
 use crate::import::Options;
 
-/// Opens the window on some files, or on the sample, and returns when it closes.
-pub(crate) fn run(files: Vec<PathBuf>, options: Options) -> Result<(), Error> {
+/// Opens the window on some files, or on the sample, and returns when it closes. They are compared with `old`.
+pub(crate) fn run(files: Vec<PathBuf>, old: Option<PathBuf>, options: Options) -> Result<(), Error> {
     let event_loop = build_event_loop()?;
-    let mut handler = Handler { files, options, proxy: event_loop.create_proxy(), app: None, failure: None };
+    let mut handler = Handler { files, old, options, proxy: event_loop.create_proxy(), app: None, failure: None };
     event_loop.run_app(&mut handler)?;
     handler.failure.map_or(Ok(()), Err)
 }
@@ -44,6 +44,7 @@ fn build_event_loop() -> Result<EventLoop<Event>, Error> {
 struct Handler {
     options: Options,
     files: Vec<PathBuf>,
+    old: Option<PathBuf>,
     proxy: EventLoopProxy<Event>,
     app: Option<App>,
     failure: Option<Error>,
@@ -65,7 +66,10 @@ impl ApplicationHandler<Event> for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.app.is_none() {
             match App::new(event_loop, self.proxy.clone(), std::mem::take(&mut self.files), self.options.clone()) {
-                Ok(app) => self.app = Some(app),
+                Ok(app) => {
+                    let session = &mut self.app.insert(app).session;
+                    self.old.take().into_iter().for_each(|old| session.compare_once_open(old, self.options.clone()));
+                }
                 Err(error) => self.fail(event_loop, error),
             }
         }

@@ -71,3 +71,30 @@ fn a_folder_is_checked_past_a_bad_file_and_a_looping_link() {
     assert!(scale["file"].as_str().unwrap().ends_with("mirrored.gltf"));
     assert!(folder.run("check .").stdout.ends_with("; 1 could not be read\n"));
 }
+
+#[test]
+fn what_does_not_bind_matters_only_if_the_model_goes_without_its_motion() {
+    let folder = Folder::new();
+    let verdict = |edit: fn(&mut Value)| {
+        let mut other = fixture::flag();
+        edit(&mut other);
+        folder.write("other.gltf", other.to_string());
+        let out: Value = serde_json::from_str(&folder.run("check flag.gltf other.gltf --json").stdout).unwrap();
+        let found = out["findings"].as_array().unwrap().iter().find(|it| it["code"] == "unbound-channel").unwrap();
+        (found["severity"].as_str().unwrap().to_owned(), found["place"]["node"]["name"].clone())
+    };
+    fn with_stray(file: &mut Value, parent: &str) {
+        file["nodes"].as_array_mut().unwrap().push(json!({"name": "stray"}));
+        file.pointer_mut(parent).unwrap().as_array_mut().unwrap().push(json!(3));
+        let channels = file["animations"][0]["channels"].as_array_mut().unwrap();
+        channels.push(json!({"sampler": 0, "target": {"node": 3, "path": "translation"}}));
+    }
+    assert_eq!(verdict(|it| with_stray(it, "/scenes/0/nodes")).0, "note");
+    assert_eq!(verdict(|it| with_stray(it, "/nodes/0/children")).0, "note");
+    let renamed = verdict(|it| {
+        it["nodes"][1]["name"] = json!("top");
+        it["animations"][1]["channels"][0]["target"]["node"] = json!(0);
+        it["animations"][1]["samplers"] = it["animations"][0]["samplers"].clone();
+    });
+    assert_eq!(renamed, ("warning".to_owned(), json!("tip")));
+}

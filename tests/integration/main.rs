@@ -6,6 +6,7 @@ mod check;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod diff;
 mod export;
 mod failures;
 mod fix;
@@ -14,5 +15,6 @@ mod hostile;
 mod install;
 mod pictures;
 mod program;
+mod rules;
 #[cfg(target_os = "linux")]
 mod window;

@@ -235,3 +235,17 @@ fn clips_play_side_by_side_on_copies_until_told_to_stop() {
     desktop.send("key v Home");
     desktop.wait_until("the camera to come back", || flags_across(desktop) == 1 && flag_centre(desktop) == alone);
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool; scripts/test installs them and runs it"]
+fn the_old_version_stands_beside_the_new_one_which_shows_the_heat_map() {
+    let (folder, mut new) = (Folder::new(), crate::fixture::flag());
+    new["nodes"][0]["translation"] = serde_json::json!([0, 0, 0.5]);
+    folder.write("new.gltf", new.to_string());
+    let desktop = &Desktop::start(folder, "diff flag.gltf new.gltf --window", |_| {});
+    desktop.focus(Window::Titled("new.gltf - rigscope"));
+    let is_hot = |[r, g, b]: [u8; 3]| r > 150 && r.abs_diff(g) < 8 && b < 60;
+    desktop.wait_until("a red flag and a yellow one", || {
+        count(desktop, is_flag).min(count(desktop, is_hot)) > SOME_PIXELS
+    });
+}

@@ -112,7 +112,7 @@ fn unstretch(model: &Model, spare: &[NodeId], clip: &mut Clip) {
 }
 
 /// The morphs that a source's drives, and whether they are in a part of the same name.
-fn match_morph(model: &Model, source: &Model, from: MorphId) -> (Vec<MorphId>, bool) {
+pub(crate) fn match_morph(model: &Model, source: &Model, from: MorphId) -> (Vec<MorphId>, bool) {
     let (part_name, name) = (&source.parts[from.part.0].name, &source.mesh_of(from.part).morphs[from.target].name);
     let loose = names::loose(name);
     let in_part = |part| {

@@ -7,6 +7,8 @@ use super::imports::Imported;
 use crate::anim::humanoid::{Confidence, Found, Role, Skeleton, find};
 use crate::anim::retarget::{JointMap, Retargeted, binds_badly, retarget_clips};
 use crate::anim::{BoundClip, bind_clips};
+use crate::check::binding::suitability;
+use crate::check::rig::CheckedSkeleton;
 use crate::document::keys::{Key, Keyed, Keys};
 use crate::document::recipe::RetargetSpec;
 use crate::model::{Clip, Model, NodeId};
@@ -16,11 +18,20 @@ pub(super) struct Target<'a> {
     model: &'a Arc<Model>,
     joints: OnceLock<(Skeleton<'a>, Found)>,
     keys: OnceLock<Keys>,
+    checked: OnceLock<CheckedSkeleton<'a>>,
 }
 
 impl<'a> Target<'a> {
     pub fn new(model: &'a Arc<Model>) -> Self {
-        Self { model, joints: OnceLock::new(), keys: OnceLock::new() }
+        Self { model, joints: OnceLock::new(), keys: OnceLock::new(), checked: OnceLock::new() }
+    }
+
+    /// It is made outside the lock, since it runs on the pool whose other jobs may be asking for it too.
+    fn checked(&self) -> &CheckedSkeleton<'a> {
+        self.checked.get().unwrap_or_else(|| {
+            let made = CheckedSkeleton::new(self.model);
+            self.checked.get_or_init(|| made)
+        })
     }
 }
 
@@ -63,6 +74,7 @@ impl Binding {
             Retargeted { clips, doubts, .. } = retargeted;
         } else {
             fit.binds_badly = choices.is_none() && !source.clips.is_empty() && binds_badly(model, source, &map);
+            fit.suitability = suitability(target.checked(), source);
             for BoundClip { clip, bound, unbound, scale, turned } in bind_clips(model, source) {
                 first_unbound = first_unbound.or((!unbound.is_empty()).then_some(clips.len()));
                 fit.bound.extend(bound);

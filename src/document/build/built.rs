@@ -9,6 +9,7 @@ use glam::Affine3A;
 
 use super::lineage::Lineages;
 use crate::anim::retarget::{Doubt, JointMap};
+use crate::check::binding::Suitability;
 use crate::document::error::Error;
 use crate::document::keys::{ClipKey, Keys};
 use crate::document::origin::FileKey;
@@ -16,7 +17,7 @@ use crate::document::problem::{Missing, Problem};
 use crate::document::recipe::Rig;
 use crate::edit::Refusal;
 use crate::import::Sources;
-use crate::model::{Channel, ClipId, Model, NodeId, counted};
+use crate::model::{Channel, ClipId, Model, NodeId, Place, counted};
 
 #[derive(Debug)]
 pub(crate) struct Built {
@@ -41,6 +42,12 @@ impl Built {
 
     pub fn file_of(&self, clip: ClipId) -> &FileReport {
         &self.files[self.lineages.of(clip).file]
+    }
+
+    /// The file to mend for a fault: that of its part, or else of its clip, or else the model's.
+    pub fn file_at(&self, place: Place) -> &FileReport {
+        let of_part = place.part.and_then(|part| self.files.iter().find(|file| file.parts.contains(&part.0)));
+        of_part.or(place.clip.map(|clip| self.file_of(clip))).unwrap_or(&self.files[0])
     }
 
     /// The edits that could not be made, and what they lack.
@@ -106,6 +113,8 @@ pub(crate) struct ClipFit {
     pub retargeting: Option<Retargeting>,
     /// Whether it is bound by name, but would do better retargeted.
     pub binds_badly: bool,
+    /// Of the model before any edit. Only the findings of the build use it.
+    pub(super) suitability: Suitability,
 }
 
 impl ClipFit {

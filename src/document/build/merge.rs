@@ -9,6 +9,7 @@ use super::built::{ClipFit, FileReport, Retargeting};
 use super::imports::Imported;
 use crate::anim::humanoid::Role;
 use crate::anim::retarget::is_humanoid;
+use crate::check::binding::Suitability;
 use crate::document::error::Error;
 use crate::document::keys::{ClipKey, Key};
 use crate::document::origin::FileKey;
@@ -89,7 +90,7 @@ impl Merged {
                     all_findings.push(Finding::new("not-read", Severity::Error, message));
                 } else {
                     all_findings.extend(map_findings(&report, binding));
-                    all_findings.extend(findings(&report, binding.first_unbound));
+                    all_findings.extend(findings(&body.model, &report, binding.first_unbound));
                 }
             }
             reports.push(report);
@@ -168,7 +169,7 @@ fn map_findings(report: &FileReport, binding: &Binding) -> Vec<Finding> {
 }
 
 /// `unbound_in` is the first of the file's own clips that animates something that the model lacks.
-fn findings(report: &FileReport, unbound_in: Option<usize>) -> Vec<Finding> {
+fn findings(model: &Model, report: &FileReport, unbound_in: Option<usize>) -> Vec<Finding> {
     let (source, fit): (&Model, &ClipFit) = (report.keys.model(), &report.fit);
     let in_clip = |own: Option<usize>| {
         let clip = own.map(|own| report.clips.start + own).filter(|clip| report.clips.contains(clip));
@@ -193,23 +194,38 @@ fn findings(report: &FileReport, unbound_in: Option<usize>) -> Vec<Finding> {
         let hint = if source.parts.is_empty() { "" } else { " Attach it to use its meshes." };
         findings.push(Finding::new("not-shown", Severity::Warning, format!("{title} has no clip to add.{hint}")));
     }
+    let Suitability { is_foreign, deprived, loses_morph, misfit } = fit.suitability;
+    let hint = if fit.binds_badly { " Both are humanoids, so it can be retargeted." } else { "" };
     if !fit.unbound.is_empty() {
         let names: Vec<&str> = fit.unbound.iter().take(MOST_NAMED).map(String::as_str).collect();
         let (what, more) =
             (counted(fit.unbound.len(), "name"), if fit.unbound.len() > MOST_NAMED { ", ..." } else { "" });
+        let (severity, verdict) = match deprived {
+            _ if is_foreign || fit.bound.is_empty() => {
+                (Severity::Error, "so it seems made for another skeleton".to_owned())
+            }
+            Some(joint) => {
+                (Severity::Warning, format!("but \"{}\" goes without some of its motion", model.nodes[joint.0].name))
+            }
+            None if loses_morph => (Severity::Warning, "but a morph is left still".to_owned()),
+            None => (Severity::Note, "and the rest would move nothing that is drawn".to_owned()),
+        };
         let bound = counted(fit.bound.len(), "joint");
-        let hint = if fit.binds_badly { " Both are humanoids, so it can be retargeted." } else { "" };
-        let message =
-            format!("{title} animates {what} that the model lacks ({}{more}). {bound} bound.{hint}", names.join(", "));
-        findings.push(
-            Finding::new(
-                "unbound-channel",
-                if fit.bound.is_empty() { Severity::Error } else { Severity::Warning },
-                message,
-            )
-            .at(in_clip(unbound_in))
-            .times(fit.unbound.len()),
+        let message = format!(
+            "{title} animates {what} that the model lacks ({}{more}). {bound} bound, {verdict}.{hint}",
+            names.join(", ")
         );
+        let place = Place { node: deprived, ..in_clip(unbound_in) };
+        findings.push(Finding::new("unbound-channel", severity, message).at(place).times(fit.unbound.len()));
+    }
+    if let Some((share, joint)) = misfit.filter(|_| !is_foreign) {
+        let message = format!(
+            "The joints of {title} bind by name, but {:.0}% of their bones point another way than the model's or have another length, such as \"{}\".{hint}",
+            100.0 * share,
+            model.nodes[joint.0].name,
+        );
+        let place = Place { node: Some(joint), ..in_clip(source.clips.iter().position(Clip::moves)) };
+        findings.push(Finding::new("other-skeleton", Severity::Warning, message).at(place));
     }
     if let Some(scale) = fit.scale {
         let message = format!(

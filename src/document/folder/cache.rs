@@ -8,16 +8,15 @@ use std::time::SystemTime;
 
 use image::RgbaImage;
 
-use super::listing::ListedFile;
 use super::preview::{Preview, Summary};
+use super::ruled::RuledFile;
 use crate::document::atomic::write_atomically;
-use crate::document::origin::real_path;
 
 const CHUNK: &str = "rigscope";
 /// The size is measured after this many have been stored, so it is never over by more than about 8 MB.
 const STORES_BETWEEN_TRIMS: usize = 32;
 
-/// A file is known by its path, size and time. Any failure to read the cache is a miss.
+/// A file is known by its path, size, time and rules. Any failure to read the cache is a miss.
 #[derive(Debug)]
 pub(crate) struct PreviewCache {
     folder: PathBuf,
@@ -40,15 +39,14 @@ impl PreviewCache {
     }
 
     /// The file's identity, and where its preview is kept. Another version may draw and check otherwise.
-    fn entry(&self, file: &ListedFile) -> (String, PathBuf) {
-        let identity =
-            format!("{} {:?} {} {:?}", env!("CARGO_PKG_VERSION"), real_path(&file.path), file.bytes, file.modified);
+    fn entry(&self, file: &RuledFile) -> (String, PathBuf) {
+        let identity = format!("{} {}", env!("CARGO_PKG_VERSION"), file.identity());
         let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&identity);
         (identity, self.folder.join(format!("{hash:016x}.png")))
     }
 
     /// The picture is decoded only if it is asked for.
-    pub fn read(&self, file: &ListedFile, with_picture: bool) -> Option<(Summary, Option<RgbaImage>)> {
+    pub fn read(&self, file: &RuledFile, with_picture: bool) -> Option<(Summary, Option<RgbaImage>)> {
         let (identity, path) = self.entry(file);
         let mut reader = png::Decoder::new(BufReader::new(std::fs::File::open(path).ok()?)).read_info().ok()?;
         let text = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == CHUNK)?.get_text().ok()?;
@@ -61,7 +59,7 @@ impl PreviewCache {
         Some((summary, Some(RgbaImage::from_raw(frame.width, frame.height, rgba)?)))
     }
 
-    pub fn store(&self, file: &ListedFile, Preview { summary, picture }: &Preview) -> io::Result<()> {
+    pub fn store(&self, file: &RuledFile, Preview { summary, picture }: &Preview) -> io::Result<()> {
         let ((identity, path), mut bytes) = (self.entry(file), Vec::new());
         let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
         encoder.set_color(png::ColorType::Rgba);
@@ -98,6 +96,7 @@ impl PreviewCache {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::document::folder::ListedFile;
 
     #[test]
     fn a_preview_is_found_only_for_the_same_size_and_time_and_the_cache_stays_within_its_bound() {
@@ -105,13 +104,11 @@ mod tests {
         let cache = PreviewCache::new(folder.path().join("cache"), 3000);
         let summary = Summary { clips: 3, has_mesh: true, errors: 0, warnings: 1, worst: Some("骨".into()) };
         let preview = Preview { summary, picture: RgbaImage::from_pixel(4, 4, [1, 2, 3, 4].into()) };
-        let file = |bytes| ListedFile { path: "a.glb".into(), bytes, modified: Some(SystemTime::UNIX_EPOCH) };
+        let at = |bytes, modified| RuledFile::alone(ListedFile { path: "a.glb".into(), bytes, modified });
+        let file = |bytes| at(bytes, Some(SystemTime::UNIX_EPOCH));
         cache.store(&file(0), &preview).unwrap();
         assert_eq!(cache.read(&file(0), true), Some((preview.summary.clone(), Some(preview.picture.clone()))));
-        assert_eq!(
-            [file(1), ListedFile { modified: None, ..file(0) }].map(|other| cache.read(&other, false)),
-            [None, None]
-        );
+        assert_eq!([file(1), at(0, None)].map(|other| cache.read(&other, false)), [None, None]);
 
         (1..=64).for_each(|bytes| cache.store(&file(bytes), &preview).unwrap());
         let total: u64 = cache.folder.read_dir().unwrap().map(|it| it.unwrap().metadata().unwrap().len()).sum();

@@ -13,6 +13,14 @@ pub(crate) struct ListedFile {
     pub modified: Option<SystemTime>,
 }
 
+impl ListedFile {
+    /// A link that leads nowhere is listed too, and says so when it is read.
+    pub fn new(path: PathBuf) -> Self {
+        let (bytes, modified) = path.metadata().map_or((0, None), |it| (it.len(), it.modified().ok()));
+        Self { path, bytes, modified }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Listing {
     /// In the order of their paths, each once.
@@ -45,9 +53,7 @@ impl Listing {
             } else if entry.file_type()?.is_dir() {
                 folders.push(path);
             } else if EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && !path.is_dir() {
-                // A link that leads nowhere is listed too, and says so when it is read.
-                let (bytes, modified) = path.metadata().map_or((0, None), |it| (it.len(), it.modified().ok()));
-                self.files.push(ListedFile { path, bytes, modified });
+                self.files.push(ListedFile::new(path));
             }
         }
         Ok(())

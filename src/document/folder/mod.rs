@@ -3,7 +3,9 @@
 mod cache;
 mod listing;
 mod preview;
+mod ruled;
 
 pub(crate) use cache::PreviewCache;
 pub(crate) use listing::{ListedFile, Listing};
 pub(crate) use preview::{Preview, Summary};
+pub(crate) use ruled::RuledFile;

@@ -7,8 +7,11 @@ use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
 use crate::check;
+use crate::document::error::Error;
+use crate::document::origin::Origin;
+use crate::document::rules::Target;
 use crate::import::{self, Options, Progress, Sources};
-use crate::model::{Model, Severity, counted};
+use crate::model::{Finding, Model, Severity, counted, escape_controls};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Summary {
@@ -28,18 +31,24 @@ pub(crate) struct Preview {
 }
 
 impl Summary {
-    /// Reads and checks a model. The error is the cause alone, since a tile already has the file's name.
-    /// `sources` learns what was read.
+    /// Reads and checks a model, as the rules in `target` say. The error is the cause alone, since a tile already has the
+    /// file's name. `sources` learns what was read.
     pub fn read(
         path: &Path,
+        target: &Target,
         options: &Options,
         progress: &Progress,
         sources: &Arc<Sources>,
     ) -> Result<(Self, Model), String> {
-        let named = format!("{}: ", crate::model::escape_controls(&path.display().to_string()));
-        let model = import::open_noting(path, options, progress, sources)
-            .map_err(|error| error.to_string().replacen(&named, "", 1))?;
-        let findings = check::findings(&model);
+        let read = if target.has_rules() {
+            read_by_rules(path, target, options, progress, sources)
+        } else {
+            import::open_noting(path, options, progress, sources)
+                .map(|it| (check::findings(&it), it))
+                .map_err(Error::from)
+        };
+        let named = format!("{}: ", escape_controls(&path.display().to_string()));
+        let (findings, model) = read.map_err(|error| error.to_string().replacen(&named, "", 1))?;
         let count = |severity: Severity| findings.iter().filter(|finding| finding.severity == severity).count();
         let worst = findings.first().filter(|worst| worst.severity > Severity::Note);
         let summary = Self {
@@ -68,4 +77,25 @@ impl Summary {
     pub fn clip_count(&self) -> String {
         if self.clips == 0 { "no clips".to_owned() } else { counted(self.clips, "clip") }
     }
+}
+
+/// The file's own model, and the findings that are its own to mend and are not accepted.
+fn read_by_rules(
+    path: &Path,
+    target: &Target,
+    options: &Options,
+    progress: &Progress,
+    sources: &Sources,
+) -> Result<(Vec<Finding>, Model), Error> {
+    let (origin, document) = (Origin::file(path), target.opening(options, progress)?.build(progress)?);
+    let built = &*document.built;
+    built.files.iter().flat_map(|file| file.sources.paths()).for_each(|read| sources.note(&read));
+    if let Some(error) = built.unreadable.iter().find(|error| error.path().is_some_and(|it| Origin::file(it) == origin))
+    {
+        return Err(error.clone());
+    }
+    let mut findings = target.findings(built);
+    findings.retain(|it| built.file_at(it.place).key.origin == origin && target.acceptance(it, &document).is_none());
+    let own = built.files.iter().find(|file| file.key.origin == origin).unwrap_or(&built.files[0]);
+    Ok((findings, own.keys.model().clone()))
 }

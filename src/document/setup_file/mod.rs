@@ -5,7 +5,6 @@ mod parsed;
 mod paths;
 mod read;
 mod read_edits;
-mod table;
 mod words;
 mod write;
 
@@ -18,9 +17,7 @@ use super::atomic::write_atomically;
 use super::error::{Error, Fault};
 use super::origin::real_path;
 use super::recipe::Recipe;
-use crate::import::read_file;
-
-const MOST_BYTES: u64 = 4 << 20;
+use super::toml_table::{check_size, line_at, read_lossily, read_text};
 
 pub(crate) fn is_setup(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
@@ -45,19 +42,14 @@ pub(crate) enum SaveError {
 
 impl SetupFile {
     pub fn open(path: &Path) -> Result<(Self, Parsed), Error> {
-        let (text, is_sound) = read_text(path)?;
-        if !is_sound {
-            let line = parsed::line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-            let cause = "the text is not UTF-8; save it again in that encoding".to_owned();
-            return Err(Error::new(path, Fault::Mistake { line, cause }));
-        }
+        let text = read_text(path)?;
         let parsed = Parsed::new(&text, path)?;
         Ok((Self { path: path.to_owned(), text: Some(text) }, parsed))
     }
 
     /// Whether the file on disk is there, and differs from what was last read or written.
     pub fn has_changed(&self) -> bool {
-        self.path.exists() && read_text(&self.path).ok().map(|(text, _)| text) != self.text
+        self.path.exists() && read_lossily(&self.path).ok().map(|(text, _)| text) != self.text
     }
 
     /// What the text says, if it is known.
@@ -74,7 +66,7 @@ impl SetupFile {
             return Err(Error::new(path, Fault::NotNamedAsSetup).into());
         }
         if path.exists() {
-            let (found, _) = read_text(path)?;
+            let (found, _) = read_lossily(path)?;
             let own = last.filter(|last| real_path(&last.path) == real_path(path));
             match (check_is_setup(&found), own) {
                 (Err(fault @ Fault::NewerSetup { .. }), _) | (Err(fault), None) => {
@@ -112,7 +104,7 @@ pub(super) fn text_of(recipe: &Recipe, path: &Path, like: Option<&SetupFile>) ->
 /// Whether a text is empty, or has only a setup's keys and a list of paths under `files`.
 fn check_is_setup(text: &str) -> Result<(), Fault> {
     let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
-        let line = parsed::line_at(text, error.span().unwrap_or_default().start);
+        let line = line_at(text, error.span().unwrap_or_default().start);
         Fault::BrokenToml { cause: format!("line {line}: {}", error.message()) }
     })?;
     if let Some(version) = table.get("version").and_then(toml::Value::as_integer).filter(|&it| it > words::VERSION) {
@@ -122,16 +114,4 @@ fn check_is_setup(text: &str) -> Result<(), Fault> {
         table.get("files").and_then(toml::Value::as_array).is_some_and(|it| it.iter().all(|it| it.is_str()));
     let has_own_keys = table.keys().all(|key| words::TOP_KEYS.contains(&key.as_str()));
     if text.trim().is_empty() || (lists_files && has_own_keys) { Ok(()) } else { Err(Fault::OtherToml) }
-}
-
-/// UTF-8, or whatever a byte order mark says. Also returns whether all of it could be decoded.
-fn read_text(path: &Path) -> Result<(String, bool), Error> {
-    check_size(path, path.metadata().map_or(0, |metadata| metadata.len()))?;
-    let bytes = read_file(path).map_err(|cause| Error::new(path, Fault::Unreadable(cause)))?;
-    let (text, _, had_errors) = encoding_rs::UTF_8.decode(&bytes);
-    Ok((text.into_owned(), !had_errors))
-}
-
-fn check_size(path: &Path, bytes: u64) -> Result<(), Error> {
-    if bytes > MOST_BYTES { Err(Error::new(path, Fault::TooLarge { bytes, limit: MOST_BYTES })) } else { Ok(()) }
 }

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::read::{Places, read};
 use crate::anim::Wait;
-use crate::document::error::{Error, Fault};
+use crate::document::error::Error;
 use crate::document::problem::Problem;
 use crate::document::recipe::Recipe;
 use crate::document::resolve::Document;
+use crate::document::toml_table::Mistake;
 
 #[derive(Debug)]
 pub(crate) struct Parsed {
@@ -23,14 +24,14 @@ impl Parsed {
     pub fn new(text: &str, path: &Path) -> Result<Self, Error> {
         match read(text, path) {
             Ok((recipe, places)) => Ok(Self { recipe, path: path.to_owned(), text: text.to_owned(), places }),
-            Err(mistake) => Err(mistake_at(text, path, mistake.offset, mistake.cause)),
+            Err(mistake) => Err(mistake.in_file(path, text)),
         }
     }
 
     /// If the error is about one of the setup's files, adds the line that lists it.
     pub fn locate_error(&self, error: Error) -> Error {
         match self.places.files.iter().find(|(origin, _)| origin.path().is_some() && origin.path() == error.path()) {
-            Some(&(_, offset)) => mistake_at(&self.text, &self.path, offset, error.to_string()),
+            Some(&(_, offset)) => Mistake { offset, cause: error.to_string() }.in_file(&self.path, &self.text),
             None => error,
         }
     }
@@ -48,15 +49,9 @@ impl Parsed {
         let (offset, problem) =
             document.problems.iter().map(|it| (offset_of(it).unwrap_or(0), it)).min_by_key(|it| it.0)?;
         let markers = document.markers.values().map(|marker| marker.name.as_str()).chain([Wait::END, Wait::NOW]);
-        Some(mistake_at(&self.text, &self.path, offset, problem.with_suggestion(document.keys(), markers)))
+        Some(
+            Mistake { offset, cause: problem.with_suggestion(document.keys(), markers) }
+                .in_file(&self.path, &self.text),
+        )
     }
-}
-
-fn mistake_at(text: &str, path: &Path, offset: usize, cause: String) -> Error {
-    Error::new(path, Fault::Mistake { line: line_at(text, offset), cause })
-}
-
-/// The line that a byte is on, from 1.
-pub(super) fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }

@@ -5,14 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use glam::{DQuat, DVec3, Vec3};
-use toml::de::DeTable;
 
 use super::paths;
-use super::table::{Field, Mistake, Result, Table};
 use super::words::{self, TOP_KEYS, VERSION};
 use crate::anim::humanoid::Role;
 use crate::anim::retarget::Settings;
 use crate::anim::{IkGoal, MAX_DEPTH, Wait};
+use crate::document::accept::Acceptance;
 use crate::document::keys::{ClipKey, Key, MorphKey};
 use crate::document::names::not_found;
 use crate::document::origin::{FileKey, Origin};
@@ -21,6 +20,7 @@ use crate::document::problem::Missing;
 use crate::document::recipe::RetargetSpec;
 use crate::document::recipe::{File, JointChoice, Recipe, Rig};
 use crate::document::source::{MemberSpec, SourceSpec, StopSpec};
+use crate::document::toml_table::{Field, Result, Table, parse};
 use crate::import::Options;
 
 /// Of files and of edits, each of which costs a line here and a clip or more in memory.
@@ -45,10 +45,7 @@ pub(super) struct ChainPlace {
 }
 
 pub(super) fn read(text: &str, path: &Path) -> Result<(Recipe, Places)> {
-    let parsed = DeTable::parse(text).map_err(|error| Mistake {
-        offset: error.span().unwrap_or_default().start,
-        cause: format!("not valid TOML: {}", error.message()),
-    })?;
+    let parsed = parse(text)?;
     let top = Table::top(parsed.get_ref());
     // Before the keys, since a newer version will have some that this one does not know.
     top.optional("version", |field| match field.count()? as i64 {
@@ -200,6 +197,7 @@ impl Reader<'_> {
                 let joint = self.joint(table.required("joint")?)?;
                 Ok((joint, DQuat::from_array(table.required("rotation")?.numbers()?).as_quat()))
             })?,
+            accepted: collected(Acceptance::read_all(top, |clip| self.clip(clip))?),
             root_motion: top.word("root_motion", words::ROOT_MOTIONS)?,
             root: top.optional("root", |field| self.joint(field))?,
             skinning: top.word("skinning", words::SKINNINGS)?,

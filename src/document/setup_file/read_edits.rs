@@ -3,11 +3,11 @@
 use std::num::NonZeroUsize;
 
 use super::read::{MOST_LISTED, Reader};
-use super::table::{Field, Result, Table};
 use crate::document::edits::{Cut, Edit, MeshEdit, Rule};
 use crate::document::id_list::IdList;
 use crate::document::names::not_found;
 use crate::document::problem::Missing;
+use crate::document::toml_table::{Field, Result, Table};
 use crate::edit::{ClipEdit, SPEEDS};
 
 const ALL_KEYS: &[&str] = &["do", "on", "clip", "clips", "name", "frames", "speed", "root", "part", "joint", "most"];

@@ -2,6 +2,7 @@
 
 use crate::anim::humanoid::UpAxis;
 use crate::anim::{Ease, LayerMode, RootMotion};
+use crate::document::toml_table::Words;
 use crate::model::Skinning;
 
 /// Raise this, and migrate when reading, when a key changes its meaning. New keys only need a default.
@@ -28,10 +29,8 @@ pub(super) const TOP_KEYS: &[&str] = &[
     "transitions",
     "ik",
     "turns",
+    "accept",
 ];
-
-/// A setting's values and their words. The first is its default.
-pub(super) type Words<T> = &'static [(T, &'static str)];
 
 pub(super) const LAYER_MODES: Words<LayerMode> =
     &[(LayerMode::Blend, "blend"), (LayerMode::Override, "override"), (LayerMode::Additive, "additive")];

@@ -6,8 +6,9 @@ use std::path::Path;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 
 use super::paths;
-use super::words::{self, VERSION, Words};
+use super::words::{self, VERSION};
 use crate::anim::{IkGoal, Wait};
+use crate::document::accept::{Acceptance, SEVERITIES};
 use crate::document::edits::{Cut, Edit, MeshEdit, Rule};
 use crate::document::error::Fault;
 use crate::document::keys::{ClipKey, Key};
@@ -15,6 +16,7 @@ use crate::document::origin::Origin;
 use crate::document::playback::{CueSpec, IkSpec, LayerSpec, TransitionSpec};
 use crate::document::recipe::{File, Recipe};
 use crate::document::source::SourceSpec;
+use crate::document::toml_table::Words;
 use crate::edit::ClipEdit;
 use crate::model::steers_terminal;
 
@@ -136,7 +138,8 @@ pub(super) fn write(Recipe { rig, playback }: &Recipe, path: &Path) -> Result<Do
         .sections("blends", playback.blends.values().map(|blend| writer.source(blend, true)))?
         .sections("layers", playback.layers.values().map(|layer| writer.layer(layer)))?
         .sections("ik", playback.ik.values().map(|chain| Ok(ik(chain))))?
-        .sections("turns", turns)?;
+        .sections("turns", turns)?
+        .sections("accept", playback.accepted.values().map(|it| writer.acceptance(it)))?;
     Ok(top.0.into())
 }
 
@@ -145,6 +148,16 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    fn acceptance(&self, it: &Acceptance) -> Result<Entries> {
+        Ok(Entries::default()
+            .put("code", quoted(it.code))
+            .word("severity", it.most_severe, SEVERITIES)
+            .put("clip", it.clip.as_ref().map(|clip| self.clip(clip)).transpose()?)
+            .put("joint", it.joint.as_ref().map(name))
+            .put("part", it.part.as_ref().map(name))
+            .put("reason", quoted(&it.reason)))
+    }
+
     fn path(&self, origin: &Origin) -> Result<Value> {
         Ok(quoted(&paths::relative(origin, self.folder)?))
     }

@@ -26,7 +26,10 @@ fn what_did_not_bind_is_a_finding() {
     let findings = |added: Model| of_models([hero.clone(), ("x.glb", added)]).model().findings.clone();
     let partly = &findings(chain(&["hips", "tail"], &["wag"], false))[0];
     assert_eq!((partly.code, partly.severity), ("unbound-channel", Severity::Warning));
-    assert_eq!(partly.message, "x.glb animates 1 name that the model lacks (tail). 1 joint bound.");
+    assert_eq!(
+        partly.message,
+        "x.glb animates 1 name that the model lacks (tail). 1 joint bound, but \"spine\" goes without some of its motion."
+    );
     assert_eq!(findings(chain(&["fin"], &["swim"], false))[0].severity, Severity::Error);
     assert_eq!(
         findings(chain(&["hips", "spine"], &[], true))[0].message,

@@ -10,7 +10,9 @@ use glam::{Quat, Vec3};
 use parse::{Bvh, Joint, Property};
 
 use super::{Builder, Context, Error, text};
-use crate::model::{Channel, Clip, Finding, Interpolation, NodeId, Severity, Track, Transform, Value, counted};
+use crate::model::{
+    Channel, Clip, ClipId, Finding, Interpolation, NodeId, Place, Severity, Track, Transform, Value, counted,
+};
 
 pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
     let bvh = parse::parse(&text::decode(bytes))?;
@@ -26,7 +28,9 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
             "The file says it has {}, but holds {frames}. Those that it holds are played.",
             counted(stated, "frame")
         );
-        builder.findings.push(Finding::new("frame-count", Severity::Warning, message));
+        builder.findings.push(
+            Finding::new("frame-count", Severity::Warning, message).at(Place::of_clip(ClipId(builder.clips.len()))),
+        );
     }
     if frames > 0 {
         // The format has no name for its clip.

@@ -83,7 +83,7 @@ fn loose_morphs<'a>(file: &File<'a>, tree: &Tree<'a>) -> Result<HashMap<Element<
 
 impl<'a> Parts<'_, 'a> {
     fn add(&mut self, node: usize, instance: &Instance<'a>) -> Result<(), Error> {
-        let mut shape = Shape::read(self.file, instance.target)?;
+        let (mut shape, first_finding) = (Shape::read(self.file, instance.target)?, self.builder.findings.len());
         shape.morph = shape.morph.or_else(|| self.loose_morphs.get(&shape.geometry).copied());
         let Some(parsed) = self.parse(shape)? else { return Ok(()) };
         let Parsed { geometry, skin, morph } = &*parsed;
@@ -115,6 +115,7 @@ impl<'a> Parts<'_, 'a> {
             part.morph_weights.clone_from(&morph.weights);
             self.morphed.entry(morph.weight_source).or_default().push(PartId(self.builder.parts.len()));
         }
+        self.builder.blame_next_part(first_finding);
         self.builder.parts.push(part);
         Ok(())
     }

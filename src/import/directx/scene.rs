@@ -50,9 +50,11 @@ pub fn add_parts<'a>(
         if holders.is_empty() {
             holders.push(builder.add_node(name, None, Transform::IDENTITY));
         }
+        let first_finding = builder.findings.len();
         let slots = materials.of(source, builder);
         let (mesh, skin) = mesh::convert(source, name, &slots, nodes, &mut builder.findings)?;
         let (mesh_id, skin_id) = (MeshId(builder.meshes.len()), skin.as_ref().map(|_| SkinId(builder.skins.len())));
+        builder.blame_next_part(first_finding);
         builder.meshes.push(mesh);
         builder.skins.extend(skin);
         builder.parts.extend(holders.into_iter().map(|node| Part::new(name, node, mesh_id, skin_id)));

@@ -8,7 +8,8 @@ use super::wld::{self, Fragment, kind};
 use crate::import::budget::Budget;
 use crate::import::{Builder, Error};
 use crate::model::{
-    Finding, Influence, Mesh, MeshId, MorphDelta, MorphTarget, NodeId, Part, PartId, Severity, Skin, SkinId, Surface,
+    Finding, Influence, Mesh, MeshId, MorphDelta, MorphTarget, NodeId, Part, PartId, Place, Severity, Skin, SkinId,
+    Surface,
 };
 
 /// A part whose morphs are the frames of a loop.
@@ -89,7 +90,10 @@ impl<'a> Parts<'a> {
             }
             Some(_) => {
                 let message = format!("\"{}\" has vertex animation of the older form, which is not read.", mesh.name);
-                builder.findings.push(Finding::new("not-read", Severity::Warning, message));
+                builder.findings.push(
+                    Finding::new("not-read", Severity::Warning, message)
+                        .at(Place::of_part(PartId(builder.parts.len()))),
+                );
             }
             None => {}
         }

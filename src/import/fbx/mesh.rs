@@ -35,6 +35,7 @@ pub(super) fn convert(
         for node in &source.element.instances {
             let Some(carrier) = places[super::rig::index(node)] else { continue };
             let name: &str = if node.element.name.is_empty() { &source.element.name } else { &node.element.name };
+            let first_finding = builder.findings.len();
             let skin = *skin.get_or_insert_with(|| add_skin(source, name, space, places, builder));
             let used = if node.materials.is_empty() { &source.materials } else { &node.materials };
             let fresh = MeshId(builder.meshes.len());
@@ -45,6 +46,7 @@ pub(super) fn convert(
                 polygons.morphs = shapes.iter().map(|it| it.target(scene, source.vertices.len(), space)).collect();
                 builder.meshes.push(polygons.into_mesh().map_err(|error| error.at(place("mesh", index, name)))?);
             }
+            builder.blame_next_part(first_finding);
             let part = PartId(builder.parts.len());
             morphs.extend(shapes.iter().enumerate().map(|(target, &shape)| (MorphId { part, target }, shape)));
             let at_rest = |shape: &Shape| shape.weight(scene, scene.blend_channels[shape.channel].weight);

@@ -39,7 +39,7 @@ fn convert(
     texture_folder: &Path,
     context: &Context<'_>,
 ) -> Result<Builder, Error> {
-    let mut builder = Builder { findings: load::findings(scene), ..Builder::default() };
+    let mut builder = Builder { findings: load::findings(scene), has_relative_weights: true, ..Builder::default() };
     let unkept = [(scene.cameras.len(), "camera"), (scene.lights.len(), "light")].into_iter().filter(|it| it.0 > 0);
     builder.kept.dropped.extend(unkept.map(|(count, noun)| crate::model::counted(count, noun)));
     let rig = ScalePlan::new(scene, space);

@@ -12,7 +12,7 @@ use super::shapes::Shape;
 use super::space::vector;
 use crate::import::error::place;
 use crate::import::{Builder, Error, Progress};
-use crate::model::{Channel, Clip, Finding, Interpolation, MorphId, Severity, Track, counted};
+use crate::model::{self, Channel, Clip, ClipId, Finding, Interpolation, MorphId, Severity, Track, counted};
 
 const TRANSLATION: &str = "Lcl Translation";
 const ROTATIONS: &[&str] = &["Lcl Rotation", "PreRotation", "PostRotation"];
@@ -61,7 +61,10 @@ pub(super) fn convert(
                 "The take \"{name}\" runs from {start_s:.3} s to {end_s:.3} s, which leaves out {}.",
                 counted(outside, "key")
             );
-            builder.findings.push(Finding::new("keys-outside-take", Severity::Note, message));
+            builder.findings.push(
+                Finding::new("keys-outside-take", Severity::Note, message)
+                    .at(model::Place::of_clip(ClipId(builder.clips.len()))),
+            );
         }
         let (duration_s, frame_rate) = ((end_s - start_s) as f32, frame_rate.unwrap_or(0.0) as f32);
         builder.clips.push(Clip { duration_s, frame_rate, ..Clip::new(name, channels) });

@@ -10,7 +10,9 @@ use super::accessor::Reader;
 use super::schema::{self, Int};
 use crate::import::Builder;
 use crate::import::error::{Error, item};
-use crate::model::{Channel, Clip, Finding, Interpolation, MorphId, NodeId, PartId, Severity, Track, Value, counted};
+use crate::model::{
+    Channel, Clip, ClipId, Finding, Interpolation, MorphId, NodeId, PartId, Place, Severity, Track, Value, counted,
+};
 
 pub(super) struct Converter<'a> {
     reader: &'a Reader<'a>,
@@ -83,7 +85,10 @@ impl<'a> Converter<'a> {
             let (name, what) = (&source.name, counted(skipped, "channel"));
             let message = format!("The clip \"{name}\" has {what} aimed at no node or morph target; not played.");
             builder.kept.dropped.insert("channels that animate neither a node nor a morph target".to_owned());
-            builder.findings.push(Finding::new("unbound-channel", Severity::Note, message));
+            builder.findings.push(
+                Finding::new("unbound-channel", Severity::Note, message)
+                    .at(Place::of_clip(ClipId(builder.clips.len()))),
+            );
         }
         let mut clip = Clip::new(&source.name, channels);
         clip.duration_s = clip.duration_s.max(end_s);

@@ -19,7 +19,7 @@ pub(super) use stored::Keying;
 
 use super::{Builder, Context, files};
 use crate::import::limits::{TEXTURE_PIXELS, TEXTURE_SIDE};
-use crate::model::{Finding, Image, ImageId, Material, Severity, Texture};
+use crate::model::{Finding, Image, ImageId, Material, PartId, Place, Severity, Surface, Texture};
 
 #[derive(PartialEq)]
 enum Source {
@@ -120,7 +120,14 @@ impl<'a> Textures<'a> {
             builder.images.push(image.unwrap_or_else(|cause| {
                 let remedy = if bases.contains(&id) { "Plain grey stands in for it" } else { "It is left out" };
                 let message = format!("The texture \"{name}\" could not be read: {cause}. {remedy}.");
-                builder.findings.push(Finding::new("missing-texture", Severity::Warning, message));
+                let uses_it = |surface: &Surface| {
+                    let material = surface.material.and_then(|it| builder.materials.get(it.0));
+                    material.is_some_and(|it| it.textures().any(|texture| texture.image == id))
+                };
+                let user =
+                    builder.parts.iter().position(|part| builder.meshes[part.mesh.0].surfaces.iter().any(uses_it));
+                let place = Place { part: user.map(PartId), ..Place::default() };
+                builder.findings.push(Finding::new("missing-texture", Severity::Warning, message).at(place));
                 lost.push(id);
                 Image::new(1, 1, [200, 200, 200, 255])
             }));

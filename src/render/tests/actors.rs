@@ -10,7 +10,7 @@ use crate::document::{Change, ClipKey, Edit};
 use crate::fixtures::shifted;
 use crate::model::{NodeId, Palette, Pose, Transform};
 use crate::render::uploads::Uploads;
-use crate::scene::{Actor, BACKGROUND, BoneShapes, Look, ShadingMode};
+use crate::scene::{Actor, BACKGROUND, BoneShapes, Extras, Ghost, Look, ShadingMode};
 use crate::session::tests::Driver;
 
 #[test]
@@ -38,6 +38,27 @@ fn each_actor_has_its_own_model_pose_place_and_look_and_the_nearer_hides_the_fur
     assert_pixel(&picture, [0.0, 0.6], [255, 0, 0]);
     assert_pixel(&picture, [0.0, 0.0], BACKGROUND);
     assert_pixel(&picture, [0.6, 0.0], [190; 3]);
+}
+
+#[test]
+fn distances_colour_each_part_by_the_legend_and_a_hidden_model_leaves_only_its_ghost() {
+    let parts = [-0.6, 0.0, 0.6].map(|x| (square(0.2), unlit(1.0, 0.0, 0.0, 1.0), shifted(x, 0.0, 0.0)));
+    let model = rigid(parts).build().unwrap();
+    let (rest, shapes, look) = (Palette::new(&model, &Pose::rest(&model)), BoneShapes::new(&model), Look::new(&model));
+    let draw = |extras| {
+        draw_actors(&front_view(&model).view, vec![Actor { extras, ..Actor::new(&model, &shapes, &rest, &look) }])
+    };
+    let picture =
+        draw(Extras { distances: Some([0.0005, 0.01, 0.5].map(|it| vec![it; 4]).into()), ..Extras::default() });
+    assert_pixel(&picture, [-0.6, 0.0], [190; 3]);
+    assert_pixel(&picture, [0.0, 0.0], [204, 70, 120]);
+    assert_pixel(&picture, [0.6, 0.0], [244, 244, 40]);
+    assert_pixel(&draw(Extras { hides_model: true, ..Extras::default() }), [0.0, 0.0], BACKGROUND);
+    let ghosts = vec![Ghost { palette: rest.clone(), color: [0, 0, 255, 255] }];
+    let [red, _, blue] = draw(Extras { hides_model: true, ghosts, ..Extras::default() })
+        .get_pixel(picture.width() / 2, picture.height() / 2)
+        .0;
+    assert!(blue > red + 50, "{red} {blue}");
 }
 
 #[test]

@@ -80,6 +80,7 @@ impl Stage {
             .or_else(|| overlays.crowd.corners(&self.character));
         let mut points = of_many.unwrap_or_else(|| self.viewport.points_to_hold(&self.character, &self.look));
         points.extend(overlays.source.iter().flat_map(|source| source.points()));
+        points.extend(overlays.comparison.iter().flat_map(|view| view.points()));
         self.viewport.frame(&points);
         self.viewport.is_aimed = false;
     }

@@ -3,6 +3,7 @@
 mod character;
 mod framing;
 mod overlays;
+mod places;
 mod play_command;
 mod ruler_keys;
 mod selection;
@@ -11,7 +12,7 @@ mod transport;
 mod viewport;
 
 pub(crate) use character::{Character, Figure, ShownPose};
-pub(crate) use overlays::{ClipGrid, CrowdCounts, CrowdSize, CrowdView};
+pub(crate) use overlays::{Baseline, ClipGrid, ComparisonView, CrowdCounts, CrowdSize, CrowdView};
 pub(crate) use play_command::{Mode, PlayCommand};
 pub(crate) use selection::{Focus, Picked};
 pub(crate) use state::{Stage, StageAction, Toggle};

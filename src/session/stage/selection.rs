@@ -16,6 +16,8 @@ pub(crate) enum Focus {
     Part(PartId),
     Vertex,
     Findings,
+    /// What differs from the version that the model is compared with.
+    Changes,
     /// The list of edits, and the same with one of them open.
     Edits,
     Edit(Id),
@@ -98,7 +100,7 @@ impl Selection {
     pub(super) fn check_focus(&mut self, document: &Document) {
         let playback = &document.recipe.playback;
         let exists = match self.focus {
-            Focus::Joint | Focus::Setup | Focus::Findings | Focus::Edits | Focus::Part(_) => true,
+            Focus::Joint | Focus::Setup | Focus::Findings | Focus::Changes | Focus::Edits | Focus::Part(_) => true,
             Focus::Edit(id) => document.recipe.rig.edits.get(id).is_some(),
             Focus::JointMap { file, .. } => {
                 document.built.files.get(file).is_some_and(|it| it.fit.retargeting.is_some())

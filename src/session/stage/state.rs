@@ -13,9 +13,8 @@ use super::selection::{Focus, Selection};
 use super::transport::Transport;
 use super::viewport::{CameraMove, Travel, Viewport};
 use crate::anim;
-use crate::anim::humanoid::Role;
 use crate::document::{Document, Keyed};
-use crate::model::{ClipId, Model, NodeId, PartId, Place};
+use crate::model::{ClipId, Model, NodeId, PartId};
 use crate::scene::{Actor, Extras, Look, Scene, ShadingMode, View};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +31,8 @@ pub(crate) enum StageAction {
     /// Pauses in the Clip view at a clip's own time.
     ShowMoment(ClipId, f32),
     ShowPose(ShownPose),
+    /// One of those in the comparison.
+    GoToChange(usize),
     /// Plays these side by side, or with fewer than two ends that.
     SelectClips(BTreeSet<ClipId>),
     /// Shows a clip as a ghost over the one that plays.
@@ -66,6 +67,9 @@ pub(crate) enum Toggle {
     MirrorMap,
     /// The ghost of the clip before its edits, while one of those is selected.
     Unedited,
+    /// The old version of a comparison as a ghost over the new one, and the distance between them as a colour.
+    OverlayOld,
+    HeatMap,
 }
 
 impl StageAction {
@@ -145,6 +149,7 @@ impl Stage {
         self.character.show(document, figure)?;
         if !Arc::ptr_eq(&old.built.model, &document.built.model) {
             self.selection.carry(&old, document);
+            self.overlays.comparison = None;
             let trails = &mut self.overlays.motion.kept_trails;
             *trails = trails.iter().filter_map(|joint| joint.carried(old.keys(), document.keys())).collect();
             let ghost = &mut self.overlays.motion.ghost_clip;
@@ -186,8 +191,10 @@ impl Stage {
             action,
             StageAction::Play(PlayCommand::Crossfade(_) | PlayCommand::CrossfadeToBlend(_) | PlayCommand::SetMode(_))
         );
-        let shows_source = |stage: &Self| stage.overlays.source.is_some();
-        let had_source = matches!(action, StageAction::Toggle(_) | StageAction::Focus(_)).then(|| shows_source(self));
+        let has_company = |stage: &Self| {
+            stage.overlays.source.is_some() || (stage.overlays.comparison.is_some() && !stage.overlays.overlays_old)
+        };
+        let had_company = matches!(action, StageAction::Toggle(_) | StageAction::Focus(_)).then(|| has_company(self));
         let (moved, character, selection) = (!action.keeps_motion(), &mut self.character, &mut self.selection);
         match action {
             StageAction::Play(command) => {
@@ -196,6 +203,7 @@ impl Stage {
                 }
                 if matches!(command, PlayCommand::Crossfade(_)) {
                     selection.clips.clear();
+                    self.overlays.comparison.iter_mut().for_each(|view| view.chosen = None);
                     // Delete would otherwise take the edit, and not the clip that was just clicked.
                     selection.focus = if let Focus::Edit(_) = selection.focus { Focus::Edits } else { selection.focus };
                 }
@@ -216,6 +224,7 @@ impl Stage {
                 character.shown_pose = pose;
                 character.transport.playing &= pose == ShownPose::Animated;
             }
+            StageAction::GoToChange(index) => self.go_to_change(index)?,
             StageAction::SelectClips(clips) => self.select_clips(clips)?,
             StageAction::GhostClip(clip) => self.overlays.motion.ghost_clip = clip,
             StageAction::Travel(travel) => {
@@ -235,54 +244,15 @@ impl Stage {
             StageAction::SizeCrowd(size) => self.set_crowd(self.overlays.crowd.is_on(), size),
         }
         self.refresh(moved);
-        if (changes_path && self.viewport.loses_sight(&self.character)) || had_source == Some(!shows_source(self)) {
+        if (changes_path && self.viewport.loses_sight(&self.character)) || had_company == Some(!has_company(self)) {
             self.frame_all();
         }
         Ok(())
     }
 
-    fn show_moment(&mut self, clip: ClipId, time_s: f32) -> Result<(), anim::Error> {
+    pub(super) fn show_moment(&mut self, clip: ClipId, time_s: f32) -> Result<(), anim::Error> {
         self.character.shown_pose = ShownPose::Animated;
         self.character.transport.cut_to(clip, f64::from(time_s))
-    }
-
-    /// Selects what a finding blames, pauses on its worst frame, and frames it.
-    pub fn go_to_finding(&mut self, index: usize, place: Place) -> Result<(), anim::Error> {
-        self.selection = Selection {
-            focus: Focus::Findings,
-            joint: place.node,
-            picked: None,
-            clip_before: None,
-            finding: Some(index),
-            revealed: place.part,
-            clips: BTreeSet::new(),
-        };
-        if let Some((part, vertex)) = place.part.zip(place.vertex) {
-            self.selection.pick(self.character.model(), part, vertex);
-        }
-        let stretches = self.selection.picked.iter().flat_map(|picked| picked.stretches.iter().flatten());
-        let worst = stretches.max_by(|a, b| a.ratio.total_cmp(&b.ratio)).map(|worst| (worst.clip, worst.time_s));
-        if let Some((clip, time_s)) = place.clip.map(|clip| (clip, place.time_s.unwrap_or(0.0))).or(worst) {
-            self.show_moment(clip, time_s)?;
-        }
-        self.refresh(true);
-
-        let mut points = place.part.map(|part| self.points_of_part(part)).unwrap_or_default();
-        points.extend(place.node.map(|node| self.character.position(node)));
-        self.viewport.frame_detail(points, 2.0 * self.character.shapes().size);
-        Ok(())
-    }
-
-    /// Opens the joint map of the file that a finding's clip is from, at the finding's joint.
-    pub fn go_to_joint_map(&mut self, place: Place) -> Result<(), anim::Error> {
-        let document = self.character.document.clone();
-        let Some(file) = place.clip.map(|clip| document.built.lineages.of(clip).file) else { return Ok(()) };
-        let report = &document.built.files[file];
-        let mut roles = report.fit.retargeting.iter().flat_map(|it| &it.map.model.joints);
-        let role = roles.find(|(_, joint)| Some(**joint) == place.node).map_or(Role::Hips, |(role, _)| *role);
-        self.apply(StageAction::Focus(Focus::JointMap { file, role }))?;
-        self.frame_all();
-        Ok(())
     }
 
     /// The longest gives the ruler. One clip alone is simply played, and with none the earlier clip comes back.
@@ -337,6 +307,8 @@ impl Stage {
             Toggle::Crowd => overlays.crowd.is_on(),
             Toggle::Source => overlays.shows_source,
             Toggle::Unedited => overlays.shows_unedited,
+            Toggle::OverlayOld => overlays.overlays_old,
+            Toggle::HeatMap => !overlays.hides_heat_map,
             Toggle::MirrorMap => !overlays.maps_sides_apart,
         }
     }
@@ -359,6 +331,8 @@ impl Stage {
             Toggle::Crowd => self.set_crowd(on, self.overlays.crowd.size),
             Toggle::Source => overlays.shows_source = on,
             Toggle::Unedited => overlays.shows_unedited = on,
+            Toggle::OverlayOld => overlays.overlays_old = on,
+            Toggle::HeatMap => overlays.hides_heat_map = !on,
             Toggle::MirrorMap => overlays.maps_sides_apart = !on,
             // These two need a joint, so they show the bones to pick one from.
             Toggle::Trails => (overlays.motion.shows_trails, bones.visible) = (on, bones.visible || (on && unselected)),
@@ -374,10 +348,25 @@ impl Stage {
             None => {
                 let own =
                     Actor { extras: self.extras(), ..Actor::new(model, shapes, &self.character.palette, &self.look) };
-                [own].into_iter().chain(self.overlays.source.as_ref().map(|source| source.actor())).collect()
+                let source = self.overlays.source.as_ref().map(|source| source.actor());
+                [own]
+                    .into_iter()
+                    .chain(source)
+                    .chain(self.overlays.comparison.as_ref().and_then(|view| view.actor()))
+                    .collect()
             }
         };
         view.scene(actors, self.viewport.size)
+    }
+
+    /// What the surface's colour shows now.
+    pub fn shading_mode(&self) -> ShadingMode {
+        let shows_heat = self.overlays.comparison.as_ref().is_some_and(|view| view.shows_heat());
+        if shows_heat && self.overlays.clip_grid.lineup.is_none() {
+            ShadingMode::Distance
+        } else {
+            self.look.shading.mode
+        }
     }
 
     pub fn extras(&self) -> Extras {

@@ -111,3 +111,34 @@ fn a_file_of_clips_plays_on_the_open_character_and_is_added_once() {
         assert!(app.is_playing());
     }
 }
+
+#[test]
+fn tiles_and_the_opened_character_follow_the_folders_rules() {
+    let (folder, cache) = (Folder::new(), Folder::new());
+    folder.export(&["body"], &["idle"]);
+    folder.export_as("moves", &["body"], &["walk"], 1.0);
+    folder.export_as("old", &["body"], &[], 1.0);
+    let worst_with = |more: &str| {
+        let rules = "ignore = 'old.*'\n[[characters]]\nmodel = 'hero.gltf'\nclips = 'mov*'\n";
+        folder.write("rigscope-rules.toml", format!("{rules}{more}"));
+        let mut app = browse(&folder, &cache);
+        app.run_jobs();
+        (
+            Vec::from_iter(
+                browser(&app).entries.iter().map(|it| it.readable().unwrap().worst.clone().unwrap_or_default()),
+            ),
+            app,
+        )
+    };
+    assert_eq!(worst_with("require_clips = ['idle', 'walk']").0, ["", ""]);
+    let accepted = "require_in_place = 'walk'\n[[accept]]\ncode = 'root-travel'\nreason = 'It leads'";
+    assert_eq!(worst_with(accepted).0, ["", ""]);
+    let (worst, mut app) = worst_with("require_clips = 'jump'\nrequire_in_place = 'walk'");
+    assert_eq!(worst, ["Missing clip", "Root travels"]);
+    app.act(BrowseAction::Open(1));
+    assert_eq!((app.clip_names(), app.stage.transport().main_clip()), (vec!["idle", "walk"], Some(ClipId(1))));
+    assert!(app.findings()[0].code == "root-travel" && !app.is_unsaved());
+
+    let (worst, app) = worst_with("max_joint = 3");
+    assert!(worst.len() == 3 && app.notice().contains(r#"line 5: there is no key "max_joint""#), "{}", app.notice());
+}

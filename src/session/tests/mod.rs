@@ -1,6 +1,7 @@
 //! Drives a session with no window, GPU or thread. Jobs run when the test says, in whatever order it likes.
 
 mod browsing;
+mod comparing;
 mod editing;
 pub(crate) mod folder;
 mod leaving;
@@ -111,7 +112,7 @@ impl Driver {
 
     /// As if the checks had found these.
     pub fn pretend_findings(&mut self, findings: Vec<crate::model::Finding>) {
-        self.take_findings(findings);
+        self.take_findings(findings, Vec::new());
     }
 
     /// One whole gesture, and every job that follows from it.

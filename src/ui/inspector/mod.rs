@@ -1,5 +1,7 @@
 //! The inspector: the details of whatever was last clicked, or else one of the other tabs.
 
+mod accepted;
+mod changes;
 mod cue;
 mod cuts;
 mod edits;
@@ -27,16 +29,19 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let stage = cx.stage;
     ui.take_available_width();
     let shown = match stage.selection.focus {
-        own @ (Focus::Setup | Focus::Findings | Focus::Edits) => own,
+        own @ (Focus::Setup | Focus::Findings | Focus::Changes | Focus::Edits) => own,
         Focus::Edit(_) => Focus::Edits,
         _ => Focus::Joint,
     };
     let mut tab = shown;
-    widgets::tabs(
-        ui,
-        &mut tab,
-        &[(Focus::Joint, "Inspector"), (Focus::Findings, "Findings"), (Focus::Edits, "Edits"), (Focus::Setup, "Setup")],
-    );
+    let mut tabs = vec![
+        (Focus::Joint, "Inspector"),
+        (Focus::Findings, "Findings"),
+        (Focus::Edits, "Edits"),
+        (Focus::Setup, "Setup"),
+    ];
+    tabs.extend(cx.session.comparing.baseline.is_some().then_some((Focus::Changes, "Changes")));
+    widgets::tabs(ui, &mut tab, &tabs);
     if tab != shown {
         cx.act(tab);
     }
@@ -49,6 +54,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         .min_scrolled_height(0.0);
     area.show(ui, |ui| match (stage.selection.focus, stage.selection.joint) {
         (Focus::Findings, _) => findings::ui(ui, cx),
+        (Focus::Changes, _) => changes::ui(ui, cx),
         (Focus::Vertex, _) => stage.selection.picked.iter().for_each(|picked| vertex::ui(ui, picked, cx)),
         (Focus::JointMap { file, role }, _) => retargeting::page_ui(ui, file, role, cx),
         (Focus::Edits | Focus::Edit(_), _) => edits::ui(ui, cx),

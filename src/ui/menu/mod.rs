@@ -74,7 +74,7 @@ fn file_ui(ui: &mut Ui, recent: &[PathBuf], cx: &mut Cx<'_>) {
     });
     command_items(ui, &[Command::Browse, Command::File(-1), Command::File(1)], cx);
     ui.separator();
-    command_items(ui, &[Command::AddClips, Command::Reload], cx);
+    command_items(ui, &[Command::AddClips, Command::Reload, Command::Compare, Command::CompareWithPrevious], cx);
     ui.separator();
     command_items(ui, &[Command::Save, Command::SaveAs], cx);
     ui.separator();

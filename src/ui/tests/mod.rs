@@ -3,6 +3,7 @@
 mod browsing;
 mod camera;
 mod choosing;
+mod comparing;
 mod crowd;
 mod curves;
 mod debugging;

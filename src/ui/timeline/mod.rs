@@ -2,6 +2,7 @@
 
 mod bars;
 mod curves;
+mod distance;
 mod lanes;
 mod loop_range;
 mod markers;
@@ -45,7 +46,9 @@ pub fn ui(ui: &mut Ui, frame: Frame, window_height: f32, state: &mut State, layo
     } else if plotting {
         resizable("curves", layout.curves_height, 180.0)
     } else if is_open {
-        Panel::bottom("clip").resizable(false).exact_size(100.0)
+        Panel::bottom("clip")
+            .resizable(false)
+            .exact_size(100.0 + if cx.session.comparing.baseline.is_some() { distance::HEIGHT - 8.0 } else { 0.0 })
     } else {
         Panel::bottom("transport").resizable(false).exact_size(35.0)
     };

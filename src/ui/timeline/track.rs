@@ -3,7 +3,7 @@
 use egui::{CursorIcon, PointerButton, Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
 use super::ruler::{self, Scale};
-use super::{curves, lanes, loop_range, markers};
+use super::{curves, distance, lanes, loop_range, markers};
 use crate::document::{ClipKey, Keyed};
 use crate::session::{Mode, PlayCommand};
 use crate::ui::{Cx, theme};
@@ -72,6 +72,9 @@ pub fn ui(ui: &mut Ui, state: &mut State, curves: Option<&mut curves::State>, cx
     let ruler_keys = &stage.character.ruler_keys;
     ruler::paint_keys(&painter, keys, &scale, &ruler_keys.all, theme::weak().gamma_multiply(0.75));
     ruler::paint_keys(&painter, keys, &scale, &ruler_keys.selected, theme::joint());
+    if let Some(points) = stage.overlays.comparison.as_ref().and_then(|view| view.plot()).filter(|_| curves.is_none()) {
+        distance::paint(&painter, rest.with_min_y(rest.bottom() - distance::HEIGHT), &scale, points);
+    }
     // Among curves, a double click is two seeks.
     let marking = if curves.is_some() { keys } else { below };
     if let Some(curves) = curves {

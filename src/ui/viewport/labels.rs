@@ -26,6 +26,10 @@ pub fn labels_ui(ui: &Ui, viewport: Rect, session: &Session) {
             handles::paint(painter, viewport, stage);
             paint_picked(painter, viewport, stage);
             write_names(&mut writing, stage);
+            let tops = stage.overlays.comparison.as_ref().and_then(|view| view.tops(&stage.character));
+            for (top, name) in tops.into_iter().flatten().zip(["Old", "New"]) {
+                writing.caption(&stage.viewport.projection(), top, name);
+            }
         }
     }
     legend(stage).iter().for_each(|legend| writing.legend(legend));
@@ -35,7 +39,7 @@ pub fn labels_ui(ui: &Ui, viewport: Rect, session: &Session) {
 
 pub fn legend(stage: &Stage) -> Option<Legend> {
     let joint = stage.selection.joint.map(|joint| stage.document().keys().labels.joints[joint.0].short.as_str());
-    Legend::new(stage.look.shading.mode, joint).filter(|_| !stage.model().parts.is_empty())
+    Legend::new(stage.shading_mode(), joint).filter(|_| !stage.model().parts.is_empty())
 }
 
 pub fn legend_place(viewport: Rect, stage: &Stage) -> Option<Rect> {
@@ -68,7 +72,12 @@ fn paint_mark(painter: &Painter, viewport: Rect, mark: &Mark) {
 fn paint_notes(painter: &Painter, viewport: Rect, stage: &Stage) {
     let needs_joint = (stage.is_on(Toggle::Gizmo) || stage.is_on(Toggle::Trails)) && stage.selection.joint.is_none();
     let labels = &stage.document().keys().labels;
+    let comparison = stage.overlays.comparison.as_ref();
     let states = [
+        comparison.filter(|view| !view.is_shown()).map(|_| "The old version plays in the Clip view".to_owned()),
+        comparison
+            .and_then(|view| view.lost_clip())
+            .map(|name| format!("The old version plays {}", escape_controls(name))),
         stage.overlays.motion.ghost_clip.map(|clip| format!("The green ghost plays {}", labels.clips[clip.0].short)),
         (stage.selection.clips.len() > ClipGrid::MOST_CLIPS)
             .then(|| format!("The first {} are shown; search to narrow them", ClipGrid::MOST_CLIPS)),

@@ -29,8 +29,11 @@ pub fn focus_and_select(ui: &Ui, field: &Response, text: &str) {
 }
 
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(T, &str)]) {
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
+        if choices.len() > 4 {
+            ui.spacing_mut().button_padding.x = 2.0;
+        }
         for &(value, name) in choices {
             let color = if *current == value { theme::text() } else { theme::weak() };
             let tab = egui::Button::new(RichText::new(name).color(color)).frame_when_inactive(*current == value);
@@ -112,6 +115,20 @@ pub fn list(ui: &mut Ui, id: &str, count: usize, reveal: Option<usize>, mut row_
             }
         },
     );
+}
+
+/// A box that is clicked as a whole, and outlined once it has been. Buttons in it get their own clicks.
+pub fn card(ui: &mut Ui, index: usize, name: &str, is_chosen: bool, contents: impl FnOnce(&mut Ui)) -> Response {
+    let card = ui.scope_builder(egui::UiBuilder::new().id_salt(index).sense(Sense::click()), |ui| {
+        let fill = if !is_chosen && ui.response().hovered() { theme::hover() } else { theme::well() };
+        let outline = (1.0, if is_chosen { theme::playhead() } else { fill });
+        egui::Frame::new().fill(fill).stroke(outline).corner_radius(4).inner_margin(7).show(ui, |ui| {
+            ui.take_available_width();
+            contents(ui);
+        });
+    });
+    card.response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_chosen, name));
+    card.response.on_hover_cursor(egui::CursorIcon::PointingHand)
 }
 
 pub fn title(ui: &mut Ui, kind: &str, name: &str) {

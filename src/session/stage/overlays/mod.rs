@@ -1,12 +1,14 @@
 //! What is drawn with the character besides its bones, and the switches for it.
 
 mod clip_grid;
+mod comparison;
 mod crowd;
 mod motion;
 mod root_path;
 mod source;
 
 pub(crate) use clip_grid::ClipGrid;
+pub(crate) use comparison::{Baseline, ComparisonView};
 pub(crate) use crowd::{CrowdCounts, CrowdSize, CrowdView};
 use motion::Motion;
 pub(super) use motion::travels;
@@ -15,7 +17,7 @@ use source::SourceView;
 
 use super::character::Character;
 use crate::anim::RootMotion;
-use crate::scene::{Extras, Look};
+use crate::scene::{Extras, Look, ShadingMode};
 
 #[derive(Clone, Default)]
 pub(crate) struct Overlays {
@@ -29,6 +31,11 @@ pub(crate) struct Overlays {
     pub source: Option<SourceView>,
     pub(super) shows_source: bool,
     pub(super) shows_unedited: bool,
+    /// It is of the model on show, and goes when that does.
+    pub comparison: Option<ComparisonView>,
+    /// Whether the old version is a ghost over the new one, rather than beside it.
+    pub(super) overlays_old: bool,
+    pub(super) hides_heat_map: bool,
     /// Whether a joint that is chosen for one side of a joint map leaves the other side alone.
     pub(super) maps_sides_apart: bool,
 }
@@ -50,6 +57,8 @@ impl Overlays {
         self.root_path = root.map(|root| RootPath::new(character, root, known.filter(|_| !moved)));
         self.motion.update(character, look, moved);
         self.crowd.update(character, moved);
+        let shows_heat = !self.hides_heat_map && look.shading.mode == ShadingMode::Material;
+        self.comparison.iter_mut().for_each(|view| view.update(character, look, self.overlays_old, shows_heat));
     }
 
     /// It is always shown while a file's joint map is open.
@@ -65,6 +74,7 @@ impl Overlays {
         self.root_path.iter().for_each(|path| path.draw(&mut extras.overlay));
         self.motion.draw(character, look, &mut extras);
         self.crowd.draw(character, &mut extras);
+        extras.distances = self.comparison.as_ref().and_then(|view| view.heat.clone());
         extras
     }
 }

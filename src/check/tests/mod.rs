@@ -1,3 +1,6 @@
+mod motion;
+mod surface;
+
 use glam::{Affine3A, Quat, Vec3};
 
 use super::*;
@@ -8,14 +11,14 @@ use crate::model::{
     Channel, Clip, ClipId, Influence, Influences, Interpolation, Mesh, NodeId, PartId, Severity, Track, Transform,
 };
 
-const HIP: NodeId = NodeId(0);
-const KNEE: NodeId = NodeId(1);
-const FOOT: NodeId = NodeId(2);
-const CARRIER: NodeId = NodeId(3);
+pub const HIP: NodeId = NodeId(0);
+pub const KNEE: NodeId = NodeId(1);
+pub const FOOT: NodeId = NodeId(2);
+pub const CARRIER: NodeId = NodeId(3);
 const ROWS: u32 = 31;
 
 /// A strip that hangs from 3 units up to the ground, a third on each joint, and a clip that bends the knee and back.
-fn leg(unit: f32) -> Builder {
+pub fn leg(unit: f32) -> Builder {
     let mut builder = Builder::default();
     builder.add_node("hip", None, shifted(0.0, 3.0 * unit, 0.0));
     builder.add_node("knee", Some(HIP), shifted(0.0, -unit, 0.0));
@@ -32,12 +35,12 @@ fn leg(unit: f32) -> Builder {
 }
 
 /// A second of the knee's angle in degrees, by frame.
-fn bend(degrees: impl Fn(f32) -> f32) -> Channel {
+pub fn bend(degrees: impl Fn(f32) -> f32) -> Channel {
     let keys = (0..=30).map(|it| (it as f32 / 30.0, Quat::from_rotation_z(degrees(it as f32).to_radians())));
     Channel::Rotation(KNEE, Track::new(Interpolation::Linear, keys))
 }
 
-fn weigh(builder: &mut Builder, vertex: usize, weights: &[(u16, f32)]) {
+pub fn weigh(builder: &mut Builder, vertex: usize, weights: &[(u16, f32)]) {
     let old = std::mem::take(&mut builder.meshes[0].influences);
     let given: Vec<Influence> = weights.iter().map(|&(joint, weight)| Influence { joint, weight }).collect();
     let new: &mut Influences = &mut builder.meshes[0].influences;
@@ -78,14 +81,14 @@ fn missed(code: &str, edit: impl Fn(&mut Builder, f32)) {
 fn a_sound_rig_and_an_empty_model_have_no_findings_and_the_sample_only_notes() {
     assert_eq!(findings(&leg(1.0).build().unwrap()), []);
     assert_eq!(findings(&Builder::default().build().unwrap()), []);
-    let sample = findings(&import::from_bytes(include_bytes!("../../assets/sample.glb")).unwrap());
+    let sample = findings(&import::from_bytes(include_bytes!("../../../assets/sample.glb")).unwrap());
     assert!(sample.iter().all(|it| it.severity == Note), "{sample:?}");
 }
 
 #[test]
 fn every_code_in_the_docs_and_the_sources_has_a_title_and_a_fix() {
     let rows =
-        include_str!("../../docs/findings.md").lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next());
+        include_str!("../../../docs/findings.md").lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next());
     assert_eq!(rows.collect::<Vec<_>>(), codes().collect::<Vec<_>>());
     assert!(codes().all(|code| title(code) != code && !fix(code).is_empty()));
     let mut paths = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src")];
@@ -172,18 +175,6 @@ fn places_follow_removed_nodes_and_attached_parts() {
 }
 
 #[test]
-fn a_pop_is_told_from_fast_motion() {
-    let with = |degrees: fn(f32) -> f32| move |rig: &mut Builder, _| rig.clips[0].channels = vec![bend(degrees)];
-    let it = raised("rotation-pop", Warning, with(|frame| if frame == 12.0 { 70.0 } else { frame }));
-    assert_eq!((it.place.node, it.place.time_s, it.count), (Some(KNEE), Some(0.4), 1));
-    raised("rotation-pop", Warning, with(|frame| if frame > 12.0 { 120.0 } else { frame }));
-    raised("rotation-pop", Note, with(|frame| if frame == 0.0 { 90.0 } else { frame }));
-    missed("rotation-pop", with(|frame| 100.0 * frame));
-    missed("rotation-pop", with(|frame| frame + 360.0 * (frame % 2.0)));
-    missed("rotation-pop", with(|frame| if frame == 12.0 { 20.0 } else { frame }));
-}
-
-#[test]
 fn keys_in_other_units_are_told_from_a_crouch() {
     for factor in [100.0, 0.01] {
         assert_eq!(raised("scale-mismatch", Error, |rig, _| hold(rig, KNEE, factor)).place.node, Some(KNEE));
@@ -226,6 +217,7 @@ fn limits_of_engines_are_reported_just_above_them() {
         move |rig: &mut Builder, unit| {
             joints(6)(rig, unit);
             weigh(rig, 39, weights);
+            rig.clips[0].channels = vec![bend(|frame| 90.0 - 6.0 * (frame - 15.0).abs())];
         }
     };
     let it = raised("many-influences", Warning, weights(&[(1, 0.21), (3, 0.21), (4, 0.2), (5, 0.2), (0, 0.18)]));

@@ -1,16 +1,65 @@
-//! Reads typed values out of parsed TOML, with errors that know where they are.
+//! Reads typed values out of the TOML files that people write, with errors that know where they are.
+
+use std::path::Path;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::words::Words;
+use super::error::{Error, Fault};
+use super::names::not_found;
 use crate::anim::MAX_MAGNITUDE;
-use crate::document::names::not_found;
+use crate::import::read_file;
+
+const MOST_BYTES: u64 = 4 << 20;
+
+/// A setting's values and their words. The first is its default.
+pub(super) type Words<T> = &'static [(T, &'static str)];
 
 /// What is wrong, and at which byte of the text.
 pub(super) struct Mistake {
     pub offset: usize,
     pub cause: String,
+}
+
+impl Mistake {
+    /// As an error at its line of a file.
+    pub fn in_file(self, path: &Path, text: &str) -> Error {
+        Error::new(path, Fault::Mistake { line: line_at(text, self.offset), cause: self.cause })
+    }
+}
+
+/// The line that a byte is on, from 1.
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+/// UTF-8, or whatever a byte order mark says. Also returns whether all of it could be decoded.
+pub(super) fn read_lossily(path: &Path) -> std::result::Result<(String, bool), Error> {
+    check_size(path, path.metadata().map_or(0, |metadata| metadata.len()))?;
+    let bytes = read_file(path).map_err(|cause| Error::new(path, Fault::Unreadable(cause)))?;
+    let (text, _, had_errors) = encoding_rs::UTF_8.decode(&bytes);
+    Ok((text.into_owned(), !had_errors))
+}
+
+/// The same, where what cannot be decoded is a mistake.
+pub(super) fn read_text(path: &Path) -> std::result::Result<String, Error> {
+    let (text, is_sound) = read_lossily(path)?;
+    if is_sound {
+        return Ok(text);
+    }
+    let cause = "the text is not UTF-8; save it again in that encoding".to_owned();
+    Err(Mistake { offset: text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0), cause }.in_file(path, &text))
+}
+
+pub(super) fn check_size(path: &Path, bytes: u64) -> std::result::Result<(), Error> {
+    if bytes > MOST_BYTES { Err(Error::new(path, Fault::TooLarge { bytes, limit: MOST_BYTES })) } else { Ok(()) }
+}
+
+pub(super) fn parse(text: &str) -> Result<Spanned<DeTable<'_>>> {
+    DeTable::parse(text).map_err(|error| Mistake {
+        offset: error.span().unwrap_or_default().start,
+        cause: format!("not valid TOML: {}", error.message()),
+    })
 }
 
 pub(super) type Result<T> = std::result::Result<T, Mistake>;
@@ -151,6 +200,11 @@ impl<'a> Field<'a> {
 
     pub fn numbers<const N: usize>(self) -> Result<[f64; N]> {
         self.list(Self::number)?.try_into().map_err(|_| self.expected(&format!("a list of {N} numbers")))
+    }
+
+    /// A list, or one value that stands for a list of it alone.
+    pub fn one_or_more<T>(self, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
+        if self.value.get_ref().is_array() { self.list(read) } else { Ok(vec![read(self)?]) }
     }
 
     pub fn list<T>(self, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {

@@ -1,0 +1,72 @@
+//! What differs between two versions of a model: each change once, at its cause, worst first.
+//!
+//! Things are paired by name and then by shape, and measured by what they do in model space, so neither the format, the
+//! order of vertices nor the rate of keys counts as a change.
+
+mod change;
+mod clips;
+mod curves;
+mod distance;
+mod joints;
+mod materials;
+mod morphs;
+mod motion;
+mod pairs;
+mod partners;
+mod parts;
+mod rest;
+mod surface;
+#[cfg(test)]
+mod tests;
+mod versions;
+mod views;
+mod weights;
+
+pub(crate) use change::{Change, Version};
+pub(crate) use distance::Distances;
+use pairs::Pairs;
+use parts::PairedPart;
+use rayon::prelude::*;
+use versions::Versions;
+
+use crate::model::{ClipId, Model, NodeId};
+
+/// Its indices are into the two models that it was made of.
+#[derive(Debug)]
+pub(crate) struct Comparison {
+    pub changes: Vec<Change>,
+    nodes: Pairs,
+    clips: Pairs,
+    parts: Vec<PairedPart>,
+    /// Of the new model.
+    size: f32,
+}
+
+impl Comparison {
+    pub fn new(old: &Model, new: &Model) -> Self {
+        let versions = &Versions::new(old, new);
+        let (part_pairs, parts) = parts::pair(versions);
+        let mut changes = joints::changes(versions);
+        let resting = rest::changes(versions, &parts);
+        let is_posed_alike = resting.is_empty() && changes.is_empty();
+        changes.extend(resting);
+        changes.extend(parts::changes(versions, &part_pairs));
+        changes.par_extend(parts.par_iter().flat_map_iter(|part| {
+            let of_shape = surface::change(versions, part, is_posed_alike);
+            of_shape.into_iter().chain(weights::change(versions, part)).chain(morphs::changes(versions, part))
+        }));
+        changes.extend(materials::changes(versions, &parts));
+        let clips = clips::pair(versions);
+        changes.extend(clips::changes(versions, &clips, &parts));
+        changes.sort_by(|a, b| b.kind.rank().cmp(&a.kind.rank()).then(b.amount.total_cmp(&a.amount)));
+        Self { changes, nodes: versions.nodes.clone(), clips, parts, size: versions.new.size }
+    }
+
+    pub fn old_clip(&self, new: ClipId) -> Option<ClipId> {
+        self.clips.old_of(new.0).map(ClipId)
+    }
+
+    pub fn old_node(&self, new: NodeId) -> Option<NodeId> {
+        self.nodes.old_of(new.0).map(NodeId)
+    }
+}
