@@ -43,7 +43,7 @@ pub(super) fn rotation_pops(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     }))
 }
 
-fn rotations(clip: &Clip) -> impl Iterator<Item = (NodeId, &Track<Quat>)> + Clone {
+pub(crate) fn rotations(clip: &Clip) -> impl Iterator<Item = (NodeId, &Track<Quat>)> + Clone {
     clip.channels.iter().filter_map(|channel| match channel {
         Channel::Rotation(node, track) => Some((*node, track)),
         _ => None,

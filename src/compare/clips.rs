@@ -1,6 +1,6 @@
 //! Clips that came, went, or have another name, length or motion.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -11,8 +11,9 @@ use super::pairs::Pairs;
 use super::parts::PairedPart;
 use super::versions::Versions;
 use crate::anim::plain::sample;
-use crate::check::rig::{CheckedSkeleton, likewise};
-use crate::model::{Clip, ClipId, NodeId, Palette, Place, Pose};
+use crate::check::pops::rotations;
+use crate::check::rig::{CheckedSkeleton, degrees, likewise};
+use crate::model::{Channel, Clip, ClipId, NodeId, Palette, Place, Pose};
 
 /// Where more joints than this move otherwise, the clip as a whole is what changed.
 const MOST_LISTED: usize = 4;
@@ -21,12 +22,23 @@ const LIKENESS: f32 = 0.01;
 /// The shares of a clip's length at which it is recognised, and by how many joints.
 const MOMENTS: [f32; 5] = [0.0, 0.23, 0.47, 0.71, 0.93];
 const MOST_JOINTS: usize = 48;
+/// How far into an old clip a cut from it is looked for.
+const MOST_FRAMES_TRIED: usize = 20_000;
 
 /// By name, then by name without the armature's that some exporters put in front, and then by what they do.
 pub(super) fn pair(versions: &Versions<'_>) -> Pairs {
     let (Versions { old, new, scale, .. }, joints) = (versions, versions.node_pairs());
     let (before, after) = (&old.model.clips, &new.model.clips);
     let mut pairs = Pairs::new(before.len(), after.len());
+    // Clips that have swapped their names still have the very same keys.
+    let [old_sums, new_sums] = [before, after].map(|clips| Vec::from_iter(clips.iter().map(checksum)));
+    pairs.join_equal(|it| (&before[it].name, old_sums[it]), |it| (&after[it].name, new_sums[it]));
+    let [old_names, new_names] =
+        [before, after].map(|clips| HashSet::<&str>::from_iter(clips.iter().map(|it| it.name.as_str())));
+    pairs.join_equal_of(
+        |it| (before[it].moves() && new_names.contains(before[it].name.as_str())).then_some(old_sums[it]),
+        |it| old_names.contains(after[it].name.as_str()).then_some(new_sums[it]),
+    );
     pairs.join_equal(|it| &before[it].name, |it| &after[it].name);
     let bare = |clip: &Clip| clip.name.rsplit('|').next().unwrap_or_default().to_lowercase();
     pairs.join_equal(|it| bare(&before[it]), |it| bare(&after[it]));
@@ -58,6 +70,42 @@ pub(super) fn pair(versions: &Versions<'_>) -> Pairs {
         });
     }
     pairs
+}
+
+/// Of its length and its keys' values, whatever the order of its channels.
+fn checksum(clip: &Clip) -> u64 {
+    let sum_of = |numbers: &mut dyn Iterator<Item = f32>| {
+        numbers.fold(0u64, |sum, it| sum.wrapping_mul(31).wrapping_add(it.to_bits().into()))
+    };
+    let of_channel = |channel: &Channel| match channel {
+        Channel::Translation(_, track) | Channel::Scale(_, track) => {
+            sum_of(&mut track.values().iter().flat_map(|it| it.to_array()))
+        }
+        Channel::Rotation(_, track) => sum_of(&mut track.values().iter().flat_map(|it| it.to_array())),
+        Channel::Morph(_, track) => sum_of(&mut track.values().iter().copied()),
+    };
+    clip.channels.iter().map(of_channel).fold(clip.duration_s.to_bits().into(), u64::wrapping_add)
+}
+
+/// The time of the old clip at which the shorter new one fits best, as a few of its liveliest joints tell.
+fn likeliest_start_s(versions: &Versions<'_>, [old, new]: [&Clip; 2]) -> Option<f32> {
+    let mut tracks = Vec::from_iter(rotations(new).filter(|(_, track)| track.times().len() > 2));
+    tracks.sort_by_key(|(_, track)| {
+        std::cmp::Reverse(track.values().iter().map(|it| degrees(*it, track.values()[0]) as u32).max())
+    });
+    let old_track = |node: NodeId| rotations(old).find(|it| Some(it.0.0) == versions.nodes.old_of(node.0));
+    let pairs =
+        Vec::from_iter(tracks.into_iter().filter_map(|(node, track)| Some((old_track(node)?.1, track))).take(4));
+    let misfit = |start_s: f32| {
+        let times = MOMENTS.map(|share| share * new.duration_s);
+        pairs
+            .iter()
+            .flat_map(|(old, new)| times.map(|time_s| degrees(old.sample(start_s + time_s), new.sample(time_s))))
+            .sum::<f32>()
+    };
+    let frames = (((old.duration_s - new.duration_s) * old.frame_rate).round() as usize).min(MOST_FRAMES_TRIED);
+    let starts = (1..frames).map(|frame| frame as f32 / old.frame_rate);
+    starts.map(|start_s| (misfit(start_s), start_s)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
 }
 
 /// Another rate of keys can round the end to its next frame.
@@ -107,7 +155,9 @@ fn of_pair(versions: &Versions<'_>, parts: &[PairedPart], clips @ [old, new]: [&
             ),
         ];
         let total = |all: &[Difference]| all.iter().map(|it| it.amount).sum::<f32>();
-        for (alignment, words) in others.into_iter().filter(|it| it.0.stretch.is_normal()) {
+        let within = likeliest_start_s(versions, clips)
+            .map(|start_s| (Alignment { stretch: 1.0, shift_s: -start_s }, "Both its ends are cut off."));
+        for (alignment, words) in others.into_iter().chain(within).filter(|it| it.0.stretch.is_normal()) {
             let other = differences(versions, parts, clips, alignment);
             if total(&other) < 0.5 * total(&found) {
                 (found, how) = (other, words);

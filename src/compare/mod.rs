@@ -29,7 +29,7 @@ use parts::PairedPart;
 use rayon::prelude::*;
 use versions::Versions;
 
-use crate::model::{ClipId, Model, NodeId};
+use crate::model::{ClipId, Model, NodeId, PartId};
 
 /// Its indices are into the two models that it was made of.
 #[derive(Debug)]
@@ -64,6 +64,11 @@ impl Comparison {
 
     pub fn old_clip(&self, new: ClipId) -> Option<ClipId> {
         self.clips.old_of(new.0).map(ClipId)
+    }
+
+    /// Each old part that is still there, with the new one.
+    pub fn part_pairs(&self) -> impl Iterator<Item = [PartId; 2]> {
+        self.parts.iter().map(|part| [part.old, part.new])
     }
 
     pub fn old_node(&self, new: NodeId) -> Option<NodeId> {

@@ -92,7 +92,7 @@ fn reshaping(versions: &Versions<'_>, part: &PairedPart, [old, new]: [&MorphTarg
     let difference = |new: usize| {
         let shift = |of: &HashMap<usize, Vec3>, vertex: usize| of.get(&vertex).copied().unwrap_or_default();
         let (least, old) = part.partners_of_new.best(new, |old| shift(&before, old).distance(shift(&after, new)))?;
-        (part.is_in_order || part.gap(meshes, old, new) <= versions.tolerance()).then_some((least * part.unit, new))
+        part.is_shared(versions, meshes, [old, new]).then_some((least * part.unit, new))
     };
     // Faces move little, so they are held to a finer measure.
     Worst::of(moved.into_iter().filter_map(difference), 0.3 * versions.tolerance())

@@ -13,7 +13,7 @@ use super::parts::PairedPart;
 use super::versions::Versions;
 use super::views::{View, Viewpoint, combined};
 use crate::check::rig::{CheckedSkeleton, degrees, number};
-use crate::model::{Channel, Clip, MorphId, NodeId, Place, Track, Transform, Value};
+use crate::model::{Channel, Clip, Interpolation, MorphId, NodeId, Place, Track, Transform, Value};
 
 /// A morph's weight may differ by this much through rounding alone.
 const MORPH_TOLERANCE: f32 = 0.01;
@@ -81,22 +81,44 @@ impl<'a> Tracks<'a> {
         all
     }
 
-    /// The times of a node's translation, rotation and scale keys.
-    fn times_of(&self, node: &NodeId) -> [&'a [f32]; 3] {
-        let rotations = self.rotations.get(node).map(|it| it.times());
-        [self.translations.get(node).map(|it| it.times()), rotations, self.scales.get(node).map(|it| it.times())]
-            .map(Option::unwrap_or_default)
+    /// The keys of a node's translation, rotation and scale.
+    fn keys_of(&self, node: &NodeId) -> [Keys<'a>; 3] {
+        [Keys::of(self.translations.get(node)), Keys::of(self.rotations.get(node)), Keys::of(self.scales.get(node))]
     }
 
-    fn local(&self, chain: &[NodeId], time_s: f32) -> Transform {
+    /// Properties that are not `wanted` are left at rest.
+    fn local(&self, chain: &[NodeId], wanted: [bool; 3], time_s: f32) -> Transform {
         combined(chain, |node| {
-            let Transform { translation, rotation, scale } = self.rig.model.nodes[node.0].rest;
-            Transform {
-                translation: self.value(self.translations.get(&node), translation, time_s),
-                rotation: self.value(self.rotations.get(&node), rotation, time_s).normalize(),
-                scale: self.value(self.scales.get(&node), scale, time_s),
+            let mut local = self.rig.model.nodes[node.0].rest;
+            if wanted[0] {
+                local.translation = self.value(self.translations.get(&node), local.translation, time_s);
             }
+            if wanted[1] {
+                local.rotation = self.value(self.rotations.get(&node), local.rotation, time_s).normalize();
+            }
+            if wanted[2] {
+                local.scale = self.value(self.scales.get(&node), local.scale, time_s);
+            }
+            local
         })
+    }
+}
+
+/// When a track has to be looked at.
+#[derive(Clone, Copy)]
+struct Keys<'a> {
+    /// Only the first, if all its keys are the same.
+    times: &'a [f32],
+    is_straight: bool,
+}
+
+impl<'a> Keys<'a> {
+    fn of<T: Value + PartialEq>(track: Option<&&'a Track<T>>) -> Self {
+        let Some(track) = track else { return Self { times: &[], is_straight: true } };
+        let is_still =
+            track.interpolation() != Interpolation::Cubic && track.values().iter().all(|it| *it == track.values()[0]);
+        let times = if is_still { &track.times()[..1] } else { track.times() };
+        Self { times, is_straight: is_still || track.interpolation() == Interpolation::Linear }
     }
 }
 
@@ -122,8 +144,9 @@ pub(super) fn differences(
 ) -> Vec<Difference> {
     let tracks = [Tracks::new(&versions.old, old, alignment), Tracks::new(&versions.new, new, Alignment::SAME)];
     let end_s = new.duration_s.min(old.duration_s * alignment.stretch + alignment.shift_s);
-    // Sampling at another rate smears the last frame over the end.
-    let smear_s = if old.frame_rate == new.frame_rate { 0.0 } else { old.frame_rate.min(new.frame_rate).recip() };
+    // Sampling at a rate that the end does not fall on smears the last frame over it.
+    let is_exact = old.frame_rate == new.frame_rate || (old.duration_s - new.duration_s).abs() < 1e-3;
+    let smear_s = if is_exact { 0.0 } else { old.frame_rate.min(new.frame_rate).recip() };
     let span_s = [alignment.shift_s.max(0.0), (end_s - smear_s).max(0.5 * end_s)];
     let clips = Clips { versions, tracks, span_s };
     let joints = versions
@@ -160,20 +183,23 @@ impl Clips<'_> {
             if is_alone && is_kept[property] && old.alignment == Alignment::SAME {
                 return None;
             }
-            let times = [0, 1].map(|side| {
-                let each = chains[side].iter().flat_map(|it| self.tracks[side].times_of(it).into_iter().enumerate());
-                self.tracks[side].aligned(each.filter(|it| !is_alone || it.0 == property).map(|it| it.1))
+            let wanted = [0, 1, 2].map(|it| !is_alone || it == property);
+            let keys: [Vec<Keys<'_>>; 2] = [0, 1].map(|side| {
+                let each = chains[side].iter().flat_map(|it| self.tracks[side].keys_of(it).into_iter().zip(wanted));
+                each.filter(|it| it.1).map(|it| it.0).collect()
             });
+            let times = [0, 1].map(|side| self.tracks[side].aligned(keys[side].iter().map(|it| it.times)));
+            let is_straight = keys.iter().flatten().all(|it| it.is_straight);
             let mut least: Option<(f32, f32)> = None;
             for viewpoint in Viewpoint::ALL.into_iter().filter(|_| times.iter().any(|it| !it.is_empty())) {
                 let [before, after] = [0, 1].map(|side| {
                     let (seen, tracks, chain) =
                         (View::new(versions, pair, side, viewpoint), &self.tracks[side], &chains[side]);
-                    move |time_s: f32| seen.of(tracks.local(chain, time_s))
+                    move |time_s: f32| seen.of(tracks.local(chain, wanted, time_s))
                 });
                 let curves =
                     [Curve { times: &times[0], value_at: &before }, Curve { times: &times[1], value_at: &after }];
-                let found = widest_gap(curves, self.span_s, versions.tolerance(), distance)?;
+                let found = widest_gap(curves, is_straight, self.span_s, versions.tolerance(), distance)?;
                 least = least.filter(|it| it.0 <= 1.01 * found.0).or(Some(found));
             }
             least
@@ -201,13 +227,17 @@ impl Clips<'_> {
         if is_same(tracks[0], tracks[1]) && (tracks[0].is_none() || self.tracks[0].alignment == Alignment::SAME) {
             return None;
         }
-        let times = [0, 1].map(|side| self.tracks[side].aligned(tracks[side].map(|it| it.times())));
+        let keys = tracks.map(Keys::of);
+        let times = [0, 1].map(|side| self.tracks[side].aligned([keys[side].times]));
         let [before, after] = [0, 1].map(|side| {
             let at_rest = self.tracks[side].rig.model.parts[ids[side].part.0].morph_weights[ids[side].target];
             move |time_s: f32| self.tracks[side].value(tracks[side], at_rest, time_s)
         });
         let curves = [Curve { times: &times[0], value_at: &before }, Curve { times: &times[1], value_at: &after }];
-        let (gap, time_s) = widest_gap(curves, self.span_s, MORPH_TOLERANCE, &|a, b| (a - b).abs())?;
+        let (gap, time_s) =
+            widest_gap(curves, keys.iter().all(|it| it.is_straight), self.span_s, MORPH_TOLERANCE, &|a, b| {
+                (a - b).abs()
+            })?;
         let morph = &self.versions.new.model.mesh_of(ids[1].part).morphs[ids[1].target];
         let farthest = morph.deltas.iter().max_by(|a, b| a.position.length().total_cmp(&b.position.length()));
         Some(Difference {

@@ -22,12 +22,27 @@ impl Pairs {
         }
     }
 
+    pub fn part(&mut self, old: usize, new: usize) {
+        (self.new_of[old], self.old_of[new]) = (None, None);
+    }
+
     /// Joins the single ones that have equal keys, in their order.
     pub fn join_equal<K: Hash + Eq>(&mut self, old_key: impl Fn(usize) -> K, new_key: impl Fn(usize) -> K) {
+        self.join_equal_of(|old| Some(old_key(old)), |new| Some(new_key(new)));
+    }
+
+    /// The same among those that have a key.
+    pub fn join_equal_of<K: Hash + Eq>(
+        &mut self,
+        old_key: impl Fn(usize) -> Option<K>,
+        new_key: impl Fn(usize) -> Option<K>,
+    ) {
         let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::new();
-        self.removed().into_iter().for_each(|old| waiting.entry(old_key(old)).or_default().push_back(old));
+        for (key, old) in self.removed().into_iter().filter_map(|old| Some((old_key(old)?, old))) {
+            waiting.entry(key).or_default().push_back(old);
+        }
         for new in self.added() {
-            waiting.get_mut(&new_key(new)).and_then(VecDeque::pop_front).inspect(|&old| self.join(old, new));
+            new_key(new).and_then(|key| waiting.get_mut(&key)?.pop_front()).inspect(|&old| self.join(old, new));
         }
     }
 

@@ -84,11 +84,18 @@ impl PairedPart {
         self.new_from_old.transform_point3(before.positions[old]).distance(after.positions[new]) * self.unit
     }
 
-    /// The new vertices that the old mesh has too, each with its counterpart.
+    /// Each new vertex, after its counterpart.
+    pub fn paired_vertices(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.counterparts.iter().enumerate().filter_map(|(new, old)| Some([(*old)? as usize, new]))
+    }
+
+    /// Whether an old and a new vertex are the same one, and not just near.
+    pub fn is_shared(&self, versions: &Versions<'_>, meshes: [&Mesh; 2], [old, new]: [usize; 2]) -> bool {
+        self.is_in_order || self.gap(meshes, old, new) <= versions.tolerance()
+    }
+
     pub fn shared_vertices(&self, versions: &Versions<'_>) -> impl Iterator<Item = [usize; 2]> {
-        let (meshes, tolerance) = (self.meshes(versions), versions.tolerance());
-        let all = self.counterparts.iter().enumerate().filter_map(|(new, old)| Some([(*old)? as usize, new]));
-        all.filter(move |&[old, new]| self.is_in_order || self.gap(meshes, old, new) <= tolerance)
+        self.paired_vertices().filter(move |&pair| self.is_shared(versions, self.meshes(versions), pair))
     }
 
     pub fn rides_on_its_node(&self, versions: &Versions<'_>) -> bool {

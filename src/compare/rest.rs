@@ -113,10 +113,15 @@ pub(super) fn changes(versions: &Versions<'_>, parts: &[PairedPart]) -> Vec<Chan
             changes.push(Change::new(Kind::RestPose, Place::of_node(node), message).by(gap.amount() / new.size));
         };
         if local.amount() <= tolerance {
+            let has_skinned_parent = versions.paired_parents(pair)[1].is_some_and(|parent| is_skinned[parent.0]);
             versions.paired_parents(pair)[1].inspect(|parent| has_moved_load[parent.0] |= has_moved);
             let bound =
                 Some(local_gap(versions, pair, true)).filter(|gap| is_skinned[node.0] && gap.amount() > tolerance);
-            bound.filter(|_| has_moved).inspect(|&gap| report(gap, "In the pose that the skin is bound in,"));
+            // A skeleton that is moved as a whole leaves its bind pose behind, where that was.
+            let has_own_cause = has_skinned_parent || in_model.amount() <= tolerance;
+            bound
+                .filter(|_| has_moved && has_own_cause)
+                .inspect(|&gap| report(gap, "In the pose that the skin is bound in,"));
         } else if has_moved && own.amount() > tolerance {
             report(own, "At rest,");
         } else if counts_itself && in_model.moves()[1] > tolerance {

@@ -1,6 +1,6 @@
 //! Changes to a part's shape, and to what its vertices say of its look.
 
-use glam::{Vec2, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::change::{Change, Kind};
 use super::materials::materials_of_vertices;
@@ -13,6 +13,9 @@ use crate::model::{MaterialId, Mesh, Model, Place, counted};
 const NORMAL_DEG: f32 = 10.0;
 const UV: f32 = 0.004;
 const COLOR: f32 = 0.02;
+/// Faces point opposite ways beyond this negated cosine, and their area may differ by this share.
+const OPPOSED: f32 = 0.9;
+const AREA: f64 = 0.01;
 
 /// How many vertices differ by more than some limit, and the one that differs most.
 pub(super) struct Worst {
@@ -29,50 +32,87 @@ impl Worst {
     }
 }
 
+/// One thing that differs, in words that follow "In the part,".
+struct Remark {
+    text: String,
+    vertex: Option<usize>,
+    /// How far it moves anything.
+    amount: f32,
+}
+
 /// `is_posed_alike` if no change to the skeleton could account for the part resting elsewhere.
 pub(super) fn change(versions: &Versions<'_>, part: &PairedPart, is_posed_alike: bool) -> Option<Change> {
-    let (new, meshes @ [before, after]) = (&versions.new, part.meshes(versions));
-    let change = |vertex: Option<usize>, what: String| {
-        Change::new(
-            Kind::Geometry,
-            Place { vertex, ..Place::of_part(part.new) },
-            format!("In {}, {what}.", new.part(part.new)),
-        )
-    };
-    let [old_triangles, new_triangles] = meshes.map(triangle_count);
-    let counts = if old_triangles == new_triangles {
-        String::new()
-    } else {
-        format!("there are {} in place of {old_triangles}", counted(new_triangles, "triangle"))
-    };
+    let (new, reshaped) = (&versions.new, shape(versions, part));
+    let [old_count, new_count] = part.meshes(versions).map(triangle_count);
+    let recounted = (old_count != new_count).then(|| Remark {
+        text: format!("there are {} in place of {old_count}", counted(new_count, "triangle")),
+        vertex: None,
+        amount: 0.0,
+    });
+    let mut remarks: Vec<Remark> = reshaped.into_iter().chain(recounted).collect();
+    // Faces and normals change with the shape, which is then the cause.
+    let is_same_shape = remarks.is_empty();
+    remarks.extend(is_same_shape.then(|| faces(versions, part)).flatten());
+    remarks.extend((is_same_shape && is_posed_alike).then(|| placement(versions, part)).flatten());
+    remarks.extend(attributes(versions, part, is_same_shape));
 
+    let (first, texts) = (remarks.first()?, Vec::from_iter(remarks.iter().map(|it| it.text.as_str())));
+    let message = format!("In {}, {}.", new.part(part.new), texts.join(", and "));
+    Some(
+        Change::new(Kind::Geometry, Place { vertex: first.vertex, ..Place::of_part(part.new) }, message)
+            .by(first.amount / new.size),
+    )
+}
+
+fn shape(versions: &Versions<'_>, part: &PairedPart) -> Option<Remark> {
+    let meshes @ [before, after] = part.meshes(versions);
     let arrived = (0..after.positions.len())
         .filter_map(|new| Some((part.partners_of_new.best(new, |old| part.gap(meshes, old, new))?.0, new)));
     let left =
         (0..before.positions.len()).filter_map(|old| part.partners_of_old.best(old, |new| part.gap(meshes, old, new)));
-    let [arrived, left] = [Worst::of(arrived, versions.tolerance()), Worst::of(left, versions.tolerance())];
-    if let Some(Worst { count, amount, vertex }) =
-        left.into_iter().chain(arrived).max_by(|a, b| a.amount.total_cmp(&b.amount))
-    {
-        let counts = if counts.is_empty() { counts } else { format!(", and {counts}") };
-        let what =
-            format!("the shape differs at {}, by up to {}{counts}", counted(count, "vertex"), new.length(amount));
-        return Some(change(Some(vertex), what).by(amount / new.size));
+    let both = Worst::of(left, versions.tolerance()).into_iter().chain(Worst::of(arrived, versions.tolerance()));
+    let Worst { count, amount, vertex } = both.max_by(|a, b| a.amount.total_cmp(&b.amount))?;
+    let text = format!("the shape differs at {}, by up to {}", counted(count, "vertex"), versions.new.length(amount));
+    Some(Remark { text, vertex: Some(vertex), amount })
+}
+
+/// Formats cut polygons into other triangles, so those are compared by their area, and by which way they face at each vertex.
+fn faces(versions: &Versions<'_>, part: &PairedPart) -> Option<Remark> {
+    let [before, after] = part.meshes(versions);
+    let measure = |mesh: &Mesh, placed: Affine3A| {
+        let (mut area, mut facings, handedness) =
+            (0.0, vec![Vec3::ZERO; mesh.positions.len()], placed.matrix3.determinant().signum());
+        for corners in mesh.indices.as_chunks::<3>().0 {
+            let [a, b, c] = corners.map(|it| placed.transform_point3(mesh.positions[it as usize]));
+            let across = (b - a).cross(c - a) * handedness;
+            area += f64::from(across.length());
+            corners.iter().for_each(|&it| facings[it as usize] += across);
+        }
+        (area, facings)
+    };
+    let ((old_area, old_facings), (new_area, new_facings)) =
+        (measure(before, part.new_from_old), measure(after, Affine3A::IDENTITY));
+    if (new_area / old_area - 1.0).abs() > AREA {
+        let text = format!("the faces join other vertices, and have {:.2} times the area", new_area / old_area);
+        return Some(Remark { text, vertex: None, amount: 0.0 });
     }
-    if !counts.is_empty() {
-        return Some(change(None, counts));
-    }
-    let is_weighted_alike = || super::weights::change(versions, part).is_none();
-    let shifted = is_posed_alike.then(|| part.shift_at_rest(versions)).filter(|it| it.0 > 2.0 * versions.tolerance());
-    if let Some((shift, vertex)) = shifted.filter(|_| is_weighted_alike()) {
-        return Some(
-            change(Some(vertex), format!("the mesh rests up to {} from where it did", new.length(shift)))
-                .by(shift / new.size),
-        );
-    }
-    let attributes = attributes(versions, part);
-    let words: Vec<&str> = attributes.iter().map(|it| it.0.as_str()).collect();
-    Some(change(Some(attributes.first()?.1), words.join(", and ")))
+    let opposition = |new: usize| {
+        part.partners_of_new
+            .best(new, |old| -old_facings[old].normalize_or_zero().dot(new_facings[new].normalize_or_zero()))
+    };
+    let Worst { count, vertex, .. } =
+        Worst::of((0..new_facings.len()).filter_map(|new| Some((opposition(new)?.0, new))), OPPOSED)?;
+    Some(Remark {
+        text: format!("the faces at {} are turned inside out", counted(count, "vertex")),
+        vertex: Some(vertex),
+        amount: 0.0,
+    })
+}
+
+fn placement(versions: &Versions<'_>, part: &PairedPart) -> Option<Remark> {
+    let (amount, vertex) = Some(part.shift_at_rest(versions)).filter(|it| it.0 > 2.0 * versions.tolerance())?;
+    let text = format!("the mesh rests up to {} from where it did", versions.new.length(amount));
+    super::weights::change(versions, part).is_none().then_some(Remark { text, vertex: Some(vertex), amount })
 }
 
 /// Exporters differ in whether they keep those that have no area.
@@ -81,12 +121,12 @@ fn triangle_count(mesh: &Mesh) -> usize {
     corners.filter(|[a, b, c]| a != b && b != c && c != a).count()
 }
 
-/// What differs of normals, texture coordinates and colours, each with its worst vertex.
-fn attributes(versions: &Versions<'_>, part: &PairedPart) -> Vec<(String, usize)> {
+/// What differs of normals, texture coordinates and colours, at the vertices that both have.
+fn attributes(versions: &Versions<'_>, part: &PairedPart, with_normals: bool) -> Vec<Remark> {
     let [before, after] = part.meshes(versions);
     let worst = |limit: f32, difference: &dyn Fn(usize, usize) -> Option<f32>| {
         let least = |new: usize| part.partners_of_new.best(new, |old| difference(old, new).unwrap_or(0.0));
-        Worst::of((0..after.positions.len()).filter_map(|new| Some((least(new)?.0, new))), limit)
+        Worst::of(part.shared_vertices(versions).filter_map(|[_, new]| Some((least(new)?.0, new))), limit)
     };
     let turn = part.new_from_old.matrix3.inverse().transpose();
     let normals = worst(NORMAL_DEG, &|old, new| {
@@ -100,16 +140,15 @@ fn attributes(versions: &Versions<'_>, part: &PairedPart) -> Vec<(String, usize)
     let colors = worst(COLOR, &|old, new| Some((color(before, old) - color(after, new)).abs().max_element()));
 
     let told = |worst: Option<Worst>, what: &str, unit: &str| {
-        worst.map(|it| {
-            (
-                format!("the {what} of {} differ by up to {}{unit}", counted(it.count, "vertex"), number(it.amount)),
-                it.vertex,
-            )
-        })
+        let Worst { count, amount, vertex } = worst?;
+        let text = format!("the {what} of {} differ by up to {}{unit}", counted(count, "vertex"), number(amount));
+        Some(Remark { text, vertex: Some(vertex), amount: 0.0 })
     };
-    let lost_uvs = (after.uvs.is_empty() && before.uvs.iter().any(|&it| it != before.uvs[0]))
-        .then(|| ("the texture coordinates are gone".to_owned(), 0));
-    [told(normals, "normals", "°"), told(uvs, "texture coordinates", ""), lost_uvs, told(colors, "colours", "")]
+    let has_lost_uvs = after.uvs.is_empty() && before.uvs.iter().any(|&it| it != before.uvs[0]);
+    let lost_uvs =
+        has_lost_uvs.then(|| Remark { text: "the texture coordinates are gone".to_owned(), vertex: None, amount: 0.0 });
+    let normals = told(normals.filter(|_| with_normals), "normals", "°");
+    [normals, told(uvs, "texture coordinates", ""), lost_uvs, told(colors, "colours", "")]
         .into_iter()
         .flatten()
         .collect()

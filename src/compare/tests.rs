@@ -16,6 +16,7 @@ use crate::model::{
 fn dressed() -> Builder {
     let mut builder = leg(1.0);
     let mesh = &mut builder.meshes[0];
+    mesh.indices.as_chunks_mut::<3>().0.iter_mut().step_by(2).for_each(|corners| corners.swap(0, 1));
     mesh.uvs = mesh.positions.iter().map(|it| it.truncate() / 3.0).collect();
     mesh.surfaces = vec![Surface::new(0..mesh.indices.len(), Some(MaterialId(0)))];
     mesh.morphs.push(MorphTarget::new("bulge", vec![MorphDelta::new(9, Vec3::Z * 0.3, Vec3::ZERO)]));
@@ -141,6 +142,8 @@ fn changed_keys_lead_to_their_joint_and_frame_at_any_rate() {
     let it = only(Motion, "8°", |it| it.clips[0].channels[0] = nudged());
     assert_eq!((it.place.node, it.place.time_s), (Some(KNEE), Some(0.2)));
     assert_eq!(only(Motion, "8°", |it| it.clips[0].channels[0] = resampled(&nudged(), 25)).place.time_s, Some(0.2));
+    let broken_end = bend(|frame| if frame == 30.0 { 60.0 } else { 45.0 - 3.0 * (frame - 15.0).abs() });
+    assert_eq!(only(Motion, "60°", |it| it.clips[0].channels[0] = resampled(&broken_end, 24)).place.time_s, Some(1.0));
     only(Motion, "45°", |it| it.clips[0].channels[0] = resampled(&nudged(), 1));
     only(Motion, "lies up to 0.5", |it| {
         it.clips[0].channels.push(Channel::Translation(HIP, ramp(Vec3::Y * 3.0, Vec3::Y * 3.5, 1.0)))
@@ -156,6 +159,7 @@ fn clips_are_known_by_what_they_do() {
     assert_eq!(changes(|it| it.clips.push(Clip::new("Take 001", Vec::new()))), []);
     only(ClipLength, "Its end is cut off", |it| it.clips[0] = it.clips[0].cut("bend", 0.0, 0.7));
     only(ClipLength, "Its start is cut off", |it| it.clips[0] = it.clips[0].cut("bend", 0.3, 1.0));
+    only(ClipLength, "Both its ends", |it| it.clips[0] = it.clips[0].cut("bend", 0.2, 0.7));
     only(ClipLength, "slower", |it| {
         let slow = |channel: &Channel| match channel {
             Channel::Rotation(node, track) => Channel::Rotation(*node, track.retimed(2.0, 0.0)),
@@ -189,6 +193,12 @@ fn vertices_weights_and_morphs_are_compared_in_any_order() {
         );
         at(Morph, r#"was called "bulge""#, |it| it.meshes[0].morphs[0].name = "puff".into());
     }
+    only(Geometry, "inside out", |it| {
+        it.meshes[0].indices.as_chunks_mut::<3>().0.iter_mut().for_each(|it| it.swap(0, 1))
+    });
+    only(Geometry, "0.04 (1.3% of the model's size), and the texture coordinates of 1 vertex", |it| {
+        (it.meshes[0].positions[9].z, it.meshes[0].uvs[30]) = (0.04, Vec2::ONE);
+    });
     only(Geometry, "59 triangles in place of 60", |it| {
         it.meshes[0].indices.drain(30..33);
         it.meshes[0].surfaces[0].indices.end -= 3;
@@ -229,4 +239,31 @@ fn distances_are_those_of_the_posed_vertices() {
         along.len() > 30 && along.iter().all(|(time_s, distance)| (distance * size - 0.6 * time_s).abs() < 1e-4),
         "{along:?}"
     );
+}
+
+#[test]
+fn swapped_names_a_prop_in_the_other_hand_and_a_moved_armature_are_told_as_such() {
+    let mut sample = Builder::from(import::from_bytes(include_bytes!("../../assets/sample.glb")).unwrap());
+    let at = |builder: &Builder, name: &str| builder.nodes.iter().position(|it| it.name == name).unwrap();
+    let sword = sample.add_node("sword", Some(NodeId(at(&sample, "hand.R"))), shifted(0.0, 0.1, 0.0));
+    sample.add_part(Mesh::new("sword", vec![Vec3::ZERO, Vec3::Y, Vec3::X * 0.1], vec![0, 1, 2]), sword, None);
+    let armature = sample.add_node("Armature", None, Transform::IDENTITY);
+    let root = at(&sample, "root");
+    sample.nodes[root].parent = Some(armature);
+    let old = sample.clone().build().unwrap();
+    let kinds = |edit: &dyn Fn(&mut Builder)| {
+        let mut new = sample.clone();
+        edit(&mut new);
+        Vec::from_iter(Comparison::new(&old, &new.build().unwrap()).changes.iter().map(|it| it.kind))
+    };
+    for names in [["thigh.L", "thigh.R"], ["hand.L", "hand.R"]] {
+        let [left, right] = names.map(|name| at(&sample, name));
+        assert_eq!(
+            kinds(&|it| (it.nodes[left].name, it.nodes[right].name) = (names[1].into(), names[0].into())),
+            [JointRenamed; 2]
+        );
+    }
+    assert_eq!(kinds(&|it| (it.clips[1].name, it.clips[2].name) = ("run".into(), "walk".into())), [ClipRenamed; 2]);
+    assert_eq!(kinds(&|it| it.nodes[sword.0].parent = Some(NodeId(at(&sample, "hand.L")))), [JointReparented]);
+    assert_eq!(kinds(&|it| it.nodes[armature.0].rest = shifted(0.5, 0.0, 0.0)), [RestPose]);
 }

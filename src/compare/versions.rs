@@ -32,7 +32,10 @@ impl<'a> Versions<'a> {
         let (old, new) = rayon::join(|| CheckedSkeleton::new(old), || CheckedSkeleton::new(new));
         let mut versions = Self { old, new, nodes, scale: 1.0 };
         versions.scale = versions.common_scale().unwrap_or(1.0);
+        versions.pair_namesakes();
+        versions.part_swapped_nodes();
         versions.pair_renamed_nodes();
+        versions.pair_namesakes();
         versions
     }
 
@@ -90,6 +93,32 @@ impl<'a> Versions<'a> {
         let fits = places.filter(|[_, new]| new.length() > NEAR * self.new.size);
         let fits: Vec<bool> = fits.map(|[old, new]| (old * scale).distance(new) < 2.0 * self.tolerance()).collect();
         (5 * fits.iter().filter(|&&fits| fits).count() > 4 * fits.len()).then_some(scale)
+    }
+
+    /// Binding keeps what hangs on the left from the right, but a prop that has changed hands is the same prop.
+    fn pair_namesakes(&mut self) {
+        let name_in =
+            |model: &'a Model| move |node: usize| Some(&model.nodes[node].name).filter(|name| !name.is_empty());
+        self.nodes.join_equal_of(name_in(self.old.model), name_in(self.new.model));
+    }
+
+    /// Where namesakes have taken each other's places exactly, it is the names that were swapped.
+    fn part_swapped_nodes(&mut self) {
+        let places = |pair: [NodeId; 2]| self.rest_frames(pair).map(|it| Vec3::from(it.translation));
+        let is_displaced = |&pair: &[NodeId; 2]| {
+            let offset =
+                self.new.model.nodes[pair[1].0].rest.translation - self.old.model.nodes[pair[0].0].rest.translation;
+            let is_hung_otherwise =
+                self.is_reparented(pair) || self.new.in_model(pair[1], offset).length() > self.tolerance();
+            is_hung_otherwise && places(pair)[0].distance(places(pair)[1]) > self.tolerance()
+        };
+        let mut displaced: Vec<[NodeId; 2]> = self.node_pairs().into_iter().filter(is_displaced).collect();
+        let [olds, news] = [0, 1].map(|side| PointIndex::new(displaced.iter().map(|&pair| (places(pair)[side], ()))));
+        let is_taken = |by: &PointIndex<()>, place: Vec3| {
+            by.nearest_first(place).next().is_some_and(|it| it.0 <= self.tolerance())
+        };
+        displaced.retain(|&pair| is_taken(&news, places(pair)[0]) && is_taken(&olds, places(pair)[1]));
+        displaced.into_iter().for_each(|[old, new]| self.nodes.part(old.0, new.0));
     }
 
     /// A node has been renamed if it has the same parent, and the same place or the same child.

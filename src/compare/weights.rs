@@ -10,6 +10,8 @@ use crate::model::{NodeId, Palette, PartId, Place, counted};
 
 /// Weights that are stored as bytes can differ by this much through rounding alone.
 const TOLERANCE: f32 = 0.02;
+/// A vertex that has only a neighbour in the old mesh may differ from that by this much.
+const LOOSE_TOLERANCE: f32 = 0.8;
 /// Only this many vertices, those that differ most, are followed through the clips.
 const MOST_FOLLOWED: usize = 200;
 
@@ -48,9 +50,13 @@ pub(super) fn difference(versions: &Versions<'_>, old: (PartId, usize), new: (Pa
 pub(super) fn change(versions: &Versions<'_>, part: &PairedPart) -> Option<Change> {
     let new = &versions.new;
     let ids = |[old, new]: [usize; 2]| ((part.old, old), (part.new, new));
-    let differences =
-        part.shared_vertices(versions).map(ids).map(|(old, new)| (difference(versions, old, new), old, new));
-    let mut changed: Vec<_> = differences.filter(|it| it.0 > TOLERANCE).collect();
+    let meshes = part.meshes(versions);
+    let differing = |pair: [usize; 2]| {
+        let ((old, new), is_shared) = (ids(pair), part.is_shared(versions, meshes, pair));
+        Some((difference(versions, old, new), old, new))
+            .filter(|it| it.0 > if is_shared { TOLERANCE } else { LOOSE_TOLERANCE })
+    };
+    let mut changed: Vec<_> = part.paired_vertices().filter_map(differing).collect();
     changed.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let peaks =

@@ -1,7 +1,7 @@
 //! Findings that the user says are intended, in a setup or in a folder's rules.
 
 use super::keys::{ClipKey, Key, Keyed, Keys};
-use super::names::{NotFound, not_found};
+use super::names::{NotFound, not_found, stands_for};
 use super::toml_table::{Field, Result, Table, Words};
 use crate::check;
 use crate::model::{Finding, Place, Severity};
@@ -50,12 +50,23 @@ impl Acceptance {
     }
 
     fn is_at(&self, place: &Place, keys: &Keys) -> bool {
-        fn admits<T: Keyed + PartialEq>(key: Option<&T::Key>, found: Option<T>, keys: &Keys) -> bool {
-            key.is_none_or(|key| found.is_some() && T::find(key, keys) == found)
+        /// A key that leads nowhere may be a pattern.
+        fn admits<T: Keyed + PartialEq>(key: Option<(&T::Key, &str)>, found: Option<(T, &str)>, keys: &Keys) -> bool {
+            let Some((key, typed)) = key else { return true };
+            found.is_some_and(|(id, name)| T::find(key, keys).map_or_else(|| stands_for(typed, name), |it| it == id))
         }
-        admits(self.clip.as_ref(), place.clip, keys)
-            && admits(self.joint.as_ref(), place.node, keys)
-            && admits(self.part.as_ref(), place.part, keys)
+        let model = keys.model();
+        admits(self.clip.as_ref().map(|it| (it, &*it.name)), place.clip.map(|it| (it, &*model.clips[it.0].name)), keys)
+            && admits(
+                self.joint.as_ref().map(|it| (it, it.as_str())),
+                place.node.map(|it| (it, &*model.nodes[it.0].name)),
+                keys,
+            )
+            && admits(
+                self.part.as_ref().map(|it| (it, it.as_str())),
+                place.part.map(|it| (it, &*model.parts[it.0].name)),
+                keys,
+            )
     }
 
     /// The `accept` tables within `table`.

@@ -50,3 +50,8 @@ pub(crate) fn node_label(model: &Model, node: NodeId) -> String {
     let name = &model.nodes[node.0].name;
     if name.is_empty() { format!("Node {}", node.0) } else { escape_controls(name) }
 }
+
+/// Whether `typed` is this very name, or stands for it with wildcards.
+pub(super) fn stands_for(typed: &str, name: &str) -> bool {
+    typed == name || glob::Pattern::new(typed).is_ok_and(|pattern| pattern.matches(name))
+}

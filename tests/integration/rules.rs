@@ -58,7 +58,7 @@ fn a_hook_or_a_subfolder_finds_the_rules_and_a_plain_check_takes_them_only_when_
     for arguments in [
         "--each art/clips/moves.gltf",
         "--each art/hero.gltf art/clips/moves.gltf",
-        "--each art/rigscope-rules.toml",
+        "art/rigscope-rules.toml",
         "art/clips",
     ] {
         assert_eq!(errors(&folder, arguments), broken, "{arguments}");
@@ -66,6 +66,17 @@ fn a_hook_or_a_subfolder_finds_the_rules_and_a_plain_check_takes_them_only_when_
     assert_eq!(errors(&folder, "art/hero.gltf --rules art/rigscope-rules.toml"), broken);
     assert_eq!(errors(&folder, "art/hero.gltf"), [""; 0]);
     assert_eq!(errors(&folder, "."), ["over-budget ./art/hero.gltf"]);
+}
+
+#[test]
+fn no_character_escapes_by_being_a_setup_or_by_matching_its_own_clips() {
+    let folder = project("[[characters]]\nmodel = 'hero.toml'\nmax_joints = 1");
+    folder.write("art/hero.toml", "files = ['hero.gltf', 'clips/moves.gltf']");
+    for arguments in [".", "art", "--each art/hero.gltf", "--each art/clips/moves.gltf"] {
+        assert_eq!(errors(&folder, arguments).len(), 1, "{arguments}");
+    }
+    let folder = project("[[characters]]\nmodel = 'h*'\nclips = '**/*.gltf'\nmax_joints = 1\nrequire_clips = 'lean'");
+    assert_eq!(errors(&folder, "art"), ["over-budget art/hero.gltf"]);
 }
 
 #[test]
@@ -90,7 +101,7 @@ fn an_accepted_finding_is_listed_apart_with_its_reason_and_covers_only_what_it_n
     let accept = |keys: &str| {
         format!("{HERO}require_loop = 'lean'\n[[characters.accept]]\ncode = 'loop-seam'\nreason = 'It snaps'\n{keys}")
     };
-    let out = project(&accept("clip = 'lean'\njoint = 'tip'")).run("check art --deny note --json").json();
+    let out = project(&accept("clip = 'le*'\njoint = 'tip'")).run("check art --deny note --json").json();
     assert_eq!((&out["findings"], &out["accepted"][0]["reason"]), (&json!([]), &json!("It snaps")));
     for keys in ["clip = 'crouch'", "joint = 'root'", "part = 'Flag'", "severity = 'warning'"] {
         assert_eq!(errors(&project(&accept(keys)), "art").len(), 1, "{keys}");

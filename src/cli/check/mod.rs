@@ -18,7 +18,7 @@ use super::Failure;
 use super::args::Input;
 use super::output::{print, print_json};
 use crate::document::folder::Listing;
-use crate::document::rules::{Rulebook, Target};
+use crate::document::rules::{Rulebook, Target, is_rules};
 use crate::document::{Origin, finding_code};
 use crate::import::{self, Progress};
 use crate::model::{counted, escape_controls};
@@ -70,11 +70,12 @@ enum Format {
 
 pub(super) fn run(args: &CheckArgs) -> Result<(), Failure> {
     let (input, mut rulebook) = (&args.input, Rulebook::new(args.rules.as_deref())?);
-    let is_batch = args.each || input.files.iter().any(|path| path.is_dir());
+    let takes_each = args.each || input.files.iter().any(|path| is_rules(path));
+    let is_batch = takes_each || input.files.iter().any(|path| path.is_dir());
     let names_one_model = input.sample || !input.attach.is_empty() || input.files.iter().any(|path| path.is_file());
     let all = match is_batch {
         false => vec![check_one(args, &mut rulebook)?],
-        true if args.each || !names_one_model => check_many(args, &mut rulebook)?,
+        true if takes_each || !names_one_model => check_many(args, &mut rulebook)?,
         true => {
             return Err(Failure::Usage(
                 "give either folders, or a model and the files to add to it; --each takes both".to_owned(),
@@ -107,9 +108,6 @@ fn check_one(args: &CheckArgs, rulebook: &mut Rulebook) -> Result<Checked, Failu
     let named = args.input.origins();
     let ruled = args.rules.as_ref().map(|_| rulebook.targets_of(&args.input.files[0])).transpose()?;
     let mut target = ruled.into_iter().flatten().next().unwrap_or_else(|| Target::alone(named[0].clone()));
-    if target.model == named[0] {
-        target.model = named[0].clone();
-    }
     target.clips.retain(|clip| !named[1..].contains(clip));
     target.clips.extend_from_slice(&named[1..]);
     let mut opening = target.opening(&args.input.choices.options(), &Progress::default())?;
@@ -133,8 +131,13 @@ fn check_many(args: &CheckArgs, rulebook: &mut Rulebook) -> Result<Vec<Checked>,
         let (folder, kinds) = (args.input.files[0].display(), import::EXTENSIONS.join(", ."));
         return Err(Failure::Failed(format!("{folder}: there is no model (.{kinds}) under it")));
     }
-    let mut seen: BTreeSet<Vec<Origin>> = BTreeSet::new();
-    targets.retain(|target| seen.insert(target.files()));
+    let mut seen: BTreeSet<(Vec<Origin>, bool)> = BTreeSet::new();
+    targets.retain(|target| seen.insert((target.files(), target.has_rules())));
+    // Rules may reach into a folder that they do not govern, whose files are then not checked alone as well.
+    let ruled: Vec<Target> = targets.iter().filter(|it| it.has_rules()).cloned().collect();
+    targets.retain(|target| {
+        target.has_rules() || !ruled.iter().any(|it| it.model == target.model || it.includes(&target.model))
+    });
 
     let unreadable = |(folder, error): (PathBuf, std::io::Error)| {
         Checked::unreadable(&Origin::file(&folder), format!("{}: {error}", folder.display()))

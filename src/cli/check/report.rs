@@ -49,7 +49,14 @@ impl Checked {
             reason: target.acceptance(&finding, &document).map(|it| it.reason.clone()),
             finding,
         };
-        let entries = target.findings(built).into_iter().filter(|it| !allowed.contains(&it.code)).map(entry).collect();
+        // The build also gives an error for each file that it does without, which `files` has with its cause.
+        let is_told = |it: &Finding| (it.code, it.severity) == ("not-read", Severity::Error);
+        let entries = target
+            .findings(built)
+            .into_iter()
+            .filter(|it| !allowed.contains(&it.code) && !is_told(it))
+            .map(entry)
+            .collect();
         Ok(Self { title: document.title(), files, entries })
     }
 

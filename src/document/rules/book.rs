@@ -1,6 +1,6 @@
 //! Finds the rules that govern a file: those that were asked for, or else the nearest in its folder or above.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ impl Rulebook {
 
     /// What has to be checked to judge this file. For a file of rules, that is all of its characters.
     pub fn targets_of(&mut self, path: &Path) -> Result<Vec<Target>, Error> {
-        if path.file_name().is_some_and(is_rules_name) {
+        if is_rules(path) {
             return Ok(Rules::open(path)?.characters.into_values().collect());
         }
         let (file, folder) = (Origin::file(path), path.parent().unwrap_or(Path::new("")));
@@ -39,11 +39,22 @@ impl Rulebook {
         Ok(self.targets_of(path)?.first().map(|target| target.narrowed_to(&Origin::file(path))))
     }
 
-    /// The characters of a folder's own rules, or of the given ones. They may be setups, or lie outside the folder.
+    /// The characters that a listing of a folder can miss, since they are setups or lie outside it: those of the rules in it
+    /// or below it that have been read so far. Rules from elsewhere count only for the models in the folder.
     pub fn characters_of(&mut self, folder: &Path) -> Result<Vec<Target>, Error> {
-        let is_own = self.given.is_some() || file_in(folder).is_some();
-        let rules = self.rules_over(folder)?.filter(|_| is_own);
-        Ok(rules.iter().flat_map(|rules| rules.characters.values().cloned()).collect())
+        let (over, real) = (self.rules_over(folder)?, folder.canonicalize().unwrap_or_default());
+        let within =
+            self.by_folder.iter().filter(|(at, _)| at.starts_with(&real)).filter_map(|(_, rules)| rules.as_ref());
+        let mut targets: BTreeMap<(&Origin, &Path), &Target> = BTreeMap::new();
+        for rules in within.chain(&over) {
+            let counts = |model: &Origin| {
+                rules.folder.starts_with(&real) || model.located().is_some_and(|it| it.starts_with(&real))
+            };
+            targets.extend(
+                rules.characters.iter().filter(|it| counts(it.0)).map(|(model, it)| ((model, &*rules.folder), it)),
+            );
+        }
+        Ok(targets.into_values().cloned().collect())
     }
 
     /// The search ends at the top of a git repository. Paths are spelled from `folder` as it was given.
@@ -64,12 +75,12 @@ impl Rulebook {
     }
 }
 
-fn is_rules_name(name: &std::ffi::OsStr) -> bool {
-    name.eq_ignore_ascii_case(FILE_NAME)
+/// In any letter case, as on Windows and macOS.
+pub(crate) fn is_rules(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(FILE_NAME))
 }
 
-/// In any letter case, as on Windows and macOS.
 fn file_in(folder: &Path) -> Option<PathBuf> {
     let names = Path::new(".").join(folder).read_dir().ok()?.flatten().map(|entry| entry.file_name());
-    names.filter(|name| is_rules_name(name)).max().map(|name| folder.join(name))
+    names.map(|name| folder.join(name)).filter(|path| is_rules(path)).max()
 }

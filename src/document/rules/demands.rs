@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::patterns::names;
 use crate::check::clips::{seam, travelled};
 use crate::check::rig::CheckedSkeleton;
 use crate::document::build::Built;
 use crate::document::keys::{Key, Keyed};
-use crate::document::names::{nearest, not_found};
+use crate::document::names::{nearest, not_found, stands_for};
 use crate::model::{ClipId, Finding, Model, NodeId, PartId, Place, Severity, counted};
 
 /// A clip that has to play in place may end this share of the model's size from its start.
@@ -74,7 +73,7 @@ impl Demands {
 
         let mut forbid = |wanted: &[String], rule: &str, fault: &(dyn Fn(ClipId) -> Option<Finding> + Sync)| {
             unmet.extend(rig.in_clips(|id, clip| {
-                let fault = wanted.iter().any(|it| names(it, &clip.name)).then(|| fault(id))??;
+                let fault = wanted.iter().any(|it| stands_for(it, &clip.name)).then(|| fault(id))??;
                 Some(Finding::new(fault.code, Severity::Error, format!("{} {rule}", fault.message)).at(fault.place))
             }));
         };
@@ -89,7 +88,7 @@ impl Demands {
     fn missing_clips(&self, model: &Model) -> Vec<Finding> {
         let known = || model.clips.iter().map(|clip| clip.name.as_str());
         let wanted = BTreeSet::from_iter([&self.clips, &self.looping, &self.in_place].into_iter().flatten());
-        let missing = wanted.into_iter().filter(|wanted| !known().any(|name| names(wanted, name)));
+        let missing = wanted.into_iter().filter(|wanted| !known().any(|name| stands_for(wanted, name)));
         let finding = |wanted: &String| {
             let message = format!("The rules require a clip, but {}.", not_found("clip", wanted, known()));
             let clip = nearest(wanted, known()).and_then(|name| model.find_clip(name));
@@ -103,7 +102,7 @@ impl Demands {
     fn missing_joints(&self, built: &Built) -> Vec<Finding> {
         let known = || built.model.nodes.iter().filter(|node| !node.helper).map(|node| node.name.as_str());
         let is_there = |wanted: &str| {
-            known().any(|name| names(wanted, name)) || NodeId::find(&Key::from(wanted), &built.keys).is_some()
+            known().any(|name| stands_for(wanted, name)) || NodeId::find(&Key::from(wanted), &built.keys).is_some()
         };
         let finding = |wanted: &String| {
             let message = format!("The rules require a joint, but {}.", not_found("joint", wanted, known()));

@@ -6,5 +6,5 @@ mod patterns;
 mod read;
 mod target;
 
-pub(crate) use book::Rulebook;
+pub(crate) use book::{Rulebook, is_rules};
 pub(crate) use target::Target;

@@ -1,4 +1,4 @@
-//! The files and the names that a pattern in the rules stands for.
+//! The files that a pattern in the rules stands for.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -17,27 +17,20 @@ pub(super) struct Finder {
     listings: HashMap<PathBuf, Vec<PathBuf>>,
 }
 
-pub(super) struct Found {
-    /// At least one.
-    pub files: Vec<Origin>,
-    /// Whether the pattern has no wildcard, and so means this very file.
-    pub is_named: bool,
-}
-
 impl Finder {
     pub fn new(folder: &Path) -> Self {
         Self { folder: folder.to_owned(), listings: HashMap::new() }
     }
 
-    /// Either slash separates folders and letter case is ignored, so that rules hold on every system. A folder stands for
+    /// At least one. Either slash separates folders and letter case is ignored, so that rules hold on every system. A folder stands for
     /// all the models under it.
-    pub fn find(&mut self, field: Field<'_>) -> Result<Found> {
+    pub fn find(&mut self, field: Field<'_>) -> Result<Vec<Origin>> {
         let typed = field.text()?.replace('\\', "/");
         if typed.trim().is_empty() || typed.starts_with('/') || Path::new(&typed).is_absolute() {
             return Err(field.expected("a path from the folder of the rules"));
         }
         if self.folder.join(&typed).is_file() {
-            return Ok(Found { files: vec![Origin::file(self.folder.join(&typed))], is_named: true });
+            return Ok(vec![Origin::file(self.folder.join(&typed))]);
         }
         let steps: Vec<&str> = typed.split('/').filter(|step| !["", "."].contains(step)).collect();
         let base_of = |count: usize| steps[..count].iter().fold(self.folder.clone(), |path, step| path.join(step));
@@ -57,7 +50,7 @@ impl Finder {
             let nearest = suggestion(&typed, paths.iter().map(String::as_str));
             return Err(field.mistake(format!("\"{typed}\" matches no model; {nearest}")));
         }
-        Ok(Found { is_named: files.len() == 1 && Pattern::escape(&rest) == rest, files })
+        Ok(files)
     }
 }
 
@@ -66,9 +59,4 @@ fn models_under(folder: &Path) -> Vec<PathBuf> {
     let root = Path::new(".").join(folder);
     let listing = Listing::of(std::slice::from_ref(&root), &Progress::default());
     listing.files.iter().filter_map(|file| Some(file.path.strip_prefix(&root).ok()?.to_owned())).collect()
-}
-
-/// Whether a clip or a joint has this very name, or one that `wanted` stands for with wildcards.
-pub(super) fn names(wanted: &str, name: &str) -> bool {
-    wanted == name || Pattern::new(wanted).is_ok_and(|pattern| pattern.matches(name))
 }

@@ -16,6 +16,8 @@ pub(crate) struct Target {
     /// Or a setup.
     pub model: Origin,
     pub clips: Vec<Origin>,
+    /// The files that the model lists, if it is a setup.
+    pub(super) listed: Vec<Origin>,
     pub retargets: bool,
     pub(super) demands: Demands,
     pub(super) accepted: Vec<Acceptance>,
@@ -24,7 +26,14 @@ pub(crate) struct Target {
 impl Target {
     /// With no rules.
     pub fn alone(model: Origin) -> Self {
-        Self { model, clips: Vec::new(), retargets: false, demands: Demands::default(), accepted: Vec::new() }
+        Self {
+            model,
+            clips: Vec::new(),
+            listed: Vec::new(),
+            retargets: false,
+            demands: Demands::default(),
+            accepted: Vec::new(),
+        }
     }
 
     pub fn has_rules(&self) -> bool {
@@ -34,6 +43,11 @@ impl Target {
     /// The model, and then its clip files.
     pub fn files(&self) -> Vec<Origin> {
         std::iter::once(&self.model).chain(&self.clips).cloned().collect()
+    }
+
+    /// Whether a file is checked as a part of this character.
+    pub fn includes(&self, file: &Origin) -> bool {
+        self.clips.contains(file) || self.listed.contains(file)
     }
 
     /// As far as one of its files matters: a clip file needs only the model, and the model needs all of them.

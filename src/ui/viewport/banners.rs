@@ -29,7 +29,7 @@ pub fn ui(ui: &Ui, viewport: Rect, cx: &mut Cx<'_>) -> bool {
         ui.painter().rect(viewport.shrink(6.0), 8.0, fill, outline, egui::StrokeKind::Inside);
     }
     let jobs = cx.session.jobs.all().iter().filter_map(|job| match job.ticket.kind {
-        JobKind::Open | JobKind::List => Some((job, "Opening", FileAction::CancelLoad)),
+        JobKind::Open | JobKind::List | JobKind::OpenBaseline => Some((job, "Opening", FileAction::CancelLoad)),
         JobKind::Import => Some((job, "Adding", FileAction::CancelLoad)),
         JobKind::Write => Some((job, "Saving", FileAction::CancelWrite)),
         _ => None,

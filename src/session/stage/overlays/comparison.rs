@@ -173,6 +173,7 @@ impl ComparisonView {
         self.is_overlaid = is_overlaid;
         self.look.selected =
             lost.and_then(|place| place.node).or(look.selected.and_then(|it| self.comparison.old_node(it)));
+        self.comparison.part_pairs().for_each(|[old, new]| self.look.shown[old.0] = look.shown[new.0]);
         self.look.bones.visible = (look.bones.visible && !is_overlaid) || !self.old().has_surface();
         self.look.shading = if is_overlaid { Default::default() } else { look.shading };
     }
