@@ -49,6 +49,10 @@ struct Placed {
 }
 
 impl Placed {
+    fn is_spike(&self) -> bool {
+        self.patch.vertices.len() <= FEW_VERTICES
+    }
+
     fn has(&self, (part, vertex): VertexId) -> bool {
         part == self.part && self.patch.vertices.binary_search(&vertex).is_ok()
     }
@@ -78,7 +82,7 @@ impl Bones {
 struct Judge<'a> {
     rig: &'a CheckedSkeleton<'a>,
     bones: &'a Bones,
-    /// Each joint's own skin: the strong patch that comes nearest to its bone.
+    /// Each joint's own skin: the strong patch that comes nearest to its bone, and a mere spike only if there is no other.
     homes: Vec<Option<&'a Placed>>,
     /// For each node, the nearest above it that has skin of its own.
     parents: Vec<Option<NodeId>>,
@@ -145,7 +149,7 @@ impl<'a> Judge<'a> {
         let mut homes: Vec<Option<&Placed>> = vec![None; rig.model.nodes.len()];
         for it in all.iter().filter(|it| it.is_strong) {
             let home = homes[it.joint.0].get_or_insert(it);
-            *home = if it.to_bone < home.to_bone { it } else { home };
+            *home = if (it.is_spike(), it.to_bone) < (home.is_spike(), home.to_bone) { it } else { home };
         }
         let mut parents: Vec<Option<NodeId>> = Vec::new();
         for node in &rig.model.nodes {
@@ -215,11 +219,11 @@ impl<'a> Judge<'a> {
         let edges = rim.iter().map(|&(inside, outside)| self.point((part, inside)).distance(self.point(outside)));
         let is_off_home = home.is_some() && to_home > 4.0 * edges.fold(f32::INFINITY, f32::min);
         // All the skin that a joint has is wrong only on strong evidence.
-        let times_further = if home.is_none() && it.patch.vertices.len() > FEW_VERTICES { 3.0 } else { 1.5 };
+        let times_further = if home.is_none() && !it.is_spike() { 3.0 } else { 1.5 };
         let is_apart = to_bone > times_further * to_others || (is_off_home && is_foreign);
         // Eyes, teeth and wheels are loose pieces that go with the next joint on purpose.
         let is_distant = is_far && is_cut_off && is_apart && (is_foreign || !is_loose);
-        let is_odd = is_foreign || (is_far && is_cut_off && is_off_home);
+        let is_odd = is_foreign || (is_cut_off && (it.is_spike() || (is_far && is_off_home)));
         let is_island = home.is_some() && !is_loose && is_odd && weight((part, it.nearest)) >= STRONG_WEIGHT;
         (is_distant || is_island).then(|| Suspect {
             part,

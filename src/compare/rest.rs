@@ -87,8 +87,11 @@ fn skin_gap(versions: &Versions<'_>, [from, to]: [NodeId; 2]) -> Gap {
 
 pub(super) fn changes(versions: &Versions<'_>, parts: &[PairedPart]) -> Vec<Change> {
     let (new, tolerance) = (&versions.new, versions.tolerance());
-    let mut is_skinned = vec![false; new.model.nodes.len()];
-    new.model.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| is_skinned[joint.0] = true);
+    let [was_skinned, is_skinned] = [&versions.old, new].map(|rig| {
+        let mut is_skinned = vec![false; rig.model.nodes.len()];
+        rig.model.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| is_skinned[joint.0] = true);
+        is_skinned
+    });
     // For each new node, whether it holds a mesh or other nodes, and whether any of those has moved with it.
     let (mut is_holder, mut has_moved_load) = (vec![false; is_skinned.len()], vec![false; is_skinned.len()]);
     new.model.nodes.iter().filter_map(|node| node.parent).for_each(|parent| is_holder[parent.0] = true);
@@ -98,11 +101,13 @@ pub(super) fn changes(versions: &Versions<'_>, parts: &[PairedPart]) -> Vec<Chan
     }
 
     let (mut changes, mut turned_axes) = (Vec::new(), Vec::new());
-    for pair @ [_, node] in versions.node_pairs().into_iter().rev().filter(|&pair| !versions.is_reparented(pair)) {
+    for pair @ [from, node] in versions.node_pairs().into_iter().rev().filter(|&pair| !versions.is_reparented(pair)) {
         let (local, in_model) =
             (local_gap(versions, pair, false), Gap::between(versions.rest_frames(pair), versions.lever(node)));
         let counts_itself = is_skinned[node.0] || !is_holder[node.0] || !new.model.has_surface();
-        let of_skin = is_skinned[node.0].then(|| skin_gap(versions, pair));
+        // A node has a bind pose only where a skin names it.
+        let is_bound_in_both = was_skinned[from.0] && is_skinned[node.0];
+        let of_skin = is_bound_in_both.then(|| skin_gap(versions, pair));
         let has_moved = has_moved_load[node.0]
             || (counts_itself && in_model.shift > tolerance)
             || of_skin.is_some_and(|gap| gap.amount() > tolerance);
@@ -116,7 +121,7 @@ pub(super) fn changes(versions: &Versions<'_>, parts: &[PairedPart]) -> Vec<Chan
             let has_skinned_parent = versions.paired_parents(pair)[1].is_some_and(|parent| is_skinned[parent.0]);
             versions.paired_parents(pair)[1].inspect(|parent| has_moved_load[parent.0] |= has_moved);
             let bound =
-                Some(local_gap(versions, pair, true)).filter(|gap| is_skinned[node.0] && gap.amount() > tolerance);
+                Some(local_gap(versions, pair, true)).filter(|gap| is_bound_in_both && gap.amount() > tolerance);
             // A skeleton that is moved as a whole leaves its bind pose behind, where that was.
             let has_own_cause = has_skinned_parent || in_model.amount() <= tolerance;
             bound
