@@ -12,6 +12,7 @@ mod error;
 mod everquest;
 mod fbx;
 mod files;
+mod finder;
 mod frame_rate;
 mod gltf;
 mod limits;
@@ -39,6 +40,8 @@ use detect::Format;
 pub use error::Error;
 #[cfg(feature = "app")]
 pub(crate) use files::read as read_file;
+#[cfg(feature = "app")]
+pub(crate) use finder::find_for_setup;
 pub use options::Options;
 pub use progress::Progress;
 pub(crate) use sources::Sources;

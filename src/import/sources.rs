@@ -6,10 +6,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::files;
 
 /// Beyond this many entries of a folder, only exact names are found.
 pub(super) const MAX_ENTRIES: usize = 50_000;
+
+/// A file's name without what systems disagree on: letter case, and whether an accent is a character of its own.
+pub(super) fn folded(name: &str) -> String {
+    name.to_lowercase().nfc().collect()
+}
 
 /// A file's length, and when it was written and made; `None` if it is not there.
 type Stamp = Option<(u64, [Option<SystemTime>; 2])>;
@@ -37,7 +44,7 @@ pub(crate) struct Sources(Mutex<Notes>);
 struct Notes {
     /// Each as it was just before it was read.
     read: BTreeMap<PathBuf, Stamp>,
-    /// For each folder, the names in lower case that it lacked in any case.
+    /// For each folder, the [`folded`] names that it lacked.
     missed: BTreeMap<PathBuf, BTreeSet<(String, Kind)>>,
     /// The files that import did without, since they could not be decoded, and why.
     spoiled: BTreeMap<PathBuf, String>,
@@ -71,7 +78,7 @@ impl Sources {
     }
 
     pub(super) fn miss(&self, folder: &Path, name: &str, kind: Kind) {
-        self.notes().missed.entry(folder.to_owned()).or_default().insert((name.to_lowercase(), kind));
+        self.notes().missed.entry(folder.to_owned()).or_default().insert((folded(name), kind));
     }
 
     pub(super) fn spoil(&self, path: PathBuf, cause: String) {
@@ -83,7 +90,7 @@ impl Sources {
         self.notes().spoiled.get(path).cloned()
     }
 
-    /// All that was read or looked for. The names of the latter are in lower case.
+    /// All that was read or looked for. The names of the latter are [`folded`].
     pub fn paths(&self) -> Vec<PathBuf> {
         let notes = self.notes();
         let missed = notes.missed.iter().flat_map(|(folder, names)| names.iter().map(|(name, _)| folder.join(name)));
@@ -106,7 +113,7 @@ impl Sources {
         for (folder, names) in &mut notes.missed {
             for entry in folder.read_dir().into_iter().flatten().take(MAX_ENTRIES).flatten() {
                 for kind in [Kind::File, Kind::Folder] {
-                    let missed = (entry.file_name().to_string_lossy().to_lowercase(), kind);
+                    let missed = (folded(&entry.file_name().to_string_lossy()), kind);
                     if names.contains(&missed) && kind.is_at(&entry.path()) {
                         names.remove(&missed);
                         notes.read.insert(entry.path(), stamp(&entry.path()));

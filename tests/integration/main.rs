@@ -9,6 +9,7 @@ mod desktop;
 mod diff;
 mod export;
 mod failures;
+mod finding_files;
 mod fix;
 mod fixture;
 mod hostile;

@@ -4,11 +4,12 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::document::error::Fault;
 use crate::document::origin::{Origin, real_path};
+use crate::import::find_for_setup;
 
 const SAMPLE: &str = "rigscope:sample";
 
-/// `None` for a URL or a network share. Backslashes count as separators wherever that finds the file, so a setup typed
-/// on Windows opens anywhere.
+/// `None` for a URL or a network share. A path that leads nowhere as it is written is looked for as a model's buffer
+/// is, so a setup typed on Windows opens anywhere.
 pub(super) fn resolve(written: &str, setup: &Path) -> Option<Origin> {
     let forward = written.replace('\\', "/");
     if written == SAMPLE {
@@ -22,6 +23,7 @@ pub(super) fn resolve(written: &str, setup: &Path) -> Option<Origin> {
     // Setups exist that were saved through a link with paths from the link's folder, so that is tried last.
     let candidates = [&real, setup].map(|file| [written, &forward].map(|path| file.with_file_name(path)));
     let found = candidates.into_iter().flatten().find(|path| path.exists());
+    let found = found.or_else(|| find_for_setup(&real, written));
     Some(Origin::file(found.unwrap_or_else(|| real.with_file_name(forward))))
 }
 

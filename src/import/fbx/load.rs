@@ -7,6 +7,9 @@ use crate::import::limits::FBX_MEMORY_BYTES;
 use crate::import::{Context, Error};
 use crate::model::{Finding, Severity, counted};
 
+/// Stands for a `#` in the name of an OBJ material or texture while ufbx reads it. Unicode keeps it out of all text.
+pub(super) const HIDDEN_HASH: &str = "\u{fdd0}";
+
 #[derive(Clone, Copy)]
 pub(super) enum Source<'a> {
     Fbx,

@@ -6,6 +6,7 @@ use std::path::Path;
 use glam::{Affine2, Vec2, Vec3};
 use ufbx::ShaderType;
 
+use super::load::HIDDEN_HASH;
 use crate::import::maps::{self, Deriver, Separate};
 use crate::import::texture::Textures;
 use crate::import::{Builder, phong};
@@ -110,7 +111,7 @@ impl<'a> Materials<'a> {
 
     fn texture(&mut self, source: &ufbx::Texture) -> Texture {
         let image = match content(source) {
-            [] => self.textures.external(&self.folder.join(path(source)).to_string_lossy()),
+            [] => self.textures.external(&self.folder.join(path(source).replace(HIDDEN_HASH, "#")).to_string_lossy()),
             bytes => self.textures.embedded(path(source), bytes),
         };
         let option = |name: &str| ufbx::find_prop(&source.element.props, name);

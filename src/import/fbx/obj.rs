@@ -1,18 +1,19 @@
 //! OBJ, and the material libraries that it names.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use super::load::{self, Source};
+use super::load::{self, HIDDEN_HASH, Source};
 use super::space::Space;
-use crate::import::sources::Kind;
-use crate::import::{Builder, Context, Error, text};
+use crate::import::finder::{Finder, Wanted};
+use crate::import::{Builder, Context, Error, files, text};
 use crate::model::{Finding, Severity};
 
 /// Some exporters name a library again before every group, and a damaged file could name any number.
 const MOST_LIBRARIES: usize = 64;
 
 pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
-    let text = text::decode(bytes);
+    let text = for_ufbx(text::decode(bytes));
     let (mut materials, mut texture_folder, mut findings) = (String::new(), None, Vec::new());
     let mut report = |what: &str, cause: &dyn std::fmt::Display| {
         let message = format!("The materials in {what} could not be read: {cause}. Plain grey stands in for them.");
@@ -21,7 +22,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
     for name in library_names(&text) {
         match find_library(name, context) {
             Ok((path, bytes)) => {
-                for line in text::decode(&bytes).lines() {
+                for line in for_ufbx(text::decode(&bytes)).lines() {
                     // Blender writes a material with no name, for which ufbx would refuse them all.
                     materials.extend([if line.trim() == "newmtl" { "newmtl unnamed" } else { line }, "\n"]);
                 }
@@ -39,6 +40,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
     if builder.parts.is_empty() {
         return Err(Error::new("it has no faces, and points, lines and curves are not shown"));
     }
+    builder.materials.iter_mut().for_each(|it| it.name = it.name.replace(HIDDEN_HASH, "#"));
     builder.findings.extend(findings);
     Ok(builder)
 }
@@ -56,23 +58,46 @@ fn library_names(text: &str) -> Vec<&str> {
     names
 }
 
-/// The library's path from the model's folder, and its content. Failing the name as it is written, this tries its last
-/// part beside the model in any case, and then the model's own name. An absolute path is from another machine or on a
-/// network, and is never followed.
+/// The library's path from the model's folder, and its content. Failing its own name, this tries the model's.
 fn find_library(name: &str, context: &Context<'_>) -> Result<(PathBuf, Vec<u8>), String> {
-    let (model, folder) = context.path.zip(context.folder()).ok_or("a model in memory cannot refer to other files")?;
-    let name = name.replace('\\', "/");
-    let last = name.rsplit('/').next().unwrap_or_default();
-    let written = PathBuf::from(if name.starts_with('/') || name.contains(':') { last } else { &name });
-    let open = |path: PathBuf| context.sources.read_for(folder, &folder.join(&path), &[]).map(|bytes| (path, bytes));
-    open(written).or_else(|cause| {
-        let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
-        let mut alike = entries.map(|entry| entry.file_name()).filter(|entry| entry.eq_ignore_ascii_case(last));
-        let alike = alike.next();
-        if alike.is_none() {
-            context.sources.miss(&Path::new(".").join(folder), last, Kind::File);
-        }
-        let namesake = model.with_extension("mtl").file_name().map(ToOwned::to_owned);
-        alike.into_iter().chain(namesake).find_map(|path| open(path.into()).ok()).ok_or(cause)
-    })
+    let (model, folder) = context.path.zip(context.folder()).ok_or(files::NO_FOLDER)?;
+    let finder = Finder::new(model, context.sources, Wanted::Materials);
+    let open = |path: PathBuf| Ok((finder.relative(&path).to_owned(), finder.read(&path)?));
+    let namesake = format!("{}.mtl", model.file_stem().unwrap_or_default().to_string_lossy());
+    let mut candidates = [name, &namesake].into_iter().flat_map(|name| finder.candidates(name));
+    // Where nothing is found, reading the name as it is written tells why.
+    let as_written = || open(folder.join(files::local_path(name).ok_or(files::NOT_LOCAL)?));
+    candidates.find_map(|path| open(path).ok()).map_or_else(as_written, Ok)
+}
+
+/// The same lines, each ended by a line feed and [`with_hashes_hidden`].
+fn for_ufbx(text: Cow<'_, str>) -> Cow<'_, str> {
+    if !text.contains('\r') && !text.contains(" #") {
+        return text;
+    }
+    let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    lines.flat_map(|line| [with_hashes_hidden(line), "\n".into()]).collect::<String>().into()
+}
+
+/// A statement with each `#` that belongs to a name hidden from ufbx, which would take it for a comment. 3ds Max names
+/// things `Material #25` and `Map #3.png`.
+fn with_hashes_hidden(line: &str) -> Cow<'_, str> {
+    let Some(hash) = line.find(" #") else { return line.into() };
+    let (before, after) = (&line[..hash], &line[hash + 2..]);
+    let keyword = before.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
+    let has_extension = |name: &str| {
+        name.trim_end()
+            .rsplit_once('.')
+            .is_some_and(|(_, end)| end.starts_with(char::is_alphabetic) && !end.contains(' '))
+    };
+    let is_in_name = match keyword.as_str() {
+        "newmtl" | "usemtl" => after.starts_with(|it: char| it.is_ascii_digit()),
+        "bump" | "disp" | "norm" => !has_extension(before),
+        _ => keyword.starts_with("map_") && !has_extension(before),
+    };
+    if !is_in_name {
+        return line.into();
+    }
+    let (name, comment) = after.split_at(after.find(" # ").unwrap_or(after.len()));
+    format!("{before} {HIDDEN_HASH}{}{comment}", name.replace('#', HIDDEN_HASH)).into()
 }

@@ -11,6 +11,7 @@ use super::schema::{Asset, BufferView, Header, Int, Root};
 use crate::import::Context;
 use crate::import::error::{Error, item};
 use crate::import::files;
+use crate::import::finder::{Finder, Wanted};
 use crate::import::limits::{self, Allowance, ELEMENTS, GLTF_UNPACKED_BYTES};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -123,14 +124,11 @@ impl<'a> Container<'a> {
         if let Some(data) = data_uri(uri) {
             return data;
         }
-        let read = |written: &str| {
-            let path = files::local_path(written).ok_or(files::NOT_LOCAL)?;
-            let folder = self.context.folder().ok_or(files::NO_FOLDER)?;
-            self.context.sources.read_for(folder, &folder.join(path), &["bin"])
-        };
-        // Some exporters forget to encode, so a name with a real percent sign gets a second try.
-        read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
-            .or_else(|cause| read(uri).map_err(|_| cause))
+        let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+        let path = files::local_path(&path).ok_or(files::NOT_LOCAL)?;
+        let (model, folder) = self.context.path.zip(self.context.folder()).ok_or(files::NO_FOLDER)?;
+        let finder = Finder::new(model, self.context.sources, Wanted::Data);
+        finder.read(&folder.join(path)).or_else(|cause| finder.read(&finder.candidates(uri).next().ok_or(cause)?))
     }
 }
 

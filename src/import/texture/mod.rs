@@ -1,7 +1,6 @@
 //! Finds and decodes the images of every format, and stands in for those that cannot be had.
 
 mod decode;
-mod finder;
 mod ktx2;
 mod stored;
 #[cfg(test)]
@@ -14,9 +13,9 @@ use rayon::prelude::*;
 
 use decode::Decoder;
 pub(super) use decode::guarded;
-use finder::Finder;
 pub(super) use stored::Keying;
 
+use super::finder::{Finder, Wanted};
 use super::{Builder, Context, files};
 use crate::import::limits::{TEXTURE_PIXELS, TEXTURE_SIDE};
 use crate::model::{Finding, Image, ImageId, Material, PartId, Place, Severity, Surface, Texture};
@@ -95,7 +94,7 @@ impl<'a> Textures<'a> {
     /// Returns the stand-ins in order. `builder.materials` keep them only as base textures.
     pub fn finish(self, builder: &mut Builder) -> Vec<ImageId> {
         let (finder, decoder) =
-            (self.context.path.map(|path| Finder::new(path, self.context.sources)), Decoder::default());
+            (self.context.path.map(|path| Finder::new(path, self.context.sources, Wanted::Image)), Decoder::default());
         let admitted = self.measure(finder.as_ref());
         let started = AtomicUsize::new(0);
         let load = |(name, source): &(String, Source)| {
@@ -139,7 +138,7 @@ impl<'a> Textures<'a> {
 
 /// The bytes of an image file that is only kept, and never decoded.
 pub(super) fn read_undecoded(context: &Context<'_>, written: &str) -> Option<Vec<u8>> {
-    let finder = Finder::new(context.path?, context.sources);
+    let finder = Finder::new(context.path?, context.sources, Wanted::Image);
     finder.read(&finder.candidates(written).next()?).ok()
 }
 

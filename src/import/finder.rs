@@ -1,4 +1,4 @@
-//! Finds the file that a texture's path means, now that the model has left the machine it was made on.
+//! Finds the file that a path in a model or a setup means, now that it has left the machine it was made on.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::import::files;
-use crate::import::sources::{Kind, MAX_ENTRIES, Sources};
+use crate::import::sources::{Kind, MAX_ENTRIES, Sources, folded};
 
 /// Looked for in the model's folder, and then beside it.
 const TEXTURE_FOLDERS: [&str; 6] = ["textures", "texture", "tex", "maps", "images", "materials"];
@@ -16,12 +16,30 @@ const EXTENSIONS: [&str; 8] = ["png", "tga", "bmp", "jpg", "jpeg", "webp", "dds"
 const LONGEST_TAIL: usize = 8;
 const MAX_CANDIDATES: usize = 4;
 
-/// A folder's entries in order, by their names in lower case.
+/// What is looked for. The worse it would be to take the wrong file, the fewer places are tried.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    /// In any of the usual folders, with any extension.
+    Image,
+    /// Also nearer to the model than its path says.
+    Materials,
+    /// A buffer, or a file of a setup: elsewhere than its path says only if that path is from another computer.
+    Data,
+}
+
+/// The file that `written` means in the setup at `setup`.
+#[cfg(feature = "app")]
+pub(crate) fn find_for_setup(setup: &Path, written: &str) -> Option<PathBuf> {
+    Finder::new(setup, &Sources::default(), Wanted::Data).candidates(written).next()
+}
+
+/// A folder's entries in order, by their [`folded`] names.
 type Listing = HashMap<String, Vec<OsString>>;
 
 /// Never searches: it lists only folders on the way to a candidate, each of them once.
 pub(super) struct Finder<'a> {
     pub sources: &'a Sources,
+    wanted: Wanted,
     folder: PathBuf,
     /// Where the FBX SDK unpacks the model's media.
     media_folder: String,
@@ -29,9 +47,10 @@ pub(super) struct Finder<'a> {
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(model: &Path, sources: &'a Sources) -> Self {
+    pub fn new(model: &Path, sources: &'a Sources, wanted: Wanted) -> Self {
         Self {
             sources,
+            wanted,
             folder: model.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned(),
             media_folder: format!("{}.fbm", model.file_stem().unwrap_or_default().to_string_lossy()),
             listings: Mutex::default(),
@@ -45,8 +64,9 @@ impl<'a> Finder<'a> {
         let unescaped = percent_encoding::percent_decode_str(written).decode_utf8_lossy();
         let mut spellings = vec![split(written), split(&unescaped)];
         spellings.dedup();
-        let rounds = [false, true].map(|renamed| spellings.clone().into_iter().map(move |it| (renamed, it)));
-        let found = rounds.into_iter().flatten().flat_map(move |(renamed, (folders, name))| {
+        let renamings = [false].into_iter().chain((self.wanted == Wanted::Image).then_some(true));
+        let rounds = renamings.flat_map(move |renamed| spellings.clone().into_iter().map(move |it| (renamed, it)));
+        let found = rounds.flat_map(move |(renamed, (folders, name))| {
             let names = if renamed { with_other_extensions(&name) } else { vec![name] };
             let files_in = move |place: PathBuf| {
                 names.iter().filter_map(|name| self.entry(&place, name, Kind::File)).collect::<Vec<_>>()
@@ -57,12 +77,22 @@ impl<'a> Finder<'a> {
         found.filter(move |path| seen.insert(path.clone())).take(MAX_CANDIDATES)
     }
 
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
-        self.sources.read_for(&self.folder, path, &EXTENSIONS)
+    /// A candidate's path from the model's folder, unless it was written as an absolute one.
+    pub fn relative<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(&self.folder).unwrap_or(path)
     }
 
-    /// The folder as written; ever shorter tails of it within the model's folder, its `.fbm` folder and the
-    /// [`TEXTURE_FOLDERS`]; and last its tails beside the model's folder.
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+        let allowed_outside: &[&str] = match self.wanted {
+            Wanted::Image => &EXTENSIONS,
+            Wanted::Materials => &[],
+            Wanted::Data => &["bin"],
+        };
+        self.sources.read_for(&self.folder, path, allowed_outside)
+    }
+
+    /// The folder as written, and ever shorter tails of it within the model's folder. For an image, then its tails within
+    /// the `.fbm` folder and the [`TEXTURE_FOLDERS`], and last beside the model's folder.
     fn places(&self, folders: Option<String>) -> impl Iterator<Item = PathBuf> {
         let as_written = folders.as_deref().and_then(|folders| {
             let exact = self.folder.join(folders);
@@ -74,11 +104,17 @@ impl<'a> Finder<'a> {
         steps.reverse();
         let tails: Vec<String> = (0..=steps.len()).map(|start| steps[start..].join("/")).collect();
 
-        let inner = [".", &self.media_folder].into_iter().chain(TEXTURE_FOLDERS).map(str::to_owned);
-        let roots = inner.chain(TEXTURE_FOLDERS.map(|name| format!("../{name}")));
-        let mut routes: Vec<String> =
-            roots.flat_map(|root| tails.iter().map(move |tail| format!("{root}/{tail}"))).collect();
-        routes.extend(tails[..steps.len()].iter().map(|tail| format!("../{tail}")));
+        let is_from_elsewhere = as_written.is_none() && (folders.starts_with('/') || folders.contains(':'));
+        let routes: Vec<String> = match self.wanted {
+            Wanted::Image => {
+                let inner = [".", &self.media_folder].into_iter().chain(TEXTURE_FOLDERS).map(str::to_owned);
+                let roots = inner.chain(TEXTURE_FOLDERS.map(|name| format!("../{name}")));
+                let within = roots.flat_map(|root| tails.iter().map(move |tail| format!("{root}/{tail}")));
+                within.chain(tails[..steps.len()].iter().map(|tail| format!("../{tail}"))).collect()
+            }
+            Wanted::Data if !is_from_elsewhere => Vec::new(),
+            Wanted::Data | Wanted::Materials => tails,
+        };
         as_written.into_iter().chain(routes.into_iter().filter_map(|route| self.descend(&route)))
     }
 
@@ -91,11 +127,12 @@ impl<'a> Finder<'a> {
         })
     }
 
-    /// `name` in `folder`, or else the same in another case.
+    /// `name` in `folder`, or else the same in another case or normal form. Data is never picked from several such.
     fn entry(&self, folder: &Path, name: &str, kind: Kind) -> Option<PathBuf> {
         let found = Some(folder.join(name)).filter(|path| kind.is_at(path)).or_else(|| {
             let listing = self.listing(folder);
-            listing.get(&name.to_lowercase())?.iter().map(|name| folder.join(name)).find(|path| kind.is_at(path))
+            let mut alike = listing.get(&folded(name))?.iter().map(|it| folder.join(it)).filter(|it| kind.is_at(it));
+            alike.next().filter(|_| self.wanted != Wanted::Data || alike.next().is_none())
         });
         if found.is_none() {
             self.sources.miss(folder, name, kind);
@@ -108,7 +145,7 @@ impl<'a> Finder<'a> {
             let mut listing = Listing::new();
             for entry in folder.read_dir().into_iter().flatten().take(MAX_ENTRIES).flatten() {
                 let name = entry.file_name();
-                listing.entry(name.to_string_lossy().to_lowercase()).or_default().push(name);
+                listing.entry(folded(&name.to_string_lossy())).or_default().push(name);
             }
             listing.values_mut().for_each(|names| names.sort());
             Arc::new(listing)
