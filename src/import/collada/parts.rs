@@ -13,7 +13,7 @@ use super::tree::{By, Tree, first_in, nearest};
 use crate::import::budget::Budget;
 use crate::import::limits::COLLADA_CORNERS;
 use crate::import::{Builder, Context, Error};
-use crate::model::{Finding, MeshId, NodeId, Part, PartId, Severity, Skin, SkinId, counted};
+use crate::model::{Finding, MeshId, NodeId, Part, PartId, Place, Severity, Skin, SkinId, counted};
 
 /// The parts whose morph weights each `<source>` holds.
 pub type Morphed<'a> = HashMap<Element<'a>, Vec<PartId>>;
@@ -74,7 +74,7 @@ pub fn convert<'a>(
 /// Blender writes shape keys as a morph controller that nothing instances, and means it to apply to its source.
 fn loose_morphs<'a>(file: &File<'a>, tree: &Tree<'a>) -> Result<HashMap<Element<'a>, Element<'a>>, Error> {
     let instances = tree.nodes.iter().flat_map(|placed| &placed.node.instances);
-    let used = instances.map(|instance| Ok(Shape::read(file, instance.target)?.morph));
+    let used = instances.map(|instance| Ok(Shape::read(file, instance.target)?.and_then(|shape| shape.morph)));
     let used = used.collect::<Result<HashSet<_>, Error>>()?;
     let morphs = file.library("library_controllers", "controller").filter_map(|controller| controller.child("morph"));
     let loose = morphs.filter(|morph| !used.contains(&Some(*morph)));
@@ -83,7 +83,16 @@ fn loose_morphs<'a>(file: &File<'a>, tree: &Tree<'a>) -> Result<HashMap<Element<
 
 impl<'a> Parts<'_, 'a> {
     fn add(&mut self, node: usize, instance: &Instance<'a>) -> Result<(), Error> {
-        let (mut shape, first_finding) = (Shape::read(self.file, instance.target)?, self.builder.findings.len());
+        let first_finding = self.builder.findings.len();
+        let Some(mut shape) = Shape::read(self.file, instance.target)? else {
+            let (holder, controller) = (self.tree.nodes[node].node.element.label(), instance.target.label());
+            let message = format!(
+                "\"{holder}\" is not shown: its controller \"{controller}\" deforms a geometry that the file lacks."
+            );
+            let finding = Finding::new("not-shown", Severity::Warning, message);
+            self.builder.findings.push(finding.at(Place::of_node(NodeId(node))));
+            return Ok(());
+        };
         shape.morph = shape.morph.or_else(|| self.loose_morphs.get(&shape.geometry).copied());
         let Some(parsed) = self.parse(shape)? else { return Ok(()) };
         let Parsed { geometry, skin, morph } = &*parsed;

@@ -19,7 +19,8 @@ pub struct Shape<'a> {
 
 impl<'a> Shape<'a> {
     /// Follows a `<controller>` down to its geometry. A `<geometry>` is a shape by itself.
-    pub fn read(file: &File<'a>, mut element: Element<'a>) -> Result<Self, Error> {
+    /// `None` if the file lacks the geometry, as when only the skeleton was exported.
+    pub fn read(file: &File<'a>, mut element: Element<'a>) -> Result<Option<Self>, Error> {
         let (mut skin, mut morph) = (None, None);
         while element.tag() == "controller" {
             let deformer = element.child("skin").map_or_else(|| element.needed("morph"), Ok)?;
@@ -29,9 +30,13 @@ impl<'a> Shape<'a> {
                     deformer.fault(format!("a <{0}> is the source of a <{0}>; a mesh can have one", deformer.tag()))
                 );
             }
-            element = file.follow(deformer, "source", &["geometry", "controller"])?;
+            let url = deformer.required("source")?;
+            let Some(source) = file.find("geometry", url).or_else(|| file.find("controller", url)) else {
+                return Ok(None);
+            };
+            element = source;
         }
-        Ok(Self { geometry: element, skin, morph })
+        Ok(Some(Self { geometry: element, skin, morph }))
     }
 }
 

@@ -9,7 +9,7 @@ pub mod source;
 mod xml;
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::f32::consts::FRAC_PI_2;
 use std::rc::Rc;
@@ -33,6 +33,8 @@ pub struct File<'a> {
     ids: HashMap<(&'a str, &'a str), Element<'a>>,
     sources: RefCell<HashMap<NodeId, Rc<Source>>>,
     arrays: RefCell<HashMap<NodeId, Rc<Vec<f32>>>>,
+    /// The names with spaces in them, by their words.
+    spaced_names: OnceCell<HashMap<Vec<&'a str>, &'a str>>,
     values: Budget,
 }
 
@@ -49,7 +51,15 @@ impl<'a> File<'a> {
             }
         }
         let values = Budget::new("values", COLLADA_VALUES.of(size));
-        Ok(Self { root, size, ids, sources: RefCell::default(), arrays: RefCell::default(), values })
+        Ok(Self {
+            root,
+            size,
+            ids,
+            sources: RefCell::default(),
+            arrays: RefCell::default(),
+            spaced_names: OnceCell::new(),
+            values,
+        })
     }
 
     /// The element of this tag that an id or a URL such as `#id` names.

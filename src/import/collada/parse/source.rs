@@ -5,6 +5,8 @@ use std::rc::Rc;
 use super::{Element, File, Xml};
 use crate::import::Error;
 
+const MOST_WORDS_IN_A_NAME: usize = 8;
+
 /// Rows of numbers, all of one width.
 pub struct Source {
     /// At least 1.
@@ -66,7 +68,33 @@ impl<'a> File<'a> {
             None => (0, 1),
         };
         let texts = array.children().filter(Element::is_text).filter_map(|piece| piece.text());
-        Ok(texts.flat_map(str::split_ascii_whitespace).skip(offset).step_by(stride.max(1)).collect())
+        let mut names: Vec<&str> = texts.flat_map(str::split_ascii_whitespace).collect();
+        if let Some(count) = array.whole("count").ok().flatten().filter(|&count| count < names.len()) {
+            names = Some(self.rejoined(&names)).filter(|joined| joined.len() == count).unwrap_or(names);
+        }
+        Ok(names.into_iter().skip(offset).step_by(stride.max(1)).collect())
+    }
+
+    /// Spaces separate names, yet some exporters leave them in. This joins each longest run of words that is the id, sid
+    /// or name of a node or a geometry.
+    fn rejoined(&self, mut words: &[&'a str]) -> Vec<&'a str> {
+        let known = self.spaced_names.get_or_init(|| {
+            let named = self.root.descendants().filter(|it| matches!(it.tag(), "node" | "geometry"));
+            let names = named.flat_map(|it| ["id", "sid", "name"].map(|attribute| it.attribute(attribute))).flatten();
+            names
+                .filter(|name| name.contains(' '))
+                .map(|name| (name.split_ascii_whitespace().collect(), name))
+                .collect()
+        });
+        let mut names = Vec::new();
+        while let [first, ..] = words {
+            let mut lengths = (2..=words.len().min(MOST_WORDS_IN_A_NAME)).rev();
+            let longest = lengths.find_map(|length| Some((length, *known.get(&words[..length])?)));
+            let (length, name) = longest.unwrap_or((1, first));
+            names.push(name);
+            words = &words[length..];
+        }
+        names
     }
 
     fn access(&self, source: Element<'a>, accessor: Element<'a>) -> Result<Source, Error> {

@@ -102,3 +102,20 @@ fn x_up_is_turned_to_y_up() {
     let model = open(&document("<asset><up_axis>X_UP</up_axis></asset>", "<node><translate>1 2 3</translate></node>"));
     assert_near(carried(&model, None, [0.0; 3]), [-2.0, 1.0, 3.0]);
 }
+
+#[test]
+fn joints_may_have_spaces_in_their_names() {
+    let spaced =
+        arm_with(&[("j0 j1", "Left arm\n Left arm low"), ("\"j0\"", "'Left arm'"), ("\"j1\"", "'Left arm low'")]);
+    let model = open(&spaced);
+    assert_arm(&model, Some(1.0), BENT);
+    assert!(codes(&model).is_empty());
+}
+
+#[test]
+fn a_skin_without_its_geometry_leaves_the_skeleton_and_its_motion() {
+    let (whole, model) = (open(ARM), open(&arm_with(&[("<skin source=\"#shapes\">", "<skin source='#gone'>")])));
+    // The keys of its morphs have nothing left to move.
+    assert_eq!((codes(&model), model.parts().len()), (vec!["not-shown", "unbound-channel"], 0));
+    assert_eq!((model.nodes().len(), model.clips().is_empty()), (whole.nodes().len(), false));
+}
