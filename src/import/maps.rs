@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::model::{Image, ImageId, Material, Texture, linear_from_srgb};
+use crate::model::{AlphaMode, Finding, Image, ImageId, Material, Severity, Texture, linear_from_srgb};
 
 /// For all that is derived for one model, since a small file can ask for every pair of its images.
 const MOST_PIXELS: usize = 1 << 27;
@@ -27,12 +27,13 @@ pub(super) fn drop_height_maps(materials: &mut [Material], images: &[Image]) {
     }
 }
 
-/// Roughness and metalness in grey images of their own.
+/// Roughness, metalness and opacity in grey images of their own.
 pub(super) struct Separate {
     pub roughness: Option<Texture>,
     /// Whether `roughness` holds its opposite.
     pub is_glossiness: bool,
     pub metallic: Option<Texture>,
+    pub opacity: Option<Texture>,
 }
 
 /// What `KHR_materials_pbrSpecularGlossiness` has besides its diffuse colour.
@@ -66,6 +67,33 @@ impl<'a> Deriver<'a> {
             material.roughness = roughness.map_or(material.roughness, |_| 1.0);
             material.metallic = metallic.map_or(material.metallic, |_| 1.0);
         }
+    }
+
+    /// Makes an opacity map the base texture's alpha, or says why not. The map's own alpha counts if it has any, and else
+    /// its brightness.
+    pub fn cut_out(&mut self, material: &mut Material, map: Texture) -> Option<Finding> {
+        let (map, base) = (self.found(Some(map))?, material.base_texture.clone());
+        if base.is_some() && self.found(base.clone()).is_none() {
+            return None;
+        }
+        let pixels = self.images[map.image.0].rgba.as_chunks::<4>().0;
+        // The colours of a picture that serves as both say nothing about its holes.
+        let is_base = base.as_ref().is_some_and(|base| self.images[base.image.0].rgba == self.images[map.image.0].rgba);
+        let channel = if is_base || pixels.iter().any(|it| it[3] < 255) { 3 } else { 1 };
+        // Hair and leaves have hard edges, and need no sorting. Glass and smoke have not.
+        let is_soft = 4 * pixels.iter().filter(|it| (32..224).contains(&it[channel])).count() > pixels.len();
+        let is_aligned = base.as_ref().is_none_or(|base| base.image_from_uv == map.image_from_uv);
+        let pixel = |[[r, g, b, _], map]: [[u8; 4]; 2]| [r, g, b, map[channel]];
+        let key = vec![u32::MAX, channel as u32];
+        let Some(texture) = is_aligned.then(|| self.derive([&base, &Some(map)], key, pixel)).flatten() else {
+            let cause = if is_aligned { "too many images are derived" } else { "it is laid unlike the base texture" };
+            let message = format!("The opacity map of \"{}\" is not applied: {cause}.", material.name);
+            return Some(Finding::new("not-read", Severity::Warning, message));
+        };
+        material.base_texture = Some(texture);
+        material.alpha =
+            if is_soft || material.alpha == AlphaMode::Blend { AlphaMode::Blend } else { AlphaMode::Mask(0.5) };
+        None
     }
 
     /// `material` comes with the diffuse colour and texture as its base.

@@ -77,6 +77,7 @@ fn parse(
         node_depth_limit: FBX_DEPTH,
         load_external_files: false,
         skip_mesh_parts: true,
+        use_blender_pbr_material: true,
         progress_cb: ufbx::ProgressCb::Mut(&mut on_progress),
         progress_interval_hint: interval,
         ..Default::default()

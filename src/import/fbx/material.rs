@@ -51,7 +51,10 @@ impl<'a> Materials<'a> {
         let lost = self.textures.finish(builder);
         maps::drop_height_maps(&mut builder.materials, &builder.images);
         let mut deriver = Deriver::new(&mut builder.images, &lost);
-        builder.materials.iter_mut().zip(separate).for_each(|(material, maps)| deriver.pack(material, maps));
+        for (material, mut maps) in builder.materials.iter_mut().zip(separate) {
+            builder.findings.extend(maps.opacity.take().and_then(|map| deriver.cut_out(material, map)));
+            deriver.pack(material, maps);
+        }
     }
 
     fn convert(&mut self, source: &ufbx::Material) -> (Material, Separate) {
@@ -61,6 +64,7 @@ impl<'a> Materials<'a> {
         let cutouts = [&source.pbr.opacity, &source.fbx.transparency_color, &source.fbx.transparency_factor];
         let cuts_out =
             texture.is_some_and(|base| cutouts.into_iter().filter_map(image).any(|it| path(it) == path(base)));
+        let opacity_map = cutouts.into_iter().filter(|_| !cuts_out).find_map(|map| self.map(map, texture));
         let alpha = match (opacity < 1.0, cuts_out) {
             (true, _) => AlphaMode::Blend,
             (false, true) => AlphaMode::Mask(0.5),
@@ -98,7 +102,7 @@ impl<'a> Materials<'a> {
             unlit: source.features.unlit.enabled,
             ..Material::default()
         };
-        (material, Separate { roughness: roughness_map, is_glossiness, metallic: metallic_map })
+        (material, Separate { roughness: roughness_map, is_glossiness, metallic: metallic_map, opacity: opacity_map })
     }
 
     /// A mesh keeps only the coordinates of its `base` texture, so a map that names other ones is left out.
@@ -191,7 +195,8 @@ fn opacity(material: &ufbx::Material) -> f32 {
     let fbx = &material.fbx;
     let given = mean(&material.pbr.opacity).or_else(|| match material.shader_type {
         ShaderType::WavefrontMtl => number("Tr").map(|clear| 1.0 - clear),
-        _ => number("Opacity").or_else(|| Some(1.0 - mean(&fbx.transparency_factor)? * mean(&fbx.transparency_color)?)),
+        _ => number("Opacity")
+            .or_else(|| Some(1.0 - mean(&fbx.transparency_factor)? * mean(&fbx.transparency_color).unwrap_or(1.0))),
     });
     // Exporters disagree on which end is clear, and one that says "invisible" nearly always means "solid".
     given.filter(|opacity| (0.001..0.999).contains(opacity)).unwrap_or(1.0)

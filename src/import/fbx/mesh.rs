@@ -117,6 +117,7 @@ fn add_skin(
     places: &[Option<Place>],
     builder: &mut Builder,
 ) -> Option<SkinId> {
+    builder.findings.extend(lost_joints(mesh, name));
     let source = skins(mesh).next()?;
     if skins(mesh).count() > 1 {
         let message = format!("\"{name}\" has {}. Only the first is applied.", counted(skins(mesh).count(), "skin"));
@@ -144,4 +145,16 @@ fn add_skin(
     };
     builder.skins.push(Skin::new(joints));
     Some(SkinId(builder.skins.len() - 1))
+}
+
+/// Names the clusters whose bones were not exported, which ufbx leaves out of their skins.
+fn lost_joints(mesh: &ufbx::Mesh, name: &str) -> Option<Finding> {
+    let links = mesh.skin_deformers.iter().flat_map(|skin| &skin.element.connections_dst);
+    let clusters = links.filter_map(|link| ufbx::as_skin_cluster(&link.src));
+    let lost: Vec<&ufbx::SkinCluster> = clusters.filter(|it| it.bone_node.is_none() && it.num_weights > 0).collect();
+    let (count, cluster) = (counted(lost.len(), "joint"), &lost.first()?.element.name);
+    let message = format!(
+        "\"{name}\" is bound to {count} that the scene lacks, as by the cluster \"{cluster}\". Any other joints of a vertex take that weight."
+    );
+    Some(Finding::new("missing-joint", Severity::Warning, message))
 }

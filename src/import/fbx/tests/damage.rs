@@ -105,3 +105,28 @@ fn parsing_can_be_cancelled() {
     );
     assert_eq!((read.unwrap_err().to_string().as_str(), progress.stage().0), ("loading was cancelled", "Parsing"));
 }
+
+#[test]
+fn a_cluster_whose_bone_was_not_exported_is_named() {
+    use super::{Scene, TOP, array};
+    let mut scene = Scene::new();
+    let [body, bone] = ["body", "bone"].map(|name| scene.node(name, TOP, ""));
+    scene.triangle(&[body]);
+    let mesh = scene.last_id;
+    let skin = scene.add("Deformer", "Deformer::", "Skin", "");
+    scene.connect(skin, mesh);
+    let identity = || (0..16).map(|at| u8::from(at % 5 == 0));
+    let weights = array("Indexes", [0, 1, 2]) + &array("Weights", [0.5; 3]);
+    let content = weights + &array("Transform", identity()) + &array("TransformLink", identity());
+    let [kept, lost] =
+        ["SubDeformer::kept", "SubDeformer::tail"].map(|it| scene.add("Deformer", it, "Cluster", &content));
+    [(kept, skin), (lost, skin), (bone, kept)].into_iter().for_each(|(from, to)| scene.connect(from, to));
+    let model = from_bytes(scene.text().as_bytes()).unwrap();
+    let finding = model.findings().iter().find(|it| it.code == "missing-joint").unwrap();
+    assert!(
+        finding.message.contains("1 joint that the scene lacks, as by the cluster \"tail\""),
+        "{}",
+        finding.message
+    );
+    assert_eq!(model.skins()[0].joints.len(), 1);
+}

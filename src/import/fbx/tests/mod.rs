@@ -3,6 +3,7 @@
 mod binding;
 mod damage;
 mod files;
+mod materials;
 mod motion;
 
 use glam::Vec3;
