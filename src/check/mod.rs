@@ -57,8 +57,7 @@ pub fn findings(model: &Model) -> Vec<Finding> {
     let rig = CheckedSkeleton::new(model);
     let mut all = model.findings.clone();
     all.par_extend(checks.par_iter().flat_map_iter(|check| check(&rig)));
-    // A fault of the file as a whole leads to the top of its hierarchy.
-    let top = rig.node_ids().find(|node| rig.shows[node.0]).map_or(Place::default(), Place::of_node);
+    let top = rig.top();
     all.iter_mut().filter(|it| it.place == Place::default()).for_each(|it| it.place = top);
     sort(&mut all);
     all

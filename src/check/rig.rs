@@ -28,6 +28,8 @@ pub(crate) struct CheckedSkeleton<'a> {
     pub shows: Vec<bool>,
     /// For each node, whether it carries the body about, as a root or the hips do, so that its offset is no bone.
     pub carries: Vec<bool>,
+    /// For each node, whether a part is placed by it.
+    pub holds_part: Vec<bool>,
     pub flesh: Flesh,
 }
 
@@ -81,12 +83,19 @@ impl<'a> CheckedSkeleton<'a> {
         }
         let carries = joints_above.iter().zip(branches).map(|(&above, forks)| above == 0 || (above <= 3 && forks > 1));
         let (carries, flesh) = (carries.collect(), Flesh::default());
-        let rig = Self { model, rest, bind, bound, size, is_joint, shows, carries, flesh };
+        let mut holds_part = vec![false; model.nodes.len()];
+        model.parts.iter().for_each(|part| holds_part[part.node.0] = true);
+        let rig = Self { model, rest, bind, bound, size, is_joint, shows, carries, holds_part, flesh };
         Self { flesh: Flesh::new(&rig), ..rig }
     }
 
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
         (0..self.model.nodes.len()).map(NodeId)
+    }
+
+    /// Where something that concerns the file as a whole leads: the top of its hierarchy.
+    pub fn top(&self) -> Place {
+        self.node_ids().find(|node| self.shows[node.0]).map_or(Place::default(), Place::of_node)
     }
 
     pub fn bind_position(&self, node: NodeId) -> Vec3 {
@@ -230,6 +239,11 @@ pub(crate) fn number(value: f32) -> String {
 pub(crate) fn degrees(a: Quat, b: Quat) -> f32 {
     let turn = a.conjugate() * b;
     2.0 * turn.xyz().length().atan2(turn.w.abs()).to_degrees()
+}
+
+/// At most about `most` of them, evenly.
+pub(crate) fn spread<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
+    items.iter().step_by(items.len().div_ceil(most).max(1))
 }
 
 pub(crate) fn keyed_at(node: Option<NodeId>, clip: ClipId, time_s: f32) -> Place {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 
-use super::rig::{CheckedSkeleton, Peak, number};
+use super::rig::{CheckedSkeleton, Peak, number, spread};
 use super::suspects::{Suspect, suspects};
 use crate::model::{Finding, NodeId, Palette, PartId, Place, Severity, counted};
 
@@ -41,8 +41,7 @@ impl Case<'_> {
 }
 
 fn cases<'a>(rig: &'a CheckedSkeleton<'_>, suspect: &'a Suspect) -> impl Iterator<Item = Case<'a>> {
-    let followed = suspect.rim.iter().step_by(suspect.rim.len().div_ceil(FOLLOWED_IN_A_PATCH));
-    followed.map(move |&(vertex, (other_part, neighbour))| {
+    spread(&suspect.rim, FOLLOWED_IN_A_PATCH).map(move |&(vertex, (other_part, neighbour))| {
         let point = rig.bound[suspect.part.0][vertex];
         let on = |node: NodeId| rig.bind.model_from_node[node.0].inverse().transform_point3(point);
         Case {

@@ -7,7 +7,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::patches::{LEAST_WEIGHT, Patch, Welded};
-use super::rig::CheckedSkeleton;
+use super::rig::{CheckedSkeleton, spread};
 use crate::model::{NodeId, PartId, PointIndex};
 
 /// Patches are also traced at this weight, since faint weights can join a wrong one to the joint's own.
@@ -137,11 +137,6 @@ fn patches_of(rig: &CheckedSkeleton<'_>, bones: &Bones, part: PartId) -> Vec<Pla
     };
     let (faint, strong) = rayon::join(|| at_weight(LEAST_WEIGHT), || at_weight(STRONG_WEIGHT));
     faint.into_iter().chain(strong).collect()
-}
-
-/// At most about `most` of them, evenly.
-fn spread<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
-    items.iter().step_by(items.len().div_ceil(most).max(1))
 }
 
 impl<'a> Judge<'a> {

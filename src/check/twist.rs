@@ -1,6 +1,6 @@
 //! Joints that roll so far against their neighbours that linear skinning wrings the limb thin.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::f32::consts::PI;
 
 use glam::{Affine3A, Quat, Vec2, Vec3};
@@ -120,8 +120,7 @@ fn seams(rig: &CheckedSkeleton<'_>) -> Vec<Seam> {
 fn bone_directions(rig: &CheckedSkeleton<'_>) -> Vec<Option<Vec3>> {
     let offset = |node: NodeId| Some(rig.bind_position(node) - rig.bind_position(rig.model.nodes[node.0].parent?));
     let mut longest = vec![Vec3::ZERO; rig.model.nodes.len()];
-    let holders: BTreeSet<NodeId> = rig.model.parts.iter().map(|part| part.node).collect();
-    for node in rig.node_ids().filter(|node| !holders.contains(node)) {
+    for node in rig.node_ids().filter(|node| !rig.holds_part[node.0]) {
         if let Some((parent, bone)) = rig.model.nodes[node.0].parent.zip(offset(node)) {
             longest[parent.0] = if bone.length() > longest[parent.0].length() { bone } else { longest[parent.0] };
         }

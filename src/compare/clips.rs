@@ -12,7 +12,7 @@ use super::parts::PairedPart;
 use super::versions::Versions;
 use crate::anim::plain::sample;
 use crate::check::pops::rotations;
-use crate::check::rig::{CheckedSkeleton, degrees, likewise};
+use crate::check::rig::{CheckedSkeleton, degrees, likewise, spread};
 use crate::model::{Channel, Clip, ClipId, NodeId, Palette, Place, Pose};
 
 /// Where more joints than this move otherwise, the clip as a whole is what changed.
@@ -44,7 +44,7 @@ pub(super) fn pair(versions: &Versions<'_>) -> Pairs {
     pairs.join_equal(|it| bare(&before[it]), |it| bare(&after[it]));
 
     let joints: Vec<[NodeId; 2]> = joints.into_iter().filter(|[_, it]| new.shows[it.0]).collect();
-    let joints: Vec<[NodeId; 2]> = joints.iter().copied().step_by(joints.len().div_ceil(MOST_JOINTS).max(1)).collect();
+    let joints: Vec<[NodeId; 2]> = spread(&joints, MOST_JOINTS).copied().collect();
     let outlines =
         |rig: &CheckedSkeleton<'_>, side: usize, scale: f32, singles: Vec<usize>| -> HashMap<usize, Vec<Vec3>> {
             let outline = |clip: usize| {

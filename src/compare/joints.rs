@@ -40,10 +40,8 @@ pub(super) fn changes(versions: &Versions<'_>) -> Vec<Change> {
 /// differ between formats, and are no joints; an empty one that hangs from a joint is, since props are put there.
 fn branches(rig: &CheckedSkeleton<'_>, nodes: &[usize]) -> Vec<(NodeId, usize)> {
     let model = rig.model;
-    let mut holds_part = vec![false; model.nodes.len()];
-    model.parts.iter().for_each(|part| holds_part[part.node.0] = true);
     let (mut found, mut branch_of): (Vec<(NodeId, usize)>, _) = (Vec::new(), vec![None::<usize>; model.nodes.len()]);
-    for &index in nodes.iter().filter(|&&index| !model.nodes[index].helper && !holds_part[index]) {
+    for &index in nodes.iter().filter(|&&index| !model.nodes[index].helper && !rig.holds_part[index]) {
         let parent = model.listed_parent(NodeId(index));
         let branch = parent.and_then(|parent| branch_of[parent.0]);
         if let Some(branch) = branch {

@@ -52,8 +52,9 @@ impl Comparison {
         changes.extend(resting);
         changes.extend(parts::changes(versions, &part_pairs));
         changes.par_extend(parts.par_iter().flat_map_iter(|part| {
-            let of_shape = surface::change(versions, part, is_posed_alike);
-            of_shape.into_iter().chain(weights::change(versions, part)).chain(morphs::changes(versions, part))
+            let of_weights = weights::change(versions, part);
+            let of_shape = surface::change(versions, part, is_posed_alike && of_weights.is_none());
+            of_shape.into_iter().chain(of_weights).chain(morphs::changes(versions, part))
         }));
         changes.extend(materials::changes(versions, &parts));
         let clips = clips::pair(versions);

@@ -93,9 +93,8 @@ pub(super) fn changes(versions: &Versions<'_>, parts: &[PairedPart]) -> Vec<Chan
         is_skinned
     });
     // For each new node, whether it holds a mesh or other nodes, and whether any of those has moved with it.
-    let (mut is_holder, mut has_moved_load) = (vec![false; is_skinned.len()], vec![false; is_skinned.len()]);
+    let (mut is_holder, mut has_moved_load) = (new.holds_part.clone(), vec![false; is_skinned.len()]);
     new.model.nodes.iter().filter_map(|node| node.parent).for_each(|parent| is_holder[parent.0] = true);
-    new.model.parts.iter().for_each(|part| is_holder[part.node.0] = true);
     for part in parts.iter().filter(|part| part.rides_on_its_node(versions)) {
         has_moved_load[new.model.parts[part.new.0].node.0] |= part.shift_at_rest(versions).0 > tolerance;
     }
@@ -137,8 +136,7 @@ pub(super) fn changes(versions: &Versions<'_>, parts: &[PairedPart]) -> Vec<Chan
     changes.extend(axes_change(new, turned_axes));
     if versions.scale != 1.0 {
         let message = format!("The whole model is {} times as large.", (versions.scale * 1e4).round() / 1e4);
-        let top = new.node_ids().find(|node| new.shows[node.0]).map_or(Place::default(), Place::of_node);
-        changes.push(Change::new(Kind::RestPose, top, message).by((versions.scale - 1.0).abs()));
+        changes.push(Change::new(Kind::RestPose, new.top(), message).by((versions.scale - 1.0).abs()));
     }
     changes
 }

@@ -40,7 +40,7 @@ struct Remark {
     amount: f32,
 }
 
-/// `is_posed_alike` if no change to the skeleton could account for the part resting elsewhere.
+/// `is_posed_alike` if no change to the skeleton or the weights could account for the part resting elsewhere.
 pub(super) fn change(versions: &Versions<'_>, part: &PairedPart, is_posed_alike: bool) -> Option<Change> {
     let (new, reshaped) = (&versions.new, shape(versions, part));
     let [old_count, new_count] = part.meshes(versions).map(triangle_count);
@@ -112,7 +112,7 @@ fn faces(versions: &Versions<'_>, part: &PairedPart) -> Option<Remark> {
 fn placement(versions: &Versions<'_>, part: &PairedPart) -> Option<Remark> {
     let (amount, vertex) = Some(part.shift_at_rest(versions)).filter(|it| it.0 > 2.0 * versions.tolerance())?;
     let text = format!("the mesh rests up to {} from where it did", versions.new.length(amount));
-    super::weights::change(versions, part).is_none().then_some(Remark { text, vertex: Some(vertex), amount })
+    Some(Remark { text, vertex: Some(vertex), amount })
 }
 
 /// Exporters differ in whether they keep those that have no area.
@@ -129,11 +129,11 @@ fn attributes(versions: &Versions<'_>, part: &PairedPart, with_normals: bool) ->
         Worst::of(part.shared_vertices(versions).filter_map(|[_, new]| Some((least(new)?.0, new))), limit)
     };
     let turn = part.new_from_old.matrix3.inverse().transpose();
-    let normals = worst(NORMAL_DEG, &|old, new| {
+    let normal_deg = |old: usize, new: usize| {
         let (old, new) =
             ((turn * *before.normals.get(old)?).try_normalize()?, after.normals.get(new)?.try_normalize()?);
         Some(2.0 * (0.5 * old.distance(new)).min(1.0).asin().to_degrees())
-    });
+    };
     let [old_uvs, new_uvs] = [laid_uvs(versions.old.model, before), laid_uvs(versions.new.model, after)];
     let uvs = worst(UV, &|old, new| Some(old_uvs.get(old)?.distance(*new_uvs.get(new)?)));
     let color = |mesh: &Mesh, vertex: usize| mesh.colors.get(vertex).copied().unwrap_or(Vec4::ONE);
@@ -147,7 +147,7 @@ fn attributes(versions: &Versions<'_>, part: &PairedPart, with_normals: bool) ->
     let has_lost_uvs = after.uvs.is_empty() && before.uvs.iter().any(|&it| it != before.uvs[0]);
     let lost_uvs =
         has_lost_uvs.then(|| Remark { text: "the texture coordinates are gone".to_owned(), vertex: None, amount: 0.0 });
-    let normals = told(normals.filter(|_| with_normals), "normals", "°");
+    let normals = told(with_normals.then(|| worst(NORMAL_DEG, &normal_deg)).flatten(), "normals", "°");
     [normals, told(uvs, "texture coordinates", ""), lost_uvs, told(colors, "colours", "")]
         .into_iter()
         .flatten()

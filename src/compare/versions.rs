@@ -133,11 +133,6 @@ impl<'a> Versions<'a> {
                 .for_each(|(at, it)| it.parent.iter().for_each(|up| children[up.0].push(NodeId(at))));
             children
         });
-        let [old_holds, new_holds] = [old, new].map(|model| {
-            let mut holds_part = vec![false; model.nodes.len()];
-            model.parts.iter().for_each(|part| holds_part[part.node.0] = true);
-            holds_part
-        });
         let place_of = |old: usize| Vec3::from(self.old.rest.model_from_node[old].translation) * self.scale;
         let singles = PointIndex::new(self.nodes.removed().into_iter().map(|old| (place_of(old), NodeId(old))));
 
@@ -148,7 +143,7 @@ impl<'a> Versions<'a> {
             let siblings = old_parent.iter().flat_map(|&parent| &old_children[parent]).take(MOST_CANDIDATES).copied();
             let difference = |candidate: NodeId| {
                 let pair = [candidate, node];
-                let is_alike = old_holds[candidate.0] == new_holds[node.0]
+                let is_alike = self.old.holds_part[candidate.0] == self.new.holds_part[node.0]
                     && old.nodes[candidate.0].helper == new.nodes[node.0].helper;
                 if self.nodes.new_of(candidate.0).is_some() || !is_alike || self.is_reparented(pair) {
                     return None;

@@ -37,9 +37,7 @@ impl Session {
             FileAction::Compare(path) => self.compare_with(path, for_watching(Options::default())),
             FileAction::CompareWithPrevious => self.compare_with_previous(),
             FileAction::StopComparing => self.stop_comparing()?,
-            FileAction::CancelLoad => {
-                self.jobs.abandon(&[JobKind::Open, JobKind::List, JobKind::Import, JobKind::OpenBaseline])
-            }
+            FileAction::CancelLoad => self.jobs.abandon(&JobKind::LOADING),
             FileAction::Reload => match self.shown_browser() {
                 Some(browser) => self.list_folder(browser.folder.clone()),
                 None => {

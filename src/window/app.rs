@@ -282,13 +282,7 @@ impl App {
         let delay = match (shown, playing) {
             (false, _) => POLL,
             (true, true) => Duration::ZERO,
-            (true, false)
-                if [JobKind::Open, JobKind::List, JobKind::Import, JobKind::OpenBaseline]
-                    .into_iter()
-                    .any(is_running) =>
-            {
-                wanted.min(POLL)
-            }
+            (true, false) if JobKind::LOADING.into_iter().any(is_running) => wanted.min(POLL),
             (true, false) if is_running(JobKind::Write) => wanted.min(WRITING_POLL),
             (true, false) => wanted,
         };

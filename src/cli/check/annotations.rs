@@ -6,7 +6,7 @@ use std::path::{Component, Path};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::report::{Checked, Entry, distinct_files, name_of};
+use super::report::{Checked, Entry, distinct_files, entries, name_of};
 use crate::check;
 use crate::document::Origin;
 use crate::model::{Severity, escape_controls};
@@ -31,7 +31,7 @@ fn annotations(all: &[Checked]) -> Vec<Annotation<'_>> {
         Some(Annotation { code: UNREADABLE, severity: Severity::Error, message, file: &it.origin, entry: None })
     });
     let mut annotations: Vec<Annotation<'_>> = unreadable.collect();
-    for (checked, entry) in all.iter().flat_map(|checked| checked.entries.iter().map(move |it| (checked, it))) {
+    for (checked, entry) in entries(all) {
         let (finding, file) = (&entry.finding, &entry.file);
         let on = if file == checked.model() { String::new() } else { format!("On {}: ", checked.title) };
         let message = on + &finding.message;

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::report::{Checked, Summary, distinct_files, name_of};
+use super::report::{Checked, Summary, distinct_files, entries, name_of};
 use crate::check;
 use crate::cli::info::short;
 use crate::model::{Finding, Model, Place};
 
 pub(super) fn report(all: &[Checked], Summary { files, unreadable, tally }: &Summary, is_batch: bool) -> Value {
     let (mut findings, mut accepted) = (Vec::new(), Vec::new());
-    for (checked, entry) in all.iter().flat_map(|checked| checked.entries.iter().map(move |it| (checked, it))) {
+    for (checked, entry) in entries(all) {
         let mut out = finding_json(&entry.finding, &entry.place);
         out["file"] = json!(name_of(&entry.file));
         if is_batch {

@@ -75,6 +75,11 @@ pub(super) fn name_of(file: &Origin) -> String {
     file.path().map_or_else(|| file.title(), |path| path.display().to_string())
 }
 
+/// Every finding, with the character that it is of.
+pub(super) fn entries(all: &[Checked]) -> impl Iterator<Item = (&Checked, &Entry)> {
+    all.iter().flat_map(|checked| checked.entries.iter().map(move |entry| (checked, entry)))
+}
+
 /// Each file once, though several characters may share it.
 pub(super) fn distinct_files(all: &[Checked]) -> Vec<&CheckedFile> {
     let files = all.iter().flat_map(|checked| &checked.files);

@@ -119,7 +119,7 @@ fn joints_over(rig: &CheckedSkeleton<'_>, most: usize) -> Option<(String, Place)
     if joints.is_empty() {
         joints.extend(rig.node_ids().filter(|node| rig.is_joint[node.0] && !rig.model.nodes[node.0].helper));
     }
-    let place = Place { node: Some(*joints.iter().nth(most)?), ..Place::default() };
+    let place = Place::of_node(*joints.iter().nth(most)?);
     Some((format!("The skeleton has {}, and the rules allow {most}.", counted(joints.len(), "joint")), place))
 }
 
@@ -149,7 +149,7 @@ fn triangles_over(rig: &CheckedSkeleton<'_>, most: usize) -> Option<(String, Pla
         rig.part(largest),
         count_of(largest),
     );
-    Some((message, Place { part: Some(largest), ..Place::default() }))
+    Some((message, Place::of_part(largest)))
 }
 
 fn textures_over(rig: &CheckedSkeleton<'_>, most: usize) -> Option<(String, Place)> {
@@ -168,5 +168,5 @@ fn textures_over(rig: &CheckedSkeleton<'_>, most: usize) -> Option<(String, Plac
         image.width,
         image.height,
     );
-    Some((message, Place { part: Some(part), ..Place::default() }))
+    Some((message, Place::of_part(part)))
 }
