@@ -4,6 +4,7 @@
     <comment>glTF model</comment>
     <glob pattern="*.glb"/>
     <glob pattern="*.vrm"/>
+    <glob pattern="*.vrma"/>
   </mime-type>
   <mime-type type="model/gltf+json">
     <comment>glTF model</comment>

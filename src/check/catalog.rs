@@ -166,6 +166,11 @@ const KINDS: &[(&str, &str, &str)] = &[
         "Export or download the file again, since it may be cut short, or correct its Frames line.",
     ),
     ("damaged-data", "Damaged data", "Open the file in the authoring tool, clean up the mesh and export it again."),
+    (
+        "encoding",
+        "Names are not Unicode",
+        "If the names look wrong or a texture is missing, choose another encoding in the inspector, or give --encoding.",
+    ),
     ("not-shown", "Not drawn", "If it should be seen, put it in the exported scene as a triangle mesh."),
     ("not-read", "Not played", "If it matters, bake it to joint keys or morph targets before exporting."),
 ];

@@ -9,7 +9,7 @@ use clap::builder::PossibleValue;
 use super::{Failure, tell};
 use crate::anim::{self, Mixer};
 use crate::document::{self, Document, Opening, Origin, find_clip};
-use crate::import::{Options, Progress};
+use crate::import::{Options, Progress, encoding_of_label};
 use crate::model::{ClipId, Palette, Pose, Severity, Skinning, counted};
 use crate::scene::ShadingMode;
 
@@ -89,8 +89,11 @@ pub(super) struct ChoiceArgs {
     /// For DirectX files: the ticks in a second, in place of the file's own rate or the standard 4800
     #[arg(long, value_name = "N", value_parser = rate)]
     tick_rate: Option<f64>,
-    /// For an EverQuest archive: the code of the character, as `info` lists them
-    #[arg(long, value_name = "CODE")]
+    /// The code page of names that are not Unicode, such as shift_jis, gbk or windows-1251; by default the likeliest
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    encoding: Option<String>,
+    /// For a .zip or an EverQuest archive: the character, as `info` lists them
+    #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// Borrow this character's clips, from the same archive or one named after it
     #[arg(long, value_name = "CODE")]
@@ -110,13 +113,30 @@ impl ChoiceArgs {
     pub fn options(&self) -> Options {
         let [model, donor, head, body, skin] =
             [&self.model, &self.donor, &self.head, &self.body, &self.skin].map(Clone::clone);
-        Options { tick_rate: self.tick_rate, model, donor, head, body, skin, ..Options::default() }
+        Options {
+            tick_rate: self.tick_rate,
+            encoding: self.encoding.clone(),
+            model,
+            donor,
+            head,
+            body,
+            skin,
+            ..Options::default()
+        }
     }
 }
 
 impl Input {
     pub fn open(&self) -> Result<Document, Failure> {
         Ok(self.opening()?.build_whole(&Progress::default())?)
+    }
+
+    /// Does without the added files that cannot be read, and returns why.
+    pub fn open_readable(&self) -> Result<(Document, Vec<document::Error>), Failure> {
+        let progress = Progress::default();
+        let mut opening = Opening::of_readable_files(&self.origins(), &self.choices.options(), &[], &progress)?;
+        self.complete(&mut opening)?;
+        Ok(opening.build_readable(&progress)?)
     }
 
     pub fn opening(&self) -> Result<Opening, Failure> {
@@ -224,6 +244,10 @@ pub(super) fn chosen_clip(
 
 pub(super) fn seconds(text: &str) -> Result<f64, String> {
     text.parse().ok().filter(|time: &f64| time.is_finite()).ok_or_else(|| "expected seconds, such as 0.25".to_owned())
+}
+
+fn encoding(label: &str) -> Result<String, crate::import::Error> {
+    encoding_of_label(label).map(|_| label.to_owned())
 }
 
 fn rate(text: &str) -> Result<f64, String> {

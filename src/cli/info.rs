@@ -2,17 +2,20 @@
 
 use serde_json::{Value, json};
 
-use super::Failure;
 use super::args::InfoArgs;
 use super::output::{print, print_json, table};
+use super::{Failure, tell};
 use crate::anim::humanoid::Role;
 use crate::anim::retarget::JointMap;
 use crate::document::{Document, FileReport};
 use crate::model::{Choice, Model, PartId, counted, escape_controls};
 
 pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
-    let document = args.input.open()?;
-    if args.json { print_json(&as_json(&document)) } else { print(&as_text(&document)) }
+    let (document, mut unreadable) = args.input.open_readable()?;
+    if args.json { print_json(&as_json(&document)) } else { print(&as_text(&document)) }?;
+    let last = unreadable.pop();
+    unreadable.iter().for_each(|error| tell(format_args!("error: {error}")));
+    last.map_or(Ok(()), |error| Err(error.into()))
 }
 
 fn added_files(document: &Document) -> impl Iterator<Item = &FileReport> {
@@ -23,7 +26,7 @@ fn added_files(document: &Document) -> impl Iterator<Item = &FileReport> {
 fn choices(model: &Model) -> impl Iterator<Item = (&str, &Choice)> {
     let it = &model.choices;
     let all = [("model", &it.model), ("donor", &it.donor), ("head", &it.head), ("body", &it.body), ("skin", &it.skin)];
-    all.into_iter().filter(|(_, choice)| !choice.all.is_empty())
+    all.into_iter().chain([("encoding", &it.encoding)]).filter(|(_, choice)| !choice.all.is_empty())
 }
 
 fn joint_map(map: &JointMap, model: &Model, source: &Model) -> Value {

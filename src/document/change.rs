@@ -1,6 +1,7 @@
 //! The ways in which a recipe changes. Each touches only what it names, so whatever does not resolve is left alone.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use glam::Quat;
 
@@ -9,6 +10,7 @@ use super::build::Built;
 use super::edits::Edit;
 use super::id_list::Id;
 use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
+use super::lost::Lost;
 use super::origin::FileKey;
 use super::playback::{CueSpec, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
 use super::problem::{Missing, Problem};
@@ -32,6 +34,7 @@ pub(crate) enum Change {
     Retarget(FileKey, Option<RetargetSpec>),
     /// Reads a file with other choices.
     Import(FileKey, Box<Options>),
+    Locate(Lost, PathBuf),
     AddEdits(Vec<(Id, Edit)>),
     Edit(Id, Edit),
 
@@ -101,6 +104,7 @@ impl Change {
             Self::Attach(_, false) => "detaching meshes",
             Self::Retarget(..) => "changing the retargeting",
             Self::Import(..) => "changing how a file is read",
+            Self::Locate(..) => "locating a file",
             Self::AddEdits(edits) => {
                 let mut kinds = edits.iter().map(|(_, edit)| edit.rule.words().doing);
                 kinds.next().filter(|first| kinds.all(|other| other == *first)).unwrap_or("the repairs")
@@ -150,6 +154,7 @@ impl Change {
             Self::Attach(file, attach) => file_mut(recipe, &file)?.attach = attach,
             Self::Retarget(file, spec) => set_retarget(recipe, &file, spec, built)?,
             Self::Import(file, options) => set_options(recipe, &file, *options, built)?,
+            Self::Locate(lost, found) => recipe.locate(&lost, &found),
             Self::AddEdits(edits) => {
                 edits.into_iter().try_for_each(|(id, edit)| edit_changes::add(recipe, id, edit, built))?
             }

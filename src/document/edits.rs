@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 
 use super::keys::{ClipKey, Key};
 use crate::edit::ClipEdit;
+use crate::model::Clip;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Edit {
@@ -32,9 +33,17 @@ pub(crate) struct Cut {
     pub name: String,
     /// The first and the last.
     pub frames: [f64; 2],
-    /// Whether it is one of a setup's `[[cuts]]`. The markers that those take from their sources are exported, but do not
-    /// steer the mix, which has to play as it did when cuts had none.
-    pub has_passive_markers: bool,
+    /// Whether it is one of a setup's `[[cuts]]`. Those have to play as in the first release: the markers that they
+    /// take from their sources are exported but do not steer the mix, and they count frames at the rate that it showed.
+    pub is_legacy: bool,
+}
+
+impl Cut {
+    /// Its frames at the clip's own rate.
+    pub fn frames_in(&self, clip: &Clip) -> [f64; 2] {
+        let counted_at = clip.legacy_frame_rate.filter(|_| self.is_legacy).unwrap_or(clip.frame_rate);
+        self.frames.map(|frame| frame * (f64::from(clip.frame_rate) / f64::from(counted_at)))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,7 +59,7 @@ impl Edit {
     }
 
     pub fn cut(clip: ClipKey, name: &str, frames: [f64; 2]) -> Self {
-        Self::new([clip], Rule::Cut(Cut { name: name.to_owned(), frames, has_passive_markers: false }))
+        Self::new([clip], Rule::Cut(Cut { name: name.to_owned(), frames, is_legacy: false }))
     }
 
     /// Lets `keep` change or refuse each of its clips. Returns whether the edit is still of use.

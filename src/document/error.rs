@@ -41,6 +41,9 @@ pub(crate) enum Fault {
     TooLarge { bytes: u64, limit: u64 },
     #[error("line {line}: {cause}")]
     Mistake { line: usize, cause: String },
+    /// A setup lists a file that cannot be read.
+    #[error("line {line}: {error}")]
+    Listed { line: usize, error: Box<Error> },
     #[error("a setup can only be the first file")]
     SetupAdded,
     #[error("a setup's name must end in .toml")]

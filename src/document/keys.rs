@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::labels::Labels;
 use super::origin::FileKey;
-use crate::model::{ClipId, Model, MorphId, NodeId, PartId};
+use crate::model::{ClipId, Model, MorphId, MorphTarget, NodeId, PartId};
 
 /// More ancestors than this make a key too long to read, and a number serves instead.
 const MOST_ANCESTORS: usize = 16;
@@ -124,6 +124,9 @@ impl Keys {
             .flat_map(|key| [Some(key.name.to_string()), key.file.as_ref().map(|file| file.origin.stem())])
             .flatten()
             .collect();
+        for (index, clip) in model.clips.iter().enumerate() {
+            clips.extend(model.former_names.get(&clip.name).map(|name| (ClipKey::listed(name), ClipId(index))));
+        }
         for (index, identity) in identities.iter().enumerate() {
             clips.extend(identity.other_names.iter().map(|name| (ClipKey::listed(name), ClipId(index))));
         }
@@ -137,11 +140,12 @@ impl Keys {
             clip_keys.push(own.filter(|key| !keeps_its_name(key)).unwrap_or(&listed).clone());
         }
         let nodes = model.nodes.iter().enumerate().map(|(at, node)| (&node.name, model.listed_parent(NodeId(at))));
-        let morphs = model.meshes.iter().map(|mesh| NameTable::new(mesh.morphs.iter().map(|it| (&it.name, None))));
+        let morphs = model.meshes.iter().map(|mesh| NameTable::of_morphs(&mesh.morphs, &model));
         Self {
             labels: Labels::new(&model),
-            joints: NameTable::new(nodes),
-            parts: NameTable::new(model.parts.iter().map(|part| (&part.name, Some(part.node)))),
+            joints: NameTable::new(nodes).with_former_names(&model),
+            parts: NameTable::new(model.parts.iter().map(|part| (&part.name, Some(part.node))))
+                .with_former_names(&model),
             morphs: morphs.collect(),
             clip_keys,
             clips,
@@ -215,6 +219,8 @@ struct NameTable {
     namesakes: HashMap<Arc<str>, Vec<usize>>,
     /// By their `name#2` and so on.
     numbered: HashMap<Arc<str>, usize>,
+    /// The same things as the first release named them, if it did so otherwise.
+    former: Option<Box<Self>>,
 }
 
 #[derive(Debug)]
@@ -228,7 +234,7 @@ struct Item {
 
 impl NameTable {
     fn new<'a>(things: impl Iterator<Item = (&'a String, Option<NodeId>)>) -> Self {
-        let mut table = Self { items: Vec::new(), namesakes: HashMap::new(), numbered: HashMap::new() };
+        let mut table = Self { items: Vec::new(), namesakes: HashMap::new(), numbered: HashMap::new(), former: None };
         for (name, above) in things {
             let name: Arc<str> = name.as_str().into();
             table.namesakes.entry(name.clone()).or_default().push(table.items.len());
@@ -248,8 +254,28 @@ impl NameTable {
         table
     }
 
+    fn with_former_names(self, model: &Model) -> Self {
+        if model.former_names.is_empty() {
+            return self;
+        }
+        let former =
+            |item: &Item| model.former_names.get(&*item.name).cloned().unwrap_or_else(|| item.name.to_string());
+        let names: Vec<String> = self.items.iter().map(former).collect();
+        Self { former: Some(Box::new(Self::new(names.iter().map(|name| (name, None))))), ..self }
+    }
+
+    /// The first release numbered the morphs whose names it did not find, so each also answers to its number.
+    fn of_morphs(morphs: &[MorphTarget], model: &Model) -> Self {
+        let mut table = Self::new(morphs.iter().map(|it| (&it.name, None))).with_former_names(model);
+        for index in 0..morphs.len() {
+            table.numbered.entry(MorphTarget::default_name(index).into()).or_insert(index);
+        }
+        table
+    }
+
     fn find(&self, Key(text): &Key, model: &Model) -> Option<usize> {
-        self.find_by_name(text).or_else(|| self.find_by_path(text, model).next())
+        let found = self.find_by_name(text).or_else(|| self.find_by_path(text, model).next());
+        found.or_else(|| self.former.as_ref()?.find_by_name(text))
     }
 
     fn find_by_name(&self, text: &str) -> Option<usize> {

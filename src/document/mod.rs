@@ -17,6 +17,7 @@ mod history;
 mod id_list;
 mod keys;
 mod labels;
+mod lost;
 mod markers;
 mod names;
 mod opening;
@@ -46,6 +47,7 @@ pub(crate) use history::History;
 pub(crate) use id_list::Id;
 pub(crate) use keys::{ClipKey, Key, Keyed, Keys};
 pub(crate) use labels::{Label, labels, matches_search};
+pub(crate) use lost::Lost;
 pub(crate) use names::{file_word, find_clip, find_joint, node_label};
 pub(crate) use opening::Opening;
 #[cfg(fuzzing)]

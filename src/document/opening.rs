@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::build::{Cache, build};
 use super::error::Error;
+use super::lost::Lost;
 use super::origin::Origin;
 use super::recipe::{File, Recipe};
 use super::resolve::Document;
@@ -28,32 +29,50 @@ pub(crate) struct Opening {
 impl Opening {
     /// The first is a model or a setup, and the rest add their clips. The options that are set outrank a setup's own.
     pub fn of_files(origins: &[Origin], options: &Options, progress: &Progress) -> Result<Self, Error> {
+        let mut opening = Self::of_first_file(&origins[0], options, &[], progress)?;
+        opening.add(&origins[1..], options, progress)?;
+        Ok(opening.with_files_as_saved())
+    }
+
+    /// The same, except that only the first must be readable. The build names any other that is not, and does without it.
+    /// `found` is where the user has pointed to files that an earlier try lacked.
+    pub fn of_readable_files(
+        origins: &[Origin],
+        options: &Options,
+        found: &[(Lost, PathBuf)],
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let mut opening = Self::of_first_file(&origins[0], options, found, progress)?;
+        if let Err(error) = opening.add(&origins[1..], options, progress) {
+            log::info!("going on without {error}");
+        }
+        Ok(opening.with_files_as_saved())
+    }
+
+    fn of_first_file(
+        origin: &Origin,
+        options: &Options,
+        found: &[(Lost, PathBuf)],
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         let mut opening = Self::default();
-        match origins.first().and_then(Origin::path).filter(|path| is_setup(path)) {
-            Some(path) => {
-                let (setup, parsed) = SetupFile::open(path)?;
-                opening = Self { setup: Some(setup), ..Self::of_parsed(parsed) };
-                opening.override_options(options);
-                opening.add(&origins[1..], options, progress)?;
-            }
-            None => {
-                opening.add(origins, options, progress)?;
-                opening.saved = opening.recipe.clone();
-            }
+        if let Some(path) = origin.path().filter(|path| is_setup(path)) {
+            let (setup, parsed) = SetupFile::open(path)?;
+            opening = Self { setup: Some(setup), ..Self::of_parsed(parsed) };
+            opening.override_options(options);
+        } else {
+            opening.recipe.rig.add(File::new(origin.clone(), options));
+        }
+        found.iter().for_each(|(lost, path)| opening.recipe.locate(lost, path));
+        if opening.setup.is_none() {
+            opening.cache.import_new(&mut opening.recipe.rig.files, progress).into_iter().collect::<Result<(), _>>()?;
         }
         Ok(opening)
     }
 
-    /// The same, except that only the first must be readable. The build names any other that is not, and does without it.
-    pub fn of_readable_files(origins: &[Origin], options: &Options, progress: &Progress) -> Result<Self, Error> {
-        let mut opening = Self::of_files(&origins[..1], options, progress)?;
-        if let Err(error) = opening.add(&origins[1..], options, progress) {
-            log::info!("going on without {error}");
-        }
-        if opening.setup.is_none() {
-            opening.saved = opening.recipe.clone();
-        }
-        Ok(opening)
+    /// With no setup, the files as they were named are no edit.
+    fn with_files_as_saved(self) -> Self {
+        if self.setup.is_none() { Self { saved: self.recipe.clone(), ..self } } else { self }
     }
 
     /// Those that are not retargeted yet get the usual settings. With no setup, that is no edit.
@@ -78,7 +97,7 @@ impl Opening {
         let rig = &mut self.recipe.rig;
         let count_before = rig.files.len();
         origins.iter().for_each(|origin| rig.add(File::new(origin.clone(), options)));
-        self.cache.import_new(&mut rig.files[count_before..], progress)?;
+        self.cache.import_new(&mut rig.files[count_before..], progress).into_iter().collect::<Result<(), _>>()?;
         Ok(&mut rig.files[count_before..])
     }
 
@@ -86,6 +105,7 @@ impl Opening {
     pub fn override_options(&mut self, given: &Options) {
         for File { options, .. } in &mut self.recipe.rig.files {
             options.tick_rate = given.tick_rate.or(options.tick_rate);
+            options.encoding = given.encoding.clone().or(options.encoding.take());
             let own = [&mut options.model, &mut options.donor, &mut options.head, &mut options.body, &mut options.skin];
             for (own, given) in own.into_iter().zip([&given.model, &given.donor, &given.head, &given.body, &given.skin])
             {
@@ -140,7 +160,7 @@ impl Opening {
     /// Of models that are not on disk, each under a file's name.
     pub fn of_models<'a>(models: impl IntoIterator<Item = (&'a str, crate::model::Model)>) -> Self {
         let mut opening = Self::default();
-        opening.recipe.rig.files = models.into_iter().map(|(name, model)| opening.cache.pretend(name, model)).collect();
+        opening.recipe.rig.files = models.into_iter().map(|(name, model)| opening.cache.hold(name, model)).collect();
         opening.saved = opening.recipe.clone();
         opening
     }

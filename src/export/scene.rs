@@ -182,6 +182,7 @@ impl<'a> Scene<'a> {
             let weights = part.map(|part| &part.morph_weights).filter(|all| all.iter().any(|&weight| weight != 0.0));
             let extras = own_extras([
                 ("helper", json!(node.helper)),
+                ("onlyNamed", json!(node.is_only_named)),
                 ("added", json!(index >= self.model.nodes.len())),
                 ("partName", json!(part.map(|part| &part.name).filter(|&name| *name != node.name))),
                 ("partOrder", json!(placed.filter(|_| !in_order).map(|placed| placed.part.0))),

@@ -1,7 +1,9 @@
-//! Puts another model's parts on a skeleton.
+//! Gives a skeleton what another model brings or needs: its parts, and the helpers for its clips.
+
+use std::collections::HashMap;
 
 use super::Builder;
-use crate::model::{Fit, Model, NodeId, Transform};
+use crate::model::{Fit, Model, Node, NodeId, Transform};
 
 impl Builder {
     /// Adds `source`'s parts, with all that they use, so that they follow this skeleton whatever their units and axes.
@@ -55,6 +57,7 @@ impl Builder {
             material.textures_mut().for_each(|texture| texture.image.0 += self.images.len());
             self.materials.push(material);
         }
+        self.former_names.extend(source.former_names.clone());
         self.images.extend_from_slice(&source.images);
         self.kept.dropped.extend(source.kept.dropped.iter().cloned());
         let has_cameras = source.kept.root.json.contains_key("cameras");
@@ -71,5 +74,29 @@ impl Builder {
             self.skinning = source.skinning;
         }
         placed
+    }
+
+    /// Gives joints the stretch helpers that `source`'s clips need, and hangs from each what hangs from the source's.
+    /// `matches` is as for [`Self::attach`]. Building then puts the nodes in order again.
+    pub(crate) fn add_stretch_helpers(&mut self, source: &Model, matches: &[Option<NodeId>]) {
+        let sources: HashMap<NodeId, usize> =
+            matches.iter().enumerate().filter_map(|(from, to)| Some(((*to)?, from))).collect();
+        for from in source.stretched_helpers().into_iter().filter(|from| matches[from.0].is_none()) {
+            let Some(joint) = source.nodes[from.0].parent.and_then(|parent| matches[parent.0]) else { continue };
+            let name = format!("{}{}", self.nodes[joint.0].name, Node::STRETCH_SUFFIX);
+            let helper = NodeId(self.nodes.len());
+            for (child, id) in self.nodes.iter_mut().zip((0..).map(NodeId)).filter(|it| it.0.parent == Some(joint)) {
+                // Of what the source lacks, a joint keeps clear of the stretch as its siblings do, and a prop takes it.
+                let takes_stretch = match sources.get(&id) {
+                    Some(&own) => source.nodes[own].parent == Some(from),
+                    None => !self.skins.iter().any(|skin| skin.joints.contains(&id)),
+                };
+                child.parent = Some(if takes_stretch { helper } else { joint });
+            }
+            self.nodes.push(Node { helper: true, ..Node::new(name, Some(joint), Transform::IDENTITY) });
+            let skinned = self.skins.iter_mut().flat_map(|skin| &mut skin.joints);
+            let users = skinned.chain(self.parts.iter_mut().map(|part| &mut part.node));
+            users.filter(|node| **node == joint).for_each(|node| *node = helper);
+        }
     }
 }

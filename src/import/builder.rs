@@ -1,6 +1,7 @@
 //! The one way to make a [`Model`]: it checks every index and puts parents before children.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -40,6 +41,7 @@ pub struct Builder {
     pub(crate) findings: Vec<Finding>,
     pub(crate) choices: Choices,
     pub(crate) kept: KeptFile,
+    pub(crate) former_names: HashMap<String, String>,
     /// The way the character faces, if not +Z.
     pub(crate) front: Option<Vec3>,
     /// Whether the format takes a vertex's weights as shares of their sum, so that they need not add up to 1.
@@ -61,6 +63,7 @@ impl From<Model> for Builder {
             skinning,
             choices,
             kept,
+            former_names,
             ..
         } = model;
         let meshes = Arc::unwrap_or_clone(meshes);
@@ -76,6 +79,7 @@ impl From<Model> for Builder {
             skinning,
             choices,
             kept,
+            former_names,
             front: Some(front),
             has_relative_weights: false,
         }
@@ -135,6 +139,7 @@ impl Builder {
             skinning,
             choices,
             kept,
+            former_names,
             ..
         } = self;
         let front = front.unwrap_or(Vec3::Z);
@@ -156,6 +161,7 @@ impl Builder {
             skinning,
             choices,
             kept,
+            former_names,
             bind,
             morph_starts,
             skin_starts,
@@ -361,9 +367,10 @@ fn check_key_count(clips: &[Clip]) -> Result<(), Error> {
 }
 
 /// Puts the worst first. A model that is built again is repaired again, and would say the same things twice.
+/// Parts of one name each keep their own.
 fn tidy_findings(findings: &mut Vec<Finding>) {
     let mut said = std::collections::HashSet::new();
-    findings.retain(|finding| said.insert(finding.message.clone()));
+    findings.retain(|finding| said.insert((finding.message.clone(), finding.place.part)));
     findings.sort_by_key(|finding| Reverse(finding.severity));
 }
 

@@ -14,13 +14,11 @@ pub(super) enum Format {
     EverQuest,
 }
 
-const READABLE: &str =
-    "rigscope reads glTF (.glb, .gltf, .vrm), FBX, COLLADA (.dae), BVH, OBJ, DirectX (.x) and EverQuest (.s3d, .wld)";
+const READABLE: &str = "rigscope reads glTF (.glb, .gltf, .vrm, .vrma), FBX, COLLADA (.dae), BVH, OBJ, DirectX (.x) and EverQuest (.s3d, .wld), also in a .zip";
 
 /// Files that people will try, by how they start.
 const OTHER_STARTS: &[(&[u8], &str)] = &[
     (b"BLENDER", "a Blender file, which Blender can export as glTF"),
-    (b"PK\x03\x04", "a ZIP archive, which has to be unpacked first"),
     (b"Rar!", "a RAR archive, which has to be unpacked first"),
     (b"7z\xbc\xaf", "a 7-Zip archive, which has to be unpacked first"),
     (b"\x1f\x8b", "compressed with gzip, and has to be unpacked first"),
@@ -54,13 +52,14 @@ const OTHER_EXTENSIONS: &[(&str, &str)] = &[
 /// Fails with what the file seems to be, and what can be read.
 pub(super) fn format(bytes: &[u8], extension: &str) -> Result<Format, String> {
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
-    let (text, extension) = (ascii_of(head), extension.to_ascii_lowercase());
+    let (text, extension) = (encoding_rs::UTF_8.decode(head).0, extension.to_ascii_lowercase());
+    let text = text.trim_start();
     let other = OTHER_STARTS.iter().find(|(start, _)| head.starts_with(start)).map(|(_, what)| *what);
     let is_page = ["<!doctype html", "<html"].iter().any(|start| text.to_ascii_lowercase().starts_with(start));
     if let Some(what) = other.or(is_page.then_some("a web page, as a failed download leaves")) {
         return Err(format!("this seems to be {what}; {READABLE}"));
     }
-    by_content(head, &text).or_else(|| by_extension(&extension)).ok_or_else(|| {
+    by_content(head, text).or_else(|| by_extension(&extension)).ok_or_else(|| {
         match OTHER_EXTENSIONS.iter().find(|(known, _)| *known == extension) {
             Some((_, what)) => format!("this seems to be {what}; {READABLE}"),
             None => format!("this is no kind of file that rigscope knows; {READABLE}"),
@@ -68,13 +67,9 @@ pub(super) fn format(bytes: &[u8], extension: &str) -> Result<Format, String> {
     })
 }
 
-/// The ASCII in the start of a text, whether that is UTF-8 or UTF-16, without any leading space.
-fn ascii_of(head: &[u8]) -> String {
-    head.iter()
-        .filter(|&&byte| byte != 0 && byte.is_ascii())
-        .map(|&byte| char::from(byte))
-        .skip_while(char::is_ascii_whitespace)
-        .collect()
+/// An empty archive has only its closing record.
+pub(super) fn is_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
 }
 
 fn by_content(head: &[u8], text: &str) -> Option<Format> {
@@ -100,7 +95,7 @@ fn by_content(head: &[u8], text: &str) -> Option<Format> {
 
 fn by_extension(extension: &str) -> Option<Format> {
     Some(match extension {
-        "glb" | "gltf" | "vrm" => Format::Gltf,
+        "glb" | "gltf" | "vrm" | "vrma" => Format::Gltf,
         "fbx" => Format::Fbx,
         "obj" => Format::Obj,
         "dae" => Format::Collada,
@@ -139,7 +134,7 @@ mod tests {
     #[test]
     fn anything_else_is_told_what_it_seems_to_be_and_what_is_read() {
         let cases: [(&[u8], &str, &str); 4] = [
-            (b"PK\x03\x04", "fbx", "a ZIP archive"),
+            (b"Rar!", "fbx", "a RAR archive"),
             (b"\n<!DOCTYPE HTML>", "glb", "a web page"),
             (b"\x01\x02", "GSA", "an old 3ds Max exporter"),
             (b"hello", "txt", "no kind of file"),

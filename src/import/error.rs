@@ -1,22 +1,24 @@
 //! Why a model could not be read or built.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::model::escape_controls;
 
 /// A failed import. It displays as one line of plain text: the file, the place in it, and the cause.
 #[derive(Clone, Debug)]
 pub struct Error {
-    file: Option<PathBuf>,
+    file: Option<Box<Path>>,
     /// Innermost first.
     places: Vec<String>,
-    cause: String,
+    cause: Box<str>,
+    /// A file that the model cannot do without and that is not there, as the model names it.
+    sought: Option<Box<str>>,
 }
 
 impl Error {
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self { file: None, places: Vec::new(), cause: cause.to_string() }
+        Self { file: None, places: Vec::new(), cause: cause.to_string().into(), sought: None }
     }
 
     /// Names what was being read, outside any place named so far.
@@ -25,8 +27,26 @@ impl Error {
         self
     }
 
+    pub(super) fn with_hint(self, hint: impl fmt::Display) -> Self {
+        Self { cause: format!("{} ({hint})", self.cause).into(), ..self }
+    }
+
+    /// Whether that is the outermost place.
+    pub(super) fn is_at(&self, place: &str) -> bool {
+        self.places.last().is_some_and(|own| own == place)
+    }
+
+    pub(super) fn seeking(self, written: &str) -> Self {
+        Self { sought: Some(written.into()), ..self }
+    }
+
+    #[cfg(feature = "app")]
+    pub(crate) fn sought(&self) -> Option<&str> {
+        self.sought.as_deref()
+    }
+
     pub(crate) fn in_file(self, file: &Path) -> Self {
-        Self { file: Some(file.to_owned()), ..self }
+        Self { file: Some(file.into()), ..self }
     }
 
     /// The file that was being opened, unless the model came from memory.
@@ -38,7 +58,8 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let file = self.file.iter().map(|file| file.display().to_string());
-        let pieces: Vec<String> = file.chain(self.places.iter().rev().cloned()).chain([self.cause.clone()]).collect();
+        let pieces: Vec<String> =
+            file.chain(self.places.iter().rev().cloned()).chain([self.cause.to_string()]).collect();
         f.write_str(&escape_controls(&pieces.join(": ")))
     }
 }

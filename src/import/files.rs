@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::limits::FILE_BYTES;
 
+pub(super) const NO_SUCH_FILE: &str = "there is no such file";
 pub(super) const NO_FOLDER: &str = "a model read from memory cannot refer to other files";
 pub(super) const NOT_LOCAL: &str = "only files on this computer are read, never a URL or a network share";
 
@@ -33,7 +34,7 @@ pub(super) fn local_path(written: &str) -> Option<String> {
 /// The whole of a regular file. A pipe or a device is refused, since reading one may never end.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, String> {
     let describe = |error: io::Error| match error.kind() {
-        ErrorKind::NotFound => "there is no such file".to_owned(),
+        ErrorKind::NotFound => NO_SUCH_FILE.to_owned(),
         ErrorKind::PermissionDenied => "permission to read it is denied".to_owned(),
         _ => error.to_string(),
     };

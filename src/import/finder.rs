@@ -1,12 +1,13 @@
 //! Finds the file that a path in a model or a setup means, now that it has left the machine it was made on.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::import::files;
 use crate::import::sources::{Kind, MAX_ENTRIES, Sources, folded};
+use crate::import::zip_file::ZipFile;
+use crate::import::{Context, files};
 
 /// Looked for in the model's folder, and then beside it.
 const TEXTURE_FOLDERS: [&str; 6] = ["textures", "texture", "tex", "maps", "images", "materials"];
@@ -27,10 +28,13 @@ pub(super) enum Wanted {
     Data,
 }
 
-/// The file that `written` means in the setup at `setup`.
+/// The file that `written` means in the setup at `setup`. The error names several that it could mean.
 #[cfg(feature = "app")]
-pub(crate) fn find_for_setup(setup: &Path, written: &str) -> Option<PathBuf> {
-    Finder::new(setup, &Sources::default(), Wanted::Data).candidates(written).next()
+pub(crate) fn find_for_setup(setup: &Path, written: &str) -> Result<Option<PathBuf>, String> {
+    let sources = Sources::default();
+    let finder = Finder::on_disk(setup, &sources, Wanted::Data);
+    let found = finder.candidates(written).next();
+    finder.ambiguity.get().filter(|_| found.is_none()).map_or(Ok(found), |cause| Err(cause.clone()))
 }
 
 /// A folder's entries in order, by their [`folded`] names.
@@ -39,27 +43,96 @@ type Listing = HashMap<String, Vec<OsString>>;
 /// Never searches: it lists only folders on the way to a candidate, each of them once.
 pub(super) struct Finder<'a> {
     pub sources: &'a Sources,
+    /// Paths are within this, if there is one.
+    zip: Option<&'a ZipFile>,
+    located: &'a BTreeMap<String, PathBuf>,
     wanted: Wanted,
     folder: PathBuf,
     /// Where the FBX SDK unpacks the model's media.
     media_folder: String,
     listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
+    /// Set once a file was not taken, since another matched as well.
+    ambiguity: OnceLock<String>,
+}
+
+/// A file that a written path may mean.
+pub(super) struct Found {
+    pub path: PathBuf,
+    /// Whether the user led to it, in which case it is on disk even for a model in an archive.
+    is_located: bool,
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(model: &Path, sources: &'a Sources, wanted: Wanted) -> Self {
+    pub fn new(context: &Context<'a>, wanted: Wanted) -> Result<Self, &'static str> {
+        let on_disk = Self::on_disk(context.path.ok_or(files::NO_FOLDER)?, context.sources, wanted);
+        Ok(Self { zip: context.zip, located: &context.options.located, ..on_disk })
+    }
+
+    fn on_disk(model: &Path, sources: &'a Sources, wanted: Wanted) -> Self {
         Self {
             sources,
+            zip: None,
+            located: const { &BTreeMap::new() },
             wanted,
             folder: model.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned(),
             media_folder: format!("{}.fbm", model.file_stem().unwrap_or_default().to_string_lossy()),
             listings: Mutex::default(),
+            ambiguity: OnceLock::new(),
         }
+    }
+
+    /// What `written` may mean, the likeliest first: where the user located it, then near the model. An image is last looked
+    /// for near the others that were located, so that pointing to one finds the rest.
+    pub fn find(&self, written: &str) -> impl Iterator<Item = Found> {
+        let own = self.located.get(written).inspect(|path| self.sources.note(path)).filter(|it| it.is_file()).cloned();
+        let others = self.located.values().filter(|_| self.wanted == Wanted::Image);
+        let beside =
+            others.filter_map(move |it| Self::on_disk(it, self.sources, self.wanted).candidates(written).next());
+        let found = |is_located: bool| move |path: PathBuf| Found { path, is_located };
+        own.into_iter()
+            .map(found(true))
+            .chain(self.candidates(written).map(found(false)))
+            .chain(beside.map(found(true)))
+    }
+
+    /// The likeliest file that can be read, with its path from the model's folder unless that was written as an absolute one.
+    pub fn open(&self, written: &str) -> Result<(PathBuf, Vec<u8>), String> {
+        let mut first_fault = None;
+        for found in self.find(written) {
+            match self.read(&found) {
+                Ok(bytes) => return Ok((found.path.strip_prefix(&self.folder).unwrap_or(&found.path).into(), bytes)),
+                Err(cause) => _ = first_fault.get_or_insert(cause),
+            }
+        }
+        if let Some(cause) = first_fault.or(self.ambiguity.get().cloned()) {
+            return Err(cause);
+        }
+        // Reading the path as it is written tells what is there instead, such as a folder.
+        let path = self.folder.join(files::local_path(written).ok_or(files::NOT_LOCAL)?);
+        self.read(&Found { path: path.clone(), is_located: false }).map(|bytes| (path, bytes))
+    }
+
+    pub fn read(&self, Found { path, is_located }: &Found) -> Result<Vec<u8>, String> {
+        let allowed_outside: &[&str] = match self.wanted {
+            Wanted::Image => &EXTENSIONS,
+            Wanted::Materials if *is_located => &["mtl"],
+            Wanted::Materials => &[],
+            Wanted::Data => &["bin"],
+        };
+        match self.zip {
+            Some(zip) if !is_located => zip.read(path),
+            Some(_) => self.sources.read_for(None, path, allowed_outside),
+            None => self.sources.read_for(Some(&self.folder), path, allowed_outside),
+        }
+    }
+
+    fn has(&self, kind: Kind, path: &Path) -> bool {
+        self.zip.map_or_else(|| kind.is_at(path), |zip| zip.has(kind, path))
     }
 
     /// Regular files that `written` may mean, the likeliest first. All [`Self::places`] are tried for the file's own
     /// name before any is tried for another extension.
-    pub fn candidates(&self, written: &str) -> impl Iterator<Item = PathBuf> {
+    fn candidates(&self, written: &str) -> impl Iterator<Item = PathBuf> {
         let written = written.trim().trim_matches('"');
         let unescaped = percent_encoding::percent_decode_str(written).decode_utf8_lossy();
         let mut spellings = vec![split(written), split(&unescaped)];
@@ -77,26 +150,16 @@ impl<'a> Finder<'a> {
         found.filter(move |path| seen.insert(path.clone())).take(MAX_CANDIDATES)
     }
 
-    /// A candidate's path from the model's folder, unless it was written as an absolute one.
-    pub fn relative<'p>(&self, path: &'p Path) -> &'p Path {
-        path.strip_prefix(&self.folder).unwrap_or(path)
-    }
-
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
-        let allowed_outside: &[&str] = match self.wanted {
-            Wanted::Image => &EXTENSIONS,
-            Wanted::Materials => &[],
-            Wanted::Data => &["bin"],
-        };
-        self.sources.read_for(&self.folder, path, allowed_outside)
-    }
-
     /// The folder as written, and ever shorter tails of it within the model's folder. For an image, then its tails within
     /// the `.fbm` folder and the [`TEXTURE_FOLDERS`], and last beside the model's folder.
     fn places(&self, folders: Option<String>) -> impl Iterator<Item = PathBuf> {
         let as_written = folders.as_deref().and_then(|folders| {
             let exact = self.folder.join(folders);
-            if exact.is_dir() { Some(exact) } else { self.descend(folders).filter(|_| !folders.starts_with('/')) }
+            if self.has(Kind::Folder, &exact) {
+                Some(exact)
+            } else {
+                self.descend(folders).filter(|_| !folders.starts_with('/'))
+            }
         });
         let folders = folders.unwrap_or_default();
         let mut steps: Vec<&str> = folders.rsplit('/').filter(|it| !matches!(*it, "" | ".")).collect();
@@ -122,19 +185,30 @@ impl<'a> Finder<'a> {
     fn descend(&self, route: &str) -> Option<PathBuf> {
         route.split('/').try_fold(self.folder.clone(), |folder, step| match step {
             "" | "." => Some(folder),
-            ".." => Some(folder.join(step)).filter(|parent| parent.is_dir()),
+            ".." => Some(folder.join(step)).filter(|parent| self.has(Kind::Folder, parent)),
             _ => self.entry(&folder, step, Kind::Folder),
         })
     }
 
     /// `name` in `folder`, or else the same in another case or normal form. Data is never picked from several such.
     fn entry(&self, folder: &Path, name: &str, kind: Kind) -> Option<PathBuf> {
-        let found = Some(folder.join(name)).filter(|path| kind.is_at(path)).or_else(|| {
+        let found = Some(folder.join(name)).filter(|path| self.has(kind, path)).or_else(|| {
             let listing = self.listing(folder);
-            let mut alike = listing.get(&folded(name))?.iter().map(|it| folder.join(it)).filter(|it| kind.is_at(it));
-            alike.next().filter(|_| self.wanted != Wanted::Data || alike.next().is_none())
+            let alike = listing.get(&folded(name))?.iter().map(|it| folder.join(it));
+            match &alike.filter(|it| self.has(kind, it)).take(2).collect::<Vec<PathBuf>>()[..] {
+                [first, second] if self.wanted == Wanted::Data => {
+                    let [first, second] = [first, second].map(|it| it.file_name().unwrap_or_default().display());
+                    self.ambiguity.get_or_init(|| {
+                        format!(
+                            "\"{name}\" could mean \"{first}\" or \"{second}\", which differ only in case or accents"
+                        )
+                    });
+                    None
+                }
+                found => found.first().cloned(),
+            }
         });
-        if found.is_none() {
+        if found.is_none() && self.zip.is_none() {
             self.sources.miss(folder, name, kind);
         }
         found
@@ -142,16 +216,26 @@ impl<'a> Finder<'a> {
 
     fn listing(&self, folder: &Path) -> Arc<Listing> {
         let list = || {
+            let names: Vec<OsString> = match self.zip {
+                Some(zip) => zip.names_in(folder).map(OsString::from).collect(),
+                None => folder
+                    .read_dir()
+                    .into_iter()
+                    .flatten()
+                    .take(MAX_ENTRIES)
+                    .flatten()
+                    .map(|it| it.file_name())
+                    .collect(),
+            };
             let mut listing = Listing::new();
-            for entry in folder.read_dir().into_iter().flatten().take(MAX_ENTRIES).flatten() {
-                let name = entry.file_name();
+            for name in names {
                 listing.entry(folded(&name.to_string_lossy())).or_default().push(name);
             }
             listing.values_mut().for_each(|names| names.sort());
             Arc::new(listing)
         };
         // One folder has many spellings, through `..` and links.
-        let key = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let key = folder.canonicalize().ok().filter(|_| self.zip.is_none()).unwrap_or_else(|| folder.to_owned());
         self.listings.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(list).clone()
     }
 }

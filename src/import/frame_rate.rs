@@ -5,18 +5,43 @@ use crate::model::Clip;
 /// Likeliest first, since sparse keys fit several.
 const RATES: [f32; 12] = [30.0, 24.0, 25.0, 60.0, 48.0, 50.0, 20.0, 90.0, 100.0, 120.0, 29.97003, 23.976025];
 
-/// Gives each clip that has no rate one that puts its keys on whole frames: the same for all clips, if one fits them all.
+/// So many keys a frame apart are no accident of sparse keying.
+const LEAST_BAKED_KEYS: usize = 4;
+
+/// Gives each clip that has no rate one that puts its keys whole frames apart: the same for all clips, if one fits them all.
 pub(super) fn infer(clips: &mut [Clip]) {
     let open = clips.iter_mut().filter(|clip| !(clip.frame_rate.is_finite() && clip.frame_rate > 0.0));
-    let open: Vec<(Vec<f32>, &mut Clip)> = open.map(|clip| (clip.key_times(None), clip)).collect();
-    let fits = |times: &[f32], rate: f32| {
-        let strays = times.iter().filter(|&&time| (time * rate - (time * rate).round()).abs() > 0.02).count();
-        strays * 20 <= times.len()
-    };
-    let shared = RATES.into_iter().find(|&rate| open.iter().all(|(times, _)| fits(times, rate)));
-    for (times, clip) in open {
-        clip.frame_rate = shared.or_else(|| RATES.into_iter().find(|&rate| fits(&times, rate))).unwrap_or(RATES[0]);
+    let (times, clips): (Vec<Vec<f32>>, Vec<&mut Clip>) = open.map(|clip| (clip.key_times(None), clip)).unzip();
+    let (shared_from_zero, shared_baked) = (rate_from_zero(&times), baked_rate(&times));
+    for (own, clip) in times.chunks(1).zip(clips) {
+        let from_zero = shared_from_zero.or_else(|| rate_from_zero(own)).unwrap_or(RATES[0]);
+        // Keys that start between frames fit only a much finer rate from time 0, or none.
+        let own_baked = || baked_rate(own).filter(|&rate| !are_on_frames(&own[0], 0.0, rate));
+        clip.frame_rate = shared_baked.or_else(own_baked).unwrap_or(from_zero);
+        clip.legacy_frame_rate = (clip.frame_rate != from_zero).then_some(from_zero);
     }
+}
+
+/// The first on whose frames, counted from time 0, the keys of all these clips lie.
+fn rate_from_zero(clips: &[Vec<f32>]) -> Option<f32> {
+    RATES.into_iter().find(|&rate| clips.iter().all(|times| are_on_frames(times, 0.0, rate)))
+}
+
+/// The rate at which some clip has a key on every frame, wherever it starts, provided that the others fit it too.
+fn baked_rate(clips: &[Vec<f32>]) -> Option<f32> {
+    let fits = |times: &Vec<f32>, rate: f32| are_on_frames(times, times.first().copied().unwrap_or(0.0), rate);
+    let is_shared = |&rate: &f32| clips.iter().all(|it| fits(it, rate)) && clips.iter().any(|it| is_baked(it, rate));
+    RATES.into_iter().find(is_shared)
+}
+
+fn is_baked(times: &[f32], rate: f32) -> bool {
+    let is_one_frame = |pair: &[f32]| ((pair[1] - pair[0]) * rate - 1.0).abs() < 0.02;
+    times.windows(LEAST_BAKED_KEYS).any(|run| run.windows(2).all(is_one_frame))
+}
+
+fn are_on_frames(times: &[f32], start_s: f32, rate: f32) -> bool {
+    let frames = times.iter().map(|time_s| (time_s - start_s) * rate);
+    20 * frames.filter(|frame| (frame - frame.round()).abs() > 0.02).count() <= times.len()
 }
 
 #[cfg(test)]
@@ -34,6 +59,17 @@ mod tests {
         let mut clips = [keyed_at((0..20).map(|frame| frame as f32 / 24.0)), keyed_at([0.0, 0.5, 1.0])];
         infer(&mut clips);
         assert_eq!(clips.map(|clip| clip.frame_rate), [24.0, 24.0]);
+    }
+
+    #[test]
+    fn keys_that_start_between_frames_keep_the_rate_of_their_spacing() {
+        let late = |rate: f32| keyed_at((0..20).map(|frame| 1.0 / 30.0 + frame as f32 / rate));
+        let rates = |mut clips: [Clip; 2]| {
+            infer(&mut clips);
+            clips.map(|clip| (clip.frame_rate, clip.legacy_frame_rate))
+        };
+        assert_eq!(rates([late(24.0), keyed_at([1.0 / 30.0, 1.0 / 30.0 + 0.5])]), [(24.0, Some(120.0)); 2]);
+        assert_eq!(rates([late(25.0), late(60.0)]), [(25.0, Some(30.0)), (60.0, None)]);
     }
 
     #[test]

@@ -38,6 +38,9 @@ impl Allowance {
     }
 }
 
+/// A model that is chosen from several is unpacked twice.
+pub(super) const ZIP_UNPACKED_BYTES: Allowance = Allowance { free: UNPACKED_BYTES, per_byte: 32 };
+pub(super) const ZIP_MEMBERS: usize = 20_000;
 pub(super) const GLTF_UNPACKED_BYTES: Allowance = Allowance { free: UNPACKED_BYTES, per_byte: 64 };
 /// Read through accessors, which can be reused and need no data at all.
 pub(super) const GLTF_NUMBERS: Allowance = Allowance { free: 1 << 26, per_byte: 16 };

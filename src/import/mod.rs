@@ -19,6 +19,7 @@ mod limits;
 mod maps;
 mod matrices;
 mod options;
+mod pack;
 mod phong;
 mod polygons;
 mod progress;
@@ -30,8 +31,10 @@ mod tangents;
 mod tests;
 mod text;
 mod texture;
+mod zip_file;
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 pub use builder::Builder;
 #[cfg(feature = "app")]
@@ -43,13 +46,19 @@ pub(crate) use files::read as read_file;
 #[cfg(feature = "app")]
 pub(crate) use finder::find_for_setup;
 pub use options::Options;
+pub(crate) use pack::Pack;
 pub use progress::Progress;
 pub(crate) use sources::Sources;
+#[cfg(feature = "app")]
+pub(crate) use text::encoding_of_label;
+use zip_file::ZipFile;
+#[cfg(feature = "app")]
+pub(crate) use zip_file::is_mac_metadata;
 
 use crate::model::Model;
 
-/// The extensions of the files that [`open`] reads, in lower case.
-pub const EXTENSIONS: &[&str] = &["glb", "gltf", "vrm", "fbx", "dae", "bvh", "obj", "x", "s3d", "wld"];
+/// The extensions of the model files that [`open`] reads, in lower case. It also reads one of them from a .zip.
+pub const EXTENSIONS: &[&str] = &["glb", "gltf", "vrm", "fbx", "dae", "bvh", "x", "obj", "s3d", "wld", "vrma"];
 
 /// Reads a model file, with the buffers and textures that it refers to.
 pub fn open(path: impl AsRef<Path>) -> Result<Model, Error> {
@@ -58,52 +67,58 @@ pub fn open(path: impl AsRef<Path>) -> Result<Model, Error> {
 
 /// As [`open`], with choices, while another thread watches or cancels through `progress`.
 pub fn open_with(path: impl AsRef<Path>, options: &Options, progress: &Progress) -> Result<Model, Error> {
-    open_noting(path.as_ref(), options, progress, &Sources::default())
+    open_noting(path.as_ref(), options, progress, &Sources::default()).map(|pack| pack.model)
 }
 
-/// As [`open_with`]. Whether or not it fails, `sources` learns what it read and looked for.
+/// As [`open_with`], and with a .zip's files of clips. Whether or not it fails, `sources` learns what it read and looked for.
 pub(crate) fn open_noting(
     path: &Path,
     options: &Options,
     progress: &Progress,
     sources: &Sources,
-) -> Result<Model, Error> {
+) -> Result<Pack, Error> {
     let read = || {
+        options.encoding.as_deref().map(text::encoding_of_label).transpose()?;
         progress.report("Reading the file", 0.0)?;
         let bytes = sources.read(path).map_err(Error::new)?;
-        decode(&bytes, &Context { path: Some(path), options, progress, sources })
+        unpack(&bytes, &Context { path: Some(path), ..Context::new(options, progress, sources) })
     };
     read().map_err(|error| error.in_file(path))
 }
 
-/// Reads a model from memory. It cannot refer to other files.
+/// Reads a model from memory. It cannot refer to other files, except within a .zip.
 pub fn from_bytes(bytes: &[u8]) -> Result<Model, Error> {
-    decode(
-        bytes,
-        &Context {
-            path: None,
-            options: &Options::default(),
-            progress: &Progress::default(),
-            sources: &Sources::default(),
-        },
-    )
+    unpack(bytes, &Context::new(&Options::default(), &Progress::default(), &Sources::default())).map(|pack| pack.model)
 }
 
 /// What an importer knows besides the file's bytes.
 struct Context<'a> {
     /// `None` for a model in memory.
     path: Option<&'a Path>,
+    /// The archive that `path` is in, if any.
+    zip: Option<&'a ZipFile>,
     options: &'a Options,
     progress: &'a Progress,
     /// Other files are read through this.
     sources: &'a Sources,
+    /// Whether a blank pixel may stand in for every image.
+    skips_textures: bool,
+    /// Set once some text has turned out not to be Unicode.
+    code_page: OnceLock<&'static encoding_rs::Encoding>,
 }
 
 impl<'a> Context<'a> {
-    /// Where the file's relative paths start.
-    fn folder(&self) -> Option<&'a Path> {
-        self.path.map(|path| path.parent().unwrap_or(Path::new("")))
+    /// For a model in memory.
+    fn new(options: &'a Options, progress: &'a Progress, sources: &'a Sources) -> Self {
+        Self { path: None, zip: None, options, progress, sources, skips_textures: false, code_page: OnceLock::new() }
     }
+}
+
+fn unpack(bytes: &[u8], context: &Context<'_>) -> Result<Pack, Error> {
+    if detect::is_zip(bytes) {
+        return pack::read(bytes, context);
+    }
+    Ok(Pack { model: decode(bytes, context)?, clip_files: Vec::new() })
 }
 
 fn decode(bytes: &[u8], context: &Context<'_>) -> Result<Model, Error> {
@@ -112,7 +127,7 @@ fn decode(bytes: &[u8], context: &Context<'_>) -> Result<Model, Error> {
     }
     let extension = context.path.and_then(Path::extension).unwrap_or_default().to_string_lossy();
     context.progress.report("Parsing", 0.1)?;
-    let builder = match detect::format(bytes, &extension).map_err(Error::new)? {
+    let read = detect::format(bytes, &extension).map_err(Error::new).and_then(|format| match format {
         Format::Gltf => gltf::read(bytes, context),
         Format::Fbx => fbx::read(bytes, context),
         Format::Obj => fbx::read_obj(bytes, context),
@@ -120,7 +135,9 @@ fn decode(bytes: &[u8], context: &Context<'_>) -> Result<Model, Error> {
         Format::DirectX => directx::read(bytes, context),
         Format::EverQuest => everquest::read(bytes, context),
         Format::Bvh => bvh::read(bytes, context),
-    }?;
+    });
+    let mut builder = read.map_err(|error| text::blame_code_page(error, bytes, context))?;
+    text::note_code_page(context, &mut builder);
     context.progress.report("Checking the model", 0.9)?;
     builder.build()
 }

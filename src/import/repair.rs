@@ -6,8 +6,8 @@ use glam::{Affine2, Affine3A, Vec2, Vec3, Vec4};
 
 use super::{Builder, tangents};
 use crate::model::{
-    AlphaMode, Channel, Clip, ClipId, Finding, Influence, Influences, Material, Mesh, NodeId, PartId, Place, Severity,
-    Surface, Transform, counted, unit_or_identity,
+    AlphaMode, Channel, Clip, ClipId, Finding, Influence, Influences, Material, Mesh, MorphTarget, NodeId, PartId,
+    Place, Severity, Surface, Transform, counted, unit_or_identity,
 };
 
 /// Weights stored as bytes can be off by this much through rounding alone.
@@ -142,7 +142,7 @@ fn repair_vertices(mesh: &mut Mesh, part: Option<PartId>, findings: &mut Vec<Fin
         morph.deltas.retain(|delta| delta.position.is_finite() && delta.normal.is_finite());
         broken += before - morph.deltas.len();
         if morph.name.is_empty() {
-            morph.name = format!("Morph {index}");
+            morph.name = MorphTarget::default_name(index);
         }
     }
     if broken > 0 {

@@ -68,9 +68,9 @@ impl Sources {
 
     /// A file that a model refers to. Outside the model's own folder tree it must have one of these extensions, so that a
     /// stranger's model cannot carry an unrelated file into an export. Links count as what they lead to.
-    pub(super) fn read_for(&self, folder: &Path, path: &Path, extensions: &[&str]) -> Result<Vec<u8>, String> {
+    pub(super) fn read_for(&self, folder: Option<&Path>, path: &Path, extensions: &[&str]) -> Result<Vec<u8>, String> {
         let Ok(real) = path.canonicalize() else { return self.read(path) };
-        let inside = folder.join(".").canonicalize().is_ok_and(|folder| real.starts_with(folder));
+        let inside = folder.and_then(|it| it.canonicalize().ok()).is_some_and(|folder| real.starts_with(folder));
         if inside || real.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it))) {
             return self.read(path);
         }

@@ -28,4 +28,6 @@ pub struct Choices {
     pub body: Choice,
     /// Its sets of textures.
     pub skin: Choice,
+    /// The usual code pages, if the file is not Unicode.
+    pub encoding: Choice,
 }

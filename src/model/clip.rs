@@ -60,6 +60,11 @@ impl Channel {
         }
     }
 
+    /// Whether it is a scale that is ever far from 1.
+    pub(crate) fn stretches(&self) -> bool {
+        matches!(self, Self::Scale(_, track) if track.values().iter().any(|it| !it.abs_diff_eq(Vec3::ONE, 1e-3)))
+    }
+
     /// Whether the value changes by more than an exporter's rounding.
     pub(crate) fn moves(&self) -> bool {
         match self {
@@ -86,6 +91,8 @@ pub struct Clip {
     pub stop_s: Option<f32>,
     /// The frames a second that its keys were made at. Leave it 0 to have the builder work it out from their times.
     pub frame_rate: f32,
+    /// The rate that the first release worked out, if that was another. The cuts that it stored count in it.
+    pub(crate) legacy_frame_rate: Option<f32>,
     /// Where two drive one property, the later wins.
     pub channels: Vec<Channel>,
     /// The named moments that its file gives, in seconds. A mixer heeds only those of its setup.
@@ -101,7 +108,18 @@ impl Clip {
         let times = channels.iter().flat_map(Channel::times).copied();
         let duration_s = times.filter(|time| time.is_finite()).fold(0.0, f32::max);
         let (name, (meaning, markers, kept)) = (name.into(), Default::default());
-        Self { name, meaning, duration_s, stop_s: None, frame_rate: 0.0, channels, markers, keeps_name: false, kept }
+        Self {
+            name,
+            meaning,
+            duration_s,
+            stop_s: None,
+            frame_rate: 0.0,
+            legacy_frame_rate: None,
+            channels,
+            markers,
+            keeps_name: false,
+            kept,
+        }
     }
 
     /// The same name, length and markers, with other channels.

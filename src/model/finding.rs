@@ -41,6 +41,8 @@ pub struct Finding {
     pub count: usize,
     /// Where else the fault is, for a finding that stands for several.
     pub(crate) others: Vec<Place>,
+    /// The file that is missing, as the model names it.
+    pub(crate) sought: Option<String>,
 }
 
 /// Where in a model a fault is, as far as that applies.
@@ -76,7 +78,7 @@ impl Place {
 impl Finding {
     pub(crate) fn new(code: &'static str, severity: Severity, message: impl AsRef<str>) -> Self {
         let message = escape_controls(message.as_ref());
-        Self { code, severity, message, place: Place::default(), count: 1, others: Vec::new() }
+        Self { code, severity, message, place: Place::default(), count: 1, others: Vec::new(), sought: None }
     }
 
     pub(crate) fn at(self, place: Place) -> Self {
@@ -86,6 +88,10 @@ impl Finding {
     /// Its worst place, and then the others.
     pub(crate) fn places(&self) -> impl Iterator<Item = &Place> {
         std::iter::once(&self.place).chain(&self.others)
+    }
+
+    pub(crate) fn seeking(self, written: Option<&str>) -> Self {
+        Self { sought: written.map(str::to_owned), ..self }
     }
 
     pub(crate) fn times(self, count: usize) -> Self {

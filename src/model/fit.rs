@@ -34,6 +34,19 @@ impl Node {
     }
 }
 
+impl Model {
+    /// The stretch helpers that some clip really stretches.
+    #[cfg(any(test, feature = "app"))]
+    pub(crate) fn stretched_helpers(&self) -> std::collections::BTreeSet<NodeId> {
+        let channels = self.clips.iter().flat_map(|clip| &clip.channels);
+        channels
+            .filter(|it| it.stretches())
+            .filter_map(|it| it.node())
+            .filter(|it| self.nodes[it.0].is_stretch())
+            .collect()
+    }
+}
+
 /// Nodes and where they rest in their model, unstretched.
 struct RestingNodes<'a> {
     nodes: &'a [Node],
@@ -68,7 +81,9 @@ impl Fit {
     pub fn new(nodes: &[Node], skins: &[Skin], source: &Model, matches: &[Option<NodeId>]) -> Self {
         let (own, other) = (RestingNodes::new(nodes, skins), RestingNodes::new(&source.nodes, &source.skins));
         let holders = holders(&own, &other, source, matches);
-        let joint = |from: usize| matches[from].filter(|_| !holders[from]).map(|to| (to.0, from));
+        let joint = |from: usize| {
+            matches[from].filter(|_| !holders[from] && !source.nodes[from].is_only_named).map(|to| (to.0, from))
+        };
         let joints: Vec<(usize, usize)> = (0..matches.len()).filter_map(joint).collect();
         let bones: Vec<[Transform; 2]> = (joints.iter())
             .filter(|&&(to, from)| {
@@ -97,7 +112,9 @@ impl Fit {
             let mut frame = joint_frame;
             let inherited = node.parent.map(|parent| fit.frames[parent.0]);
             let mut parent = inherited.unwrap_or_else(|| settled(model_from_source, reach));
-            if let Some(to) = matches[from] {
+            if node.is_only_named {
+                (parent, frame) = (Transform::IDENTITY, Transform::IDENTITY);
+            } else if let Some(to) = matches[from] {
                 let new_parent = nodes[to.0].parent;
                 let across = |model_from_source: Affine3A| {
                     settled(own.at(new_parent).inverse() * model_from_source * other.at(node.parent), reach)

@@ -114,6 +114,11 @@ impl MorphTarget {
     pub fn new(name: impl Into<String>, deltas: Vec<MorphDelta>) -> Self {
         Self { name: name.into(), deltas }
     }
+
+    /// For one that its file does not name.
+    pub(crate) fn default_name(index: usize) -> String {
+        format!("Morph {index}")
+    }
 }
 
 /// What a morph target adds to one vertex at weight 1.

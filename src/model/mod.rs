@@ -28,6 +28,7 @@ mod track;
 mod transform;
 pub(crate) mod wide;
 
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
@@ -102,6 +103,8 @@ pub struct Node {
     pub rest: Transform,
     /// Whether import made it up, for a transform that the file has but a node cannot. Lists for people leave it out.
     pub helper: bool,
+    /// Whether its file only names it, and says nothing of its parent or its rest. Its keys then suit its namesake as they are.
+    pub(crate) is_only_named: bool,
     /// What a VRM's own map calls it, such as `leftUpperArm`.
     pub(crate) human_bone: Option<Arc<str>>,
     /// Its local transform in a bind pose that the file gives apart from any skin.
@@ -117,6 +120,7 @@ impl Node {
             parent,
             rest,
             helper: false,
+            is_only_named: false,
             human_bone: None,
             stated_bind: None,
             kept: Kept::default(),
@@ -190,6 +194,8 @@ pub struct Model {
     pub(crate) skinning: Skinning,
     pub(crate) choices: Choices,
     pub(crate) kept: KeptFile,
+    /// How the first release misspelt the names that were not Unicode. Setups that it stored still use these.
+    pub(crate) former_names: HashMap<String, String>,
     pub(crate) handover: Option<Handover>,
     /// Each node's local transform in the bind pose.
     pub(crate) bind: Vec<Transform>,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::browser::BrowseAction;
 use super::stage::{CameraMove, Focus, PlayCommand, ShownPose, StageAction, Toggle};
 use super::task::Task;
-use crate::document::{Change, CueSpec, Id, SourceSpec, is_setup};
+use crate::document::{Change, CueSpec, Id, Lost, SourceSpec, is_setup};
 use crate::model::ClipId;
 use crate::scene::Quality;
 
@@ -52,6 +52,10 @@ pub(crate) enum FileAction {
     OpenSample,
     OpenSampleSetup,
     Add(Vec<PathBuf>),
+    /// Points the open document to a file.
+    Locate(Lost, PathBuf),
+    /// Tries the last opening again, with a file that it lacked.
+    OpenLocated(Lost, PathBuf),
     /// Shows a model or setup as the old version of the open one.
     Compare(PathBuf),
     /// The same with what the open one was before its last reload.
@@ -88,20 +92,25 @@ pub(crate) enum Purpose {
     OpenFolder,
     Add,
     Compare,
+    Locate(Lost),
+    /// For a file without which the last opening failed.
+    LocateToOpen(Lost),
     Save,
     Write(Task),
 }
 
 impl Purpose {
-    pub fn title(&self) -> &'static str {
-        match self {
+    pub fn title(&self) -> String {
+        let fixed = match self {
+            Self::Locate(lost) | Self::LocateToOpen(lost) => return format!("Locate {}", lost.title()),
             Self::Open => "Open a model or setup",
             Self::OpenFolder => "Open a folder of models",
             Self::Add => "Add clips",
             Self::Compare => "Compare with an older version",
             Self::Save => "Save the setup",
             Self::Write(task) => task.title(),
-        }
+        };
+        fixed.to_owned()
     }
 
     /// What to do with the files. A name to write gets its extension if it lacks it. `paths` must not be empty.
@@ -110,6 +119,8 @@ impl Purpose {
             Self::Open | Self::OpenFolder => FileAction::Open(paths),
             Self::Add => FileAction::Add(paths),
             Self::Compare => FileAction::Compare(paths.swap_remove(0)),
+            Self::Locate(lost) => FileAction::Locate(lost.clone(), paths.swap_remove(0)),
+            Self::LocateToOpen(lost) => FileAction::OpenLocated(lost.clone(), paths.swap_remove(0)),
             Self::Save if is_setup(&paths[0]) => FileAction::SaveTo(paths.swap_remove(0)),
             Self::Save => FileAction::SaveTo(paths[0].with_added_extension("toml")),
             Self::Write(task) => FileAction::Write(task.clone(), task.completed(paths.swap_remove(0))),

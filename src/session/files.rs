@@ -34,6 +34,15 @@ impl Session {
             FileAction::OpenSample => self.open(ToOpen::Sample),
             FileAction::OpenSampleSetup => self.open(ToOpen::SampleSetup),
             FileAction::Add(paths) => self.add(&paths)?,
+            FileAction::Locate(lost, found) => {
+                self.change(Change::Locate(lost, found))?;
+                self.editor.end_gesture();
+            }
+            FileAction::OpenLocated(lost, found) => {
+                if let Some(earlier) = self.waiting.last_opening.take() {
+                    self.open(ToOpen::Again(Box::new(earlier), lost, found));
+                }
+            }
             FileAction::Compare(path) => self.compare_with(path, for_watching(Options::default())),
             FileAction::CompareWithPrevious => self.compare_with_previous(),
             FileAction::StopComparing => self.stop_comparing()?,
@@ -120,6 +129,7 @@ impl Session {
         }
         self.jobs.abandon(&[JobKind::Open]);
         (self.waiting.leaving, self.messages.notice) = (None, None);
+        self.waiting.last_opening = Some(what.clone());
         self.start(what.title(), Work::Open(what, self.recovery.folder.clone()));
     }
 

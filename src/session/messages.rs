@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::action::FileAction;
 use super::work::JobError;
-use crate::document::{EditError, Error, Problem};
+use crate::document::{EditError, Error, Lost, Problem};
 
 /// How many problems a notice names.
 const MOST_NAMED: usize = 6;
@@ -27,6 +27,11 @@ pub(crate) struct Messages {
 pub(crate) enum Notice {
     #[error("Could not open {0}")]
     NotOpened(JobError),
+    /// The same, for want of a file that the user can point to.
+    #[error("Could not open {0}")]
+    Lacks(JobError, Box<Lost>),
+    #[error("The other files were added, but not {}.", listed(.0))]
+    SomeNotAdded(Vec<Error>),
     #[error("Could not open {title}: {error}")]
     OpeningFailed { title: String, error: JobError },
     #[error("The folder is shown without its rules, which have a mistake: {0}")]

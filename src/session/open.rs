@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::editor::Editor;
 use crate::document::rules::Target;
-use crate::document::{Document, Draft, DraftFolder, Error, Opening, Origin, Orphan};
+use crate::document::{Document, Draft, DraftFolder, Error, Lost, Opening, Origin, Orphan};
 use crate::import::{Options, Progress};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum ToOpen {
     /// What the program was started with. With no files, that is the newest unsaved edits, or else the sample.
     Arguments(Vec<PathBuf>, Box<Options>),
@@ -17,6 +17,8 @@ pub(crate) enum ToOpen {
     Browsed(PathBuf, Arc<Target>),
     Sample,
     SampleSetup,
+    /// Another try, now that the user has pointed to a file that was lost.
+    Again(Box<Self>, Lost, PathBuf),
 }
 
 /// What became of unsaved edits from an earlier run.
@@ -51,11 +53,21 @@ impl ToOpen {
         match self {
             Self::Arguments(paths, _) | Self::Files(paths) if !paths.is_empty() => Origin::file(&paths[0]).title(),
             Self::Browsed(path, _) => Origin::file(path).title(),
+            Self::Again(first_try, ..) => first_try.title(),
             _ => Origin::Sample.title(),
         }
     }
 
     pub(super) fn open(self, drafts: Option<&DraftFolder>, progress: &Progress) -> Result<(Editor, Recovered), Error> {
+        self.open_with(Vec::new(), drafts, progress)
+    }
+
+    fn open_with(
+        self,
+        mut found: Vec<(Lost, PathBuf)>,
+        drafts: Option<&DraftFolder>,
+        progress: &Progress,
+    ) -> Result<(Editor, Recovered), Error> {
         let is_start = matches!(self, Self::Arguments(..));
         let ruled = if let Self::Browsed(_, target) = &self { Some(target.clone()) } else { None };
         let (paths, options, drafts) = match self {
@@ -68,6 +80,10 @@ impl ToOpen {
             ),
             Self::Sample => (Vec::new(), Options::default(), None),
             Self::SampleSetup => return Ok((built(Opening::of_sample_setup()?, "", progress)?, Recovered::Nothing)),
+            Self::Again(earlier, lost, path) => {
+                found.insert(0, (lost, path));
+                return earlier.open_with(found, drafts, progress);
+            }
         };
         let (mut origins, options): (Vec<Origin>, _) =
             (paths.iter().map(Origin::file).collect(), for_watching(options));
@@ -88,8 +104,8 @@ impl ToOpen {
         }
         origins.extend(origins.is_empty().then_some(Origin::Sample));
         let opening = match ruled {
-            Some(target) => target.opening(&options, progress)?,
-            None => Opening::of_files(&origins, &options, progress)?,
+            Some(target) if found.is_empty() => target.opening(&options, progress)?,
+            _ => Opening::of_readable_files(&origins, &options, &found, progress)?,
         };
         Ok((built(opening, "what was given with the setup", progress)?, recovered))
     }

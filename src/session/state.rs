@@ -17,7 +17,8 @@ use super::work::{Done, Job, JobError, Opened, Outcome, Work};
 use crate::anim::{self, LayerMode};
 use crate::document::folder::PreviewCache;
 use crate::document::{
-    Built, Change, CueSpec, Document, DraftFolder, EditError, Id, LayerSpec, Opening, Problem, SourceSpec, file_title,
+    Built, Change, CueSpec, Document, DraftFolder, EditError, Id, LayerSpec, Lost, Opening, Problem, SourceSpec,
+    file_title,
 };
 use crate::import::Sources;
 use crate::model::{Finding, Severity};
@@ -59,6 +60,8 @@ pub(super) struct Waiting {
     pub write: Option<(Task, PathBuf)>,
     /// A file that is being added, whose first clip plays once it is built.
     pub added: Option<crate::document::FileKey>,
+    /// What was last asked to open, until it does.
+    pub last_opening: Option<super::open::ToOpen>,
 }
 
 pub(crate) struct Session {
@@ -265,9 +268,12 @@ impl Session {
     fn take(&mut self, done: Done, title: String, kind: JobKind) -> Result<(), Notice> {
         match done {
             Done::Opened(opened) => self.waiting.leaving = Some(Leaving::For(opened)),
-            Done::Imported(files, imports) => {
-                self.editor.take_imports(&imports, &files);
+            Done::Imported { files, cache, failures } => {
+                self.editor.take_imports(&cache, &files);
                 self.add_files(files)?;
+                if !failures.is_empty() {
+                    return Err(Notice::SomeNotAdded(failures));
+                }
             }
             Done::Built { result, cache, reread } => {
                 self.editor.take_cache(cache);
@@ -300,10 +306,11 @@ impl Session {
         match ticket.kind {
             JobKind::Open | JobKind::List | JobKind::Import => {
                 let names_its_file = matches!(error, JobError::File(_) | JobError::NotDrawn { .. });
-                return Err(if names_its_file {
-                    Notice::NotOpened(error)
-                } else {
-                    Notice::OpeningFailed { title, error }
+                let lost = if let JobError::File(error) = &error { Lost::behind(error) } else { None };
+                return Err(match lost.filter(|_| ticket.kind == JobKind::Open) {
+                    Some(lost) => Notice::Lacks(error, lost.into()),
+                    None if names_its_file => Notice::NotOpened(error),
+                    None => Notice::OpeningFailed { title, error },
                 });
             }
             JobKind::Build => self.messages.build_failure = Some(error),

@@ -44,7 +44,12 @@ pub(crate) struct Outcome(pub(super) Result<Done, JobError>);
 
 pub(super) enum Done {
     Opened(Box<Opened>),
-    Imported(Vec<File>, Cache),
+    /// At least one file, and why any others could not be read.
+    Imported {
+        files: Vec<File>,
+        cache: Cache,
+        failures: Vec<document::Error>,
+    },
     /// The cache has learned something even if the build failed.
     Built {
         result: Result<(Arc<Built>, Figure), JobError>,
@@ -122,8 +127,12 @@ impl Work {
             }
             Self::Import(mut files) => {
                 let mut cache = Cache::default();
-                cache.import_new(&mut files, progress)?;
-                Done::Imported(files, cache)
+                let (mut results, mut failures) = (cache.import_new(&mut files, progress).into_iter(), Vec::new());
+                files.retain(|_| results.next().is_some_and(|result| result.map_err(|it| failures.push(it)).is_ok()));
+                if files.is_empty() {
+                    return Err(failures.swap_remove(0).into());
+                }
+                Done::Imported { files, cache, failures }
             }
             Self::Build(rig, mut cache, reread) => {
                 if reread == Reread::Everything {

@@ -43,8 +43,12 @@ pub(super) fn show(
     // Each is started here because macOS wants the main thread, and awaited elsewhere.
     match purpose {
         Purpose::Open | Purpose::Compare => {
-            let known = dialog.add_filter("Models and setups", &[EXTENSIONS, &["toml"]].concat());
+            let known = dialog.add_filter("Models and setups", &[EXTENSIONS, &["toml", "zip"]].concat());
             let picked = known.add_filter("All files", &["*"]).pick_file();
+            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
+        }
+        Purpose::Locate(_) | Purpose::LocateToOpen(_) => {
+            let picked = dialog.pick_file();
             std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
         }
         Purpose::OpenFolder => {
@@ -52,7 +56,10 @@ pub(super) fn show(
             std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
         }
         Purpose::Add => {
-            let picked = dialog.add_filter("Models", EXTENSIONS).add_filter("All files", &["*"]).pick_files();
+            let picked = dialog
+                .add_filter("Models", &[EXTENSIONS, &["zip"]].concat())
+                .add_filter("All files", &["*"])
+                .pick_files();
             std::thread::spawn(move || answer(pollster::block_on(picked).unwrap_or_default()));
         }
         Purpose::Write(task) => {

@@ -2,11 +2,13 @@
 
 mod allocations;
 mod architecture;
+mod archives;
 mod check;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod diff;
+mod encodings;
 mod export;
 mod failures;
 mod finding_files;

@@ -10,7 +10,7 @@ use std::collections::{HashMap, HashSet};
 use glam::Vec3;
 pub(crate) use matching::match_nodes;
 
-use crate::model::{Channel, Clip, Fit, Interpolation, Model, MorphId, Node, NodeId, Track};
+use crate::model::{Channel, Clip, Fit, Interpolation, Model, MorphId, MorphTarget, Node, NodeId, Track};
 
 /// A clip from another model, and how it came to suit this one.
 #[derive(Clone, Debug)]
@@ -67,8 +67,8 @@ pub fn bind_clips(model: &Model, source: &Model) -> Vec<BoundClip> {
                 out.clip.channels.push(fit.reframes[from.0].channel(channel, to));
                 out.turned |= fit.reframes[from.0].turns();
             }
-            let stretches = |track: &Track<Vec3>| track.values().iter().any(|it| !it.abs_diff_eq(Vec3::ONE, 1e-3));
-            let is_lost = || matches[from.0].is_none() && !matches!(channel, Channel::Scale(_, it) if !stretches(it));
+            let is_lost =
+                || matches[from.0].is_none() && (channel.stretches() || !matches!(channel, Channel::Scale(..)));
             if (!source.nodes[from.0].helper || is_lost()) && seen.insert(from) {
                 let name = &source.nodes[from.0].name;
                 let name = if name.is_empty() { format!("Node {}", from.0) } else { name.clone() };
@@ -114,14 +114,18 @@ fn unstretch(model: &Model, spare: &[NodeId], clip: &mut Clip) {
 /// The morphs that a source's drives, and whether they are in a part of the same name.
 pub(crate) fn match_morph(model: &Model, source: &Model, from: MorphId) -> (Vec<MorphId>, bool) {
     let (part_name, name) = (&source.parts[from.part.0].name, &source.mesh_of(from.part).morphs[from.target].name);
-    let loose = names::loose(name);
+    let (loose, bare) = (names::loose(name), names::loose(without_deformer(name, &source.mesh_of(from.part).morphs)));
     let in_part = |part| {
         let morphs = &model.mesh_of(part).morphs;
         // Trying the same index first keeps repeated names apart.
         let exact = std::iter::once(from.target).chain(0..morphs.len());
         let mut exact = exact.filter(|&target| morphs.get(target).is_some_and(|it| it.name == *name));
-        let alike = || morphs.iter().position(|it| names::loose(&it.name) == loose && !names::opposed(&it.name, name));
-        exact.next().or_else(alike).map(|target| MorphId { part, target })
+        let find = |is_alike: &dyn Fn(&str) -> bool| {
+            morphs.iter().position(|it| is_alike(&it.name) && !names::opposed(&it.name, name))
+        };
+        let alike = || find(&|own| names::loose(own) == loose);
+        let alike_when_bare = || find(&|own| names::loose(without_deformer(own, morphs)) == bare);
+        exact.next().or_else(alike).or_else(alike_when_bare).map(|target| MorphId { part, target })
     };
     let all: Vec<MorphId> = model.part_ids().filter_map(in_part).collect();
     let owner = |morph: &MorphId| &model.parts[morph.part.0].name;
@@ -130,4 +134,17 @@ pub(crate) fn match_morph(model: &Model, source: &Model, from: MorphId) -> (Vec<
         Some(&best) => (vec![best], true),
         None => (all, false),
     }
+}
+
+/// Maya puts the deformer's name in front of a shape's, as in `blendShape1.smile`. One that was renamed shows by starting
+/// both the first and the last of a mesh's several morphs.
+fn without_deformer<'a>(name: &'a str, morphs: &[MorphTarget]) -> &'a str {
+    let Some((deformer, shape)) = name.split_once('.') else { return name };
+    let has_it = |morph: &MorphTarget| morph.name.split_once('.').is_some_and(|(own, _)| own == deformer);
+    let is_deformer =
+        deformer.to_lowercase().contains("blendshape") || matches!(morphs, [a, .., z] if has_it(a) && has_it(z));
+    // Blender's `Key.001` and `brow.L` have no such prefix.
+    let is_name =
+        shape.chars().any(char::is_alphabetic) && (names::words(shape).len() > 1 || names::side(shape).is_none());
+    if is_deformer && is_name { shape } else { name }
 }

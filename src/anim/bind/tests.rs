@@ -227,3 +227,24 @@ fn what_bound_and_what_did_not_is_listed() {
         bound.clip.channels.iter().filter_map(|it| if let Channel::Morph(id, _) = it { Some(*id) } else { None });
     assert_eq!(driven.collect::<Vec<_>>(), [morph(1, 1), morph(0, 1), morph(1, 0)]);
 }
+
+#[test]
+fn a_deformer_in_front_of_a_morph_is_passed_over_but_a_side_or_number_behind_is_not() {
+    let face = |names: &[&str]| {
+        let (mut rig, mut mesh) = (Builder::default(), crate::fixtures::weighted_mesh(&[(Vec3::X, &[])]));
+        mesh.morphs = names.iter().map(|name| MorphTarget::new(*name, Vec::new())).collect();
+        let node = rig.add_node("face", None, Transform::IDENTITY);
+        rig.add_part(mesh, node, None);
+        rig.build().unwrap()
+    };
+    let target = |own: &[&str], theirs: &[&str]| {
+        let first = MorphId { part: crate::model::PartId(0), target: 0 };
+        super::match_morph(&face(own), &face(theirs), first).0.first().map(|it| it.target)
+    };
+    assert_eq!(target(&["frown", "Smile"], &["blendShape1.smile"]), Some(1));
+    assert_eq!(target(&["face.frown", "face.smile"], &["smile"]), Some(1));
+    assert_eq!(target(&["blendShape2.smile"], &["blendShape1.smile"]), Some(0));
+    assert_eq!(target(&["mouth.open", "grin"], &["eye.open", "wink"]), None);
+    assert_eq!(target(&["lip.L", "lip.R"], &["brow.L", "brow.R"]), None);
+    assert_eq!(target(&["Key.001", "Key.002"], &["Shape.001", "Shape.002"]), None);
+}

@@ -1,4 +1,4 @@
-//! The second stage: the first file's model, with the meshes of those added files that bring theirs.
+//! The second stage: the first file's model, with the meshes of those added files that bring theirs, and the helpers that their clips need.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,6 +17,8 @@ pub(super) struct Body {
     pub model: Arc<Model>,
     /// The models that it is made of, and the parts that each gave.
     pieces: Vec<(Arc<Model>, Range<usize>)>,
+    /// The added models whose clips scale a joint unevenly, for which it has the helpers.
+    stretching: Vec<Arc<Model>>,
 }
 
 impl Body {
@@ -25,7 +27,12 @@ impl Body {
         let used: Vec<&Imported<'_>> =
             files.iter().zip(giving_meshes(files)).filter(|it| it.1).map(|it| it.0).collect();
         let models = || used.iter().map(|file| Arc::as_ptr(&file.model));
-        if let Some(known) = known.filter(|known| known.pieces.iter().map(|it| Arc::as_ptr(&it.0)).eq(models())) {
+        let by_name = files[1..].iter().filter(|file| file.file.retarget.is_none()).map(|file| &file.model);
+        let stretching: Vec<Arc<Model>> = by_name.filter(|it| !it.stretched_helpers().is_empty()).cloned().collect();
+        if let Some(known) = known
+            && known.pieces.iter().map(|it| Arc::as_ptr(&it.0)).eq(models())
+            && known.stretching.iter().map(Arc::as_ptr).eq(stretching.iter().map(Arc::as_ptr))
+        {
             return Ok(known.clone());
         }
         let mut model = used[0].model.clone();
@@ -43,7 +50,15 @@ impl Body {
             pieces.push((file.model.clone(), first_part..model.parts.len()));
             work.attachments += 1;
         }
-        Ok(Arc::new(Self { model, pieces }))
+        for source in &stretching {
+            let matches = match_nodes(&model, source);
+            if source.stretched_helpers().iter().any(|helper| matches[helper.0].is_none()) {
+                let mut builder = Builder::from(Arc::unwrap_or_clone(model));
+                builder.add_stretch_helpers(source, &matches);
+                model = Arc::new(builder.build()?);
+            }
+        }
+        Ok(Arc::new(Self { model, pieces, stretching }))
     }
 
     /// For each of the files that it was made for, the parts that it gave.

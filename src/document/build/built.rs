@@ -12,6 +12,7 @@ use crate::anim::retarget::{Doubt, JointMap};
 use crate::check::binding::Suitability;
 use crate::document::error::Error;
 use crate::document::keys::{ClipKey, Keys};
+use crate::document::lost::Lost;
 use crate::document::origin::FileKey;
 use crate::document::problem::{Missing, Problem};
 use crate::document::recipe::Rig;
@@ -32,6 +33,8 @@ pub(crate) struct Built {
     pub outcomes: Vec<EditOutcome>,
     /// Files that cannot be read now. The model has them as they last could be, if they ever could.
     pub unreadable: Vec<Error>,
+    /// What the user could point to, for those.
+    pub lost: Vec<Lost>,
     pub work: Work,
 }
 

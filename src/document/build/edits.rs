@@ -214,9 +214,10 @@ impl Editing<'_> {
         let (mut clip, mut timing, mut has_passive_markers) =
             (self.slots[source].clip.clone(), self.slots[source].lineage.timing, false);
         if let Rule::Cut(cut) = &edit.rule {
-            edit::check_cut(&clip, cut.frames)?;
-            let part = self.step(&clip, (ClipEdit::Trim(cut.frames), None))?;
-            (clip, timing, has_passive_markers) = (part.clip, timing.then(part.timing), cut.has_passive_markers);
+            let frames = cut.frames_in(&clip);
+            edit::check_cut(&clip, frames)?;
+            let part = self.step(&clip, (ClipEdit::Trim(frames), None))?;
+            (clip, timing, has_passive_markers) = (part.clip, timing.then(part.timing), cut.is_legacy);
         }
         let Lineage { file, in_file, from_file, .. } = self.slots[source].lineage;
         let (from_file, copy_of) = (from_file.then(timing), Some((source, timing)));

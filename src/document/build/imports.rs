@@ -61,19 +61,20 @@ struct Read {
 }
 
 impl Imports {
-    pub fn import_new(&mut self, files: &mut [File], progress: &Progress) -> Result<(), Error> {
+    pub fn import_new(&mut self, files: &mut [File], progress: &Progress) -> Vec<Result<(), Error>> {
         let import = |file: &mut File| {
-            let read = read(&file.origin, &file.options, &Arc::default(), progress)?;
+            let read = read(&file.origin, &file.options, &Arc::default(), progress)
+                .inspect_err(|_| file.options.watchable = false)?;
             let (options, choices) = (&mut file.options, &read.model.choices);
             let guessed = std::mem::take(&mut options.watchable) && choices.stated_tick_rate.is_none();
             options.tick_rate = choices.tick_rate.filter(|_| guessed || options.tick_rate.is_some());
             options.model.clone_from(&choices.model.chosen);
+            options.encoding.clone_from(&choices.encoding.chosen);
             Ok(Entry { last_good: Some(read), ..Entry::new(file) })
         };
-        // Collected in two steps, so that of several failures it is always the first that is told.
         let entries: Vec<Result<Entry, Error>> = files.par_iter_mut().map(import).collect();
-        self.absorb(&Self(entries.into_iter().collect::<Result<_, _>>()?), files);
-        Ok(())
+        self.absorb(&Self(entries.iter().flatten().cloned().collect()), files);
+        entries.into_iter().map(|entry| entry.map(drop)).collect()
     }
 
     pub fn absorb(&mut self, other: &Self, files: &[File]) {
@@ -185,7 +186,7 @@ fn read(origin: &Origin, options: &Options, sources: &Arc<Sources>, progress: &P
     let model = match origin.path() {
         None => import::from_bytes(SAMPLE)?,
         Some(path) if is_setup(path) => return Err(Error::new(path, Fault::SetupAdded)),
-        Some(path) => import::open_noting(path, options, progress, sources)?,
+        Some(path) => super::pack::assemble(import::open_noting(path, options, progress, sources)?, progress)?,
     };
     Ok(Read::new(model, sources.clone()))
 }
@@ -197,10 +198,9 @@ impl Read {
     }
 }
 
-#[cfg(test)]
 impl super::Cache {
-    /// Stands `model` in for a file that is not on disk.
-    pub fn pretend(&mut self, name: &str, model: Model) -> File {
+    /// Takes `model` as the import of a file that is not on disk.
+    pub fn hold(&mut self, name: &str, model: Model) -> File {
         let file = File::new(Origin::file(name), &Options::default());
         self.imports.0.push(Entry { last_good: Some(Read::new(model, Arc::default())), ..Entry::new(&file) });
         file

@@ -12,6 +12,7 @@ mod imports;
 mod lineage;
 mod mend;
 mod merge;
+mod pack;
 
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ use rayon::prelude::*;
 
 use super::error::Error;
 use super::keys::Keys;
+use super::lost::Lost;
 use super::recipe::{File, Rig};
 use crate::import::{Builder, Progress, Sources};
 use crate::model::Model;
@@ -42,8 +44,8 @@ pub(crate) struct Cache {
 
 impl Cache {
     /// Imports files that are about to join a rig, and writes down in their options whatever import chose by itself. A
-    /// saved setup then means the same to the commands, and later on.
-    pub fn import_new(&mut self, files: &mut [File], progress: &Progress) -> Result<(), Error> {
+    /// saved setup then means the same to the commands, and later on. Returns a result for each file.
+    pub fn import_new(&mut self, files: &mut [File], progress: &Progress) -> Vec<Result<(), Error>> {
         self.imports.import_new(files, progress)
     }
 
@@ -116,6 +118,7 @@ pub(crate) fn build(rig: &Rig, cache: &mut Cache, progress: &Progress) -> Result
         lineages,
         outcomes,
         unreadable: imported.iter().filter_map(|file| file.failure.clone()).collect(),
+        lost: imported.iter().filter_map(|file| Lost::behind(file.failure.as_ref()?)).collect(),
         work,
     })
 }
@@ -124,7 +127,7 @@ impl Built {
     /// Of a rig with no files.
     pub fn empty() -> Self {
         let model = Arc::new(Builder::default().build().expect("an empty model is sound"));
-        let (rig, files, lineages, outcomes, unreadable, work) = Default::default();
-        Self { keys: Keys::new(model.clone()), model, rig, files, lineages, outcomes, unreadable, work }
+        let (rig, files, lineages, outcomes, unreadable, lost, work) = Default::default();
+        Self { keys: Keys::new(model.clone()), model, rig, files, lineages, outcomes, unreadable, lost, work }
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::import::{EXTENSIONS, Progress};
+use crate::import::{EXTENSIONS, Progress, is_mac_metadata};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ListedFile {
@@ -48,7 +48,8 @@ impl Listing {
             let entry = entry?;
             let path = entry.path();
             let extension = path.extension().unwrap_or_default();
-            if entry.file_name().as_encoded_bytes().starts_with(b".") {
+            let name = entry.file_name().into_encoded_bytes();
+            if name.starts_with(b".") || is_mac_metadata(&name) {
                 continue;
             } else if entry.file_type()?.is_dir() {
                 folders.push(path);

@@ -44,7 +44,7 @@ impl Summary {
             read_by_rules(path, target, options, progress, sources)
         } else {
             import::open_noting(path, options, progress, sources)
-                .map(|it| (check::findings(&it), it))
+                .map(|pack| (check::findings(&pack.model), pack.model))
                 .map_err(Error::from)
         };
         let named = format!("{}: ", escape_controls(&path.display().to_string()));

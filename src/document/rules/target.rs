@@ -59,7 +59,7 @@ impl Target {
     }
 
     pub fn opening(&self, options: &Options, progress: &Progress) -> Result<Opening, Error> {
-        let mut opening = Opening::of_readable_files(&self.files(), options, progress)?;
+        let mut opening = Opening::of_readable_files(&self.files(), options, &[], progress)?;
         if self.retargets {
             opening.retarget_added_files();
         }

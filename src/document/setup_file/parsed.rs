@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::read::{Places, read};
 use crate::anim::Wait;
-use crate::document::error::Error;
+use crate::document::error::{Error, Fault};
 use crate::document::problem::Problem;
 use crate::document::recipe::Recipe;
 use crate::document::resolve::Document;
-use crate::document::toml_table::Mistake;
+use crate::document::toml_table::{Mistake, line_at};
 
 #[derive(Debug)]
 pub(crate) struct Parsed {
@@ -31,7 +31,9 @@ impl Parsed {
     /// If the error is about one of the setup's files, adds the line that lists it.
     pub fn locate_error(&self, error: Error) -> Error {
         match self.places.files.iter().find(|(origin, _)| origin.path().is_some() && origin.path() == error.path()) {
-            Some(&(_, offset)) => Mistake { offset, cause: error.to_string() }.in_file(&self.path, &self.text),
+            Some(&(_, offset)) => {
+                Error::new(&self.path, Fault::Listed { line: line_at(&self.text, offset), error: error.into() })
+            }
             None => error,
         }
     }

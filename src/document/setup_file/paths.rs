@@ -8,23 +8,23 @@ use crate::import::find_for_setup;
 
 const SAMPLE: &str = "rigscope:sample";
 
-/// `None` for a URL or a network share. A path that leads nowhere as it is written is looked for as a model's buffer
+/// The error is why it cannot mean one file on this computer. A path that leads nowhere as it is written is looked for as a model's buffer
 /// is, so a setup typed on Windows opens anywhere.
-pub(super) fn resolve(written: &str, setup: &Path) -> Option<Origin> {
+pub(super) fn resolve(written: &str, setup: &Path) -> Result<Origin, String> {
     let forward = written.replace('\\', "/");
     if written == SAMPLE {
-        return Some(Origin::Sample);
+        return Ok(Origin::Sample);
     }
     if forward.contains("://") || forward.starts_with("//") {
-        return None;
+        return Err(format!("\"{written}\" is a URL or a network share; give a path on this computer"));
     }
     // The path as it was given makes for shorter messages, so it is used wherever it leads to the same folder.
     let real = if setup.is_symlink() { real_path(setup) } else { setup.to_owned() };
     // Setups exist that were saved through a link with paths from the link's folder, so that is tried last.
     let candidates = [&real, setup].map(|file| [written, &forward].map(|path| file.with_file_name(path)));
     let found = candidates.into_iter().flatten().find(|path| path.exists());
-    let found = found.or_else(|| find_for_setup(&real, written));
-    Some(Origin::file(found.unwrap_or_else(|| real.with_file_name(forward))))
+    let found = if found.is_some() { found } else { find_for_setup(&real, written)? };
+    Ok(Origin::file(found.unwrap_or_else(|| real.with_file_name(forward))))
 }
 
 /// Where the paths of a setup start.

@@ -21,7 +21,7 @@ use crate::document::recipe::RetargetSpec;
 use crate::document::recipe::{File, JointChoice, Recipe, Rig};
 use crate::document::source::{MemberSpec, SourceSpec, StopSpec};
 use crate::document::toml_table::{Field, Result, Table, parse};
-use crate::import::Options;
+use crate::import::{Options, encoding_of_label};
 
 /// Of files and of edits, each of which costs a line here and a clip or more in memory.
 pub(super) const MOST_LISTED: usize = 2000;
@@ -68,9 +68,7 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     fn origin(&self, field: Field<'_>, written: &str) -> Result<Origin> {
-        let remote =
-            || field.mistake(format!("\"{written}\" is a URL or a network share; give a path on this computer"));
-        paths::resolve(written, self.path).ok_or_else(remote)
+        paths::resolve(written, self.path).map_err(|cause| field.mistake(cause))
     }
 
     fn note(&mut self, name: Missing, field: Field<'_>) {
@@ -138,7 +136,7 @@ impl Reader<'_> {
         }
         let keys =
             ["file", "tick_rate", "model", "donor", "archives", "head", "body", "skin", "attach", "retarget", "joints"];
-        let keys = [&keys[..], &RETARGET_SETTINGS].concat();
+        let keys = [&keys[..], &["encoding", "located"], &RETARGET_SETTINGS].concat();
         let imports = top.tables("imports", &keys, |table| Ok((first_listing(table.required("file")?)?, table)))?;
         let (mentions, tables): (Vec<usize>, Vec<Table<'_>>) = imports.into_iter().unzip();
         for (file, table) in in_turn(&mentions, &written, 0).into_iter().zip(tables) {
@@ -161,6 +159,16 @@ impl Reader<'_> {
         for (key, name) in names {
             *name = name.take().or(table.optional(key, Field::text)?.map(str::to_owned));
         }
+        let encoding = |field: Field<'_>| {
+            encoding_of_label(field.text()?).map_err(|error| field.mistake(error.to_string()))?;
+            field.text().map(str::to_owned)
+        };
+        own.encoding = own.encoding.take().or(table.optional("encoding", encoding)?);
+        let located = table.tables("located", &["name", "path"], |row| {
+            let (name, path) = (row.required("name")?.text()?, row.required("path")?);
+            Ok(self.origin(path, path.text()?)?.located().map(|path| (name.to_owned(), path.to_owned())))
+        })?;
+        own.located.extend(located.into_iter().flatten());
         let archives = table.or("archives", Vec::new(), |list| list.list(|field| self.origin(field, field.text()?)))?;
         own.archives.extend(archives.iter().filter_map(Origin::located).map(Path::to_owned));
         file.attach |= table.or("attach", false, Field::flag)?;

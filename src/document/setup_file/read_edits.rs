@@ -36,7 +36,7 @@ fn kinds() -> impl Iterator<Item = Rule> {
         MeshEdit::FillWeights { part: key() },
         MeshEdit::LimitInfluences(NonZeroUsize::MIN),
     ];
-    let cut = Cut { name: name(), frames: [0.0; 2], has_passive_markers: false };
+    let cut = Cut { name: name(), frames: [0.0; 2], is_legacy: false };
     let of_lists = [Rule::Cut(cut), Rule::Duplicate(name()), Rule::Rename(name()), Rule::Remove];
     of_lists.into_iter().chain(of_clips.map(|edit| Rule::Clip(edit, None))).chain(of_meshes.map(Rule::Mesh))
 }
@@ -59,7 +59,7 @@ fn keys_of(rule: &Rule) -> &'static [&'static str] {
 impl Reader<'_> {
     /// The cuts come first.
     pub fn edits(&mut self, top: Table<'_>) -> Result<IdList<Edit>> {
-        let cut = || Rule::Cut(Cut { name: String::new(), frames: [0.0; 2], has_passive_markers: true });
+        let cut = || Rule::Cut(Cut { name: String::new(), frames: [0.0; 2], is_legacy: true });
         let cuts = top.tables("cuts", &["name", "clip", "frames", "on"], |table| self.edit(table, cut(), "cuts"))?;
         let edits = top.tables("edits", ALL_KEYS, |table| self.edit(table, kind_of(table)?, "edits"))?;
         Ok(cuts.into_iter().chain(edits).collect())

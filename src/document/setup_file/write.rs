@@ -104,7 +104,7 @@ pub(super) fn write(Recipe { rig, playback }: &Recipe, path: &Path) -> Result<Do
     let is_repeated = |file: &File| rig.files.iter().filter(|other| other.origin == file.origin).count() > 1;
     let has_choices = |file: &File| file.options != Default::default() || file.retarget.is_some();
     let imports = rig.files.iter().filter(|file| has_choices(file) || is_repeated(file));
-    let is_cut = |edit: &&Edit| matches!(edit.rule, Rule::Cut(Cut { has_passive_markers: true, .. }));
+    let is_cut = |edit: &&Edit| matches!(edit.rule, Rule::Cut(Cut { is_legacy: true, .. }));
     let (cuts, edits): (Vec<&Edit>, Vec<&Edit>) = rig.edits.values().partition(is_cut);
     let cuts = cuts.into_iter().map(|cut| writer.edit(Entries::default(), cut));
     let edits =
@@ -176,11 +176,16 @@ impl Writer<'_> {
             ("head", &options.head),
             ("body", &options.body),
             ("skin", &options.skin),
+            ("encoding", &options.encoding),
         ];
         for (key, choice) in names {
             entries = entries.put(key, choice.as_deref().map(quoted));
         }
         let archives = options.archives.iter().map(|path| self.path(&Origin::file(path))).collect::<Result<_>>()?;
+        let located = options.located.iter().map(|(name, path)| {
+            Ok(Entries::default().put("name", quoted(name)).put("path", self.path(&Origin::file(path))?).inline())
+        });
+        let located: Vec<Value> = located.collect::<Result<_>>()?;
         let side = |key: &Option<Key>| key.as_ref().map_or_else(|| quoted(""), name);
         let settings = retarget.as_ref().map(|spec| spec.settings).unwrap_or_default();
         let joints = retarget.iter().flat_map(|spec| &spec.joints).map(|(role, choice)| {
@@ -189,6 +194,7 @@ impl Writer<'_> {
         });
         Ok(entries
             .list("archives", archives)
+            .put("located", (!located.is_empty()).then(|| tall_list(located)))
             .put("tick_rate", options.tick_rate.map(literal))
             .unless("attach", *attach && is_repeated, false)
             .unless("retarget", retarget.is_some(), false)

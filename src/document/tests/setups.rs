@@ -233,3 +233,20 @@ fn the_settings_of_retargeting_are_read_and_written() {
     assert_eq!(typed(text_of(&document.recipe, None)).unwrap().recipe, document.recipe);
     assert!(typed(format!("{files}arm_spacing = 200")).unwrap_err().to_string().contains("line 6"));
 }
+
+#[test]
+fn a_stored_cut_keeps_its_times_where_the_frame_rate_was_corrected() {
+    let mut rig = Builder::from(chain(&["hip"], &[], false));
+    let keys = (0..25).map(|frame| (1.0 / 30.0 + frame as f32 / 24.0, Vec3::X * frame as f32));
+    let track = crate::model::Track::new(crate::model::Interpolation::Linear, keys);
+    rig.clips.push(Clip::new("run", vec![Channel::Translation(NodeId(0), track)]));
+    let cuts = "[[cuts]]\nname = 'old'\nclip = 'run'\nframes = [60, 124]\n\
+        [[edits]]\ndo = 'cut'\nname = 'new'\nclip = 'run'\nframes = [6, 12]";
+    let parsed = setup_file::Parsed::new(&format!("files = ['rig.glb']\n{cuts}"), Path::new("cuts.toml")).unwrap();
+    let mut opening = Opening::of_models([("rig.glb", rig.build().unwrap())]);
+    opening.recipe.rig.edits = parsed.recipe.rig.edits;
+    let document = opening.build_whole(&Progress::default()).unwrap();
+    let [run, old, new] = &document.model().clips[..] else { panic!("there are two cuts") };
+    assert_eq!((run.frame_rate, new.duration_s), (24.0, 0.25));
+    assert!((old.duration_s - 64.0 / 120.0).abs() < 1e-6);
+}

@@ -9,13 +9,13 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 use parse::{Bvh, Joint, Property};
 
-use super::{Builder, Context, Error, text};
+use super::{Builder, Context, Error};
 use crate::model::{
     Channel, Clip, ClipId, Finding, Interpolation, NodeId, Place, Severity, Track, Transform, Value, counted,
 };
 
 pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
-    let bvh = parse::parse(&text::decode(bytes))?;
+    let bvh = parse::parse(&context.text(bytes))?;
     context.progress.report("Reading the clip", 0.6)?;
     let mut builder = Builder::default();
     for joint in &bvh.joints {

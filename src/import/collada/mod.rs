@@ -12,12 +12,15 @@ mod stack;
 mod tests;
 mod tree;
 
-use super::{Builder, Context, Error, text};
+use super::{Builder, Context, Error};
 use parse::{Asset, File};
 use tree::Tree;
 
 pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
-    let text = parse::tidy(text::decode(bytes));
+    if let Some(declared) = parse::declared_encoding(bytes).filter(|_| context.options.encoding.is_none()) {
+        context.code_page.get_or_init(|| declared);
+    }
+    let text = parse::tidy(context.text(bytes));
     let document = parse::document(&text)?;
     let file = File::new(&document)?;
     let asset = Asset::read(&file)?;

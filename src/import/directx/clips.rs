@@ -8,7 +8,7 @@ use super::Nodes;
 use super::parse::{File, Keys, Values};
 use super::{MIRROR, matrix, timing};
 use crate::import::{Builder, Context, Error};
-use crate::model::{Channel, Clip, Finding, Interpolation, NodeId, Severity, Track, Transform, Value, counted};
+use crate::model::{Channel, Clip, Finding, Interpolation, Node, NodeId, Severity, Track, Transform, Value, counted};
 
 /// In a file with no meshes, a frame that is animated but missing gets a node, so that the clips can be added to a
 /// model. Nothing is known of where such a node rests, so it has no parent and the identity.
@@ -25,7 +25,10 @@ pub fn add_clips<'a>(
         for animation in set.animations.iter().filter(|animation| !animation.tracks.is_empty()) {
             let name = animation.frame.as_str();
             if file.meshes.is_empty() && !name.is_empty() {
-                nodes.entry(name).or_insert_with(|| builder.add_node(name, None, Transform::IDENTITY));
+                nodes.entry(name).or_insert_with(|| {
+                    builder.nodes.push(Node { is_only_named: true, ..Node::new(name, None, Transform::IDENTITY) });
+                    NodeId(builder.nodes.len() - 1)
+                });
             }
             let Some(&node) = nodes.get(name) else {
                 unbound.push(name);

@@ -19,7 +19,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
     if let Some(rate) = context.options.tick_rate.filter(|rate| !(rate.is_finite() && *rate > 0.0)) {
         return Err(Error::new(format!("the tick rate must be a finite number above 0, not {rate}")));
     }
-    let file = parse::parse(bytes, context.progress)?;
+    let file = parse::parse(bytes, context)?;
     let mut builder = Builder::default();
     let nodes = scene::add_frames(&file, &mut builder);
     let mut materials = materials::Materials::new(&file, context);

@@ -11,9 +11,11 @@ use crate::model::{Finding, MeshId, NodeId, Part, Severity, SkinId, Transform, c
 /// Each frame becomes the node of the same index.
 pub fn add_frames<'a>(file: &'a File, builder: &mut Builder) -> Nodes<'a> {
     let mut nodes = Nodes::new();
+    let has_no_places = file.meshes.is_empty() && file.frames.iter().all(|frame| frame.matrix.is_none());
     for frame in &file.frames {
         let rest = frame.matrix.as_ref().map_or(Affine3A::IDENTITY, matrix);
         let node = builder.add_matrix_node(&frame.name, frame.parent.map(NodeId), rest);
+        builder.nodes[node.0].is_only_named = has_no_places;
         if !frame.name.is_empty() {
             nodes.entry(&frame.name).or_insert(node);
         }

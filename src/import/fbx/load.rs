@@ -13,6 +13,8 @@ pub(super) const HIDDEN_HASH: &str = "\u{fdd0}";
 #[derive(Clone, Copy)]
 pub(super) enum Source<'a> {
     Fbx,
+    /// Also keeps every value as the file has it, which takes more memory.
+    FbxWithRawTree,
     /// With the text of its material libraries.
     Obj(&'a str),
 }
@@ -66,7 +68,7 @@ fn parse(
     };
     let allocator = || ufbx::AllocatorOpts { memory_limit: FBX_MEMORY_BYTES.of(bytes.len()), ..Default::default() };
     let (file_format, obj_mtl_data) = match source {
-        Source::Fbx => (ufbx::FileFormat::Fbx, Default::default()),
+        Source::Fbx | Source::FbxWithRawTree => (ufbx::FileFormat::Fbx, Default::default()),
         Source::Obj(libraries) => (ufbx::FileFormat::Obj, libraries.as_bytes().into()),
     };
     let options = ufbx::LoadOpts {
@@ -76,6 +78,7 @@ fn parse(
         result_allocator: allocator(),
         node_depth_limit: FBX_DEPTH,
         load_external_files: false,
+        retain_dom: matches!(source, Source::FbxWithRawTree),
         skip_mesh_parts: true,
         use_blender_pbr_material: true,
         progress_cb: ufbx::ProgressCb::Mut(&mut on_progress),

@@ -7,6 +7,7 @@ use glam::{Affine2, Vec2, Vec3};
 use ufbx::ShaderType;
 
 use super::load::HIDDEN_HASH;
+use super::names::{Names, raw_path};
 use crate::import::maps::{self, Deriver, Separate};
 use crate::import::texture::Textures;
 use crate::import::{Builder, phong};
@@ -24,14 +25,15 @@ pub(super) struct Look {
 pub(super) struct Materials<'a> {
     textures: Textures<'a>,
     folder: &'a Path,
+    names: &'a Names,
     ids: HashMap<u32, MaterialId>,
     converted: Vec<(Material, Separate)>,
 }
 
 impl<'a> Materials<'a> {
     /// `folder` is where the paths of textures start, relative to the model's folder.
-    pub fn new(textures: Textures<'a>, folder: &'a Path) -> Self {
-        Self { textures, folder, ids: HashMap::new(), converted: Vec::new() }
+    pub fn new(textures: Textures<'a>, folder: &'a Path, names: &'a Names) -> Self {
+        Self { textures, folder, names, ids: HashMap::new(), converted: Vec::new() }
     }
 
     pub fn look(&mut self, source: &ufbx::Material, mesh: &ufbx::Mesh) -> Look {
@@ -63,7 +65,7 @@ impl<'a> Materials<'a> {
         let color = if texture.is_some() { Vec3::ONE } else { base_color(source) };
         let cutouts = [&source.pbr.opacity, &source.fbx.transparency_color, &source.fbx.transparency_factor];
         let cuts_out =
-            texture.is_some_and(|base| cutouts.into_iter().filter_map(image).any(|it| path(it) == path(base)));
+            texture.is_some_and(|base| cutouts.into_iter().filter_map(image).any(|it| raw_path(it) == raw_path(base)));
         let opacity_map = cutouts.into_iter().filter(|_| !cuts_out).find_map(|map| self.map(map, texture));
         let alpha = match (opacity < 1.0, cuts_out) {
             (true, _) => AlphaMode::Blend,
@@ -83,7 +85,7 @@ impl<'a> Materials<'a> {
         let [roughness_map, metallic_map] =
             [roughness, &pbr.metalness].map(|map| physical.then(|| self.map(map, texture))?);
         let material = Material {
-            name: source.element.name.to_string(),
+            name: self.names.of(&source.element).to_owned(),
             base_color: color.extend(opacity),
             base_texture,
             metallic: rgb(&pbr.metalness).filter(|_| physical).map_or(0.0, |it| it.x),
@@ -114,9 +116,10 @@ impl<'a> Materials<'a> {
     }
 
     fn texture(&mut self, source: &ufbx::Texture) -> Texture {
+        let path = self.names.path(source);
         let image = match content(source) {
-            [] => self.textures.external(&self.folder.join(path(source).replace(HIDDEN_HASH, "#")).to_string_lossy()),
-            bytes => self.textures.embedded(path(source), bytes),
+            [] => self.textures.external(&self.folder.join(path.replace(HIDDEN_HASH, "#")).to_string_lossy()),
+            bytes => self.textures.embedded(&path, bytes),
         };
         let option = |name: &str| ufbx::find_prop(&source.element.props, name);
         let pair = |name: &str| option(name).map(|it| Vec2::new(it.value_vec4.x as f32, it.value_vec4.y as f32));
@@ -163,13 +166,7 @@ fn base_texture(material: &ufbx::Material) -> Option<&ufbx::Texture> {
 fn image(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
     let texture = map.texture.as_deref()?;
     let mut candidates = texture.file_textures.iter().map(|file| &**file).chain([texture]);
-    candidates.find(|file| !path(file).is_empty() || !content(file).is_empty())
-}
-
-fn path(texture: &ufbx::Texture) -> &str {
-    let of_video = texture.video.iter().flat_map(|video| [&video.relative_filename, &video.absolute_filename]);
-    let mut paths = [&texture.relative_filename, &texture.absolute_filename].into_iter().chain(of_video);
-    paths.find(|path| !path.is_empty()).map_or("", |path| path)
+    candidates.find(|file| !raw_path(file).is_empty() || !content(file).is_empty())
 }
 
 fn content(texture: &ufbx::Texture) -> &[u8] {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec4};
 
 use super::material::{Look, Materials};
+use super::names::Names;
 use super::nodes::Place;
 use super::shapes::{self, Shape};
 use super::space::{Space, vector};
@@ -20,6 +21,7 @@ use crate::model::{
 pub(super) fn convert(
     scene: &ufbx::Scene,
     space: Space,
+    names: &Names,
     places: &[Option<Place>],
     materials: &mut Materials<'_>,
     builder: &mut Builder,
@@ -34,7 +36,7 @@ pub(super) fn convert(
         let mut variants: HashMap<Vec<u32>, MeshId> = HashMap::new();
         for node in &source.element.instances {
             let Some(carrier) = places[super::rig::index(node)] else { continue };
-            let name: &str = if node.element.name.is_empty() { &source.element.name } else { &node.element.name };
+            let name = names.of(if node.element.name.is_empty() { &source.element } else { &node.element });
             let first_finding = builder.findings.len();
             let skin = *skin.get_or_insert_with(|| add_skin(source, name, space, places, builder));
             let used = if node.materials.is_empty() { &source.materials } else { &node.materials };
@@ -43,7 +45,8 @@ pub(super) fn convert(
             if mesh == fresh {
                 let looks: Vec<Look> = used.iter().map(|material| materials.look(material, source)).collect();
                 let mut polygons = polygons(source, name, &looks, space);
-                polygons.morphs = shapes.iter().map(|it| it.target(scene, source.vertices.len(), space)).collect();
+                polygons.morphs =
+                    shapes.iter().map(|it| it.target(scene, names, source.vertices.len(), space)).collect();
                 builder.meshes.push(polygons.into_mesh().map_err(|error| error.at(place("mesh", index, name)))?);
             }
             builder.blame_next_part(first_finding);

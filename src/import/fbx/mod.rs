@@ -7,6 +7,7 @@ mod curves;
 mod load;
 mod material;
 mod mesh;
+mod names;
 mod nodes;
 mod obj;
 mod rig;
@@ -18,13 +19,17 @@ mod tests;
 
 use std::path::Path;
 
+use self::names::Names;
 use self::rig::ScalePlan;
 use self::space::Space;
 use super::texture::Textures;
 use super::{Builder, Context, Error};
 
 pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
-    let scene = load::scene(bytes, load::Source::Fbx, context)?;
+    let mut scene = load::scene(bytes, load::Source::Fbx, context)?;
+    if names::has_blotted_names(&scene) {
+        scene = load::scene(bytes, load::Source::FbxWithRawTree, context)?;
+    }
     convert(&scene, Space::of(&scene), Path::new(""), context)
 }
 
@@ -42,11 +47,12 @@ fn convert(
     let mut builder = Builder { findings: load::findings(scene), has_relative_weights: true, ..Builder::default() };
     let unkept = [(scene.cameras.len(), "camera"), (scene.lights.len(), "light")].into_iter().filter(|it| it.0 > 0);
     builder.kept.dropped.extend(unkept.map(|(count, noun)| crate::model::counted(count, noun)));
-    let rig = ScalePlan::new(scene, space);
-    let places = nodes::convert(scene, &rig, &mut builder);
-    let mut materials = material::Materials::new(Textures::new(context), texture_folder);
-    let morphs = mesh::convert(scene, space, &places, &mut materials, &mut builder, context.progress)?;
-    takes::convert(scene, &rig, &places, &morphs, &mut builder, context.progress)?;
+    let (rig, names) = (ScalePlan::new(scene, space), Names::new(scene, context));
+    builder.former_names = names.former(scene);
+    let places = nodes::convert(scene, &rig, &names, &mut builder);
+    let mut materials = material::Materials::new(Textures::new(context), texture_folder, &names);
+    let morphs = mesh::convert(scene, space, &names, &places, &mut materials, &mut builder, context.progress)?;
+    takes::convert(scene, &rig, &names, &places, &morphs, &mut builder, context.progress)?;
     context.progress.report("Reading textures", 0.8)?;
     materials.finish(&mut builder);
     Ok(builder)

@@ -1,5 +1,6 @@
 //! The hierarchy, with the helpers that it needs.
 
+use super::names::Names;
 use super::rig::{self, ScalePlan};
 use crate::import::Builder;
 use crate::model::{Node, NodeId, Transform};
@@ -15,14 +16,19 @@ pub(super) struct Place {
 }
 
 /// Adds the nodes depth first. The places are by ufbx's index; its root, which is in no file, has none.
-pub(super) fn convert(scene: &ufbx::Scene, rig: &ScalePlan, builder: &mut Builder) -> Vec<Option<Place>> {
+pub(super) fn convert(
+    scene: &ufbx::Scene,
+    rig: &ScalePlan,
+    names: &Names,
+    builder: &mut Builder,
+) -> Vec<Option<Place>> {
     let mut places: Vec<Option<Place>> = vec![None; scene.nodes.len()];
     let mut waiting: Vec<&ufbx::Node> = scene.root_node.children.iter().rev().map(|node| &**node).collect();
     while let Some(source) = waiting.pop() {
         if places[rig::index(source)].is_some() || is_editor_camera(source) {
             continue;
         }
-        let name: &str = &source.element.name;
+        let name = names.of(&source.element);
         let above = rig::parent(source).and_then(|parent| places[rig::index(parent)]);
         let parent = above.map(|above| if rig::shielded_from(source).is_some() { above.node } else { above.scaled });
         let node = builder.add_node(name, parent, rig.rest(source));

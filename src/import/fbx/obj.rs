@@ -6,34 +6,35 @@ use std::path::{Path, PathBuf};
 use super::load::{self, HIDDEN_HASH, Source};
 use super::space::Space;
 use crate::import::finder::{Finder, Wanted};
-use crate::import::{Builder, Context, Error, files, text};
+use crate::import::{Builder, Context, Error};
 use crate::model::{Finding, Severity};
 
 /// Some exporters name a library again before every group, and a damaged file could name any number.
 const MOST_LIBRARIES: usize = 64;
 
 pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error> {
-    let text = for_ufbx(text::decode(bytes));
+    let text = for_ufbx(context.text(bytes));
     let (mut materials, mut texture_folder, mut findings) = (String::new(), None, Vec::new());
-    let mut report = |what: &str, cause: &dyn std::fmt::Display| {
+    let mut report = |name: Option<&str>, cause: &dyn std::fmt::Display| {
+        let what = name.map_or("its .mtl file".to_owned(), |name| format!("\"{name}\""));
         let message = format!("The materials in {what} could not be read: {cause}. Plain grey stands in for them.");
-        findings.push(Finding::new("missing-materials", Severity::Warning, message));
+        findings.push(Finding::new("missing-materials", Severity::Warning, message).seeking(name));
     };
     for name in library_names(&text) {
         match find_library(name, context) {
             Ok((path, bytes)) => {
-                for line in for_ufbx(text::decode(&bytes)).lines() {
+                for line in for_ufbx(context.text(&bytes)).lines() {
                     // Blender writes a material with no name, for which ufbx would refuse them all.
                     materials.extend([if line.trim() == "newmtl" { "newmtl unnamed" } else { line }, "\n"]);
                 }
                 texture_folder = texture_folder.or_else(|| path.parent().map(Path::to_owned));
             }
-            Err(cause) => report(&format!("\"{name}\""), &cause),
+            Err(cause) => report(Some(name), &cause),
         }
     }
     let parse = |materials: &str| load::scene(text.as_bytes(), Source::Obj(materials), context);
     let scene = match parse(&materials) {
-        Err(_) if !materials.is_empty() => parse("").inspect(|_| report("its .mtl file", &"it is damaged")),
+        Err(_) if !materials.is_empty() => parse("").inspect(|_| report(None, &"it is damaged")),
         parsed => parsed,
     }?;
     let mut builder = super::convert(&scene, Space::UNCHANGED, &texture_folder.unwrap_or_default(), context)?;
@@ -60,23 +61,28 @@ fn library_names(text: &str) -> Vec<&str> {
 
 /// The library's path from the model's folder, and its content. Failing its own name, this tries the model's.
 fn find_library(name: &str, context: &Context<'_>) -> Result<(PathBuf, Vec<u8>), String> {
-    let (model, folder) = context.path.zip(context.folder()).ok_or(files::NO_FOLDER)?;
-    let finder = Finder::new(model, context.sources, Wanted::Materials);
-    let open = |path: PathBuf| Ok((finder.relative(&path).to_owned(), finder.read(&path)?));
-    let namesake = format!("{}.mtl", model.file_stem().unwrap_or_default().to_string_lossy());
-    let mut candidates = [name, &namesake].into_iter().flat_map(|name| finder.candidates(name));
-    // Where nothing is found, reading the name as it is written tells why.
-    let as_written = || open(folder.join(files::local_path(name).ok_or(files::NOT_LOCAL)?));
-    candidates.find_map(|path| open(path).ok()).map_or_else(as_written, Ok)
+    let finder = Finder::new(context, Wanted::Materials)?;
+    let stem = context.path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
+    finder.open(name).or_else(|cause| finder.open(&format!("{stem}.mtl")).map_err(|_| cause))
 }
 
-/// The same lines, each ended by a line feed and [`with_hashes_hidden`].
+/// The same lines, each ended by a line feed, [`with_hashes_hidden`] and [`with_plain_nans`].
 fn for_ufbx(text: Cow<'_, str>) -> Cow<'_, str> {
-    if !text.contains('\r') && !text.contains(" #") {
+    if !text.contains('\r') && !text.contains(" #") && !text.contains("1.#") {
         return text;
     }
     let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    lines.flat_map(|line| [with_hashes_hidden(line), "\n".into()]).collect::<String>().into()
+    lines
+        .flat_map(|line| [with_plain_nans(line).map_or_else(|| with_hashes_hidden(line), Cow::Owned), "\n".into()])
+        .collect::<String>()
+        .into()
+}
+
+/// For a vertex with numbers such as `-1.#IND00`, which is how Microsoft's C library prints what is not finite.
+fn with_plain_nans(line: &str) -> Option<String> {
+    let plain = |word| if str::trim_start_matches(word, '-').starts_with("1.#") { "nan" } else { word };
+    (line.starts_with('v') && line.contains("1.#"))
+        .then(|| Vec::from_iter(line.split_whitespace().map(plain)).join(" "))
 }
 
 /// A statement with each `#` that belongs to a name hidden from ufbx, which would take it for a comment. 3ds Max names

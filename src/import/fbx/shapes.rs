@@ -1,5 +1,6 @@
 //! Blend shapes. A channel blends through a series of shapes, and each of them becomes a morph target.
 
+use super::names::Names;
 use super::space::{Space, vector};
 use crate::model::{MorphDelta, MorphTarget};
 
@@ -23,11 +24,12 @@ pub(super) fn of(mesh: &ufbx::Mesh) -> Vec<Shape> {
 
 impl Shape {
     /// The last shape has the channel's name, and an in-between adds the weight at which it shows in full.
-    pub fn target(self, scene: &ufbx::Scene, point_count: usize, space: Space) -> MorphTarget {
+    pub fn target(self, scene: &ufbx::Scene, names: &Names, point_count: usize, space: Space) -> MorphTarget {
         let channel = &scene.blend_channels[self.channel];
         let stage = &channel.keyframes[self.stage];
         let shape = &stage.shape;
-        let mut name = if channel.element.name.is_empty() { &shape.element } else { &channel.element }.name.to_string();
+        let mut name =
+            names.of(if channel.element.name.is_empty() { &shape.element } else { &channel.element }).to_owned();
         if self.stage + 1 < channel.keyframes.len() {
             name += &format!(" ({}%)", (stage.target_weight * 1e4).round() / 100.0);
         }

@@ -6,6 +6,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::curves::{Curve, INSTANT_S, Sampled, Sampler};
+use super::names::Names;
 use super::nodes::Place;
 use super::rig::{self, SCALING, ScalePlan};
 use super::shapes::Shape;
@@ -30,6 +31,7 @@ enum Only {
 pub(super) fn convert(
     scene: &ufbx::SceneRoot,
     rig: &ScalePlan,
+    names: &Names,
     places: &[Option<Place>],
     morphs: &[(MorphId, Shape)],
     builder: &mut Builder,
@@ -38,7 +40,7 @@ pub(super) fn convert(
     let frame_rate = Some(scene.settings.frames_per_second).filter(|rate| (1.0..=1000.0).contains(rate));
     let added = AtomicUsize::new(0);
     for (index, stack) in scene.anim_stacks.iter().enumerate() {
-        let (name, (start_s, end_s)) = (stack.element.name.to_string(), range(stack));
+        let (name, (start_s, end_s)) = (names.of(&stack.element).to_owned(), range(stack));
         let sampler = Sampler { start_s, end_s, frame_s: 1.0 / frame_rate.unwrap_or(30.0), added: &added };
         let share = 0.65 + 0.15 * index as f32 / scene.anim_stacks.len() as f32;
         // Of ufbx's types only the scene may cross threads, so each job looks its take up again.

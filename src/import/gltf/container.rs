@@ -50,10 +50,9 @@ pub(super) struct Container<'a> {
 }
 
 impl<'a> Container<'a> {
-    /// Relative URIs start from `folder`.
     pub fn parse(bytes: &'a [u8], context: &'a Context<'a>) -> Result<Self, Error> {
         let (text, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
-        let json = parse_json(text)?;
+        let json = parse_json(&context.text(text))?;
         if let Some(extension) = json.extensions_required.iter().find(|extension| !is_supported(extension)) {
             return Err(Error::new(format!(
                 "it requires the glTF extension {extension}, which rigscope does not read"
@@ -65,9 +64,7 @@ impl<'a> Container<'a> {
         for (index, buffer) in container.json.buffers.iter().enumerate() {
             let data = match (&buffer.uri, binary) {
                 _ if !in_use.contains(&Int(index)) => Ok(Cow::default()),
-                (Some(uri), _) => {
-                    container.fetch(uri).map(Cow::Owned).map_err(|cause| Error::new(cause).at(label(uri)))
-                }
+                (Some(uri), _) => container.fetch(uri).map(Cow::Owned).map_err(|error| error.at(label(uri))),
                 (None, Some(binary)) if index == 0 => Ok(Cow::Borrowed(binary)),
                 (None, _) => Err(Error::new("it has no URI, and the file has no binary chunk for it")),
             };
@@ -120,15 +117,14 @@ impl<'a> Container<'a> {
     }
 
     /// The content of a data URI or of a local file. Nothing is ever fetched from a network.
-    fn fetch(&self, uri: &str) -> Result<Vec<u8>, String> {
+    fn fetch(&self, uri: &str) -> Result<Vec<u8>, Error> {
         if let Some(data) = data_uri(uri) {
-            return data;
+            return data.map_err(Error::new);
         }
-        let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        let path = files::local_path(&path).ok_or(files::NOT_LOCAL)?;
-        let (model, folder) = self.context.path.zip(self.context.folder()).ok_or(files::NO_FOLDER)?;
-        let finder = Finder::new(model, self.context.sources, Wanted::Data);
-        finder.read(&folder.join(path)).or_else(|cause| finder.read(&finder.candidates(uri).next().ok_or(cause)?))
+        files::local_path(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
+            .ok_or_else(|| Error::new(files::NOT_LOCAL))?;
+        let finder = Finder::new(self.context, Wanted::Data).map_err(Error::new)?;
+        finder.open(uri).map(|(_, bytes)| bytes).map_err(|cause| Error::new(cause).seeking(uri))
     }
 }
 
@@ -153,8 +149,7 @@ fn label(uri: &str) -> String {
     if strip_data_scheme(uri).is_some() { "in a data URI".to_owned() } else { format!("\"{uri}\"") }
 }
 
-fn parse_json(text: &[u8]) -> Result<Root, Error> {
-    let text = crate::import::text::decode(text);
+fn parse_json(text: &str) -> Result<Root, Error> {
     // The JSON chunk should be padded with spaces, but some writers use zeros.
     let text = text.trim_end_matches('\0');
     limits::check(text.bytes().filter(|&byte| byte == b'{').count(), ELEMENTS, "JSON objects")?;

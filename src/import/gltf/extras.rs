@@ -36,6 +36,7 @@ pub(super) fn apply(json: &Root, builder: &mut Builder) {
     builder.front = front.and_then(|front| Vec3::from(front).try_normalize()).or(builder.front);
     for (source, node) in json.nodes.iter().zip(&mut builder.nodes) {
         node.helper = own(&source.extras, "helper") == true;
+        node.is_only_named = own(&source.extras, "onlyNamed") == true;
     }
     json.animations.iter().zip(&mut builder.clips).for_each(|(source, clip)| describe(clip, &source.extras));
     remove_added_nodes(json, builder);

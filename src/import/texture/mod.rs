@@ -83,7 +83,7 @@ impl<'a> Textures<'a> {
             Source::Bytes(bytes) | Source::Stored(Some(bytes), _) => _ = measurer.decode(bytes),
             Source::Lost(_) => {}
             Source::File | Source::Stored(None, _) => {
-                _ = finder.and_then(|it| it.read(&it.candidates(name).next()?).ok()).map(|it| measurer.decode(&it));
+                _ = finder.and_then(|it| it.read(&it.find(name).next()?).ok()).map(|it| measurer.decode(&it));
             }
         });
         measurer.check_total()
@@ -93,8 +93,11 @@ impl<'a> Textures<'a> {
     /// Once the load is cancelled nothing more is decoded, and the load's next step fails.
     /// Returns the stand-ins in order. `builder.materials` keep them only as base textures.
     pub fn finish(self, builder: &mut Builder) -> Vec<ImageId> {
-        let (finder, decoder) =
-            (self.context.path.map(|path| Finder::new(path, self.context.sources, Wanted::Image)), Decoder::default());
+        if self.context.skips_textures {
+            builder.images = vec![Image::new(1, 1, [255; 4]); self.wanted.len()];
+            return Vec::new();
+        }
+        let (finder, decoder) = (Finder::new(self.context, Wanted::Image).ok(), Decoder::default());
         let admitted = self.measure(finder.as_ref());
         let started = AtomicUsize::new(0);
         let load = |(name, source): &(String, Source)| {
@@ -115,7 +118,7 @@ impl<'a> Textures<'a> {
         let bases: HashSet<ImageId> =
             builder.materials.iter().filter_map(|it| Some(it.base_texture.as_ref()?.image)).collect();
         let mut lost = Vec::new();
-        for (((name, _), image), id) in self.wanted.iter().zip(images).zip((0..).map(ImageId)) {
+        for (((name, source), image), id) in self.wanted.iter().zip(images).zip((0..).map(ImageId)) {
             builder.images.push(image.unwrap_or_else(|cause| {
                 let remedy = if bases.contains(&id) { "Plain grey stands in for it" } else { "It is left out" };
                 let message = format!("The texture \"{name}\" could not be read: {cause}. {remedy}.");
@@ -126,7 +129,10 @@ impl<'a> Textures<'a> {
                 let user =
                     builder.parts.iter().position(|part| builder.meshes[part.mesh.0].surfaces.iter().any(uses_it));
                 let place = Place { part: user.map(PartId), ..Place::default() };
-                builder.findings.push(Finding::new("missing-texture", Severity::Warning, message).at(place));
+                let sought = matches!(source, Source::File | Source::Stored(None, _)).then_some(name.as_str());
+                builder
+                    .findings
+                    .push(Finding::new("missing-texture", Severity::Warning, message).at(place).seeking(sought));
                 lost.push(id);
                 Image::new(1, 1, [200, 200, 200, 255])
             }));
@@ -138,8 +144,8 @@ impl<'a> Textures<'a> {
 
 /// The bytes of an image file that is only kept, and never decoded.
 pub(super) fn read_undecoded(context: &Context<'_>, written: &str) -> Option<Vec<u8>> {
-    let finder = Finder::new(context.path?, context.sources, Wanted::Image);
-    finder.read(&finder.candidates(written).next()?).ok()
+    let finder = Finder::new(context, Wanted::Image).ok().filter(|_| !context.skips_textures)?;
+    finder.read(&finder.find(written).next()?).ok()
 }
 
 /// A factor goes with its map, which it was only meant to scale: alone, it would make the whole surface metal or glow.
@@ -162,10 +168,10 @@ fn from_disk(
     decode: impl Fn(&[u8]) -> Result<Image, String>,
 ) -> Result<Image, String> {
     let mut faults = Vec::new();
-    for path in finder.candidates(written) {
-        match finder.read(&path).and_then(|bytes| decode(&bytes)) {
+    for found in finder.find(written) {
+        match finder.read(&found).and_then(|bytes| decode(&bytes)) {
             Ok(image) => return Ok(image),
-            Err(cause) => faults.push((path, cause)),
+            Err(cause) => faults.push((found.path, cause)),
         }
     }
     let first_cause = faults.first().map(|(_, cause)| cause.clone());

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 
 use super::{Decoder, Textures};
 use crate::fixtures::seeded;
-use crate::import::{Builder, Context, Progress, files};
+use crate::import::{Builder, Context, files};
 
 const ORANGE: [u8; 4] = [240, 120, 40, 255];
 const BLUE: [u8; 4] = [20, 60, 220, 255];
@@ -156,12 +156,9 @@ fn tree(paths: &[&str]) -> tempfile::TempDir {
 
 /// The index of the file of a [`tree`] that `written` leads to, or else the finding.
 fn look_up(root: &Path, written: &str) -> Result<u8, String> {
-    let context = Context {
-        sources: &Default::default(),
-        path: Some(&root.join("pack/models/Hero.fbx")),
-        options: &Default::default(),
-        progress: &Progress::default(),
-    };
+    let (options, progress, sources) = Default::default();
+    let context =
+        Context { path: Some(&root.join("pack/models/Hero.fbx")), ..Context::new(&options, &progress, &sources) };
     let (mut textures, mut builder) = (Textures::new(&context), Builder::default());
     textures.external(written);
     textures.finish(&mut builder);
@@ -242,12 +239,8 @@ fn a_pipe_is_passed_over() {
 #[test]
 fn each_image_is_decoded_once_and_none_after_cancelling() {
     for cancelled in [false, true] {
-        let context = Context {
-            path: None,
-            sources: &Default::default(),
-            options: &Default::default(),
-            progress: &Progress::default(),
-        };
+        let (options, progress, sources) = Default::default();
+        let context = Context::new(&options, &progress, &sources);
         let (mut textures, mut builder) = (Textures::new(&context), Builder::default());
         let ids = [false, true, false].map(|zstandard| textures.embedded("skin", &uastc_flag(zstandard)).0);
         if cancelled {

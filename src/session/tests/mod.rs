@@ -5,6 +5,7 @@ mod comparing;
 mod editing;
 pub(crate) mod folder;
 mod leaving;
+mod locating;
 mod model_based;
 mod playing;
 mod recovering;
@@ -103,7 +104,7 @@ impl Driver {
     /// As if it had been read from a file of this name.
     pub fn add_model(&mut self, name: &str, model: Model) {
         let mut cache = Cache::default();
-        let file = cache.pretend(name, model);
+        let file = cache.hold(name, model);
         self.editor.take_imports(&cache, std::slice::from_ref(&file));
         self.add_files(vec![file]).unwrap();
         self.settle();

@@ -118,6 +118,12 @@ fn show_clip_of(edit: &Edit, cx: &mut Cx<'_>) {
 fn editor_ui(ui: &mut Ui, edit: &mut Edit, faults: &[(String, bool)], cx: &mut Cx<'_>) {
     ui.take_available_width();
     widgets::hint(ui, &format!("{}.", edit.rule.words().meaning));
+    let source = edit.clips.first().and_then(|key| ClipId::find(key, cx.keys()));
+    if let (Rule::Cut(Cut { is_legacy: true, .. }), Some(source)) = (&edit.rule, source)
+        && let Some(rate) = cx.stage.model().clips[source.0].legacy_frame_rate
+    {
+        widgets::hint(ui, &format!("This cut counts {rate} frames a second, as when it was saved."));
+    }
     match &mut edit.rule {
         Rule::Cut(Cut { frames: [first, last], .. }) | Rule::Clip(ClipEdit::Trim([first, last]), _) => {
             let frame = |ui: &mut Ui, frame: &mut f64, range| {

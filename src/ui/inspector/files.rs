@@ -2,8 +2,8 @@
 
 use egui::{CollapsingHeader, Label, RichText, Ui};
 
-use super::retargeting;
-use crate::document::{Change, File, FileReport, file_title, node_label};
+use super::{looks, retargeting};
+use crate::document::{Change, File, FileReport, Lost, file_title, node_label};
 use crate::model::escape_controls;
 use crate::session::{FileAction, Purpose};
 use crate::ui::widgets::{self, form};
@@ -27,8 +27,26 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
             }
         });
     }
+    lost_ui(ui, cx);
     if ui.button("Add clips…").on_hover_text("From other files, bound to this skeleton by joint name").clicked() {
         cx.act(FileAction::Choose(Purpose::Add));
+    }
+}
+
+/// A row for each of the recipe's files that cannot be read for want of a file.
+pub fn lost_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
+    for lost in &cx.stage.document().built.lost {
+        ui.horizontal(|ui| {
+            locate_button(ui, lost.clone(), cx);
+            ui.add(Label::new(RichText::new(lost.title()).color(theme::warning())).truncate());
+        });
+    }
+}
+
+pub fn locate_button(ui: &mut Ui, lost: Lost, cx: &mut Cx<'_>) {
+    let button = ui.button("Locate…").accessible_name(format!("Locate {}", lost.title()));
+    if button.on_hover_text("Point to the file. A saved setup remembers it").clicked() {
+        cx.act(FileAction::Choose(Purpose::Locate(lost)));
     }
 }
 
@@ -41,6 +59,7 @@ fn report_ui(ui: &mut Ui, file: &File, report: &FileReport, cx: &mut Cx<'_>) {
     if can_attach && ui.checkbox(&mut { file.attach }, "Attach its meshes").changed() {
         cx.act(Change::Attach(report.key.clone(), !file.attach));
     }
+    looks::encoding_ui(ui, report, cx);
     if !report.clips.is_empty() {
         retargeting::switch_ui(ui, file, report, cx);
     }

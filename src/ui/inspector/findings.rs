@@ -2,9 +2,9 @@
 
 use egui::{CollapsingHeader, Label, RichText, Ui};
 
-use super::accepted;
+use super::{accepted, files};
 use crate::check;
-use crate::document::{Change, Repair};
+use crate::document::{Change, Lost, Repair};
 use crate::model::{Finding, Severity};
 use crate::session::{Action, Focus, StageAction};
 use crate::ui::{Cx, theme, widgets};
@@ -20,6 +20,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         ui.label(if findings.is_empty() { "Nothing was found wrong." } else { "No errors or warnings, only notes." });
     }
     fix_all_ui(ui, &findings, cx);
+    files::lost_ui(ui, cx);
     let mut section = None;
     for group in findings.chunk_by(|(_, a), (_, b)| (a.code, a.severity) == (b.code, b.severity)) {
         let Finding { code, severity, .. } = *group[0].1;
@@ -68,6 +69,10 @@ fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
             if ui.button(words.title).on_hover_text(words.meaning).clicked() {
                 cx.act(Change::add_edits(repair.edits.clone()));
             }
+        }
+        if finding.sought.is_some() {
+            let file = cx.stage.document().built.file_at(finding.place).key.origin.clone();
+            files::locate_button(ui, Lost { file, sought: finding.sought.clone() }, cx);
         }
         if !shown {
             return;

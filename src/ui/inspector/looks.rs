@@ -1,7 +1,8 @@
-//! The donor, head, body and skin of an archive's character, where there is a choice.
+//! The donor, head, body and skin of an archive's character, and a file's code page, where there is a choice.
 
 use egui::Ui;
 
+use crate::document::FileReport;
 use crate::import::Options;
 use crate::model::{Choice, escape_controls};
 use crate::ui::Cx;
@@ -26,4 +27,17 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     row("Head", "An alternative head", &choices.head, |it| &mut it.head);
     row("Body", "An alternative body", &choices.body, |it| &mut it.body);
     row("Skin", "An alternative set of textures", &choices.skin, |it| &mut it.skin);
+    encoding_ui(ui, &cx.stage.document().built.files[0], cx);
+}
+
+pub fn encoding_ui(ui: &mut Ui, file: &FileReport, cx: &mut Cx<'_>) {
+    let choice = &file.keys.model().choices.encoding;
+    if choice.all.is_empty() {
+        return;
+    }
+    let (mut chosen, values) = (choice.chosen.clone(), choice.all.iter().map(|it| (Some(it.clone()), it.clone())));
+    choice_row(ui, "Encoding", "The code page of the file's names, which are not Unicode", &mut chosen, values);
+    if chosen != choice.chosen {
+        cx.reimport(&file.key, |options| options.encoding = chosen);
+    }
 }

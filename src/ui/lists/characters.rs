@@ -27,7 +27,7 @@ pub fn ui(ui: &mut Ui, search: &mut String, cx: &mut Cx<'_>) {
     if let Some(code) = picked.filter(|&code| models.chosen.as_ref() != Some(code)) {
         // One character's donor and looks mean nothing to the next.
         cx.reimport(&cx.stage.document().built.files[0].key, |it| {
-            *it = Options { model: Some(code.clone()), archives: it.archives.clone(), ..Options::default() }
+            *it = Options { model: Some(code.clone()), donor: None, head: None, body: None, skin: None, ..it.clone() }
         });
     }
 }

@@ -4,7 +4,7 @@ use egui::{Align2, Area, Color32, Frame, Id, Label, ProgressBar, Rect, RichText,
 
 use super::status_line;
 use crate::model::escape_controls;
-use crate::session::{Action, FileAction, Focus, JobKind, Notice, Running};
+use crate::session::{Action, FileAction, Focus, JobKind, Notice, Purpose, Running};
 use crate::ui::widgets::icons::{self, Icon};
 use crate::ui::{Cx, theme};
 
@@ -71,6 +71,9 @@ fn notice_ui(ui: &mut Ui, width: f32, notice: &Notice, cx: &mut Cx<'_>) {
     let (color, remedy): (Color32, Option<(&str, Action)>) = match notice {
         Notice::SetupChanged { .. } => (theme::warning(), Some(("Load its changes", FileAction::LoadSetup.into()))),
         Notice::Unresolved(_) => (theme::warning(), Some(("Show the list", Focus::Setup.into()))),
+        Notice::Lacks(_, lost) => {
+            (theme::error(), Some(("Locate…", FileAction::Choose(Purpose::LocateToOpen(*lost.clone())).into())))
+        }
         _ => (theme::error(), None),
     };
     card(ui).stroke((1.0, color)).show(ui, |ui| {

@@ -22,7 +22,7 @@ use crate::import::Error;
 use crate::import::budget::Budget;
 use crate::import::limits::COLLADA_VALUES;
 use source::Source;
-pub use xml::{Element, Xml, document, tidy};
+pub use xml::{Element, Xml, declared_encoding, document, tidy};
 
 /// A document, with its elements indexed by id.
 pub struct File<'a> {

@@ -3,12 +3,22 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use encoding_rs::{Encoding, UTF_8};
 use roxmltree::Document;
 
 use crate::import::Error;
 use crate::import::limits::{self, ELEMENTS};
 
 pub type Element<'a> = roxmltree::Node<'a, 'a>;
+
+/// The code page that the XML declaration names, for a file that needs one. Many name one and are saved as UTF-8.
+pub fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let declaration = bytes.trim_ascii_start().strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    let mut pieces = declaration.split(|byte| matches!(byte, b'"' | b'\''));
+    pieces.find(|piece| piece.trim_ascii_start().starts_with(b"encoding"))?;
+    let is_needed = |it: &&'static Encoding| it.output_encoding() != UTF_8 && str::from_utf8(bytes).is_err();
+    Encoding::for_label(pieces.next()?).filter(is_needed)
+}
 
 /// Mends what strict XML forbids but files in use have: space before the declaration, and zero bytes at the end.
 pub fn tidy(mut text: Cow<'_, str>) -> Cow<'_, str> {

@@ -8,15 +8,7 @@ use crate::import::{Context, Progress};
 
 /// A file either is refused with its line, or poses.
 fn assert_survives(bytes: &[u8]) {
-    match super::super::read(
-        bytes,
-        &Context {
-            path: None,
-            sources: &Default::default(),
-            options: &Default::default(),
-            progress: &Progress::default(),
-        },
-    ) {
+    match super::super::read(bytes, &Context::new(&Default::default(), &Progress::default(), &Default::default())) {
         Ok(builder) => {
             let model = builder.build().unwrap();
             for (index, part) in model.parts().iter().enumerate() {
@@ -111,10 +103,7 @@ fn an_angle_of_countless_turns_is_refused() {
 fn a_cancelled_load_stops() {
     let progress = Progress::default();
     progress.cancel();
-    let error = super::super::read(
-        ARM.as_bytes(),
-        &Context { path: None, sources: &Default::default(), options: &Default::default(), progress: &progress },
-    )
-    .unwrap_err();
+    let error = super::super::read(ARM.as_bytes(), &Context::new(&Default::default(), &progress, &Default::default()))
+        .unwrap_err();
     assert_eq!(error.to_string(), "loading was cancelled");
 }

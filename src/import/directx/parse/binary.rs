@@ -1,8 +1,10 @@
 //! Tokens of the binary encoding.
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::HEADER_BYTES;
 use super::tokens::{Token, Tokens};
-use crate::import::Error;
+use crate::import::{Context, Error};
 
 const NAME: u16 = 1;
 const STRING: u16 = 2;
@@ -27,6 +29,7 @@ impl Element {
     }
 }
 
+#[derive(Clone)]
 pub struct Binary<'a> {
     bytes: &'a [u8],
     at: usize,
@@ -36,13 +39,24 @@ pub struct Binary<'a> {
     /// Lists ignore the boundaries of fields, so one stays open until this many more of its elements are read.
     unread: usize,
     element: Element,
+    encoding: &'static Encoding,
 }
 
 impl<'a> Binary<'a> {
     /// `bytes` start with the header.
-    pub fn new(bytes: &'a [u8], doubles: bool, offset_noun: &'static str) -> Self {
+    pub fn new(bytes: &'a [u8], doubles: bool, offset_noun: &'static str, context: &Context<'_>) -> Self {
         let float = if doubles { Element::Double } else { Element::Float };
-        Self { bytes, at: HEADER_BYTES, float, offset_noun, unread: 0, element: Element::Integer }
+        let start =
+            Self { bytes, at: HEADER_BYTES, float, offset_noun, unread: 0, element: Element::Integer, encoding: UTF_8 };
+        let (mut ahead, mut names) = (start.clone(), Vec::new());
+        loop {
+            match ahead.token() {
+                Ok(Token::Word(name) | Token::String(name)) if !name.is_ascii() => names.push(name),
+                Ok(Token::End) | Err(_) => break,
+                Ok(_) => {}
+            }
+        }
+        Self { encoding: context.encoding_of(&names.join(&b'\n')), ..start }
     }
 
     fn take<const N: usize>(&mut self) -> Result<[u8; N], Error> {
@@ -118,6 +132,11 @@ impl<'a> Tokens<'a> for Binary<'a> {
 
     fn at_number(&mut self) -> bool {
         self.unread > 0 || self.bytes[self.at..].starts_with(&FLOATS.to_le_bytes())
+    }
+
+    /// Some writers count a C string's terminator into its length.
+    fn text(&self, bytes: &[u8]) -> String {
+        self.encoding.decode(bytes.strip_suffix(&[0]).unwrap_or(bytes)).0.into_owned()
     }
 
     fn offset(&self) -> usize {

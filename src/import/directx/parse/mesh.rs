@@ -143,7 +143,7 @@ pub fn material<'a>(tokens: &mut impl Tokens<'a>, name: String) -> Result<Materi
             match tokens.token()? {
                 Token::Close => continue,
                 Token::String(path) | Token::Word(path) => {
-                    material.texture = crate::import::text::decode(path).trim_matches([' ', '\0']).to_owned();
+                    material.texture = tokens.text(path).trim_matches([' ', '\0']).to_owned();
                 }
                 other => return Err(tokens.unexpected("a texture's path", other)),
             }

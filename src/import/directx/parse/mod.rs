@@ -14,7 +14,7 @@ mod tokens;
 pub use animation::{AnimationSet, Keys, Values};
 pub use mesh::{Material, MaterialUse, Mesh};
 
-use crate::import::{Error, Progress};
+use crate::import::{Context, Error};
 
 const HEADER_BYTES: usize = 16;
 
@@ -40,11 +40,11 @@ pub struct Frame {
     pub meshes: Vec<usize>,
 }
 
-pub fn parse(bytes: &[u8], progress: &Progress) -> Result<File, Error> {
-    // A text editor may have added a byte order mark, or saved the file as UTF-16.
-    let decoded = (!bytes.starts_with(b"xof ")).then(|| crate::import::text::decode(bytes));
+pub fn parse(bytes: &[u8], context: &Context<'_>) -> Result<File, Error> {
+    let is_binary = bytes.starts_with(b"xof ") && bytes.get(8..12) != Some(b"txt ");
+    let decoded = (!is_binary).then(|| context.text(bytes));
     let bytes = decoded.as_ref().map_or(bytes, |text| text.trim_start().as_bytes());
-    parse_from_header(bytes, progress).map_err(|error| {
+    parse_from_header(bytes, context).map_err(|error| {
         let has =
             |mark: u8| bytes.array_windows().any(|&[a, b, c]| b == mark && a.is_ascii_digit() && c.is_ascii_digit());
         // Index lists have commas between digits too, but every whole file has some fraction.
@@ -53,7 +53,8 @@ pub fn parse(bytes: &[u8], progress: &Progress) -> Result<File, Error> {
     })
 }
 
-fn parse_from_header(bytes: &[u8], progress: &Progress) -> Result<File, Error> {
+fn parse_from_header(bytes: &[u8], context: &Context<'_>) -> Result<File, Error> {
+    let progress = context.progress;
     let Some(header) = bytes.first_chunk::<HEADER_BYTES>().filter(|header| header.starts_with(b"xof ")) else {
         return Err(Error::new("there is no header of 16 bytes that starts with \"xof \"").at("offset 0"));
     };
@@ -68,11 +69,12 @@ fn parse_from_header(bytes: &[u8], progress: &Progress) -> Result<File, Error> {
     };
     match &header[8..12] {
         b"txt " => frames::read(text::Text::new(bytes), progress),
-        b"bin " => frames::read(binary::Binary::new(bytes, doubles()?, "offset"), progress),
-        b"tzip" => frames::read(text::Text::new(&mszip::unpack(bytes, progress)?), progress),
-        b"bzip" => {
-            frames::read(binary::Binary::new(&mszip::unpack(bytes, progress)?, doubles()?, "unpacked offset"), progress)
-        }
+        b"bin " => frames::read(binary::Binary::new(bytes, doubles()?, "offset", context), progress),
+        b"tzip" => frames::read(text::Text::new(context.text(&mszip::unpack(bytes, progress)?).as_bytes()), progress),
+        b"bzip" => frames::read(
+            binary::Binary::new(&mszip::unpack(bytes, progress)?, doubles()?, "unpacked offset", context),
+            progress,
+        ),
         _ => Err(unknown("encoding", 8, "txt, bin, tzip or bzip")),
     }
 }

@@ -19,7 +19,7 @@ fn is_blank(byte: u8) -> bool {
 }
 
 impl<'a> Text<'a> {
-    /// `bytes` start with the header.
+    /// `bytes` are UTF-8, and start with the header.
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: HEADER_BYTES }
     }
@@ -121,6 +121,10 @@ impl<'a> Tokens<'a> for Text<'a> {
     fn at_number(&mut self) -> bool {
         self.skip_blanks();
         matches!(self.rest().first(), Some(b'0'..=b'9' | b'-' | b'+' | b'.'))
+    }
+
+    fn text(&self, bytes: &[u8]) -> String {
+        String::from_utf8_lossy(bytes).into_owned()
     }
 
     fn offset(&self) -> usize {

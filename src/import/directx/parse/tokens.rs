@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::import::{Error, text};
+use crate::import::Error;
 
 #[derive(Clone, Copy)]
 pub enum Token<'a> {
@@ -58,6 +58,9 @@ pub trait Tokens<'a> {
 
     /// Whether a number comes next.
     fn at_number(&mut self) -> bool;
+
+    /// The bytes of a word or a string.
+    fn text(&self, bytes: &[u8]) -> String;
 
     fn offset(&self) -> usize;
 
@@ -126,7 +129,7 @@ pub trait Tokens<'a> {
 
     fn string(&mut self) -> Result<String, Error> {
         match self.token()? {
-            Token::String(bytes) | Token::Word(bytes) => Ok(decode(bytes)),
+            Token::String(bytes) | Token::Word(bytes) => Ok(self.text(bytes)),
             other => Err(self.unexpected("a string", other)),
         }
     }
@@ -160,7 +163,7 @@ pub trait Tokens<'a> {
             match self.token()? {
                 Token::Word(word) | Token::Number(word) | Token::String(word) => {
                     name.extend((!name.is_empty()).then_some(' '));
-                    name.push_str(&decode(word));
+                    name.push_str(&self.text(word));
                 }
                 after => return Ok((name, after)),
             }
@@ -180,9 +183,4 @@ pub trait Tokens<'a> {
         }
         Ok(())
     }
-}
-
-/// Some writers of binary files count a C string's terminator into its length.
-fn decode(bytes: &[u8]) -> String {
-    text::decode(bytes.strip_suffix(&[0]).unwrap_or(bytes)).into_owned()
 }

@@ -9,10 +9,7 @@ use crate::model::{Model, Transform};
 
 fn open_with(body: &str, tick_rate: Option<f64>, watchable: bool) -> Result<Model, Error> {
     let options = Options { tick_rate, watchable, ..Options::default() };
-    decode(
-        &encode::text(body),
-        &Context { path: None, sources: &Default::default(), options: &options, progress: &Progress::default() },
-    )
+    decode(&encode::text(body), &Context::new(&options, &Progress::default(), &Default::default()))
 }
 
 /// A set that keys the frame `a` at these ticks.
@@ -109,4 +106,17 @@ fn missing_frames_get_nodes_only_in_a_file_without_meshes() {
     }
     let model = open(&arm_with("{ upper }", "{ gone }"));
     assert_eq!((model.nodes().len(), codes(&model)), (3, vec!["unweighted-vertex", "unbound-channel"]));
+}
+
+#[test]
+fn clips_with_no_frames_keep_their_keys_on_a_model_whose_joints_are_turned() {
+    let frames = "Frame top { Frame hips { FrameTransformMatrix { 0,0,1,0, 1,0,0,0, 0,1,0,0, 0,6,0,1;; }
+        Frame chest { FrameTransformMatrix { 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,3,1;; } } } }";
+    let keys = |name: &str, to: &str| format!("Animation {{ {{ {name} }} AnimationKey {{ 2; 1; 0;3;{to};;; }} }}");
+    let clip = format!("AnimationSet hop {{ {} {} }}", keys("hips", "0,8,0"), keys("chest", "0,0,4"));
+    for declared in ["", "Frame hips { Frame chest {} }"] {
+        let bound = crate::anim::bind_clips(&open(frames), &open(&format!("{declared} {clip}"))).remove(0);
+        let own = open(&format!("{frames} {clip}"));
+        assert_eq!(format!("{:?}", bound.clip.channels), format!("{:?}", own.clips[0].channels));
+    }
 }

@@ -111,8 +111,8 @@ fn a_cancelled_load_stops() {
     let progress = Progress::default();
     progress.cancel();
     for file in encode::all(ARM) {
-        let context =
-            Context { path: None, sources: &Default::default(), options: &Default::default(), progress: &progress };
+        let (options, sources) = Default::default();
+        let context = Context::new(&options, &progress, &sources);
         assert_eq!(super::super::read(&file, &context).unwrap_err().to_string(), "loading was cancelled");
     }
 }

@@ -141,8 +141,8 @@ fn a_cancelled_load_stops() {
     let progress = Progress::default();
     progress.cancel();
     for bytes in samples() {
-        let context =
-            Context { path: None, sources: &Default::default(), options: &Options::default(), progress: &progress };
+        let (options, sources) = Default::default();
+        let context = Context::new(&options, &progress, &sources);
         assert!(super::super::read(&bytes, &context).unwrap_err().to_string().ends_with("loading was cancelled"));
     }
 }

@@ -72,8 +72,7 @@ fn fixture(name: &str) -> PathBuf {
 }
 
 fn load(bytes: &[u8], options: &Options) -> Result<Model, Error> {
-    super::read(bytes, &Context { path: None, sources: &Default::default(), options, progress: &Progress::default() })?
-        .build()
+    super::read(bytes, &Context::new(options, &Progress::default(), &Default::default()))?.build()
 }
 
 #[track_caller]

@@ -66,3 +66,24 @@ fn hips_without_weights_follow_their_keys_whatever_pose_the_clip_was_saved_in() 
     let (model, _) = play(character.build().unwrap(), &crouch.model());
     assert_near(position(&model, "spine", Some(1.0)), [0.0, 1.1, 0.0]);
 }
+
+#[test]
+fn a_model_given_the_helpers_stretches_as_the_clip_does_in_its_own_file() {
+    let (mut scene, upper) = arm("1,1,1", true);
+    let prop = scene.node("prop", upper, "Lcl Translation=1,0,0");
+    scene.triangle(&[prop]);
+    let (model, source) = (scene.model(), growth("X"));
+    let matches = crate::anim::match_nodes(&model, &source);
+    let mut builder = Builder::from(model);
+    builder.add_stretch_helpers(&source, &matches);
+    let (added, unbound) = play(builder.build().unwrap(), &source);
+    scene.key(upper, "Lcl Scaling", &[('X', LINEAR, &[(0.0, 1.0), (1.0, 3.0)])]);
+    assert_eq!(unbound, [""; 0]);
+    assert_near(vertices_at(&added, 0, Some(1.0))[0], [3.0, 1.0, 0.0]);
+    for part in 0..3 {
+        crate::fixtures::assert_all_near(
+            &vertices_at(&added, part, Some(0.6)),
+            &vertices_at(&scene.model(), part, Some(0.6)),
+        );
+    }
+}

@@ -99,10 +99,7 @@ fn parsing_can_be_cancelled() {
     let progress = Progress::default();
     progress.cancel();
     let long = Scene::new().text().replace("Objects:", &format!("{}Objects:", "; padding\n".repeat(20_000)));
-    let read = super::super::read(
-        long.as_bytes(),
-        &Context { path: None, sources: &Default::default(), options: &Default::default(), progress: &progress },
-    );
+    let read = super::super::read(long.as_bytes(), &Context::new(&Default::default(), &progress, &Default::default()));
     assert_eq!((read.unwrap_err().to_string().as_str(), progress.stage().0), ("loading was cancelled", "Parsing"));
 }
 

@@ -5,6 +5,7 @@ mod damage;
 mod files;
 mod materials;
 mod motion;
+mod names;
 
 use glam::Vec3;
 
