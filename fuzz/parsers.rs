@@ -5,8 +5,8 @@
 use std::sync::LazyLock;
 
 use libfuzzer_sys::{Corpus, fuzz_target};
-use rigscope::anim::{deform, sample};
-use rigscope::model::{ClipId, Model, Palette, PartId, Pose, Skinning};
+use rigscope::anim::{Cue, Mixer, Setup, deform, sample};
+use rigscope::model::{ClipId, MaterialId, Model, Palette, PartId, Pose, Skinning};
 
 static FORMAT: LazyLock<String> = LazyLock::new(|| std::env::var("FUZZ_FORMAT").expect("FUZZ_FORMAT is not set"));
 
@@ -18,7 +18,10 @@ fn is_of_format(bytes: &[u8]) -> bool {
         "wld" => bytes.starts_with(&[0x02, 0x3d, 0x50, 0x54]),
         "bvh" => bytes.starts_with(b"HIERARCHY"),
         "dae" => bytes.starts_with(b"<"),
-        "gltf" => bytes.starts_with(b"glTF") || bytes.starts_with(b"{"),
+        "fbx" => bytes.starts_with(b"Kaydara FBX Binary") || bytes.starts_with(b"; FBX"),
+        "obj" => bytes.starts_with(b"mtllib "),
+        "zip" => bytes.starts_with(b"PK"),
+        "gltf" | "vrm" => bytes.starts_with(b"glTF") || bytes.starts_with(b"{"),
         other => panic!("there is no format {other}"),
     }
 }
@@ -32,7 +35,11 @@ fn play(model: &Model) {
             palette.update(model, &pose);
         }
     }
+    let mut setup = Setup::from_cues((0..model.clips().len().min(1)).map(|clip| Cue::new(ClipId(clip), 0.0, 0.0)));
+    setup.use_file_springs(true);
+    Mixer::new(model, setup).expect("a model's own clip suits it").pose(model, 0.1, &mut pose);
     palette.update(model, &pose);
+    (0..model.materials().len().min(16)).for_each(|material| _ = palette.material(model, MaterialId(material)));
     (0..model.parts().len().min(16)).for_each(|part| _ = deform(model, &palette, PartId(part)));
     rigscope::check::findings(model);
 }

@@ -1,56 +1,19 @@
-// Draws a material with further textures, or one laid by the second set of coordinates. Follows surface.wgsl.
+// Draws a material with further textures, or one laid by the second set of coordinates. Follows normal_map.wgsl.
 
 override HAS_METALLIC_ROUGHNESS: bool = false;
-override HAS_NORMAL: bool = false;
 override HAS_OCCLUSION: bool = false;
 override HAS_EMISSION: bool = false;
 
 @group(2) @binding(3) var metallic_roughness_texture: texture_2d<f32>;
 @group(2) @binding(4) var metallic_roughness_sampler: sampler;
-@group(2) @binding(5) var normal_texture: texture_2d<f32>;
-@group(2) @binding(6) var normal_sampler: sampler;
 @group(2) @binding(7) var occlusion_texture: texture_2d<f32>;
 @group(2) @binding(8) var occlusion_sampler: sampler;
 @group(2) @binding(9) var emission_texture: texture_2d<f32>;
 @group(2) @binding(10) var emission_sampler: sampler;
 
-struct Varyings {
-    @builtin(position) clip: vec4f,
-    @location(0) view_position: vec3f,
-    @location(1) view_normal: vec3f,
-    @location(2) uvs: vec4f,
-    @location(3) color: vec4f,
-    // Reversed under a mirror, as the normal is. W is the bitangent's sign.
-    @location(4) view_tangent: vec4f,
-}
-
-fn unit_or_zero(vector: vec3f) -> vec3f {
-    return vector * inverseSqrt(max(dot(vector, vector), 1e-20));
-}
-
 @vertex
 fn vertex(in: VertexInput, @location(6) tangent: vec4f, @location(7) second_uv: vec2f) -> Varyings {
-    let deformed = deform_input(in);
-    let turn = view_from_model_turn(camera) * deformed.handedness;
-    var out: Varyings;
-    out.clip = camera.clip_from_model * vec4f(deformed.position, 1.0);
-    out.view_position = (camera.view_from_model * vec4f(deformed.position, 1.0)).xyz;
-    out.view_normal = turn * deformed.normal;
-    out.view_tangent = vec4f(turn * unit_or_zero(deformed.axes * tangent.xyz), tangent.w);
-    out.uvs = vec4f(in.position_u.w, in.normal_v.w, second_uv);
-    out.color = in.color * material.base_color;
-    return out;
-}
-
-fn bend(normal: vec3f, view_tangent: vec4f, front: bool, texel: vec3f) -> vec3f {
-    // Morphs turn the normal but not the tangent.
-    let tangent = unit_or_zero(view_tangent.xyz - normal * dot(normal, view_tangent.xyz));
-    let bitangent = cross(normal, tangent) * select(1.0, -1.0, view_tangent.w < 0.0);
-    let given = 2.0 * texel - 1.0;
-    // A map of two channels leaves Z to be worked out.
-    let z = select(given.z, sqrt(max(1.0 - dot(given.xy, given.xy), 1e-4)), given.z <= 0.0);
-    let slope = given.xy * material.normal_scale;
-    return normalize(select(-tangent, tangent, front) * slope.x + bitangent * slope.y + normal * z);
+    return mapped_vertex(in, deform_input(in), tangent, second_uv);
 }
 
 @fragment
@@ -61,16 +24,12 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     }
     var finish = Finish(color.rgb, material.metallic, material.roughness, 1.0, material.emissive);
     let unmapped_normal = seen_normal(in.view_position, in.view_normal, front);
-    var normal = unmapped_normal;
+    let normal = mapped_normal(unmapped_normal, in, front);
     if HAS_METALLIC_ROUGHNESS {
         let uv = place(material.metallic_roughness, in.uvs);
         let texel = textureSample(metallic_roughness_texture, metallic_roughness_sampler, uv);
         finish.metallic *= texel.b;
         finish.roughness *= texel.g;
-    }
-    if HAS_NORMAL {
-        let texel = textureSample(normal_texture, normal_sampler, place(material.normal, in.uvs));
-        normal = bend(normal, in.view_tangent, front, texel.rgb);
     }
     if HAS_OCCLUSION {
         let texel = textureSample(occlusion_texture, occlusion_sampler, place(material.occlusion, in.uvs));

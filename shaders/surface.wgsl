@@ -1,4 +1,4 @@
-// What base_color.wgsl and mapped.wgsl share to draw a material. Follows camera.wgsl, deform.wgsl and studio.wgsl.
+// What base_color.wgsl, mapped.wgsl and toon.wgsl share to draw a material. Follows camera.wgsl, deform.wgsl and studio.wgsl.
 
 override TEXTURED: bool = false;
 override UNLIT: bool = false;
@@ -13,6 +13,21 @@ struct Placing {
     offset: vec4f,
 }
 
+struct Toon {
+    shade_color: vec3f,
+    shift: f32,
+    matcap_color: vec3f,
+    sharpness: f32,
+    rim_color: vec3f,
+    rim_power: f32,
+    outline_color: vec3f,
+    outline_lighting: f32,
+    rim_lift: f32,
+    outline_width: f32,
+    // 1 or 0.
+    is_outline_on_screen: f32,
+}
+
 struct Material {
     base_color: vec4f,
     emissive: vec3f,
@@ -22,10 +37,14 @@ struct Material {
     normal_scale: f32,
     occlusion_strength: f32,
     base: Placing,
+    // In a toon material, the shade texture has this place.
     metallic_roughness: Placing,
     normal: Placing,
     occlusion: Placing,
     emission: Placing,
+    rim_mask: Placing,
+    outline_widths: Placing,
+    toon: Toon,
 }
 
 @group(1) @binding(0) var<uniform> camera: Camera;
@@ -62,6 +81,10 @@ fn shade(finish: Finish, alpha: f32, view_position: vec3f, unmapped_normal: vec3
         let key_share = key_visibility(view_position, unmapped_normal);
         rgb = tone_map(max(radiance(finish, normal, towards_eye(view_position), key_share), vec3f()) * camera.exposure);
     }
+    return written(rgb, alpha);
+}
+
+fn written(rgb: vec3f, alpha: f32) -> vec4f {
     if MASKED && alpha < material.cutoff {
         discard;
     }

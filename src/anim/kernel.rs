@@ -8,11 +8,13 @@ use super::timeline::Lane;
 use crate::model::{ClipId, Model, NodeSet, Pose, Transform, Value};
 
 /// Sets `pose` to one clip at its own time, held within the clip. What the clip does not key is at rest.
+/// An avatar's gaze and constraints are applied.
 ///
 /// # Panics
 /// If the model has no such clip.
 pub fn sample(model: &Model, clip: ClipId, time_s: f32, pose: &mut Pose) {
     model.sample(clip, time_s.max(0.0).min(model.clips[clip.0].duration_s), pose);
+    super::constraints::apply(model, pose);
 }
 
 /// Turns a sampled pose into `below` plus the whole change since `first`. Mixing that with `below` by `w` then gives `w`
@@ -25,7 +27,7 @@ fn add_to(pose: &mut Pose, first: &Pose, below: &Pose) {
             scale: below.scale + now.scale - first.scale,
         };
     }
-    for ((now, first), below) in pose.morph_weights.iter_mut().zip(&first.morph_weights).zip(&below.morph_weights) {
+    for ((now, first), below) in pose.scalars.iter_mut().zip(&first.scalars).zip(&below.scalars) {
         *now = below + *now - first;
     }
 }
@@ -85,7 +87,7 @@ impl Scratch {
         if !alone {
             pose.reset(model);
             self.moved.clear(model.nodes.len());
-            self.claimed.resize(3 * pose.locals.len() + pose.morph_weights.len(), 0.0);
+            self.claimed.resize(3 * pose.locals.len() + pose.scalars.len(), 0.0);
         }
         let mut depth = 0;
         for step in steps {
@@ -147,12 +149,12 @@ impl Scratch {
 fn apply(lane: &Lane, side: &mut Side, claimed: &mut [f32], pose: &mut Pose) {
     let first_morph = 3 * pose.locals.len();
     for &(slot, value) in &lane.constants {
-        let base = if lane.mode == LayerMode::Additive { pose.morph_weights[slot] } else { 0.0 };
-        side.pose.morph_weights[slot] = base + value;
+        let base = if lane.mode == LayerMode::Additive { pose.scalars[slot] } else { 0.0 };
+        side.pose.scalars[slot] = base + value;
         side.keyed[first_morph + slot] = 1.0;
     }
     for (at, (keyed, claimed)) in side.keyed.iter_mut().zip(claimed).enumerate() {
-        let allowed = if at < first_morph { lane.nodes[at / 3] } else { lane.morphs[at - first_morph] };
+        let allowed = if at < first_morph { lane.nodes[at / 3] } else { lane.scalars[at - first_morph] };
         *keyed = if allowed && *keyed > 0.0 { layer_share(lane, *keyed, claimed) } else { 0.0 };
     }
     let shares = &side.keyed[..];

@@ -14,7 +14,7 @@ use crate::model::{NodeSet, Pose, Transform, Value};
 pub(super) fn mix(pose: &mut Pose, other: &Pose, among: &NodeSet, share: impl Fn(usize) -> f32 + Copy) {
     let (locals, others) = (&mut pose.locals[..], &other.locals[..]);
     dispatch!(Level::new(), simd => mix_locals(simd, locals, others, among, share));
-    for (slot, (own, other)) in pose.morph_weights.iter_mut().zip(&other.morph_weights).enumerate() {
+    for (slot, (own, other)) in pose.scalars.iter_mut().zip(&other.scalars).enumerate() {
         *own = own.mix(*other, share(3 * pose.locals.len() + slot));
     }
 }

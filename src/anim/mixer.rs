@@ -4,12 +4,13 @@ use glam::Affine3A;
 
 use super::kernel::Scratch;
 use super::moment::keep_moment;
-use super::plan::{Step, plan};
+use super::plan::{Step, plan, plan_as_of};
 use super::root::{Root, Stride, root_node};
+use super::springs::{self, Springs};
 use super::timeline::{Lane, Span};
 use super::travel::{self, Travel};
 use super::validate::validate;
-use super::{Crossing, Cue, Error, Playing, RootMotion, Setup, ik, markers};
+use super::{Crossing, Cue, Error, Playing, RootMotion, Setup, constraints, ik, markers};
 use crate::model::{Model, Pose};
 
 /// Gives the pose of a [`Setup`] at any time on its timeline.
@@ -26,6 +27,11 @@ pub struct Mixer {
     steps: Vec<Step>,
     scratch: Scratch,
     solver: ik::Solver,
+    springs: Option<Box<Springs>>,
+    /// Nothing is known of the timeline before this. The springs take it that the first cues were already playing.
+    start_s: f64,
+    /// Where the springs' steps are counted from.
+    grid_origin_s: f64,
 }
 
 impl Mixer {
@@ -40,6 +46,9 @@ impl Mixer {
             steps: Vec::new(),
             scratch: Scratch::default(),
             solver: ik::Solver::default(),
+            springs: None,
+            start_s: 0.0,
+            grid_origin_s: 0.0,
         };
         mixer.set_setup(model, setup)?;
         Ok(mixer)
@@ -58,6 +67,7 @@ impl Mixer {
             self.root = None;
         }
         self.travel = Travel::new(0.0, Stride::default());
+        self.springs = Springs::new(model, &setup.springs).map(Box::new);
         self.setup = setup;
         Ok(())
     }
@@ -65,17 +75,60 @@ impl Mixer {
     /// Sets `pose` to the pose at a time. A time that is not finite counts as 0.
     pub fn pose(&mut self, model: &Model, time_s: f64, pose: &mut Pose) {
         let time_s = finite(time_s);
-        let mode = self.setup.root_motion;
-        let root = if mode == RootMotion::Authored { None } else { find_root(&mut self.root, model, &self.setup) };
-        plan(&self.lanes, time_s, &mut self.steps);
+        self.unswung_pose(model, time_s, time_s, pose);
+        self.swing(model, time_s, pose);
+        if self.setup.root_motion == RootMotion::Accumulate
+            && let Some(root) = find_root(&mut self.root, model, &self.setup)
+        {
+            root.carry(self.travel.at(root, &self.lanes, time_s), pose);
+        }
+    }
+
+    /// Up to the constraints, and without accumulated travel. See [`plan_as_of`].
+    #[inline]
+    fn unswung_pose(&mut self, model: &Model, time_s: f64, as_of_s: f64, pose: &mut Pose) {
+        let is_authored = self.setup.root_motion == RootMotion::Authored;
+        let root = if is_authored { None } else { find_root(&mut self.root, model, &self.setup) };
+        plan_as_of(&self.lanes, time_s, as_of_s, &mut self.steps);
         self.scratch.run(model, &self.lanes, &self.steps, root, pose);
         for chain in self.setup.ik.iter().filter(|chain| chain.weight > 0.0) {
             self.solver.solve(model, chain, pose);
         }
         self.setup.apply_turns(pose);
-        if let Some(root) = root.filter(|_| mode == RootMotion::Accumulate) {
-            root.carry(self.travel.at(root, &self.lanes, time_s), pose);
-        }
+        constraints::apply(model, pose);
+    }
+
+    /// Adds the springs' swing at a time. They feel root motion even where it is taken out, as they would in a game.
+    pub(super) fn swing(&mut self, model: &Model, time_s: f64, pose: &mut Pose) {
+        let Some(mut springs) = self.springs.take() else { return };
+        springs.swing(model, time_s - self.grid_origin_s, pose, |on_grid_s, unswung| {
+            let time_s = on_grid_s + self.grid_origin_s;
+            self.unswung_pose(model, time_s, time_s.max(self.start_s), unswung);
+            let from_s = (time_s - springs::STEP_S).max(self.start_s);
+            let root =
+                self.root.as_ref().and_then(Option::as_ref).filter(|_| self.setup.root_motion != RootMotion::Authored);
+            let stride = root.map(|root| travel::stride(root, &self.lanes, from_s, from_s + springs::STEP_S));
+            stride.unwrap_or_default().to_affine()
+        });
+        self.springs = Some(springs);
+    }
+
+    pub(super) fn has_springs(&self) -> bool {
+        self.springs.is_some()
+    }
+
+    /// For a timeline whose past has been forgotten. The springs then step by the first source's own time, so that a moment
+    /// of it has one pose whether it was played or sought.
+    pub(super) fn start_at_first_cue(&mut self) {
+        let Some(span) = self.spans(0).first() else { return };
+        let lead_s = if span.speed == 0.0 { 0.0 } else { span.time_at(span.start_s) / span.speed };
+        (self.start_s, self.grid_origin_s) = (span.start_s, span.start_s - lead_s);
+    }
+
+    /// A copy for posing at many scattered times, at each of which springs would have to warm up.
+    #[cfg(feature = "app")]
+    pub(crate) fn without_springs(&self) -> Self {
+        Self { springs: None, setup: Setup { springs: Default::default(), ..self.setup.clone() }, ..self.clone() }
     }
 
     /// The clips that make the pose at a time, with their own times and their weights.

@@ -5,10 +5,12 @@
 //! and crossfade.
 
 mod bind;
+mod constraints;
 #[cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 pub(crate) mod humanoid;
 mod ik;
 mod kernel;
+mod lone_clip;
 mod markers;
 mod mix;
 mod mixer;
@@ -22,6 +24,7 @@ pub(crate) mod root;
 mod setup;
 mod skin;
 mod source;
+mod springs;
 #[cfg(test)]
 pub(crate) mod tests;
 mod timeline;
@@ -37,6 +40,7 @@ pub(crate) use bind::match_nodes;
 pub use bind::{BoundClip, bind_clips};
 pub use ik::{Ik, IkGoal};
 pub use kernel::sample;
+pub(crate) use lone_clip::LoneClip;
 pub use markers::Crossing;
 pub use mixer::Mixer;
 pub use plan::Playing;
@@ -46,7 +50,9 @@ pub(crate) use root::root_node;
 pub use setup::{Cue, Ease, Layer, LayerMode, Marker, Member, RootMotion, Setup, Source, Stop, Transition, Wait};
 pub(crate) use skin::model_from_vertex;
 pub use skin::{Deformed, deform};
-
+#[cfg(any(test, feature = "app"))]
+pub(crate) use springs::SpringSettings;
+pub(crate) use springs::{SpringRig, SpringSetup};
 pub use validate::Error;
 #[cfg(feature = "app")]
 pub(crate) use validate::{MAX_DEPTH, MAX_MAGNITUDE, validate};

@@ -21,13 +21,13 @@ pub(crate) fn sample_clip(model: &Model, clip: &Clip, time_s: f32, pose: &mut Po
 #[cfg(any(test, feature = "app"))]
 pub(crate) fn mix(pose: &mut Pose, other: &Pose, share: f32) {
     pose.locals.iter_mut().zip(&other.locals).for_each(|(own, other)| *own = own.mix(*other, share));
-    pose.morph_weights.iter_mut().zip(&other.morph_weights).for_each(|(own, other)| *own = own.mix(*other, share));
+    pose.scalars.iter_mut().zip(&other.scalars).for_each(|(own, other)| *own = own.mix(*other, share));
 }
 
 /// As [`Palette::update`] with linear skinning.
 #[cfg(any(test, feature = "app"))]
 pub(crate) fn update(palette: &mut Palette, model: &Model, pose: &Pose) {
-    let Palette { model_from_node, matrices, morph_weights, .. } = palette;
+    let Palette { model_from_node, matrices, scalars, .. } = palette;
     accumulate(&model.nodes, &pose.locals, model_from_node);
     matrices.clear();
     for skin in &model.skins {
@@ -36,5 +36,6 @@ pub(crate) fn update(palette: &mut Palette, model: &Model, pose: &Pose) {
         );
     }
     matrices.extend(model.parts.iter().map(|part| model_from_node[part.node.0]));
-    morph_weights.clone_from(&pose.morph_weights);
+    scalars.clone_from(&pose.scalars);
+    model.apply_expressions(scalars);
 }

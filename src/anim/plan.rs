@@ -44,16 +44,22 @@ pub(super) enum Step {
 
 /// Fills `steps` with the work that makes the pose at `now_s`.
 pub(super) fn plan(lanes: &[Lane], now_s: f64, steps: &mut Vec<Step>) {
+    plan_as_of(lanes, now_s, now_s, steps);
+}
+
+/// The same with the cues and fades as they are at `as_of_s`, which can run those cues back to before they began.
+pub(super) fn plan_as_of(lanes: &[Lane], now_s: f64, as_of_s: f64, steps: &mut Vec<Step>) {
     steps.clear();
     for (layer, lane) in lanes.iter().enumerate().filter(|(_, lane)| lane.weight > 0.0) {
-        let spans = lane.spans_at(now_s);
-        let covered = spans.first().is_some_and(|span| span.weight_at(now_s) >= 1.0);
+        let spans = lane.spans_at(as_of_s);
+        let covered = spans.first().is_some_and(|span| span.weight_at(as_of_s) >= 1.0);
         if !covered {
             steps.push(Step::Below);
         }
         for (index, span) in spans.iter().enumerate() {
-            let fade = span.weight_at(now_s);
-            let weight = spans[index + 1..].iter().fold(fade, |weight, later| weight * (1.0 - later.weight_at(now_s)));
+            let fade = span.weight_at(as_of_s);
+            let weight =
+                spans[index + 1..].iter().fold(fade, |weight, later| weight * (1.0 - later.weight_at(as_of_s)));
             push_tree(&span.tree, span.time_at(now_s), now_s == span.start_s, layer, weight, steps);
             if index > 0 || !covered {
                 steps.push(Step::Mix(fade));

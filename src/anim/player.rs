@@ -116,7 +116,9 @@ impl Player {
         self.clock_s += if step_s.is_finite() { step_s.max(0.0) } else { 0.0 };
         self.mixer.find_crossings(before_s, self.clock_s, &mut self.crossed);
 
-        let settled = |span: &&Span| span.via.is_none() && span.weight_at(self.clock_s) >= 1.0;
+        // Springs still swing from a fade that is over.
+        let forgotten_s = self.clock_s - if self.mixer.has_springs() { super::springs::MEMORY_S } else { 0.0 };
+        let settled = |span: &&Span| span.via.is_none() && span.weight_at(forgotten_s) >= 1.0;
         if let Some(span) = self.mixer.spans(0).iter().rfind(settled).filter(|span| span.cue > 0) {
             let mut cues = self.cues()[span.cue..].to_vec();
             // It stands first now, so what it waited for and faded from is written into it.
@@ -165,6 +167,12 @@ impl Player {
     /// How root motion has moved the character, unless the setup leaves it as authored. See [`Mixer::travel`].
     pub fn travel(&mut self) -> glam::Affine3A {
         self.mixer.travel(&self.model, self.clock_s)
+    }
+
+    /// See [`Mixer::without_springs`].
+    #[cfg(feature = "app")]
+    pub(crate) fn without_springs(&self) -> Self {
+        Self { mixer: self.mixer.without_springs(), model: self.model.clone(), crossed: Vec::new(), ..*self }
     }
 
     /// The mixer underneath, and the time on its timeline.
@@ -223,6 +231,7 @@ impl Player {
         let so_far = if tracked { self.mixer.stride_so_far(&self.model, self.clock_s) } else { Stride::default() };
         self.mixer.set_setup(&self.model, setup)?;
         self.mixer.resume_travel(self.clock_s, so_far);
+        self.mixer.start_at_first_cue();
         Ok(())
     }
 }

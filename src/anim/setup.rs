@@ -2,8 +2,8 @@
 
 use glam::Quat;
 
-use super::Ik;
-use crate::model::{ClipId, MorphId, NodeId, Pose};
+use super::{Ik, SpringSetup};
+use crate::model::{ClipId, Control, MorphId, NodeId, Pose};
 
 /// Everything that a [`super::Mixer`] needs besides the model.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,12 +23,19 @@ pub struct Setup {
     pub root: Option<NodeId>,
     /// Rotations made by hand, each about its joint's own axes. They go on top of the layers and IK.
     pub(crate) turns: Vec<(NodeId, Quat)>,
+    /// They come last, after an avatar's constraints.
+    pub(crate) springs: SpringSetup,
 }
 
 impl Setup {
     /// One layer that plays these cues.
     pub fn from_cues(cues: impl IntoIterator<Item = Cue>) -> Self {
         Self { layers: vec![Layer::new(LayerMode::Blend, cues)], ..Self::default() }
+    }
+
+    /// Lets an avatar's own springs swing, which they do not at first.
+    pub fn use_file_springs(&mut self, swing: bool) {
+        self.springs.uses_file_springs = swing;
     }
 
     pub(crate) fn apply_turns(&self, pose: &mut Pose) {
@@ -58,13 +65,31 @@ pub struct Layer {
     pub cues: Vec<Cue>,
     /// Morph weights that the layer keys at all times, in place of its clips' and whatever its mask.
     pub morphs: Vec<(MorphId, f32)>,
+    /// The same for an avatar's expressions and gaze.
+    pub(crate) controls: Vec<(Control, f32)>,
 }
 
 impl Layer {
     /// An unmasked layer of weight 1.
     pub fn new(mode: LayerMode, cues: impl IntoIterator<Item = Cue>) -> Self {
         let cues = cues.into_iter().collect();
-        Self { name: String::new(), mode, weight: 1.0, mask: None, mute: false, solo: false, cues, morphs: Vec::new() }
+        Self {
+            name: String::new(),
+            mode,
+            weight: 1.0,
+            mask: None,
+            mute: false,
+            solo: false,
+            cues,
+            morphs: Vec::new(),
+            controls: Vec::new(),
+        }
+    }
+
+    /// Whether it holds any morph or expression itself.
+    #[cfg(feature = "app")]
+    pub(crate) fn holds_values(&self) -> bool {
+        !(self.morphs.is_empty() && self.controls.is_empty())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::source::{Tree, phase_of};
 use super::{Cue, Ease, Layer, LayerMode, Marker, Setup, Source, Transition, Wait};
-use crate::model::{ClipId, Model};
+use crate::model::{ClipId, Control, Model};
 
 /// A source playing on a layer, from its start until a later span has fully faded in.
 #[derive(Clone, Debug)]
@@ -94,10 +94,10 @@ pub(super) struct Lane {
     pub is_whole: bool,
     /// In order of their starts.
     pub spans: Vec<Span>,
-    /// Whether the mask lets the layer touch each node, and then each morph weight.
+    /// Whether the mask lets the layer touch each node, and then each morph weight and control.
     pub nodes: Vec<bool>,
-    pub morphs: Vec<bool>,
-    /// The slot and value of each morph weight that the layer keys itself.
+    pub scalars: Vec<bool>,
+    /// The slot and value of each morph weight or control that the layer keys itself.
     pub constants: Vec<(usize, f32)>,
 }
 
@@ -107,15 +107,17 @@ impl Lane {
         let weight = if layer.mode == LayerMode::Override { layer.weight.min(1.0) } else { layer.weight };
         let nodes = layer.covered_nodes(model);
         let parts = model.parts.iter();
-        let mut morphs: Vec<bool> =
+        let mut scalars: Vec<bool> =
             parts.flat_map(|part| part.morph_weights.iter().map(|_| nodes[part.node.0])).collect();
-        let constants: Vec<(usize, f32)> =
-            layer.morphs.iter().map(|&(id, value)| (model.morph_slot(id), value)).collect();
-        constants.iter().for_each(|&(slot, _)| morphs[slot] = true);
+        scalars.extend(model.controls.all.iter().map(|&control| is_covered(model, control, layer, &nodes)));
+        let morphs = layer.morphs.iter().map(|&(id, value)| (model.morph_slot(id), value));
+        let controls = layer.controls.iter().map(|&(id, value)| (model.control_slot(id), value));
+        let constants: Vec<(usize, f32)> = morphs.chain(controls).collect();
+        constants.iter().for_each(|&(slot, _)| scalars[slot] = true);
         let spans = resolve(model, setup, &layer.cues);
         let in_full = layer.mode == LayerMode::Blend || (layer.mode == LayerMode::Override && weight == 1.0);
         let is_whole = in_full && layer.mask.is_none() && constants.is_empty();
-        Self { is_whole, mode: layer.mode, weight: if heard { weight } else { 0.0 }, spans, nodes, morphs, constants }
+        Self { is_whole, mode: layer.mode, weight: if heard { weight } else { 0.0 }, spans, nodes, scalars, constants }
     }
 
     /// The spans that show at a time, oldest first. Unless the first has fully faded in, what is below shows too.
@@ -134,6 +136,20 @@ impl Layer {
             covered[index] |= node.parent.is_some_and(|parent| covered[parent.0]);
         }
         covered
+    }
+}
+
+/// A material goes with the parts that use it, and expressions and the gaze with the head.
+fn is_covered(model: &Model, control: Control, layer: &Layer, nodes: &[bool]) -> bool {
+    match control {
+        _ if layer.mask.is_none() => true,
+        Control::Visibility(node) => nodes[node.0],
+        Control::Material(material, _) => model.parts.iter().any(|part| {
+            nodes[part.node.0] && model.meshes[part.mesh.0].surfaces.iter().any(|it| it.material == Some(material))
+        }),
+        _ => {
+            model.nodes.iter().zip(nodes).any(|(node, &covered)| covered && node.human_bone.as_deref() == Some("head"))
+        }
     }
 }
 

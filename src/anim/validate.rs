@@ -33,6 +33,12 @@ pub(crate) fn validate(model: &Model, setup: &Setup) -> Result<(), Error> {
             index("morph target", morph.target, model.mesh_of(morph.part).morphs.len())?;
             number("morph weight", weight)?;
         }
+        for &(control, value) in &layer.controls {
+            if !model.controls.all.contains(&control) {
+                return Err(Error(format!("the model has no {control:?}")));
+            }
+            number("expression's weight", value)?;
+        }
         each("cue", &layer.cues, |cue| {
             number("time", cue.at_s)?;
             amount("fade", cue.fade_s)?;
@@ -59,6 +65,13 @@ pub(crate) fn validate(model: &Model, setup: &Setup) -> Result<(), Error> {
         Ok(())
     })?;
     each("turn", &setup.turns, |&(joint, _)| node(joint))?;
+    each("spring", &setup.springs.chains, |&(joint, it)| {
+        node(joint)
+            .and(amount("stiffness", it.stiffness))
+            .and(amount("drag", it.drag))
+            .and(number("gravity", it.gravity))
+    })?;
+    each("collider", &setup.springs.colliders, |&(joint, radius)| node(joint).and(amount("radius", radius)))?;
     setup.root.map_or(Ok(()), node)
 }
 

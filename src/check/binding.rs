@@ -26,7 +26,12 @@ pub(crate) fn suitability(rig: &CheckedSkeleton<'_>, source: &Model) -> Suitabil
     let (model, matches) = (rig.model, match_nodes(rig.model, source));
     let channels = || source.clips.iter().flat_map(|clip| &clip.channels);
     let all_moved: BTreeSet<NodeId> = channels().filter(|it| it.moves()).filter_map(Channel::node).collect();
-    let moved = || all_moved.iter().copied().filter(|node| !source.nodes[node.0].helper);
+    let moved = || {
+        all_moved
+            .iter()
+            .copied()
+            .filter(|node| !source.nodes[node.0].helper && source.nodes[node.0].stands_for.is_none())
+    };
     let is_shown_joint = |node: NodeId| rig.is_joint[node.0] && rig.shows[node.0];
     let bound = moved().filter(|node| matches[node.0].is_some()).count();
     let is_foreign = 3 * bound < moved().count().min(rig.node_ids().filter(|&it| is_shown_joint(it)).count());

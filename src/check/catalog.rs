@@ -171,6 +171,16 @@ const KINDS: &[(&str, &str, &str)] = &[
         "Names are not Unicode",
         "If the names look wrong or a texture is missing, choose another encoding in the inspector, or give --encoding.",
     ),
+    (
+        "hidden-part",
+        "Hidden by the file",
+        "To see it, click its eye in the list of parts. An engine may draw it anyway.",
+    ),
+    (
+        "ignored-extension",
+        "Extension not shown",
+        "If it matters, look at the file in the program that it is meant for.",
+    ),
     ("not-shown", "Not drawn", "If it should be seen, put it in the exported scene as a triangle mesh."),
     ("not-read", "Not played", "If it matters, bake it to joint keys or morph targets before exporting."),
 ];

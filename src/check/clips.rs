@@ -98,6 +98,7 @@ pub(crate) fn seam(rig: &CheckedSkeleton<'_>, id: ClipId) -> Option<(f32, Findin
             (end - start).length() / start.length().max(end.length()).max(1e-30) / SEAM_FACTOR
         }
         Channel::Morph(_, track) => (track.sample(end_s) - track.sample(0.0)).abs() / SEAM_FACTOR,
+        Channel::Control(..) => 0.0,
     };
     let shown = clip.channels.iter().filter(|it| it.node().is_none_or(|node| rig.shows[node.0]));
     let (channel, gap) = shown.map(|it| (it, gap(it))).filter(|it| it.1 > 1.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
@@ -113,6 +114,7 @@ pub(crate) fn seam(rig: &CheckedSkeleton<'_>, id: ClipId) -> Option<(f32, Findin
             let name = &rig.model.mesh_of(morph.part).morphs[morph.target].name;
             format!("the morph \"{name}\" changes by {}", number(gap * SEAM_FACTOR))
         }
+        Channel::Control(..) => return None,
     };
     let message = format!("The clip \"{}\" does not end as it starts: if it loops, {what} at the seam.", clip.name);
     Some((gap, Finding::new("loop-seam", Severity::Note, message).at(place)))

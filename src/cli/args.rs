@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
 use super::{Failure, tell};
-use crate::anim::{self, Mixer};
+use crate::anim::{LoneClip, Mixer};
 use crate::document::{self, Document, Opening, Origin, find_clip};
 use crate::import::{Options, Progress, encoding_of_label};
 use crate::model::{ClipId, Palette, Pose, Severity, Skinning, counted};
@@ -80,6 +80,9 @@ pub(super) struct Input {
     /// When retargeting, leave the limbs pointing as the source's do, with no planting and no grounding
     #[arg(long)]
     no_contacts: bool,
+    /// Leave an avatar's springs still, and those of a setup
+    #[arg(long)]
+    no_springs: bool,
     #[command(flatten)]
     pub choices: ChoiceArgs,
 }
@@ -160,6 +163,10 @@ impl Input {
         }
         let retargeted = opening.recipe.rig.files.iter_mut().filter_map(|file| file.retarget.as_mut());
         retargeted.for_each(|spec| spec.settings.contacts &= !self.no_contacts);
+        if self.no_springs {
+            opening.recipe.playback.uses_file_springs = false;
+            opening.recipe.playback.springs.clear();
+        }
         Ok(())
     }
 
@@ -202,7 +209,9 @@ impl Posing {
         clip: Option<ClipId>,
     ) -> Result<impl FnMut(f64) -> Palette + use<'a>, Failure> {
         let model = document.model();
-        let mut mixer = Mixer::new(model, document.setup.clone())?;
+        let mut timeline =
+            document.setup_path.as_ref().map(|_| Mixer::new(model, document.setup.clone())).transpose()?;
+        let mut clip = clip.map(|clip| LoneClip::new(model, clip, &document.setup.springs));
         let skinning = match self.skinning {
             None => document.recipe.playback.skinning.unwrap_or(model.skinning),
             Some(SkinningArg::Linear) => Skinning::Linear,
@@ -211,9 +220,10 @@ impl Posing {
         let max_influences = self.max_influences.or(document.recipe.playback.max_influences);
         Ok(move |time_s: f64| {
             let (mut pose, mut palette) = (Pose::default(), Palette { skinning, max_influences, ..Palette::default() });
-            match clip {
-                Some(clip) => anim::sample(model, clip, time_s as f32, &mut pose),
-                None => mixer.pose(model, time_s, &mut pose),
+            match (&mut clip, &mut timeline) {
+                (Some(clip), _) => clip.pose(model, time_s as f32, &mut pose),
+                (None, Some(mixer)) => mixer.pose(model, time_s, &mut pose),
+                (None, None) => pose.reset(model),
             }
             palette.update(model, &pose);
             palette

@@ -94,6 +94,10 @@ fn as_json(document: &Document) -> Value {
         "clips": clips.collect::<Value>(),
         "parts": parts.collect::<Value>(),
         "findings": findings.collect::<Value>(),
+        "expressions": model.avatar.expressions.iter().map(|it| it.name.as_str()).collect::<Value>(),
+        "licence": model.avatar.licence.iter().map(|(title, text)| (*title, text.as_str())).collect::<Value>(),
+        "spring_joint_count": model.avatar.springs.len(),
+        "constraint_count": model.avatar.constraints.len(),
         "node_count": model.nodes.len(),
         "joint_count": joint_count(model),
     })
@@ -135,6 +139,7 @@ fn as_text(document: &Document) -> String {
             counted(mesh.indices.len() / 3, "triangle"),
             skin,
             morphs,
+            if document.shown_parts[id.0] { String::new() } else { "hidden".to_owned() },
         ]
     };
     let findings = model.findings.iter().map(|it| [it.severity.to_string(), it.code.to_owned(), it.message.clone()]);
@@ -146,6 +151,11 @@ fn as_text(document: &Document) -> String {
         section(
             "Added files",
             table(added_files(document).map(|report| [report.key.origin.title(), report.summary()])),
+        ),
+        section("Expressions", table(model.avatar.expressions.iter().map(|it| [escape_controls(&it.name)]))),
+        section(
+            "Licence",
+            table(model.avatar.licence.iter().map(|(title, text)| [(*title).to_owned(), escape_controls(text)])),
         ),
         section("Findings", table(findings)),
     ]

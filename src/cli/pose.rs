@@ -7,7 +7,7 @@ use super::Failure;
 use super::args::{Device, PoseArgs};
 use super::output::{print, print_json, table};
 use crate::anim::{self, Deformed};
-use crate::model::{Bounds, Model, Palette, Transform, counted, escape_controls};
+use crate::model::{Bounds, Model, Palette, PartId, Transform, counted, escape_controls};
 use crate::render::{Gpu, GpuModel, VertexReader};
 
 #[derive(Serialize)]
@@ -58,7 +58,9 @@ pub(super) fn run(args: &PoseArgs) -> Result<(), Failure> {
         report.poses.push(PrintedPose {
             time,
             nodes: nodes(model, &palette),
-            meshes: deformed.map(|parts| meshes(model, parts, &document.shown_parts)),
+            meshes: deformed.map(|parts| {
+                meshes(model, parts, |part| document.shown_parts[part.0] && palette.is_visible(model, part))
+            }),
         });
     }
     if args.json {
@@ -89,8 +91,9 @@ fn finite(vector: Vec3) -> [f32; 3] {
     vector.to_array().map(|value| if value.is_nan() { 0.0 } else { value.clamp(f32::MIN, f32::MAX) })
 }
 
-fn meshes<'a>(model: &'a Model, parts: Vec<Deformed>, shown: &[bool]) -> Vec<Vertices<'a>> {
-    let named = model.parts.iter().zip(parts).zip(shown).filter_map(|(part, &shown)| shown.then_some(part));
+fn meshes<'a>(model: &'a Model, parts: Vec<Deformed>, is_shown: impl Fn(PartId) -> bool) -> Vec<Vertices<'a>> {
+    let named =
+        model.parts.iter().zip(parts).zip(model.part_ids()).filter_map(|(part, id)| is_shown(id).then_some(part));
     named
         .map(|(part, it)| Vertices { name: &part.name, positions: it.positions.into_iter().map(finite).collect() })
         .collect()

@@ -82,7 +82,7 @@ fn checksum(clip: &Clip) -> u64 {
             sum_of(&mut track.values().iter().flat_map(|it| it.to_array()))
         }
         Channel::Rotation(_, track) => sum_of(&mut track.values().iter().flat_map(|it| it.to_array())),
-        Channel::Morph(_, track) => sum_of(&mut track.values().iter().copied()),
+        Channel::Morph(_, track) | Channel::Control(_, track) => sum_of(&mut track.values().iter().copied()),
     };
     clip.channels.iter().map(of_channel).fold(clip.duration_s.to_bits().into(), u64::wrapping_add)
 }

@@ -1,10 +1,10 @@
-//! The joints and morphs whose keys differ between two clips.
+//! The joints, morphs and controls whose keys differ between two clips.
 //!
 //! Each is compared relative to its parent, so what hangs below a changed joint is not blamed. It has changed only if it
 //! differs in every view: as it is keyed, as a change from its rest pose, and as that change looks in model space. So
 //! another rest pose, other axes and other units are no change of motion.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use glam::{Quat, Vec3};
 
@@ -13,7 +13,7 @@ use super::parts::PairedPart;
 use super::versions::Versions;
 use super::views::{View, Viewpoint, combined};
 use crate::check::rig::{CheckedSkeleton, degrees, number};
-use crate::model::{Channel, Clip, Interpolation, MorphId, NodeId, Place, Track, Transform, Value};
+use crate::model::{Channel, Clip, Control, Interpolation, MorphId, NodeId, Place, Track, Transform, Value};
 
 /// A morph's weight may differ by this much through rounding alone.
 const MORPH_TOLERANCE: f32 = 0.01;
@@ -49,18 +49,21 @@ struct Tracks<'a> {
     rotations: HashMap<NodeId, &'a Track<Quat>>,
     scales: HashMap<NodeId, &'a Track<Vec3>>,
     morphs: HashMap<MorphId, &'a Track<f32>>,
+    /// By name.
+    controls: BTreeMap<String, (Control, &'a Track<f32>)>,
 }
 
 impl<'a> Tracks<'a> {
     fn new(rig: &'a CheckedSkeleton<'a>, clip: &'a Clip, alignment: Alignment) -> Self {
-        let (translations, rotations, scales, morphs) = Default::default();
-        let mut tracks = Self { rig, alignment, translations, rotations, scales, morphs };
+        let (translations, rotations, scales, morphs, controls) = Default::default();
+        let mut tracks = Self { rig, alignment, translations, rotations, scales, morphs, controls };
         for channel in &clip.channels {
             match channel {
                 Channel::Translation(node, track) => _ = tracks.translations.insert(*node, track),
                 Channel::Rotation(node, track) => _ = tracks.rotations.insert(*node, track),
                 Channel::Scale(node, track) => _ = tracks.scales.insert(*node, track),
                 Channel::Morph(morph, track) => _ = tracks.morphs.insert(*morph, track),
+                Channel::Control(it, track) => _ = tracks.controls.insert(rig.model.control_name(*it), (*it, track)),
             }
         }
         tracks
@@ -161,7 +164,9 @@ pub(super) fn differences(
         };
         Vec::from_iter(part.morphs.all().into_iter().filter_map(|targets| clips.of_morph(ids(targets), part.unit)))
     });
-    let mut all: Vec<Difference> = joints.chain(morphs).collect();
+    let controls: BTreeSet<&String> = clips.tracks.iter().flat_map(|it| it.controls.keys()).collect();
+    let controls = controls.into_iter().filter_map(|name| clips.of_control(name));
+    let mut all: Vec<Difference> = joints.chain(morphs).chain(controls).collect();
     all.sort_by(|a, b| b.amount.total_cmp(&a.amount));
     all
 }
@@ -222,22 +227,35 @@ impl Clips<'_> {
         })
     }
 
-    fn of_morph(&self, ids: [MorphId; 2], unit: f32) -> Option<Difference> {
-        let tracks = [0, 1].map(|side| self.tracks[side].morphs.get(&ids[side]));
+    /// How far apart two tracks of plain numbers get, and when.
+    fn scalar_gap(&self, tracks: [Option<&&Track<f32>>; 2], at_rest: [f32; 2]) -> Option<(f32, f32)> {
         if is_same(tracks[0], tracks[1]) && (tracks[0].is_none() || self.tracks[0].alignment == Alignment::SAME) {
             return None;
         }
         let keys = tracks.map(Keys::of);
         let times = [0, 1].map(|side| self.tracks[side].aligned([keys[side].times]));
-        let [before, after] = [0, 1].map(|side| {
-            let at_rest = self.tracks[side].rig.model.parts[ids[side].part.0].morph_weights[ids[side].target];
-            move |time_s: f32| self.tracks[side].value(tracks[side], at_rest, time_s)
-        });
+        let [before, after] =
+            [0, 1].map(|side| move |time_s: f32| self.tracks[side].value(tracks[side], at_rest[side], time_s));
         let curves = [Curve { times: &times[0], value_at: &before }, Curve { times: &times[1], value_at: &after }];
-        let (gap, time_s) =
-            widest_gap(curves, keys.iter().all(|it| it.is_straight), self.span_s, MORPH_TOLERANCE, &|a, b| {
-                (a - b).abs()
-            })?;
+        widest_gap(curves, keys.iter().all(|it| it.is_straight), self.span_s, MORPH_TOLERANCE, &|a, b| (a - b).abs())
+    }
+
+    /// A side that does not key it is taken to rest as the other does.
+    fn of_control(&self, name: &str) -> Option<Difference> {
+        let keyed = [0, 1].map(|side| self.tracks[side].controls.get(name));
+        let at_rest =
+            [1, 0].into_iter().find_map(|side| Some(self.tracks[side].rig.model.control_at_rest(keyed[side]?.0)))?;
+        let (gap, time_s) = self.scalar_gap(keyed.map(|it| it.map(|(_, track)| track)), [at_rest; 2])?;
+        let (place, what) =
+            (Place { time_s: Some(time_s), ..Place::default() }, format!("is up to {} apart", number(gap)));
+        Some(Difference { place, subject: format!("\"{name}\""), what, amount: 0.0 })
+    }
+
+    fn of_morph(&self, ids: [MorphId; 2], unit: f32) -> Option<Difference> {
+        let tracks = [0, 1].map(|side| self.tracks[side].morphs.get(&ids[side]));
+        let at_rest =
+            [0, 1].map(|side| self.tracks[side].rig.model.parts[ids[side].part.0].morph_weights[ids[side].target]);
+        let (gap, time_s) = self.scalar_gap(tracks, at_rest)?;
         let morph = &self.versions.new.model.mesh_of(ids[1].part).morphs[ids[1].target];
         let farthest = morph.deltas.iter().max_by(|a, b| a.position.length().total_cmp(&b.position.length()));
         Some(Difference {

@@ -12,15 +12,15 @@ use super::id_list::Id;
 use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
 use super::lost::Lost;
 use super::origin::FileKey;
-use super::playback::{CueSpec, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
+use super::playback::{CueSpec, Held, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
 use super::problem::{Missing, Problem};
 use super::recipe::{File, Recipe, RetargetSpec};
 use super::source::SourceSpec;
 use super::{edit_changes, markers};
-use crate::anim::{self, LayerMode, MAX_MAGNITUDE, RootMotion, Wait};
+use crate::anim::{self, LayerMode, MAX_MAGNITUDE, RootMotion, SpringSettings, Wait};
 use crate::edit::Refusal;
 use crate::import::Options;
-use crate::model::{ClipId, MorphId, NodeId, PartId, Skinning};
+use crate::model::{ClipId, Control, MorphId, NodeId, PartId, Skinning};
 
 const MORPH_LAYER: &str = "Morph sliders";
 
@@ -62,6 +62,13 @@ pub(crate) enum Change {
 
     /// Holds a morph at a weight, or with `None` leaves it to the clips again.
     HoldMorph(MorphKey, Option<f32>),
+    /// The same for an avatar's expression or gaze.
+    HoldExpression(Key, Option<f32>),
+    UseFileSprings(bool),
+    /// Makes a joint and all below it swing, or with `None` stop.
+    Spring(Key, Option<SpringSettings>),
+    /// Gives a bone a radius that springs keep clear of, or none.
+    Collider(Key, Option<f32>),
     /// Sets a joint's whole turn by hand, or with `None` takes it back.
     Turn(Key, Option<Quat>),
     ResetTurns,
@@ -134,6 +141,10 @@ impl Change {
             Self::Remove(_) => "deleting a marker",
             Self::HoldMorph(_, Some(_)) => "setting a morph",
             Self::HoldMorph(_, None) => "letting a morph go",
+            Self::HoldExpression(_, Some(_)) => "setting an expression",
+            Self::HoldExpression(_, None) => "letting an expression go",
+            Self::UseFileSprings(_) | Self::Spring(..) => "changing the springs",
+            Self::Collider(..) => "changing a collider",
             Self::Turn(_, Some(_)) => "turning a joint",
             Self::Turn(_, None) | Self::ResetTurns => "resetting turned joints",
             Self::ShowParts(parts) if parts.iter().all(|(_, shown)| *shown) => "showing parts",
@@ -179,14 +190,14 @@ impl Change {
             Self::Accept(id, acceptance) => playback.accepted.push(id, acceptance),
             Self::Remove(id) => remove(recipe, id, built)?,
 
-            Self::HoldMorph(morph, weight) => hold_morph(playback, morph, weight, keys),
-            Self::Turn(joint, turn) => {
-                match (playback.turns.iter().position(|(it, _)| same::<NodeId>(it, &joint, keys)), turn) {
-                    (Some(at), Some(turn)) => playback.turns[at].1 = turn.normalize(),
-                    (None, Some(turn)) => playback.turns.push((joint, turn.normalize())),
-                    (_, None) => playback.turns.retain(|(it, _)| !same::<NodeId>(it, &joint, keys)),
-                }
+            Self::HoldMorph(morph, weight) => hold::<MorphId>(playback, |it| &mut it.morphs, morph, weight, keys),
+            Self::HoldExpression(name, weight) => {
+                hold::<Control>(playback, |it| &mut it.expressions, name, weight, keys)
             }
+            Self::UseFileSprings(swing) => playback.uses_file_springs = swing,
+            Self::Spring(joint, settings) => set_for_joint(&mut playback.springs, joint, settings, keys),
+            Self::Collider(joint, radius) => set_for_joint(&mut playback.colliders, joint, radius, keys),
+            Self::Turn(joint, turn) => set_for_joint(&mut playback.turns, joint, turn.map(Quat::normalize), keys),
             Self::ResetTurns => playback.turns.clear(),
             Self::ShowParts(parts) => show_parts(playback, parts, keys),
             Self::RootMotion(mode) => playback.root_motion = mode,
@@ -302,31 +313,55 @@ fn remove(recipe: &mut Recipe, id: Id, built: &Built) -> Result<(), EditError> {
     if removed { Ok(()) } else { markers::set(recipe, id, None, built) }
 }
 
-/// A weight goes to the top layer that already has it, or else to the sliders' own layer, which goes once it is empty.
-fn hold_morph(playback: &mut Playback, morph: MorphKey, weight: Option<f32>, keys: &Keys) {
-    let (layers, is_it) = (&mut playback.layers, |key: &MorphKey| same::<MorphId>(key, &morph, keys));
-    let Some(weight) = weight else {
-        layers.values_mut().for_each(|layer| layer.morphs.retain(|(key, _)| !is_it(key)));
-        return layers.retain(|it| !(it.settings.name == MORPH_LAYER && it.morphs.is_empty() && it.cues.is_empty()));
-    };
-    if let Some(held) = layers.values_mut().flat_map(|layer| &mut layer.morphs).rfind(|(key, _)| is_it(key)) {
-        held.1 = weight;
-        return;
-    }
-    let holds_morphs = |layer: &LayerSpec| layer.settings.name == MORPH_LAYER || !layer.morphs.is_empty();
-    if !layers.values().any(holds_morphs) {
-        layers.push(Id::fresh(), LayerSpec::new(MORPH_LAYER, LayerMode::Override, []));
-    }
-    if let Some(layer) = layers.values_mut().rfind(|layer| holds_morphs(layer)) {
-        layer.morphs.push((morph, weight));
+/// `None` takes the joint off the list.
+fn set_for_joint<T>(list: &mut Vec<(Key, T)>, joint: Key, value: Option<T>, keys: &Keys) {
+    match (list.iter().position(|(it, _)| same::<NodeId>(it, &joint, keys)), value) {
+        (Some(at), Some(value)) => list[at].1 = value,
+        (None, Some(value)) => list.push((joint, value)),
+        (_, None) => list.retain(|(it, _)| !same::<NodeId>(it, &joint, keys)),
     }
 }
 
+/// A weight goes to the top layer that already has it, or else to the sliders' own layer, which goes once it is empty.
+/// `held_by` gives a layer's list of that kind.
+fn hold<T: Keyed<Key: PartialEq> + PartialEq>(
+    playback: &mut Playback,
+    held_by: fn(&mut LayerSpec) -> &mut Held<T::Key>,
+    slider: T::Key,
+    weight: Option<f32>,
+    keys: &Keys,
+) {
+    let (layers, is_it) = (&mut playback.layers, |key: &T::Key| same::<T>(key, &slider, keys));
+    let Some(weight) = weight else {
+        layers.values_mut().for_each(|layer| held_by(layer).retain(|(key, _)| !is_it(key)));
+        return layers.retain(|it| it.settings.name != MORPH_LAYER || it.holds_values() || !it.cues.is_empty());
+    };
+    if let Some(held) = layers.values_mut().flat_map(held_by).rfind(|(key, _)| is_it(key)) {
+        held.1 = weight;
+        return;
+    }
+    let is_for_sliders = |layer: &LayerSpec| layer.settings.name == MORPH_LAYER || layer.holds_values();
+    if !layers.values().any(is_for_sliders) {
+        layers.push(Id::fresh(), LayerSpec::new(MORPH_LAYER, LayerMode::Override, []));
+    }
+    if let Some(layer) = layers.values_mut().rfind(|layer| is_for_sliders(layer)) {
+        held_by(layer).push((slider, weight));
+    }
+}
+
+/// Only what differs from the file is noted.
 fn show_parts(playback: &mut Playback, parts: Vec<(Key, bool)>, keys: &Keys) {
     let named: std::collections::BTreeSet<PartId> =
         parts.iter().filter_map(|(key, _)| PartId::find(key, keys)).collect();
-    playback.hidden.retain(|key| PartId::find(key, keys).is_none_or(|part| !named.contains(&part)));
-    playback.hidden.extend(parts.into_iter().filter(|(_, shown)| !shown).map(|(key, _)| key));
+    for list in [&mut playback.hidden, &mut playback.shown] {
+        list.retain(|key| PartId::find(key, keys).is_none_or(|part| !named.contains(&part)));
+    }
+    let in_file = keys.model().parts_on_show();
+    for (key, is_shown) in parts {
+        if is_shown != PartId::find(&key, keys).is_none_or(|part| in_file[part.0]) {
+            if is_shown { &mut playback.shown } else { &mut playback.hidden }.insert(key);
+        }
+    }
 }
 
 fn forget(recipe: &mut Recipe, problem: &Problem) {
@@ -339,16 +374,22 @@ fn forget(recipe: &mut Recipe, problem: &Problem) {
             masks.for_each(|mask| mask.retain(|key| key != joint));
             playback.ik.retain(|chain| chain.tip != *joint);
             playback.turns.retain(|(key, _)| key != joint);
+            playback.springs.retain(|(key, _)| key != joint);
+            playback.colliders.retain(|(key, _)| key != joint);
             playback.root.take_if(|root| root == joint);
             recipe.rig.edits.retain(|edit| edit.rule.joint() != Some(joint));
         }
         Problem::Missing(Missing::Part(part)) => {
             playback.hidden.remove(part);
+            playback.shown.remove(part);
             recipe.rig.edits.retain(|edit| edit.rule.part() != Some(part));
             playback.layers.values_mut().for_each(|layer| layer.morphs.retain(|(key, _)| key.part != *part));
         }
         Problem::Missing(Missing::Morph(morph)) => {
             playback.layers.values_mut().for_each(|layer| layer.morphs.retain(|(key, _)| key != morph));
+        }
+        Problem::Missing(Missing::Expression(name)) => {
+            playback.layers.values_mut().for_each(|layer| layer.expressions.retain(|(key, _)| key != name));
         }
         Problem::Missing(Missing::Marker(name)) => {
             let wait = Some(Wait::Marker(name.clone()));

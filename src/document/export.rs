@@ -12,7 +12,7 @@ use super::keys::{ClipKey, Keyed};
 use super::markers;
 use super::names::file_word;
 use super::resolve::Document;
-use crate::anim::Mixer;
+use crate::anim::{Mixer, SpringSetup};
 use crate::edit::{self, ClipEdit, Subject};
 use crate::export::{self, Contents, Only, Options};
 use crate::import::{Progress, with_more_clips, with_other_clips};
@@ -62,7 +62,7 @@ impl Export {
 impl Document {
     /// Whether the setup does anything to the rest pose.
     pub fn has_timeline(&self) -> bool {
-        let layered = self.setup.layers.iter().any(|it| !it.cues.is_empty() || !it.morphs.is_empty());
+        let layered = self.setup.layers.iter().any(|it| !it.cues.is_empty() || it.holds_values());
         layered || !self.setup.ik.is_empty() || !self.setup.turns.is_empty()
     }
 
@@ -119,8 +119,11 @@ impl Document {
             if paths.is_empty() {
                 return Err(Fault::NoClips);
             }
-            let (model, remarks) = edited(model, &clips, export, self.setup.root)?;
-            Ok((model, clips, remarks))
+            let mut springs = self.setup.springs.clone();
+            let (model, remarks) = edited(model, &clips, export, self.setup.root, &mut springs)?;
+            progress.report("Baking springs and expressions", 0.2)?;
+            let written = if export.has_clips() { &clips[..] } else { &[] };
+            Ok((export::flattened(&model, written, &springs)?.into_owned(), clips, remarks))
         };
         let (model, clips, remarks) = gather().map_err(|fault: Fault| Error::new(path, fault))?;
 
@@ -191,11 +194,13 @@ impl Document {
 }
 
 /// Makes the export's own edits. One that fails on every chosen clip is an error; otherwise each refusal gives a remark.
+/// `springs` follow their joints past a root that is added.
 fn edited(
     mut model: Model,
     chosen: &[ClipId],
     export: &Export,
     mut root: Option<NodeId>,
+    springs: &mut SpringSetup,
 ) -> Result<(Model, Vec<String>), Fault> {
     if let Some(Ok(meshes)) = export.max_influences.map(|most| edit::limit_influences(&Subject::new(&model), most)) {
         model.set_influences(meshes);
@@ -203,7 +208,10 @@ fn edited(
     if export.edits.contains(&ClipEdit::RootMotion)
         && let Some((rooted, added)) = { edit::with_ground_root(&Subject::new(&model), root)? }
     {
-        (model, root) = (rooted, root.map(|node| NodeId(node.0 + usize::from(node >= added))));
+        model = rooted;
+        let chains = springs.chains.iter_mut().map(|(node, _)| node);
+        let named = root.iter_mut().chain(chains).chain(springs.colliders.iter_mut().map(|(node, _)| node));
+        named.filter(|node| **node >= added).for_each(|node| node.0 += 1);
     }
     let (subject, mut clips, mut remarks) = (Subject::new(&model), model.clips.clone(), Vec::new());
     for &edit in export.edits.iter().filter(|_| export.has_clips()) {

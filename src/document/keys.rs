@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::labels::Labels;
 use super::origin::FileKey;
-use crate::model::{ClipId, Model, MorphId, MorphTarget, NodeId, PartId};
+use crate::model::{ClipId, Control, Model, MorphId, MorphTarget, NodeId, PartId};
 
 /// More ancestors than this make a key too long to read, and a number serves instead.
 const MOST_ANCESTORS: usize = 16;
@@ -196,6 +196,19 @@ impl Keyed for MorphId {
     fn find(key: &MorphKey, keys: &Keys) -> Option<Self> {
         let part = PartId::find(&key.part, keys)?;
         Some(Self { part, target: keys.morphs_of(part).find(&key.target, &keys.model)? })
+    }
+}
+
+/// Only an avatar's expressions and gaze have keys.
+impl Keyed for Control {
+    type Key = Key;
+
+    fn key(self, keys: &Keys) -> Key {
+        keys.model.control_name(self).as_str().into()
+    }
+
+    fn find(key: &Key, keys: &Keys) -> Option<Self> {
+        keys.model.avatar.sliders().find(|&slider| keys.model.control_name(slider) == key.as_str())
     }
 }
 

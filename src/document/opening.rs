@@ -66,6 +66,11 @@ impl Opening {
         found.iter().for_each(|(lost, path)| opening.recipe.locate(lost, path));
         if opening.setup.is_none() {
             opening.cache.import_new(&mut opening.recipe.rig.files, progress).into_iter().collect::<Result<(), _>>()?;
+            let file = &mut opening.recipe.rig.files[0];
+            // It has nothing to be fitted to, whatever kind of file it is.
+            file.retarget = None;
+            let has_springs = opening.cache.model_of(file).is_some_and(|model| !model.avatar.springs.is_empty());
+            opening.recipe.playback.uses_file_springs = has_springs;
         }
         Ok(opening)
     }

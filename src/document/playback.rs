@@ -9,7 +9,7 @@ use super::accept::Acceptance;
 use super::id_list::{Id, IdList};
 use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
 use super::source::SourceSpec;
-use crate::anim::{Cue, Ease, IkGoal, LayerMode, RootMotion, Source, Wait};
+use crate::anim::{Cue, Ease, IkGoal, LayerMode, RootMotion, Source, SpringSettings, Wait};
 use crate::model::{ClipId, Skinning};
 
 /// It resolves against any build at once, so a change to it never waits.
@@ -28,6 +28,12 @@ pub(crate) struct Playback {
     pub ik: IdList<IkSpec>,
     /// Rotations made by hand, each about its joint's own axes.
     pub turns: Vec<(Key, Quat)>,
+    /// Whether an avatar's own springs swing. Setups from before there were springs do not say, and so keep their poses.
+    pub uses_file_springs: bool,
+    /// Each joint swings, with all below it.
+    pub springs: Vec<(Key, SpringSettings)>,
+    /// The bones that springs keep clear of, each with its radius.
+    pub colliders: Vec<(Key, f32)>,
     pub root_motion: RootMotion,
     pub root: Option<Key>,
     /// `None` is the model's own.
@@ -37,6 +43,8 @@ pub(crate) struct Playback {
     pub loop_range_s: Option<[f64; 2]>,
     /// Parts that are not drawn.
     pub hidden: BTreeSet<Key>,
+    /// Parts that are drawn although their file hides them.
+    pub shown: BTreeSet<Key>,
     /// Findings that are intended.
     pub accepted: IdList<Acceptance>,
 }
@@ -66,18 +74,27 @@ impl Playback {
     }
 }
 
+/// Weights that a layer keys at all times.
+pub(crate) type Held<K> = Vec<(K, f32)>;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct LayerSpec {
     pub settings: LayerSettings,
     pub cues: IdList<CueSpec>,
-    pub morphs: Vec<(MorphKey, f32)>,
+    pub morphs: Held<MorphKey>,
+    /// An avatar's expressions and gaze, by name.
+    pub expressions: Held<Key>,
 }
 
 impl LayerSpec {
     /// An unmasked layer of weight 1.
     pub fn new(name: &str, mode: LayerMode, cues: impl IntoIterator<Item = CueSpec>) -> Self {
         let settings = LayerSettings { name: name.to_owned(), mode, weight: 1.0, mask: None, mute: false, solo: false };
-        Self { settings, cues: cues.into_iter().collect(), morphs: Vec::new() }
+        Self { settings, cues: cues.into_iter().collect(), morphs: Vec::new(), expressions: Vec::new() }
+    }
+
+    pub fn holds_values(&self) -> bool {
+        !(self.morphs.is_empty() && self.expressions.is_empty())
     }
 }
 

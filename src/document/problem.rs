@@ -29,6 +29,8 @@ pub(crate) enum Missing {
     /// Its part is there.
     #[error("morph target \"{}\"", .0.target)]
     Morph(MorphKey),
+    #[error("expression \"{0}\"")]
+    Expression(Key),
     /// One that a cue waits for.
     #[error("marker \"{0}\"")]
     Marker(String),
@@ -56,6 +58,10 @@ impl Problem {
             Missing::Morph(key) => {
                 let morphs = PartId::find(&key.part, keys).into_iter().flat_map(|part| &model.mesh_of(part).morphs);
                 suggestion(key.target.as_str(), morphs.map(|it| it.name.as_str()))
+            }
+            Missing::Expression(key) => {
+                let names: Vec<String> = model.avatar.sliders().map(|it| model.control_name(it)).collect();
+                suggestion(key.as_str(), names.iter().map(String::as_str))
             }
             Missing::Marker(name) => suggestion(name, markers),
         };

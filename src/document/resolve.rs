@@ -13,7 +13,7 @@ use super::origin::{file_title, is_one_of};
 use super::playback::{CueSpec, IkSpec, LayerSpec, MarkerSpec, TransitionSpec};
 use super::problem::{Missing, Problem};
 use super::recipe::Recipe;
-use crate::anim::{self, Ik, Layer, Marker, Mixer, Setup, Transition, Wait};
+use crate::anim::{self, Ik, Layer, Marker, Mixer, Setup, SpringSetup, Transition, Wait};
 use crate::model::{ClipId, Model, MorphId, NodeId, Palette, PartId, escape_controls, unit_or_identity};
 
 /// A recipe with a model to play it on. It is only ever read: a change makes a new one.
@@ -57,12 +57,17 @@ impl Document {
         setup.transitions = playback.transitions.values().filter_map(|row| resolver.transition(row)).collect();
         let ik_ids;
         (setup.ik, ik_ids) = playback.ik.iter().filter_map(|(id, chain)| Some((resolver.ik(chain)?, id))).unzip();
-        let turns =
-            playback.turns.iter().filter_map(|(key, turn)| Some((resolver.joint(key)?, unit_or_identity(*turn))));
-        setup.turns = turns.collect();
+        setup.turns = resolver.of_joints(&playback.turns);
+        setup.turns.iter_mut().for_each(|(_, turn)| *turn = unit_or_identity(*turn));
+        setup.springs = SpringSetup {
+            uses_file_springs: playback.uses_file_springs,
+            chains: resolver.of_joints(&playback.springs),
+            colliders: resolver.of_joints(&playback.colliders),
+        };
         setup.root = playback.root.as_ref().and_then(|root| resolver.joint(root));
 
-        let mut shown_parts = vec![true; built.model.parts.len()];
+        let mut shown_parts = built.model.parts_on_show();
+        playback.shown.iter().filter_map(|key| resolver.part(key)).for_each(|part| shown_parts[part.0] = true);
         playback.hidden.iter().filter_map(|key| resolver.part(key)).for_each(|part| shown_parts[part.0] = false);
         // The Clip view resolves a blend when it plays one. This only notes what they lack.
         for blend in playback.blends.values() {
@@ -154,6 +159,10 @@ impl Resolver<'_> {
         self.find(key, Missing::Joint)
     }
 
+    fn of_joints<T: Copy>(&mut self, values: &[(Key, T)]) -> Vec<(NodeId, T)> {
+        values.iter().filter_map(|(key, value)| Some((self.joint(key)?, *value))).collect()
+    }
+
     fn part(&mut self, key: &Key) -> Option<PartId> {
         self.find(key, Missing::Part)
     }
@@ -186,6 +195,11 @@ impl Resolver<'_> {
             solo: settings.solo,
             cues,
             morphs: spec.morphs.iter().filter_map(|(key, weight)| Some((self.morph(key)?, *weight))).collect(),
+            controls: spec
+                .expressions
+                .iter()
+                .filter_map(|(key, it)| Some((self.find(key, Missing::Expression)?, *it)))
+                .collect(),
         };
         (layer, ids)
     }

@@ -88,7 +88,7 @@ impl Motion {
             let beside =
                 |own: Affine3A| [own.x_axis, own.z_axis].map(|it| own.translation + it.normalize_or_zero() * reach);
             let points: Vec<Vec3> = joints.iter().flat_map(|it| beside(seen * placed[it.0])).map(Vec3::from).collect();
-            [points, sampler.pose.morph_weights.iter().map(|&weight| Vec3::X * weight * reach).collect()].concat()
+            [points, sampler.pose.scalars.iter().map(|&weight| Vec3::X * weight * reach).collect()].concat()
         };
         let movement_in = |space: Space| {
             let mut sampler = Sampler::new(model);

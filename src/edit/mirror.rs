@@ -160,7 +160,7 @@ impl<'a> Symmetry<'a> {
                     track.map_affine(|it| own.scale * (shares * (it / given.scale)), Vec3::ZERO);
                 }
             }
-            Channel::Morph(..) => {}
+            Channel::Morph(..) | Channel::Control(..) => {}
         }
         mirrored
     }
@@ -182,7 +182,7 @@ impl<'a> Symmetry<'a> {
             Channel::Translation(node, track) => differs(track.sample(0.0), rest(*node).translation),
             Channel::Rotation(node, track) => degrees(track.sample(0.0), rest(*node).rotation) > 0.05,
             Channel::Scale(node, track) => differs(track.sample(0.0), rest(*node).scale),
-            Channel::Morph(..) => false,
+            Channel::Morph(..) | Channel::Control(..) => false,
         })
     }
 

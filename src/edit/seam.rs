@@ -8,7 +8,7 @@ use glam::{Affine3A, Quat, Vec3};
 use super::travel::Travel;
 use super::{Refusal, Subject};
 use crate::anim::humanoid::{frame_times, orientation, roll_rad};
-use crate::model::{Channel, Clip, Interpolation, NodeId, Track, Value};
+use crate::model::{Channel, Clip, Control, Interpolation, NodeId, Track, Value};
 
 /// How long each bump lasts.
 const BUMP_S: f32 = 0.2;
@@ -97,6 +97,11 @@ pub(super) fn close_seam(subject: &Subject<'_>, clip: &Clip, keyed_s: f32, carri
         }
         Channel::Scale(node, track) => seam.closed(track, |start, _| start, true).map(|it| Channel::Scale(*node, it)),
         Channel::Morph(morph, track) => seam.closed(track, |start, _| start, true).map(|it| Channel::Morph(*morph, it)),
+        // A switch has no halfway, and a texture that scrolls ends a whole turn from where it starts.
+        Channel::Control(Control::Visibility(_) | Control::Material(..), _) => None,
+        Channel::Control(control, track) => {
+            seam.closed(track, |start, _| start, true).map(|it| Channel::Control(*control, it))
+        }
     });
     let closed: Vec<Channel> = closed.collect();
     if closed.is_empty() { Err(Refusal::Needless("it loops already")) } else { Ok(clip.overlaid(model, closed)) }

@@ -61,6 +61,7 @@ fn moved(clip: &Clip, timing: Timing) -> Clip {
         Channel::Rotation(node, track) => Channel::Rotation(*node, track.retimed(stretch, shift_s)),
         Channel::Scale(node, track) => Channel::Scale(*node, track.retimed(stretch, shift_s)),
         Channel::Morph(morph, track) => Channel::Morph(*morph, track.retimed(stretch, shift_s)),
+        Channel::Control(control, track) => Channel::Control(*control, track.retimed(stretch, shift_s)),
     });
     let after = |time_s: f32| timing.after(time_s.into()) as f32;
     let (duration_s, stop_s) = (after(clip.duration_s).max(after(0.0)), clip.stop_s.map(after));

@@ -28,29 +28,47 @@ const MOST_KEYS: usize = 1 << 26;
 /// # Panics
 /// If the mixer was made for another model.
 pub fn bake(model: &Model, mixer: &mut Mixer, name: &str, duration_s: f64) -> Result<Clip, Error> {
-    let (tolerances, duration_s) = (tolerances(model, SHARE), duration_s.max(0.0));
+    let duration_s = duration_s.max(0.0);
+    let channels = bake_channels(model, duration_s, |_| true, |time_s, pose| mixer.pose(model, time_s, pose))?;
+    // Points to enter and leave a source by mean nothing in the whole.
+    let passed = mixer.markers_crossed(0.0, duration_s).into_iter().filter(|crossing| crossing.weight >= 0.5);
+    let markers = passed.map(|crossing| (mixer.setup().markers[crossing.marker].name.clone(), crossing.time_s));
+    let markers = markers.filter(|(name, _)| ![Marker::BLEND_IN, Marker::BLEND_OUT].contains(&name.as_str())).collect();
+    let played = mixer.setup().layers.iter().flat_map(|layer| &layer.cues).find_map(|cue| cue.source.as_clip());
+    let frame_rate = played.map_or(30.0, |clip| model.clips[clip.0].frame_rate);
+    Ok(Clip { duration_s: duration_s as f32, frame_rate, markers, is_baked: true, ..Clip::new(name, channels) })
+}
+
+/// The channels that follow `pose_at`, for the properties that `is_wanted` picks as `Model::property` counts them.
+/// Expressions and the gaze come out as what they drive.
+pub(super) fn bake_channels(
+    model: &Model,
+    duration_s: f64,
+    is_wanted: impl Fn(usize) -> bool,
+    mut pose_at: impl FnMut(f64, &mut Pose),
+) -> Result<Vec<Channel>, Error> {
     if duration_s > LONGEST_S {
         return Err(Error(format!("the timeline lasts {duration_s} s, and at most {LONGEST_S} s can be baked")));
     }
-    let morphs = model
-        .part_ids()
-        .flat_map(|part| (0..model.parts[part.0].morph_weights.len()).map(move |target| MorphId { part, target }));
-    let mut of_morphs: Vec<(MorphId, Keys<f32>)> = morphs.map(|morph| (morph, Keys::default())).collect();
+    // No sample is ever added for a property that may stray without end, and none of its keys is kept.
+    let tolerances = tolerances(model, SHARE).into_iter().enumerate();
+    let tolerances: Vec<f32> =
+        tolerances.map(|(property, it)| if is_wanted(property) { it } else { f32::INFINITY }).collect();
+    let mut of_scalars: Vec<Keys<f32>> = vec![Keys::default(); model.rest.scalars.len()];
     let mut of_nodes: Vec<NodeKeys> = vec![Default::default(); model.nodes.len()];
     let steps = (duration_s * SAMPLES_PER_S).ceil() as usize;
     let time_of = |step: usize| (step as f64 / SAMPLES_PER_S).min(duration_s) as f32;
     let mut count = 0;
     for first in (0..steps.max(1)).step_by(BATCH) {
-        let samples = sample(model, mixer, (first..=steps.min(first + BATCH)).map(time_of), &tolerances);
+        let samples = sample(model, &mut pose_at, (first..=steps.min(first + BATCH)).map(time_of), &tolerances);
         let of_node = |(index, (moved, turned, scaled)): (usize, &mut NodeKeys)| {
             moved.extend(&samples, |pose| pose.locals[index].translation, tolerances[3 * index])
                 + turned.extend(&samples, |pose| pose.locals[index].rotation, tolerances[3 * index + 1])
                 + scaled.extend(&samples, |pose| pose.locals[index].scale, tolerances[3 * index + 2])
         };
         count += of_nodes.par_iter_mut().enumerate().map(of_node).sum::<usize>();
-        for (slot, (_, weights)) in of_morphs.iter_mut().enumerate() {
-            count +=
-                weights.extend(&samples, |pose| pose.morph_weights[slot], tolerances[3 * model.nodes.len() + slot]);
+        for (slot, weights) in of_scalars.iter_mut().enumerate() {
+            count += weights.extend(&samples, |pose| pose.scalars[slot], tolerances[3 * model.nodes.len() + slot]);
         }
         if count > MOST_KEYS {
             return Err(Error(format!(
@@ -67,23 +85,20 @@ pub fn bake(model: &Model, mixer: &mut Mixer, name: &str, duration_s: f64) -> Re
         channels.extend(turned.track(rotation, own[1]).map(|track| Channel::Rotation(id, track)));
         channels.extend(scaled.track(scale, own[2]).map(|track| Channel::Scale(id, track)));
     }
-    for (slot, (morph, weights)) in of_morphs.into_iter().enumerate() {
-        let track = weights.track(model.rest.morph_weights[slot], tolerances[3 * model.nodes.len() + slot]);
-        channels.extend(track.map(|track| Channel::Morph(morph, track)));
-    }
-    // Points to enter and leave a source by mean nothing in the whole.
-    let passed = mixer.markers_crossed(0.0, duration_s).into_iter().filter(|crossing| crossing.weight >= 0.5);
-    let markers = passed.map(|crossing| (mixer.setup().markers[crossing.marker].name.clone(), crossing.time_s));
-    let markers = markers.filter(|(name, _)| ![Marker::BLEND_IN, Marker::BLEND_OUT].contains(&name.as_str())).collect();
-    let played = mixer.setup().layers.iter().flat_map(|layer| &layer.cues).find_map(|cue| cue.source.as_clip());
-    let frame_rate = played.map_or(30.0, |clip| model.clips[clip.0].frame_rate);
-    Ok(Clip { duration_s: duration_s as f32, frame_rate, markers, ..Clip::new(name, channels) })
+    let morphs = model
+        .part_ids()
+        .flat_map(|part| (0..model.mesh_of(part).morphs.len()).map(move |target| MorphId { part, target }));
+    let mut tracks = of_scalars.into_iter().zip(&model.rest.scalars).zip(&tolerances[3 * model.nodes.len()..]);
+    let mut next_track = || tracks.next().and_then(|((keys, &rest), &tolerance)| keys.track(rest, tolerance));
+    channels.extend(morphs.filter_map(|morph| Some(Channel::Morph(morph, next_track()?))));
+    channels.extend(model.controls.all.iter().filter_map(|&control| Some(Channel::Control(control, next_track()?))));
+    Ok(channels)
 }
 
 /// Poses at these times, and more wherever a straight line between two would miss a bend or a jump.
 fn sample(
     model: &Model,
-    mixer: &mut Mixer,
+    pose_at: &mut impl FnMut(f64, &mut Pose),
     mut times: impl Iterator<Item = f32>,
     tolerances: &[f32],
 ) -> Vec<(f32, Pose)> {
@@ -92,7 +107,8 @@ fn sample(
         // A cut at 0.7 s has to have happened by the key that is written as 0.7. Late in a long timeline, though, a time
         // and its written form differ by enough to pass for a bend, which no further sample would straighten.
         let (exact_s, written_s) = (f64::from(time_s), widened(time_s));
-        mixer.pose(model, if (written_s - exact_s).abs() < 1e-6 { written_s } else { exact_s }, &mut pose);
+        pose_at(if (written_s - exact_s).abs() < 1e-6 { written_s } else { exact_s }, &mut pose);
+        model.apply_expressions(&mut pose.scalars);
         (time_s, pose)
     };
     let mut samples = Vec::from_iter(times.next().map(&mut at));
@@ -123,8 +139,8 @@ fn strays([from, middle, to]: [&Pose; 3], share: f32, tolerances: &[f32]) -> boo
         let turn = line.rotation.apart(own.rotation) - 2e-6;
         [beyond_noise(line.translation, own.translation), turn, beyond_noise(line.scale, own.scale)]
     });
-    let morphs = middle.morph_weights.iter().enumerate();
-    let morphs = morphs.map(|(slot, &own)| from.morph_weights[slot].mix(to.morph_weights[slot], share).apart(own));
+    let morphs = middle.scalars.iter().enumerate();
+    let morphs = morphs.map(|(slot, &own)| from.scalars[slot].mix(to.scalars[slot], share).apart(own));
     nodes.chain(morphs).zip(tolerances).any(|(error, &tolerance)| error > tolerance)
 }
 

@@ -6,14 +6,18 @@ use std::slice;
 use serde_json::{Value, json};
 
 use super::buffer::{Buffer, Data, Usage};
+use super::controls::{Keyed, can_point_to};
 use super::json::{number, object, own_extras};
 use super::kept::with_plain;
 use super::keys::{Key, corner_times, distinct, holds, resampled, thinned_channel, valid_channel};
+use super::material::Looks;
 use super::scene::Scene;
 use super::thin::Thinner;
 use super::tolerance::tolerances;
 use super::{Contents, Only};
-use crate::model::{Channel, Clip, Interpolation, Model, MorphId, NodeId, PartId, Track};
+use crate::model::{
+    Channel, Clip, Control, Interpolation, MaterialId, MaterialProperty, Model, MorphId, NodeId, PartId, Track,
+};
 
 /// The error allowed along a chain of joints, as a share of the model's size: where a spline has to become straight
 /// lines, and in a compact file.
@@ -22,10 +26,32 @@ const COMPACT_SHARE: f32 = 1e-3;
 /// The most that rounding to 16 bits turns a rotation. It is only done where the tolerance is at least half of this.
 const ROUNDING_RAD: f32 = 6.1e-5;
 
+/// What a channel drives.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Target {
+    /// With the path that core glTF gives it.
+    Node(NodeId, &'static str),
+    Visibility(NodeId),
+    /// By the material's index in the file.
+    Material(usize, MaterialProperty),
+}
+
+impl Target {
+    fn json(&self) -> Value {
+        let pointer = match self {
+            Self::Node(node, path) => return json!({"node": node.0, "path": path}),
+            Self::Visibility(node) => format!("/nodes/{}/extensions/KHR_node_visibility/visible", node.0),
+            Self::Material(index, property) => format!("/materials/{index}/{}", property.gltf_path()),
+        };
+        json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}})
+    }
+}
+
 /// A channel and its sampler.
 struct Curve {
-    node: NodeId,
-    path: &'static str,
+    target: Target,
+    /// How many of a model's channels it stands for.
+    channel_count: usize,
     interpolation: Interpolation,
     times: Vec<f32>,
     /// A row for each key, or for a spline three: the slope in, the value and the slope out.
@@ -35,14 +61,14 @@ struct Curve {
 
 impl Curve {
     /// From tracks with the same times and interpolation.
-    fn new<T: Key>(node: NodeId, path: &'static str, tracks: &[Track<T>]) -> Self {
+    fn new<T: Key>(target: Target, tracks: &[Track<T>]) -> Self {
         let (interpolation, times, mut rows) = (tracks[0].interpolation(), tracks[0].times().to_vec(), Vec::new());
         for key in 0..times.len() {
             let slopes = |side: usize| tracks.iter().filter_map(move |it| Some(it.tangents().get(key)?[side]));
             let values = tracks.iter().map(|track| track.values()[key]);
             slopes(0).chain(values).chain(slopes(1)).for_each(|value| value.extend(&mut rows));
         }
-        Self { node, path, interpolation, times, rows, rounded: false }
+        Self { target, channel_count: tracks.len(), interpolation, times, rows, rounded: false }
     }
 
     /// Adds a key that holds the last value.
@@ -59,11 +85,13 @@ impl Curve {
     }
 
     fn sampler(&self, buffer: &mut Buffer) -> (usize, usize, Option<&'static str>) {
-        let output = match self.path {
-            "rotation" if self.rounded => Data::signed_shares(4, &self.rows),
-            "rotation" => Data::floats(4, &self.rows),
-            "weights" => Data::floats(1, &self.rows),
-            _ => Data::floats(3, &self.rows),
+        let output = match self.target {
+            Target::Node(_, "rotation") if self.rounded => Data::signed_shares(4, &self.rows),
+            Target::Node(_, "rotation") => Data::floats(4, &self.rows),
+            Target::Node(_, "weights") => Data::floats(1, &self.rows),
+            Target::Node(..) => Data::floats(3, &self.rows),
+            Target::Visibility(_) => Data::integers(1, &Vec::from_iter(self.rows.iter().map(|&it| it as u32)), 1),
+            Target::Material(_, property) => Data::floats(property.width(), &self.rows),
         };
         let interpolation = match self.interpolation {
             Interpolation::Step => Some("STEP"),
@@ -77,6 +105,8 @@ impl Curve {
 
 struct Writer<'a> {
     model: &'a Model,
+    looks: &'a Looks,
+    keyed: &'a Keyed,
     compact: bool,
     /// One for each property of a pose.
     tolerances: Vec<f32>,
@@ -86,18 +116,24 @@ struct Writer<'a> {
     thinner: Option<Thinner<'a>>,
 }
 
-pub(super) fn write(model: &Model, contents: &Contents, scene: &mut Scene<'_>, buffer: &mut Buffer) -> Vec<Value> {
-    let writer = Writer::new(model, contents);
+pub(super) fn write(
+    model: &Model,
+    contents: &Contents,
+    looks: &Looks,
+    keyed: &Keyed,
+    scene: &mut Scene<'_>,
+    buffer: &mut Buffer,
+) -> Vec<Value> {
+    let writer = Writer::new(model, contents, looks, keyed);
     let animation = |clip: &Clip| {
         let mut curves = writer.curves(clip, &scene.carriers);
         let padding = if contents.pads_clips { writer.padding(&curves, &scene.carriers) } else { Vec::new() };
-        let padded_channels: usize =
-            padding.iter().map(|it| if it.path == "weights" { it.rows.len() } else { 1 }).sum();
+        let padded_channels: usize = padding.iter().map(|it| it.channel_count).sum();
         curves.extend(padding);
         let empty = curves.is_empty();
         if empty {
             let (node, rest) = scene.any_node();
-            curves.push(Curve::new(node, "translation", &[held(rest)]));
+            curves.push(Curve::new(Target::Node(node, "translation"), &[held(rest)]));
         }
         // An animation lasts until its last key.
         if curves.iter().all(|curve| curve.times.last() < Some(&clip.duration_s)) {
@@ -113,7 +149,7 @@ pub(super) fn write(model: &Model, contents: &Contents, scene: &mut Scene<'_>, b
                 ]));
                 samplers.len() - 1
             });
-            channels.push(json!({"sampler": sampler, "target": {"node": curve.node.0, "path": curve.path}}));
+            channels.push(json!({"sampler": sampler, "target": curve.target.json()}));
         }
         let extras = own_extras([
             ("markers", clip.markers.iter().map(|(name, time_s)| json!({"name": name, "time": time_s})).collect()),
@@ -134,7 +170,7 @@ fn held<T: Key>(value: T) -> Track<T> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(model: &'a Model, contents: &Contents) -> Self {
+    fn new(model: &'a Model, contents: &Contents, looks: &'a Looks, keyed: &'a Keyed) -> Self {
         let compact = contents.options.compact;
         let usual = if compact { COMPACT_SHARE } else { EXACT_SHARE };
         let tolerances = tolerances(model, contents.tolerance.map_or(usual, |share| EXACT_SHARE.min(share / 10.0)));
@@ -159,10 +195,21 @@ impl<'a> Writer<'a> {
                 Channel::Morph(morph, _) => {
                     (false, Channel::Morph(*morph, held(model.rest.morph_weight(model, *morph))))
                 }
+                Channel::Control(control, _) => {
+                    (false, Channel::Control(*control, held(model.control_at_rest(*control))))
+                }
             };
             needed.extend((!(compact && stays)).then_some((property, at_rest)));
         }
-        Self { model, compact, tolerances, needed, thinner: contents.tolerance.map(|share| Thinner::new(model, share)) }
+        Self {
+            model,
+            looks,
+            keyed,
+            compact,
+            tolerances,
+            needed,
+            thinner: contents.tolerance.map(|share| Thinner::new(model, share)),
+        }
     }
 
     fn curves(&self, clip: &Clip, carriers: &[Option<NodeId>]) -> Vec<Curve> {
@@ -185,9 +232,9 @@ impl<'a> Writer<'a> {
 
     /// What a clip with these curves lacks of what any clip keys. An engine would leave that as the last clip did.
     fn padding(&self, curves: &[Curve], carriers: &[Option<NodeId>]) -> Vec<Curve> {
-        let keyed: HashSet<(NodeId, &str)> = curves.iter().map(|curve| (curve.node, curve.path)).collect();
+        let keyed: HashSet<&Target> = curves.iter().map(|curve| &curve.target).collect();
         let mut all = self.curves_of(self.needed.values(), |_| false, 0.0, carriers);
-        all.retain(|curve| !keyed.contains(&(curve.node, curve.path)));
+        all.retain(|curve| !keyed.contains(&curve.target));
         all
     }
 
@@ -199,30 +246,66 @@ impl<'a> Writer<'a> {
         carriers: &[Option<NodeId>],
     ) -> Vec<Curve> {
         let (mut curves, mut morphs) = (Vec::new(), BTreeMap::<PartId, Vec<_>>::new());
+        let mut of_materials = BTreeMap::<(MaterialId, MaterialProperty), Vec<_>>::new();
         for channel in channels {
             match channel {
                 Channel::Translation(node, track) => {
-                    curves.push(Curve::new(*node, "translation", slice::from_ref(track)))
+                    curves.push(Curve::new(Target::Node(*node, "translation"), slice::from_ref(track)))
                 }
-                Channel::Scale(node, track) => curves.push(Curve::new(*node, "scale", slice::from_ref(track))),
+                Channel::Scale(node, track) => {
+                    curves.push(Curve::new(Target::Node(*node, "scale"), slice::from_ref(track)))
+                }
                 Channel::Rotation(node, track) => {
                     let rounded = rounds(channel) && track.interpolation() != Interpolation::Cubic;
-                    curves.push(Curve { rounded, ..Curve::new(*node, "rotation", slice::from_ref(track)) });
+                    curves
+                        .push(Curve { rounded, ..Curve::new(Target::Node(*node, "rotation"), slice::from_ref(track)) });
                 }
                 Channel::Morph(MorphId { part, target }, track) => {
                     morphs.entry(*part).or_default().push((*target, track.clone()))
                 }
+                Channel::Control(Control::Visibility(node), track) => {
+                    let steps = resampled(track, Interpolation::Step, track.times());
+                    curves.push(Curve::new(Target::Visibility(*node), &[steps]));
+                }
+                Channel::Control(Control::Material(material, number), track) => of_materials
+                    .entry((*material, number.property))
+                    .or_default()
+                    .push((number.component, track.clone())),
+                // Flattening has put these into what they drive, in every clip that is written.
+                Channel::Control(..) => {}
             }
         }
         let weights = |(part, keyed): (PartId, Vec<_>)| {
-            Some(Curve::new(carriers[part.0]?, "weights", &self.weights(part, &keyed, duration_s)))
+            let tracks = self.joined(&self.model.parts[part.0].morph_weights, &keyed, duration_s);
+            Some(Curve::new(Target::Node(carriers[part.0]?, "weights"), &tracks))
         };
         curves.extend(morphs.into_iter().filter_map(weights));
+        curves.extend(
+            of_materials.into_iter().filter_map(|((id, it), keyed)| self.material_curve(id, it, &keyed, duration_s)),
+        );
         curves
     }
 
-    /// glTF keys all of a part's morphs together, so each gets a track, and all get the same times.
-    fn weights(&self, part: PartId, keyed: &[(usize, Track<f32>)], duration_s: f32) -> Vec<Track<f32>> {
+    fn material_curve(
+        &self,
+        id: MaterialId,
+        property: MaterialProperty,
+        keyed: &[(usize, Track<f32>)],
+        duration_s: f32,
+    ) -> Option<Curve> {
+        let index = self.looks.material_index(id).filter(|_| can_point_to(self.model, id, property))?;
+        let material = &self.model.materials[id.0];
+        let at_rest = property.numbers().map(|number| material.number(number)).collect::<Option<Vec<f32>>>()?;
+        let mut curve = Curve::new(Target::Material(index, property), &self.joined(&at_rest, keyed, duration_s));
+        if property == MaterialProperty::Emissive {
+            let strength = self.keyed.emissive_strength(id, material.emissive);
+            curve.rows.iter_mut().for_each(|value| *value /= strength);
+        }
+        Some(curve)
+    }
+
+    /// glTF keys all of a part's morphs or a colour's components together, so each gets a track, and all get the same times.
+    fn joined(&self, at_rest: &[f32], keyed: &[(usize, Track<f32>)], duration_s: f32) -> Vec<Track<f32>> {
         let tracks = || keyed.iter().map(|(_, track)| track);
         let lead = tracks().find(|track| track.times().len() > 1).unwrap_or(&keyed[0].1);
         let moving = || tracks().filter(|track| track.times().len() > 1);
@@ -235,7 +318,7 @@ impl<'a> Writer<'a> {
             (Interpolation::Linear, distinct(moving().flat_map(|track| corner_times(track, duration_s, tolerance))))
         };
         let still = |weight: f32| Track::new(interpolation, times.iter().map(|&time_s| (time_s, weight)));
-        let mut all: Vec<Track<f32>> = self.model.parts[part.0].morph_weights.iter().copied().map(still).collect();
+        let mut all: Vec<Track<f32>> = at_rest.iter().copied().map(still).collect();
         for (target, track) in keyed {
             let as_it_is = same_keys && track.times().len() > 1;
             all[*target] = if as_it_is { track.clone() } else { resampled(track, interpolation, &times) };

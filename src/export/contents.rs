@@ -1,6 +1,11 @@
 //! Which of a model's things go into a file, and a list of what no file has a place for.
 
+use super::controls::Keyed;
+#[cfg(feature = "app")]
+use super::controls::can_point_to;
 use super::{Only, Options};
+#[cfg(feature = "app")]
+use crate::model::Control;
 use crate::model::{ClipId, Link, MaterialId, Model, PartId, Surface};
 
 /// [`Options`], and the choices that only the program makes.
@@ -30,9 +35,10 @@ impl Contents {
         (0..self.parts.len()).filter(|&part| self.parts[part]).map(PartId)
     }
 
-    /// All but those that only parts that are left out use.
-    pub(super) fn materials(&self, model: &Model) -> Vec<MaterialId> {
+    /// With the mesh, all but those that only parts that are left out use. Without it, those that clips key.
+    pub(super) fn materials(&self, model: &Model, keyed: &Keyed) -> Vec<MaterialId> {
         let mut is_written = vec![self.has(Only::Mesh); model.materials.len()];
+        keyed.properties.iter().for_each(|(material, _)| is_written[material.0] = true);
         // VRM 0 has a list of its own that runs beside the materials.
         if self.has(Only::Mesh) && !model.kept.root.has_extension("VRM") {
             let left_out = model.part_ids().filter(|part| !self.parts[part.0]);
@@ -54,7 +60,16 @@ impl Contents {
             _ => false,
         });
         dropped.extend(unread.map(|finding| finding.message.clone()));
-        for material in self.materials(model).into_iter().map(|id| &model.materials[id.0]) {
+        let keyed = Keyed::new(model, self);
+        let clips = || model.clips.iter().filter(|_| self.has(Only::Clips));
+        let expressed = clips().flat_map(|clip| &clip.channels).filter_map(|channel| match channel.control()? {
+            Control::Expression(index) => Some(&model.avatar.expressions[index].material_targets),
+            _ => None,
+        });
+        if expressed.flatten().any(|&(material, number, _)| !can_point_to(model, material, number.property)) {
+            dropped.push("what the clips' expressions do to VRM 0's shade, rim and outline colours".to_owned());
+        }
+        for material in self.materials(model, &keyed).into_iter().map(|id| &model.materials[id.0]) {
             let leans =
                 |axes: glam::Mat2| axes.x_axis.normalize_or_zero().dot(axes.y_axis.normalize_or_zero()).abs() > 1e-3;
             if material.textures().any(|texture| leans(texture.image_from_uv.matrix2)) {

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::model::{Channel, Interpolation, Track, Value};
+use crate::model::{Channel, Control, Interpolation, Track, Value};
 
 /// How often the gap between two keys of a spline may be halved to follow it with straight lines.
 const MOST_HALVINGS: u32 = 8;
@@ -90,7 +90,24 @@ pub(super) fn valid_channel(channel: &Channel, duration_s: f32, tolerance: f32) 
         Channel::Rotation(node, track) => Channel::Rotation(*node, with_valid_times(track, duration_s, tolerance)),
         Channel::Scale(node, track) => Channel::Scale(*node, with_valid_times(track, duration_s, tolerance)),
         Channel::Morph(morph, track) => Channel::Morph(*morph, with_valid_times(track, duration_s, tolerance)),
+        Channel::Control(control @ Control::Visibility(_), track) => {
+            Channel::Control(*control, switched(track, duration_s, tolerance))
+        }
+        Channel::Control(control, track) => Channel::Control(*control, with_valid_times(track, duration_s, tolerance)),
     }
+}
+
+/// Steps between 0 and 1, wherever a track crosses the middle.
+fn switched(track: &Track<f32>, duration_s: f32, tolerance: f32) -> Track<f32> {
+    let times = corner_times(track, duration_s, tolerance);
+    let is_on = |time_s: f32| track.sample(time_s) >= 0.5;
+    let crossings =
+        times.array_windows().filter(|&&[from_s, to_s]| is_on(from_s) != is_on(to_s)).map(|&[from_s, to_s]| {
+            let (from, to) = (track.sample(from_s), track.sample(to_s));
+            let at_s = (from_s + (to_s - from_s) * (0.5 - from) / (to - from)).clamp(from_s.next_up(), to_s);
+            (at_s, f32::from(is_on(to_s)))
+        });
+    Track::new(Interpolation::Step, [(0.0, f32::from(is_on(0.0)))].into_iter().chain(crossings))
 }
 
 /// Tracks usually share their times, so one is [`thinned`] only if that saves more than a list of its own takes.
@@ -105,6 +122,7 @@ pub(super) fn thinned_channel(channel: &Channel, tolerance: f32) -> Channel {
         Channel::Rotation(node, track) => Channel::Rotation(*node, smaller(track, tolerance, 8)),
         Channel::Scale(node, track) => Channel::Scale(*node, smaller(track, tolerance, 12)),
         Channel::Morph(morph, track) => Channel::Morph(*morph, smaller(track, tolerance, usize::MAX)),
+        Channel::Control(..) => channel.clone(),
     }
 }
 

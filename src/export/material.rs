@@ -6,15 +6,19 @@ use glam::{Affine2, Vec3, Vec4};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use rayon::prelude::*;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Error;
 use super::buffer::Buffer;
+use super::controls::Keyed;
 use super::json::{index_in, number, numbers_unless, object};
 use super::kept::with_kept;
 use crate::model::{
-    AlphaMode, Encoded, Image, ImageId, Link, Material, MaterialId, Model, StatedTexture, Texture, Wrap,
+    AlphaMode, Encoded, Image, ImageId, Layout, Link, Map, Material, MaterialId, MaterialProperty, Model,
+    StatedTexture, Texture, Wrap,
 };
+
+type Entries = serde_json::Map<String, Value>;
 
 const NEAREST: u64 = 9728;
 const REPEAT: u64 = 10497;
@@ -27,16 +31,19 @@ pub(super) struct Looks {
     textures: Vec<Value>,
     samplers: Vec<Value>,
     /// Each with its further entries.
-    images: Vec<(Encoded, Map<String, Value>)>,
+    images: Vec<(Encoded, Entries)>,
     /// What is written for each of the model's images.
     files: HashMap<ImageId, Encoded>,
 }
 
 impl Looks {
-    pub fn new(model: &Model, ids: Vec<MaterialId>) -> Result<Self, Error> {
+    pub fn new(model: &Model, ids: Vec<MaterialId>, keyed: &Keyed) -> Result<Self, Error> {
         let materials = || ids.iter().map(|id| &model.materials[id.0]);
-        let used: HashMap<ImageId, &Texture> =
-            materials().flat_map(Material::textures).map(|it| (it.image, it)).collect();
+        let used: HashMap<ImageId, &Texture> = materials()
+            .flat_map(|material| Map::ALL.map(|map| material.map(map)))
+            .flatten()
+            .map(|it| (it.image, it))
+            .collect();
         let encode = |(&id, texture): (&ImageId, &&Texture)| {
             // WebP and KTX2 need an extension, which is asked of readers only if the source asked it of them.
             let image = &model.images[id.0];
@@ -45,7 +52,7 @@ impl Looks {
             Ok((id, file.map_err(|cause| Error(format!("image {}: {cause}", id.0)))?))
         };
         let mut looks = Self { files: used.par_iter().map(encode).collect::<Result<_, Error>>()?, ..Self::default() };
-        looks.materials = materials().map(|material| looks.material(material)).collect();
+        looks.materials = ids.iter().map(|&id| looks.material(id, &model.materials[id.0], keyed)).collect();
         Ok(Self { ids, ..looks })
     }
 
@@ -58,7 +65,7 @@ impl Looks {
         match link {
             Link::Material(id) => self.material_index(*id),
             Link::Texture(stated, file, _) => Some(self.add_texture(stated, stated.sampler.clone(), file)),
-            Link::Image(file) => Some(self.add_image(file, &Map::new())),
+            Link::Image(file) => Some(self.add_image(file, &Entries::new())),
             Link::Node(_) | Link::Carrier(_) | Link::Mesh(_) => None,
         }
     }
@@ -89,21 +96,26 @@ impl Looks {
         ]
     }
 
-    fn material(&mut self, material: &Material) -> Value {
+    fn material(&mut self, id: MaterialId, material: &Material, keyed: &Keyed) -> Value {
+        let mut texture = |map: Map, factor: Option<(&str, Value)>| {
+            let layout = [MaterialProperty::Offset(map), MaterialProperty::Rotation(map), MaterialProperty::Scale(map)];
+            let is_keyed = layout.iter().any(|&property| keyed.properties.contains(&(id, property)));
+            material.map(map).map_or(Value::Null, |texture| self.texture(texture, is_keyed, factor))
+        };
         let share = |value: f32| number(value.clamp(0.0, 1.0));
         let surface = object([
             ("baseColorFactor", numbers_unless(material.base_color.clamp(Vec4::ZERO, Vec4::ONE).into(), [1.0; 4])),
-            ("baseColorTexture", self.texture(&material.base_texture, None)),
+            ("baseColorTexture", texture(Map::Base, None)),
             ("metallicFactor", share(material.metallic)),
             ("roughnessFactor", share(material.roughness)),
-            ("metallicRoughnessTexture", self.texture(&material.metallic_roughness_texture, None)),
+            ("metallicRoughnessTexture", texture(Map::MetallicRoughness, None)),
         ]);
         let (mode, cutoff) = match material.alpha {
             AlphaMode::Opaque => (None, None),
             AlphaMode::Mask(cutoff) => (Some("MASK"), Some(number(cutoff.max(0.0)))),
             AlphaMode::Blend => (Some("BLEND"), None),
         };
-        let strength = material.emissive.max_element().max(1.0);
+        let strength = keyed.emissive_strength(id, material.emissive);
         let glow = (strength > 1.0).then(|| json!({"emissiveStrength": number(strength)}));
         let extensions =
             [("KHR_materials_unlit", material.unlit.then(|| json!({}))), ("KHR_materials_emissive_strength", glow)];
@@ -111,10 +123,10 @@ impl Looks {
         let own = object([
             ("name", json!(material.name)),
             ("pbrMetallicRoughness", surface),
-            ("normalTexture", self.texture(&material.normal_texture, Some(("scale", scale)))),
-            ("occlusionTexture", self.texture(&material.occlusion_texture, Some(("strength", occlusion)))),
+            ("normalTexture", texture(Map::Normal, Some(("scale", scale)))),
+            ("occlusionTexture", texture(Map::Occlusion, Some(("strength", occlusion)))),
             ("emissiveFactor", numbers_unless((material.emissive / strength).max(Vec3::ZERO).into(), [0.0; 3])),
-            ("emissiveTexture", self.texture(&material.emissive_texture, None)),
+            ("emissiveTexture", texture(Map::Emissive, None)),
             ("alphaMode", json!(mode)),
             ("alphaCutoff", json!(cutoff)),
             ("doubleSided", json!(material.double_sided)),
@@ -123,10 +135,9 @@ impl Looks {
         with_kept(own, &material.kept, |link| self.index_of(link))
     }
 
-    fn texture(&mut self, texture: &Option<Texture>, factor: Option<(&str, Value)>) -> Value {
-        let Some(texture) = texture else { return Value::Null };
+    fn texture(&mut self, texture: &Texture, is_keyed: bool, factor: Option<(&str, Value)>) -> Value {
         let (stated, file) = (texture.stated.clone().unwrap_or_default(), self.files[&texture.image].clone());
-        let layout = (texture.image_from_uv != Affine2::IDENTITY).then(|| layout(texture.image_from_uv));
+        let layout = (is_keyed || texture.image_from_uv != Affine2::IDENTITY).then(|| layout(texture.layout()));
         let entries = [
             ("index", json!(self.add_texture(&stated, sampler(texture), &file))),
             ("texCoord", json!(texture.uses_second_uvs.then_some(1))),
@@ -135,7 +146,7 @@ impl Looks {
         object(entries.into_iter().chain(factor))
     }
 
-    fn add_texture(&mut self, stated: &StatedTexture, sampler: Map<String, Value>, file: &Encoded) -> usize {
+    fn add_texture(&mut self, stated: &StatedTexture, sampler: Entries, file: &Encoded) -> usize {
         let (mut own, source) = (Value::Object(stated.texture.clone()), self.add_image(file, &stated.image));
         match file.extension {
             Some(extension) => own["extensions"] = json!({extension: {"source": source}}),
@@ -147,7 +158,7 @@ impl Looks {
         index_in(&mut self.textures, own)
     }
 
-    fn add_image(&mut self, file: &Encoded, entries: &Map<String, Value>) -> usize {
+    fn add_image(&mut self, file: &Encoded, entries: &Entries) -> usize {
         self.images.iter().position(|(known, _)| known == file).unwrap_or_else(|| {
             self.images.push((file.clone(), entries.clone()));
             self.images.len() - 1
@@ -156,8 +167,8 @@ impl Looks {
 }
 
 /// As its file stated it, as far as that still is what the texture does.
-fn sampler(texture: &Texture) -> Map<String, Value> {
-    let smooth = || Map::from_iter([("magFilter".into(), json!(9729)), ("minFilter".into(), json!(9987))]);
+fn sampler(texture: &Texture) -> Entries {
+    let smooth = || Entries::from_iter([("magFilter".into(), json!(9729)), ("minFilter".into(), json!(9987))]);
     let mut sampler = texture.stated.as_ref().map_or_else(smooth, |stated| stated.sampler.clone());
     if sampler.get("magFilter").is_some_and(|filter| filter == NEAREST) != texture.pixelated {
         sampler.insert("magFilter".into(), json!(if texture.pixelated { NEAREST } else { 9729 }));
@@ -179,13 +190,11 @@ fn those_set<const N: usize>(extensions: [(&'static str, Option<Value>); N]) -> 
     Value::from_iter(extensions.into_iter().filter_map(|(name, value)| Some((name, value?))))
 }
 
-/// The extension has no shear, and its angle runs the other way.
-fn layout(Affine2 { matrix2, translation }: Affine2) -> Value {
-    let across = matrix2.x_axis.try_normalize().unwrap_or(-matrix2.y_axis.normalize_or(glam::Vec2::Y).perp());
+fn layout(Layout { offset, rotation_rad, scale }: Layout) -> Value {
     object([
-        ("offset", numbers_unless(translation.into(), [0.0; 2])),
-        ("rotation", number(-across.to_angle())),
-        ("scale", numbers_unless([matrix2.x_axis.dot(across), matrix2.y_axis.dot(across.perp())], [1.0; 2])),
+        ("offset", numbers_unless(offset.into(), [0.0; 2])),
+        ("rotation", number(rotation_rad)),
+        ("scale", numbers_unless(scale.into(), [1.0; 2])),
     ])
 }
 

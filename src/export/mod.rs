@@ -17,6 +17,8 @@ mod bake;
 mod buffer;
 mod clips;
 mod contents;
+mod controls;
+mod flatten;
 mod json;
 mod kept;
 mod keys;
@@ -37,6 +39,7 @@ use serde_json::json;
 pub use bake::bake;
 use buffer::Buffer;
 pub(crate) use contents::Contents;
+pub(crate) use flatten::flattened;
 use json::{numbers, object, own_extras, says_something};
 use kept::{extensions_in, with_kept, with_plain};
 
@@ -77,21 +80,28 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// The bytes of a .glb file that poses as the model does. Fails only if the model is beyond the format's limits.
+/// The bytes of a .glb file that poses as the model does. What an avatar's expressions, gaze and constraints do in a clip
+/// becomes plain keys. Fails only if the model is beyond the format's limits.
 pub fn glb(model: &Model, options: &Options) -> Result<Vec<u8>, Error> {
-    write(model, &Contents::whole(model, *options))
+    let contents = Contents::whole(model, *options);
+    write(&*flattened(model, &contents.clips, &Default::default())?, &contents)
 }
 
+/// The clips that are written must be [`flattened`].
 pub(crate) fn write(model: &Model, contents: &Contents) -> Result<Vec<u8>, Error> {
-    let (mut buffer, mut scene) = (Buffer::default(), scene::Scene::new(model, contents));
-    let mut looks = material::Looks::new(model, contents.materials(model))?;
+    let keyed = controls::Keyed::new(model, contents);
+    let (mut buffer, mut scene) = (Buffer::default(), scene::Scene::new(model, contents, &keyed));
+    let mut looks = material::Looks::new(model, contents.materials(model, &keyed), &keyed)?;
     if contents.has(Only::Mesh) {
         scene.place_parts(&looks, &mut buffer)?;
     } else if contents.has(Only::Clips) {
         scene.place_stand_ins(&looks, &mut buffer);
     }
-    let animations =
-        if contents.has(Only::Clips) { clips::write(model, contents, &mut scene, &mut buffer) } else { Vec::new() };
+    let animations = if contents.has(Only::Clips) {
+        clips::write(model, contents, &looks, &keyed, &mut scene, &mut buffer)
+    } else {
+        Vec::new()
+    };
     let extras = own_extras([
         ("skinning", json!((model.skinning == Skinning::DualQuaternion).then_some("dq"))),
         ("front", json!((model.front != Vec3::Z).then(|| numbers(&model.front.to_array())))),

@@ -9,6 +9,7 @@ use glam::{Affine3A, Mat4, Vec3};
 use serde_json::{Value, json};
 
 use super::buffer::{Buffer, Data, Usage};
+use super::controls::Keyed;
 use super::json::{numbers, numbers_unless, object, own_extras};
 use super::kept::{with_kept, with_plain};
 use super::material::Looks;
@@ -28,6 +29,7 @@ struct Placed {
 pub(super) struct Scene<'a> {
     model: &'a Model,
     contents: &'a Contents,
+    keyed: &'a Keyed,
     nodes: Vec<Node>,
     skins: Vec<Skin>,
     meshes: Vec<Value>,
@@ -37,9 +39,9 @@ pub(super) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(model: &'a Model, contents: &'a Contents) -> Self {
+    pub fn new(model: &'a Model, contents: &'a Contents, keyed: &'a Keyed) -> Self {
         let (nodes, skins, carriers) = (model.nodes.clone(), model.skins.clone(), vec![None; model.parts.len()]);
-        Self { model, contents, nodes, skins, meshes: Vec::new(), placed: HashMap::new(), carriers }
+        Self { model, contents, keyed, nodes, skins, meshes: Vec::new(), placed: HashMap::new(), carriers }
     }
 
     /// Of a node or a mesh, if it is written.
@@ -187,7 +189,10 @@ impl<'a> Scene<'a> {
                 ("partName", json!(part.map(|part| &part.name).filter(|&name| *name != node.name))),
                 ("partOrder", json!(placed.filter(|_| !in_order).map(|placed| placed.part.0))),
             ]);
+            let is_switched = node.is_hidden || self.keyed.nodes.contains(&NodeId(index));
+            let visibility = is_switched.then(|| json!({"KHR_node_visibility": {"visible": !node.is_hidden}}));
             let own = object([
+                ("extensions", json!(visibility)),
                 ("name", json!(node.name)),
                 ("children", children.into()),
                 ("translation", numbers_unless(node.rest.translation.into(), [0.0; 3])),

@@ -37,6 +37,6 @@ pub(super) fn tolerances(model: &Model, share: f32) -> Vec<f32> {
         let stretch = turn * node.rest.scale.abs().min_element();
         tolerances.extend([own * size / scale, turn, stretch].map(|it| if it.is_finite() { it } else { 0.0 }));
     }
-    tolerances.resize(3 * count + model.rest.morph_weights.len(), share / 10.0);
+    tolerances.resize(3 * count + model.rest.scalars.len(), share / 10.0);
     tolerances
 }

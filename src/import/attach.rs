@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Builder;
-use crate::model::{Fit, Model, Node, NodeId, Transform};
+use crate::model::{Finding, Fit, Model, Node, NodeId, Severity, Transform};
 
 impl Builder {
     /// Adds `source`'s parts, with all that they use, so that they follow this skeleton whatever their units and axes.
@@ -25,7 +25,10 @@ impl Builder {
         for (index, node) in source.nodes.iter().enumerate().filter(|it| needed[it.0] && matches[it.0].is_none()) {
             let parent = node.parent.and_then(|parent| placed[parent.0]);
             placed[index] = Some(self.add_node(&node.name, parent, fit.reframes[index].transform(node.rest)));
-            self.nodes.last_mut().into_iter().for_each(|added| added.kept = node.kept.alone());
+            self.nodes
+                .last_mut()
+                .into_iter()
+                .for_each(|added| (added.kept, added.is_hidden) = (node.kept.alone(), node.is_hidden));
         }
         let place = |node: NodeId| placed[node.0].expect("every node that a part needs was placed");
 
@@ -64,6 +67,10 @@ impl Builder {
         self.kept.dropped.extend(has_cameras.then(|| "the cameras of an attached file".to_owned()));
         let extensions = source.kept.root.json.get("extensions").and_then(|it| it.as_object()).into_iter().flatten();
         self.kept.dropped.extend(extensions.map(|(name, _)| format!("the extension {name} of an attached file")));
+        if !(source.avatar.expressions.is_empty() && source.avatar.springs.is_empty()) {
+            let message = "The expressions, constraints and springs of an attached avatar do not come with its meshes.";
+            self.findings.push(Finding::new("not-read", Severity::Note, message));
+        }
         for mut finding in source.findings.iter().cloned() {
             let place = &mut finding.place;
             place.part.iter_mut().for_each(|part| part.0 += self.parts.len() - source.parts.len());

@@ -12,8 +12,8 @@ use crate::import::limits::{self, CORNERS, DEPTH, JOINTS, KEYS, NODES, PARTS, SL
 #[cfg(feature = "app")]
 use crate::model::ClipId;
 use crate::model::{
-    Channel, Choices, Clip, Finding, Image, KeptFile, Material, Mesh, MeshId, Model, Node, NodeId, Part, PartId, Place,
-    Pose, Skin, SkinId, Skinning, Transform, bind_pose, placing_order,
+    Avatar, Channel, Choices, Clip, Control, Finding, Image, KeptFile, Material, Mesh, MeshId, Model, Node, NodeId,
+    Part, PartId, Place, Pose, Skin, SkinId, Skinning, Transform, bind_pose, placing_order,
 };
 
 /// A model under construction, by an importer or by hand. Ids are indices into its lists.
@@ -41,6 +41,7 @@ pub struct Builder {
     pub(crate) findings: Vec<Finding>,
     pub(crate) choices: Choices,
     pub(crate) kept: KeptFile,
+    pub(crate) avatar: Avatar,
     pub(crate) former_names: HashMap<String, String>,
     /// The way the character faces, if not +Z.
     pub(crate) front: Option<Vec3>,
@@ -64,6 +65,7 @@ impl From<Model> for Builder {
             choices,
             kept,
             former_names,
+            avatar,
             ..
         } = model;
         let meshes = Arc::unwrap_or_clone(meshes);
@@ -80,6 +82,7 @@ impl From<Model> for Builder {
             choices,
             kept,
             former_names,
+            avatar: Arc::unwrap_or_clone(avatar),
             front: Some(front),
             has_relative_weights: false,
         }
@@ -140,10 +143,13 @@ impl Builder {
             choices,
             kept,
             former_names,
+            avatar,
             ..
         } = self;
         let front = front.unwrap_or(Vec3::Z);
-        Ok(Model {
+        let mut model = Model {
+            avatar: Arc::new(avatar),
+            controls: Default::default(),
             rest: Pose::of_nodes(&nodes, &parts),
             placing_order: placing_order(&nodes),
             packed: clips.iter().map(|_| Arc::default()).collect(),
@@ -165,7 +171,9 @@ impl Builder {
             bind,
             morph_starts,
             skin_starts,
-        })
+        };
+        model.adopt_controls();
+        Ok(model)
     }
 
     pub(super) fn check_references(&self) -> Result<(), Error> {
@@ -210,7 +218,7 @@ impl Builder {
                 ensure(fits, || format!("{} bytes are not {width} by {height} RGBA pixels", rgba.len()))
             },
         )?;
-        check_channels(&self.clips, &self.nodes, &self.parts, &self.meshes)
+        check_channels(&self.clips, &self.nodes, &self.parts, &self.meshes, &self.materials, &self.avatar)
     }
 
     /// Parents must come first.
@@ -261,7 +269,7 @@ impl Builder {
         )
     }
 
-    /// An edit since an earlier build may have taken away what a finding or an extension points at.
+    /// An edit since an earlier build may have taken away what a finding, an extension or the avatar points at.
     fn forget_lost_places(&mut self) {
         for place in self.findings.iter_mut().map(|finding| &mut finding.place) {
             place.node.take_if(|node| node.0 >= self.nodes.len());
@@ -272,6 +280,12 @@ impl Builder {
             place.time_s = place.clip.and(place.time_s);
         }
         let count = self.nodes.len();
+        self.avatar.retain_nodes(|node| node.0 < count);
+        for expression in &mut self.avatar.expressions {
+            let morph_count = |part: PartId| self.parts.get(part.0).map_or(0, |it| self.meshes[it.mesh.0].morphs.len());
+            expression.morphs.retain(|(morph, _)| morph.target < morph_count(morph.part));
+            expression.material_targets.retain(|(material, ..)| material.0 < self.materials.len());
+        }
         for kept in self.nodes.iter_mut().map(|node| &mut node.kept).chain([&mut self.kept.root]) {
             if kept.nodes_mut().any(|node| node.0 >= count) {
                 *kept = kept.alone();
@@ -310,7 +324,8 @@ impl Builder {
         let carriers = self.parts.iter_mut().map(|part| &mut part.node);
         let keyed = self.clips.iter_mut().flat_map(|clip| &mut clip.channels).filter_map(Channel::node_mut);
         let blamed = self.findings.iter_mut().filter_map(|finding| finding.place.node.as_mut());
-        of_nodes.chain(joints).chain(carriers).chain(keyed).chain(blamed).chain(self.kept.root.nodes_mut())
+        let of_file = self.kept.root.nodes_mut().chain(self.avatar.nodes_mut());
+        of_nodes.chain(joints).chain(carriers).chain(keyed).chain(blamed).chain(of_file)
     }
 }
 
@@ -318,7 +333,7 @@ impl Builder {
 /// costs nothing for each vertex. The clips must have names of their own.
 #[cfg(feature = "app")]
 pub(crate) fn with_more_clips(model: &Model, mut clips: Vec<Clip>, findings: Vec<Finding>) -> Result<Model, Error> {
-    check_channels(&clips, &model.nodes, &model.parts, &model.meshes)?;
+    check_channels(&clips, &model.nodes, &model.parts, &model.meshes, &model.materials, &model.avatar)?;
     frame_rate::infer(&mut clips);
     let mut model = model.clone();
     model.findings.extend(findings);
@@ -329,6 +344,7 @@ pub(crate) fn with_more_clips(model: &Model, mut clips: Vec<Clip>, findings: Vec
     }
     check_key_count(&model.clips)?;
     tidy_findings(&mut model.findings);
+    model.adopt_controls();
     Ok(model)
 }
 
@@ -351,12 +367,25 @@ pub(crate) fn tidy_keys(clip: &mut Clip) -> bool {
     lasts && findings.is_empty()
 }
 
-fn check_channels(clips: &[Clip], nodes: &[Node], parts: &[Part], meshes: &[Mesh]) -> Result<(), Error> {
+fn check_channels(
+    clips: &[Clip],
+    nodes: &[Node],
+    parts: &[Part],
+    meshes: &[Mesh],
+    materials: &[Material],
+    avatar: &Avatar,
+) -> Result<(), Error> {
     let check = |channel: &Channel| match channel {
         Channel::Morph(morph, _) => {
             let part = item(parts, morph.part.0, "part")?;
             item(&meshes[part.mesh.0].morphs, morph.target, "morph target").map(drop)
         }
+        Channel::Control(control, _) => match *control {
+            Control::Visibility(node) => item(nodes, node.0, "node").map(drop),
+            Control::Material(material, _) => item(materials, material.0, "material").map(drop),
+            Control::Expression(index) => item(&avatar.expressions, index, "expression").map(drop),
+            Control::GazeYaw | Control::GazePitch => ensure(avatar.gaze.is_some(), || "the model has no gaze".into()),
+        },
         _ => channel.node().map_or(Ok(()), |node| item(nodes, node.0, "node").map(drop)),
     };
     each(clips, "clip", |it| &it.name, |clip| clip.channels.iter().try_for_each(check))

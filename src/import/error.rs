@@ -13,6 +13,7 @@ pub struct Error {
     places: Vec<String>,
     cause: Box<str>,
     /// A file that the model cannot do without and that is not there, as the model names it.
+    #[cfg_attr(not(feature = "app"), allow(dead_code, reason = "only the window offers to locate it"))]
     sought: Option<Box<str>>,
 }
 

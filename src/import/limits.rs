@@ -21,6 +21,9 @@ pub(super) const SLOTS: usize = 1 << 24;
 pub(super) const CORNERS: usize = 1 << 27;
 pub(super) const KEYS: usize = 1 << 27;
 
+/// Each of an avatar's spring joints times its colliders. All are tried at every step.
+pub(super) const SPRING_CONTACTS: usize = 250_000;
+
 pub(super) const TEXTURE_SIDE: u32 = 16_384;
 /// For all of a model's images together. A few bytes can describe a huge blank image, many times over.
 pub(super) const TEXTURE_PIXELS: u64 = 1 << 30;

@@ -55,7 +55,7 @@ use zip_file::ZipFile;
 #[cfg(feature = "app")]
 pub(crate) use zip_file::is_mac_metadata;
 
-use crate::model::Model;
+use crate::model::{Finding, Model, Place, Severity, counted};
 
 /// The extensions of the model files that [`open`] reads, in lower case. It also reads one of them from a .zip.
 pub const EXTENSIONS: &[&str] = &["glb", "gltf", "vrm", "fbx", "dae", "bvh", "x", "obj", "s3d", "wld", "vrma"];
@@ -139,5 +139,15 @@ fn decode(bytes: &[u8], context: &Context<'_>) -> Result<Model, Error> {
     let mut builder = read.map_err(|error| text::blame_code_page(error, bytes, context))?;
     text::note_code_page(context, &mut builder);
     context.progress.report("Checking the model", 0.9)?;
-    builder.build()
+    let mut model = builder.build()?;
+    model.findings.extend(note_hidden_parts(&model));
+    Ok(model)
+}
+
+fn note_hidden_parts(model: &Model) -> Option<Finding> {
+    let hidden = model.hidden_parts();
+    let (first, count) = (*hidden.first()?, counted(hidden.len(), "part"));
+    let name = &model.parts[first.0].name;
+    let message = format!("The file hides {count}, such as \"{name}\". Lower levels of detail count as hidden.");
+    Some(Finding::new("hidden-part", Severity::Note, message).at(Place::of_part(first)).times(hidden.len()))
 }

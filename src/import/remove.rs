@@ -49,7 +49,7 @@ impl Builder {
         }
 
         for clip in &mut self.clips {
-            clip.channels.retain(|channel| channel.node() != Some(node));
+            clip.channels.retain_mut(|channel| channel.node_mut().is_none_or(|own| *own != node));
             for channel in &mut clip.channels {
                 if let Some(child) = channel.node().filter(|it| self.nodes[it.0].parent == Some(node)) {
                     *channel = lifted(self.nodes[child.0].rest).channel(channel, child);
@@ -63,6 +63,7 @@ impl Builder {
         let kept = self.nodes.iter_mut().map(|it| &mut it.kept).chain([&mut self.kept.root]);
         let heir = heirs.first().map_or(NodeId(usize::MAX), |(heir, _)| *heir);
         kept.flat_map(|kept| kept.nodes_mut()).filter(|it| **it == node).for_each(|it| *it = heir);
+        self.avatar.retain_nodes(|own| own != node);
         self.nodes.remove(node.0);
         self.node_references().filter(|it| **it > node).for_each(|it| it.0 -= 1);
         Ok(())

@@ -14,8 +14,6 @@ use crate::model::{
 const WEIGHT_SUM_TOLERANCE: f32 = 0.01;
 /// An engine that does not rescale pulls a vertex towards the origin by the share that its weights lack.
 const VISIBLE_SUM_ERROR: f32 = 0.03;
-/// Far past white, and far from overflowing in a shader.
-const BRIGHTEST_EMISSION: f32 = 1e6;
 
 pub(super) fn all(builder: &mut Builder) {
     let Builder { nodes, skins, meshes, parts, materials, clips, findings, has_relative_weights, .. } = builder;
@@ -70,7 +68,7 @@ fn repair_material(material: &mut Material) -> usize {
     let mut broken = replace_unsound([&mut material.base_color], |color| color.is_finite(), Vec4::ONE)
         + replace_unsound([&mut material.emissive], |color| color.is_finite(), plain.emissive)
         + replace_unsound([&mut material.normal_scale], |scale| scale.is_finite(), plain.normal_scale);
-    material.emissive = material.emissive.clamp(Vec3::ZERO, Vec3::splat(BRIGHTEST_EMISSION));
+    material.emissive = material.emissive.clamp(Vec3::ZERO, Vec3::splat(Material::BRIGHTEST_EMISSION));
     for (share, neutral) in [
         (&mut material.metallic, plain.metallic),
         (&mut material.roughness, plain.roughness),
@@ -247,7 +245,7 @@ pub(super) fn repair_keys(id: ClipId, clip: &mut Clip, findings: &mut Vec<Findin
         let repairs = match channel {
             Channel::Translation(_, track) | Channel::Scale(_, track) => track.repair(),
             Channel::Rotation(_, track) => track.repair(),
-            Channel::Morph(_, track) => track.repair(),
+            Channel::Morph(_, track) | Channel::Control(_, track) => track.repair(),
         };
         let place = Place { node: channel.node(), clip: Some(id), ..Place::default() };
         let within = |time_s: Option<f32>| time_s.filter(|time_s| (0.0..=clip.duration_s).contains(time_s));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use super::{Kept, Model, MorphId, NodeId, Pose, Track};
+use super::{Control, Kept, Model, MorphId, NodeId, Pose, Track};
 
 /// A track and the property that it drives.
 #[derive(Clone, Debug)]
@@ -18,15 +18,21 @@ pub enum Channel {
     Scale(NodeId, Track<Vec3>),
     /// The weight of a morph target.
     Morph(MorphId, Track<f32>),
+    /// Any other number.
+    Control(Control, Track<f32>),
 }
 
 impl Channel {
-    /// The node that it moves; `None` for a morph weight.
+    /// The node that it moves; `None` for a morph weight or a control.
     pub fn node(&self) -> Option<NodeId> {
         match self {
             Self::Translation(node, _) | Self::Rotation(node, _) | Self::Scale(node, _) => Some(*node),
-            Self::Morph(..) => None,
+            Self::Morph(..) | Self::Control(..) => None,
         }
+    }
+
+    pub(crate) fn control(&self) -> Option<Control> {
+        if let Self::Control(control, _) = self { Some(*control) } else { None }
     }
 
     /// The time of each key, in seconds.
@@ -38,7 +44,7 @@ impl Channel {
         match self {
             Self::Translation(_, track) | Self::Scale(_, track) => track.shared_times(),
             Self::Rotation(_, track) => track.shared_times(),
-            Self::Morph(_, track) => track.shared_times(),
+            Self::Morph(_, track) | Self::Control(_, track) => track.shared_times(),
         }
     }
 
@@ -49,14 +55,17 @@ impl Channel {
             Self::Translation(node, track) => pose.locals[node.0].translation = track.sample_after(passed, time_s),
             Self::Rotation(node, track) => pose.locals[node.0].rotation = track.sample_after(passed, time_s),
             Self::Scale(node, track) => pose.locals[node.0].scale = track.sample_after(passed, time_s),
-            Self::Morph(id, track) => pose.morph_weights[model.morph_slot(*id)] = track.sample_after(passed, time_s),
+            Self::Morph(id, track) => pose.scalars[model.morph_slot(*id)] = track.sample_after(passed, time_s),
+            Self::Control(id, track) => pose.scalars[model.control_slot(*id)] = track.sample_after(passed, time_s),
         }
     }
 
+    /// The node that it moves, shows or hides.
     pub(crate) fn node_mut(&mut self) -> Option<&mut NodeId> {
         match self {
             Self::Translation(node, _) | Self::Rotation(node, _) | Self::Scale(node, _) => Some(node),
-            Self::Morph(..) => None,
+            Self::Control(Control::Visibility(node), _) => Some(node),
+            Self::Morph(..) | Self::Control(..) => None,
         }
     }
 
@@ -72,7 +81,7 @@ impl Channel {
                 track.varies(|a, b| a.distance(b) > 1e-4 * b.length().max(0.01))
             }
             Self::Rotation(_, track) => track.varies(|a, b| (a - b).length().min((a + b).length()) > 1e-4),
-            Self::Morph(_, track) => track.varies(|a, b| (a - b).abs() > 1e-4),
+            Self::Morph(_, track) | Self::Control(_, track) => track.varies(|a, b| (a - b).abs() > 1e-4),
         }
     }
 }
@@ -99,6 +108,8 @@ pub struct Clip {
     pub markers: Vec<(String, f64)>,
     /// Whether its name stays when it is added to a model, even if that is one that exporters make up.
     pub(crate) keeps_name: bool,
+    /// Whether it is a baked timeline, whose keys already have the springs in them.
+    pub(crate) is_baked: bool,
     pub(crate) kept: Kept,
 }
 
@@ -118,6 +129,7 @@ impl Clip {
             channels,
             markers,
             keeps_name: false,
+            is_baked: false,
             kept,
         }
     }
@@ -149,6 +161,7 @@ impl Clip {
             Channel::Rotation(node, track) => Channel::Rotation(*node, track.cut(from_s, to_s)),
             Channel::Scale(node, track) => Channel::Scale(*node, track.cut(from_s, to_s)),
             Channel::Morph(morph, track) => Channel::Morph(*morph, track.cut(from_s, to_s)),
+            Channel::Control(control, track) => Channel::Control(*control, track.cut(from_s, to_s)),
         });
         Self {
             duration_s: (to_s - from_s).max(0.0),

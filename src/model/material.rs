@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec3, Vec4};
 
-use super::{Encoded, ImageId, Kept, StatedTexture};
+use super::{Encoded, ImageId, Kept, Layout, Map, StatedTexture, Toon};
 
 /// The look of a surface.
 #[derive(Clone, Debug)]
@@ -40,6 +40,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether the base colour is shown as it is, with no lighting.
     pub unlit: bool,
+    /// It outranks `unlit`, which such a material sets for programs that have no toon shading.
+    pub(crate) toon: Option<Box<Toon>>,
     pub(crate) kept: Kept,
 }
 
@@ -61,22 +63,18 @@ impl Default for Material {
             alpha: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
+            toon: None,
             kept: Kept::default(),
         }
     }
 }
 
 impl Material {
+    /// Far past white, and far from overflowing in a shader.
+    pub(crate) const BRIGHTEST_EMISSION: f32 = 1e6;
+
     pub(crate) fn textures(&self) -> impl Iterator<Item = &Texture> {
-        let Self {
-            base_texture: a,
-            metallic_roughness_texture: b,
-            normal_texture: c,
-            occlusion_texture: d,
-            emissive_texture: e,
-            ..
-        } = self;
-        [a, b, c, d, e].into_iter().flatten()
+        Map::ALL.into_iter().filter_map(|map| self.map(map)).chain(self.toon.iter().flat_map(|toon| toon.textures()))
     }
 
     pub(crate) fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
@@ -86,9 +84,10 @@ impl Material {
             normal_texture: c,
             occlusion_texture: d,
             emissive_texture: e,
+            toon,
             ..
         } = self;
-        [a, b, c, d, e].into_iter().flatten()
+        [a, b, c, d, e].into_iter().flatten().chain(toon.iter_mut().flat_map(|toon| toon.textures_mut()))
     }
 }
 
@@ -120,6 +119,7 @@ pub struct Texture {
     pub uses_second_uvs: bool,
     /// Only if it comes from glTF.
     pub(crate) stated: Option<Arc<StatedTexture>>,
+    pub(crate) stated_layout: Option<Layout>,
 }
 
 impl Texture {
@@ -132,6 +132,7 @@ impl Texture {
             image_from_uv: Affine2::IDENTITY,
             uses_second_uvs: false,
             stated: None,
+            stated_layout: None,
         }
     }
 }

@@ -7,15 +7,19 @@
 //! A [`Model`] comes from [`crate::import`] and never changes, so any number of instances can share one. Each
 //! instance is a [`Pose`] and a [`Palette`].
 
+mod avatar;
 mod bind;
 mod bounds;
 mod choices;
 mod clip;
+mod control;
 mod dual;
+mod expression;
 mod finding;
 mod fit;
 mod kept;
 mod material;
+mod material_number;
 mod mesh;
 mod node_set;
 mod packed;
@@ -24,6 +28,7 @@ mod point_index;
 mod pose;
 mod reframe;
 mod srgb;
+mod toon;
 mod track;
 mod transform;
 pub(crate) mod wide;
@@ -33,11 +38,14 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 
+pub(crate) use avatar::{Avatar, Collider, Constraint, ConstraintKind, Shape, SpringJoint, StandIn};
 pub(crate) use bind::bind_pose;
 pub(crate) use bounds::Bounds;
 pub use choices::{Choice, Choices};
 pub use clip::{Channel, Clip};
+pub use control::Control;
 pub(crate) use dual::DualTransform;
+pub(crate) use expression::{Expression, Gaze, GazeRange, Override};
 #[cfg(feature = "app")]
 pub(crate) use finding::steers_terminal;
 pub use finding::{Finding, Place, Severity};
@@ -45,6 +53,8 @@ pub(crate) use finding::{counted, escape_controls};
 pub(crate) use fit::Fit;
 pub(crate) use kept::{Encoded, Kept, KeptFile, Link, StatedTexture};
 pub use material::{AlphaMode, Image, Material, Texture, Wrap};
+pub use material_number::MaterialNumber;
+pub(crate) use material_number::{Layout, Map, MaterialProperty};
 pub use mesh::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Surface};
 pub(crate) use node_set::NodeSet;
 pub use palette::{Palette, Skinning};
@@ -53,8 +63,9 @@ pub(crate) use point_index::PointIndex;
 pub use pose::Pose;
 pub(crate) use reframe::Reframe;
 pub(crate) use srgb::{linear_from_srgb, linear_from_srgba};
-pub(crate) use track::unit_or_identity;
+pub(crate) use toon::Toon;
 pub use track::{Interpolation, Track, Value};
+pub(crate) use track::{subdivided, unit_or_identity};
 pub use transform::Transform;
 
 macro_rules! ids {
@@ -103,6 +114,9 @@ pub struct Node {
     pub rest: Transform,
     /// Whether import made it up, for a transform that the file has but a node cannot. Lists for people leave it out.
     pub helper: bool,
+    /// Whether it and all below it are left undrawn, where no clip says otherwise.
+    pub(crate) is_hidden: bool,
+    pub(crate) stands_for: Option<StandIn>,
     /// Whether its file only names it, and says nothing of its parent or its rest. Its keys then suit its namesake as they are.
     pub(crate) is_only_named: bool,
     /// What a VRM's own map calls it, such as `leftUpperArm`.
@@ -120,6 +134,8 @@ impl Node {
             parent,
             rest,
             helper: false,
+            is_hidden: false,
+            stands_for: None,
             is_only_named: false,
             human_bone: None,
             stated_bind: None,
@@ -196,6 +212,8 @@ pub struct Model {
     pub(crate) kept: KeptFile,
     /// How the first release misspelt the names that were not Unicode. Setups that it stored still use these.
     pub(crate) former_names: HashMap<String, String>,
+    pub(crate) avatar: Arc<Avatar>,
+    pub(crate) controls: control::Controls,
     pub(crate) handover: Option<Handover>,
     /// Each node's local transform in the bind pose.
     pub(crate) bind: Vec<Transform>,
@@ -305,7 +323,7 @@ impl Model {
         self.part_ids().any(|part| self.mesh_of(part).positions.iter().any(|&position| position != Vec3::ZERO))
     }
 
-    /// Where a morph's weight is in [`Pose::morph_weights`].
+    /// Where a morph's weight is among a pose's scalars.
     pub(crate) fn morph_slot(&self, morph: MorphId) -> usize {
         self.morph_starts[morph.part.0] + morph.target
     }

@@ -30,7 +30,8 @@ pub struct Palette {
     pub(crate) matrices: Vec<Affine3A>,
     /// The same, split for dual-quaternion skinning; empty in linear mode.
     pub(crate) duals: Vec<DualTransform>,
-    pub(crate) morph_weights: Vec<f32>,
+    /// As in a pose, with its expressions applied.
+    pub(crate) scalars: Vec<f32>,
 }
 
 impl Palette {
@@ -46,7 +47,8 @@ impl Palette {
         self.model_from_node.resize(model.nodes.len(), Affine3A::IDENTITY);
         self.matrices.resize(model.part_slot(PartId(model.parts.len())), Affine3A::IDENTITY);
         dispatch!(Level::new(), simd => place(simd, model, &pose.locals, &mut self.model_from_node, &mut self.matrices));
-        self.morph_weights.clone_from(&pose.morph_weights);
+        self.scalars.clone_from(&pose.scalars);
+        model.apply_expressions(&mut self.scalars);
 
         self.duals.clear();
         if self.skinning == Skinning::DualQuaternion {
@@ -67,9 +69,9 @@ impl Palette {
         &self.matrices[model.skin_starts[skin.0]..model.skin_starts[skin.0 + 1]]
     }
 
-    /// The weight of each morph target of a part.
+    /// The weight of each morph target of a part, with what an avatar's expressions add.
     pub fn morph_weights(&self, model: &Model, part: PartId) -> &[f32] {
-        &self.morph_weights[model.morph_starts[part.0]..model.morph_starts[part.0 + 1]]
+        &self.scalars[model.morph_starts[part.0]..model.morph_starts[part.0 + 1]]
     }
 }
 

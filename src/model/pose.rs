@@ -4,24 +4,25 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::{Model, MorphId, Node, NodeId, Part, Transform};
 
-/// A local transform for each node of a model and a weight for each of its morphs.
+/// A local transform for each node of a model, a weight for each of its morphs, and a value for each [`super::Control`].
 ///
 /// The methods that take a model, node or morph panic if it is not of the model that the pose was made for.
 #[derive(Debug, Default, PartialEq)]
 pub struct Pose {
     pub(crate) locals: Vec<Transform>,
-    pub(crate) morph_weights: Vec<f32>,
+    /// The morph weights, and then the controls.
+    pub(crate) scalars: Vec<f32>,
 }
 
 impl Clone for Pose {
     fn clone(&self) -> Self {
-        Self { locals: self.locals.clone(), morph_weights: self.morph_weights.clone() }
+        Self { locals: self.locals.clone(), scalars: self.scalars.clone() }
     }
 
     /// Keeps the buffers, unlike the derived form.
     fn clone_from(&mut self, source: &Self) {
         self.locals.clone_from(&source.locals);
-        self.morph_weights.clone_from(&source.morph_weights);
+        self.scalars.clone_from(&source.scalars);
     }
 }
 
@@ -35,7 +36,9 @@ impl Pose {
 
     /// The pose that the inverse bind matrices imply, in which no skinned mesh is deformed.
     pub fn bind(model: &Model) -> Self {
-        Self { locals: model.bind.clone(), morph_weights: vec![0.0; model.morph_starts[model.parts.len()]] }
+        let mut scalars = model.rest.scalars.clone();
+        scalars[..model.morph_starts[model.parts.len()]].fill(0.0);
+        Self { locals: model.bind.clone(), scalars }
     }
 
     /// Goes back to the rest pose.
@@ -44,8 +47,8 @@ impl Pose {
     }
 
     pub(crate) fn of_nodes(nodes: &[Node], parts: &[Part]) -> Self {
-        let morph_weights = parts.iter().flat_map(|part| &part.morph_weights).copied().collect();
-        Self { locals: nodes.iter().map(|node| node.rest).collect(), morph_weights }
+        let scalars = parts.iter().flat_map(|part| &part.morph_weights).copied().collect();
+        Self { locals: nodes.iter().map(|node| node.rest).collect(), scalars }
     }
 
     /// By its place as [`Model::property`] gives it, from as many components as it has.
@@ -55,7 +58,7 @@ impl Pose {
             (Some(local), 0) => local.translation = value.truncate(),
             (Some(local), 1) => local.rotation = Quat::from_vec4(value),
             (Some(local), _) => local.scale = value.truncate(),
-            (None, _) => self.morph_weights[property - 3 * self.locals.len()] = value.x,
+            (None, _) => self.scalars[property - 3 * self.locals.len()] = value.x,
         }
     }
 
@@ -92,12 +95,12 @@ impl Pose {
 
     /// The weight of a morph target.
     pub fn morph_weight(&self, model: &Model, morph: MorphId) -> f32 {
-        self.morph_weights[model.morph_slot(morph)]
+        self.scalars[model.morph_slot(morph)]
     }
 
     /// Sets the weight of a morph target.
     pub fn set_morph_weight(&mut self, model: &Model, morph: MorphId, weight: f32) {
-        self.morph_weights[model.morph_slot(morph)] = weight;
+        self.scalars[model.morph_slot(morph)] = weight;
     }
 
     /// One node's model transform. [`super::Palette`] has them all for less.

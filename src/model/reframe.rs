@@ -46,7 +46,7 @@ impl Reframe {
             Channel::Translation(_, track) => track.map_affine(|it| self.offset(it), self.parent.translation),
             Channel::Rotation(_, track) => track.map_affine(|it| self.rotation(it), Quat::from_array([0.0; 4])),
             Channel::Scale(_, track) => track.map_affine(|it| self.scale(it), Vec3::ZERO),
-            Channel::Morph(..) => {}
+            Channel::Morph(..) | Channel::Control(..) => {}
         }
         channel
     }

@@ -79,6 +79,12 @@ pub(crate) fn unit_or_identity(rotation: Quat) -> Quat {
     glam::Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
 
+/// The times, with each gap cut into `count` equal ones.
+pub(crate) fn subdivided(times: &[f32], count: usize) -> impl Iterator<Item = f32> {
+    let between = move |&[from, to]: &[f32; 2]| (0..count).map(move |at| from + (to - from) * at as f32 / count as f32);
+    times.array_windows().flat_map(between).chain(times.last().copied())
+}
+
 /// The keys of one property, as the file has them. In a model, they are finite, in order, and at least one.
 #[derive(Clone, Debug)]
 pub struct Track<T> {
@@ -135,6 +141,12 @@ impl<T: Value> Track<T> {
         if self.interpolation == Interpolation::Cubic {
             self.tangents.insert(index, [T::FLAT; 2]);
         }
+    }
+
+    /// The curve of a linear function of its values, such as one component.
+    pub(crate) fn map_linear<U: Value>(&self, map: impl Fn(T) -> U) -> Track<U> {
+        let (values, tangents) = (self.values.iter().map(|&it| map(it)), self.tangents.iter().map(|it| it.map(&map)));
+        Track::from_columns(self.interpolation, self.times.clone(), values.collect(), tangents.collect())
     }
 
     /// How the track moves between keys.

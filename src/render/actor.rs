@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2};
 
 use super::gpu::{Gpu, GpuError};
+use super::material::PosedMaterials;
 use super::model::GpuModel;
 use super::poses::Poses;
 use crate::model::Palette;
@@ -47,6 +48,7 @@ pub(super) struct ActorBuffers {
     /// Shared with other actors of the same model.
     pub model: Arc<GpuModel>,
     pub poses: Poses,
+    pub materials: PosedMaterials,
     pub camera: CameraBuffer,
     /// Takes the model to the shadow's map.
     pub light: CameraBuffer,
@@ -56,6 +58,7 @@ impl ActorBuffers {
     pub fn new(gpu: &Gpu, model: Arc<GpuModel>) -> Result<Self, GpuError> {
         Ok(Self {
             poses: Poses::new(gpu, &model)?,
+            materials: PosedMaterials::default(),
             camera: CameraBuffer::new(gpu),
             light: CameraBuffer::new(gpu),
             model,
@@ -67,5 +70,6 @@ impl ActorBuffers {
         let own = std::iter::once(actor.palette).chain(&actor.shading_inputs.bind);
         let palettes: Vec<&Palette> = own.chain(actor.ghosts.iter().map(|ghost| &ghost.palette)).collect();
         self.poses.upload(gpu, &self.model, &palettes, actor.crowd.as_ref());
+        self.materials.update(gpu, &self.model.materials, actor.model, actor.palette);
     }
 }

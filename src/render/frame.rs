@@ -7,7 +7,7 @@ use glam::Mat4;
 use wgpu::Face;
 
 use super::actor::{ActorBuffers, CameraBuffer};
-use super::material::GpuMaterial;
+use super::material::{GpuMaterial, PosedMaterials};
 use super::mesh::GpuMesh;
 use super::model::GpuModel;
 use super::pipelines::{Coverage, DeformKey, SurfaceKey};
@@ -18,6 +18,7 @@ use crate::scene::{DrawnActor, Scene};
 pub(super) struct ActorFrame<'a> {
     pub model: &'a GpuModel,
     pub poses: &'a Poses,
+    posed_materials: &'a PosedMaterials,
     pub actor: &'a DrawnActor<'a>,
     pub camera: &'a CameraBuffer,
     pub light: &'a CameraBuffer,
@@ -57,10 +58,10 @@ impl Triangles<'_> {
 
 impl<'a> ActorFrame<'a> {
     pub fn new(buffers: &'a ActorBuffers, actor: &'a DrawnActor<'a>, scene: &Scene<'_>) -> Self {
-        let ActorBuffers { model, poses, camera, light } = buffers;
+        let ActorBuffers { model, poses, materials, camera, light } = buffers;
         let view_from_model = scene.projection.view_from_scene * Mat4::from(actor.scene_from_model);
         let shadowed = scene.key_shadow.is_some() && actor.casts_shadow();
-        Self { model, poses, actor, camera, light, view_from_model, shadowed }
+        Self { model, poses, posed_materials: materials, actor, camera, light, view_from_model, shadowed }
     }
 
     /// Each shown part as one two-sided run, with the plain material.
@@ -81,7 +82,8 @@ impl<'a> ActorFrame<'a> {
                     .pieces(drawn.part)
                     .flat_map(|piece| self.model.parts[piece].surfaces.iter().map(move |it| (piece, it)));
                 surfaces.filter(|(_, surface)| !surface.indices.is_empty()).map(move |(piece, surface)| {
-                    let material = &self.model.materials[surface.material];
+                    let material =
+                        self.posed_materials.get(surface.material).unwrap_or(&self.model.materials[surface.material]);
                     let one_sided = see_through || (drawn.mirrored.is_some() && !material.source.double_sided);
                     let cull = one_sided.then_some(hidden);
                     let view_z = (self.view_from_model * surface.centre.posed(self.actor.palette)).z;
@@ -92,11 +94,11 @@ impl<'a> ActorFrame<'a> {
         })
     }
 
-    /// Everything solid, or everything translucent, each with the variant that draws its material.
+    /// Everything solid, or everything translucent, each with the variant that draws its material. An outline follows its surface.
     pub fn material_surfaces(&self, translucent: bool) -> impl Iterator<Item = (SurfaceKey, Triangles<'_>)> {
         let see_through = self.actor.shading.see_through;
         let surfaces = if translucent && !see_through { self.blended() } else { self.surfaces(translucent).collect() };
-        surfaces.into_iter().filter_map(move |surface| {
+        let keyed = surfaces.into_iter().filter_map(move |surface| {
             let material = &surface.material.source;
             let coverage = match material.alpha {
                 AlphaMode::Blend if translucent => Coverage::Blended,
@@ -104,32 +106,43 @@ impl<'a> ActorFrame<'a> {
                 AlphaMode::Opaque => Coverage::Opaque,
                 _ => Coverage::Masked,
             };
+            let unlit = material.unlit && material.toon.is_none();
             let key = SurfaceKey {
                 deform: surface.deform,
                 coverage,
                 cull: surface.cull,
                 maps: surface.material.maps,
-                unlit: material.unlit,
+                unlit,
+                outline: false,
                 see_through,
-                shadowed: self.shadowed && !material.unlit,
+                shadowed: self.shadowed && !unlit,
             };
             Some((key, surface))
+        });
+        keyed.flat_map(move |(key, surface)| {
+            let has_outline = surface.material.source.toon.as_ref().is_some_and(|toon| toon.outline_width > 0.0);
+            let outline = surface.inside.filter(|_| has_outline && !translucent).map(|inside| {
+                (SurfaceKey { outline: true, cull: Some(opposite(inside)), shadowed: false, ..key }, surface.clone())
+            });
+            std::iter::once((key, surface)).chain(outline)
         })
     }
 
-    /// Furthest first. A two-sided surface comes twice: its inside, then its outside.
+    /// By their toon queue, and then furthest first. A two-sided surface comes twice: its inside, then its outside.
     fn blended(&self) -> Vec<Triangles<'_>> {
         let mut sides = Vec::new();
         for surface in self.surfaces(true).filter(|surface| surface.material.source.alpha == AlphaMode::Blend) {
             match (surface.cull, surface.inside) {
                 (None, Some(inside)) => {
-                    let outside = if inside == Face::Back { Face::Front } else { Face::Back };
-                    sides.extend([outside, inside].map(|hidden| Triangles { cull: Some(hidden), ..surface.clone() }));
+                    sides.extend(
+                        [opposite(inside), inside].map(|hidden| Triangles { cull: Some(hidden), ..surface.clone() }),
+                    );
                 }
                 _ => sides.push(surface),
             }
         }
-        sides.sort_by(|a, b| a.view_z.total_cmp(&b.view_z));
+        let queue = |it: &Triangles<'_>| it.material.source.toon.as_ref().map_or(0, |toon| toon.queue);
+        sides.sort_by(|a, b| queue(a).cmp(&queue(b)).then(a.view_z.total_cmp(&b.view_z)));
         sides
     }
 
@@ -154,4 +167,8 @@ impl<'a> ActorFrame<'a> {
             draws: &self.poses.draws,
         }
     }
+}
+
+fn opposite(face: Face) -> Face {
+    if face == Face::Back { Face::Front } else { Face::Back }
 }

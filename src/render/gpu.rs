@@ -6,6 +6,7 @@ use std::sync::Arc;
 use wgpu::util::DeviceExt;
 
 use super::faults::Faults;
+use super::material::Shader;
 use crate::scene::Quality;
 
 pub(super) const TEXTURE: wgpu::BindingType = wgpu::BindingType::Texture {
@@ -59,8 +60,8 @@ pub(crate) struct Gpu {
     pub(super) faults: Arc<Faults>,
     pub(super) deform_layout: wgpu::BindGroupLayout,
     pub(super) camera_layout: wgpu::BindGroupLayout,
-    /// For a material with only a base texture, and for one with all five.
-    pub(super) material_layouts: [wgpu::BindGroupLayout; 2],
+    /// One for each [`Shader`].
+    pub(super) material_layouts: [wgpu::BindGroupLayout; 3],
     pub(super) key_shadow_layout: wgpu::BindGroupLayout,
 }
 
@@ -113,14 +114,15 @@ impl Gpu {
         log::info!("adapter: {} ({:?})", adapter.get_info().name, adapter.get_info().backend);
 
         let (uniform, storage) = (uniform(), storage(true));
-        let material = [&[uniform][..], &[TEXTURE, SAMPLER].repeat(5)].concat();
+        let material =
+            |shader: Shader| [&[uniform][..], &[TEXTURE, SAMPLER].repeat(shader.slot_names().len())].concat();
         let deforming = wgpu::ShaderStages::VERTEX | wgpu::ShaderStages::COMPUTE;
         Ok(Self {
             faults: Faults::watch(&device),
             deform_layout: layout(&device, deforming, &[uniform, uniform, storage, storage, storage, storage]),
             camera_layout: layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform]),
-            material_layouts: [&material[..3], &material]
-                .map(|types| layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, types)),
+            material_layouts: Shader::ALL
+                .map(|shader| layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, &material(shader))),
             key_shadow_layout: layout(&device, wgpu::ShaderStages::FRAGMENT, &[DEPTH_TEXTURE, DEPTH_SAMPLER]),
             instance,
             adapter,

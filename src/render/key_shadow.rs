@@ -6,6 +6,7 @@ use wgpu::{BindingResource, TextureUsages};
 
 use super::frame::ActorFrame;
 use super::gpu::Gpu;
+use super::material::Shader;
 use super::mesh::Vertex;
 use super::pipelines::{Coverage, DEPTH_FORMAT, DeformKey, NO_KEY_SHADOW_WGSL, surface_shader};
 use crate::model::AlphaMode;
@@ -17,8 +18,8 @@ const CAST_WGSL: &str = include_str!("../../shaders/key_cast.wgsl");
 struct CasterKey {
     deform: DeformKey,
     coverage: Coverage,
-    /// Which of the two layouts its material's group has.
-    mapped: bool,
+    /// It decides the layout of its material's group.
+    shader: Shader,
 }
 
 /// The renderer makes this when a scene first has a key shadow.
@@ -62,7 +63,7 @@ impl KeyShadowPass {
                     AlphaMode::Mask(_) => Coverage::Masked,
                     AlphaMode::Blend => Coverage::Blended,
                 };
-                let key = CasterKey { deform: surface.deform, coverage, mapped: surface.material.maps.mapped };
+                let key = CasterKey { deform: surface.deform, coverage, shader: surface.material.maps.shader };
                 pass.set_pipeline(self.casters.entry(key).or_insert_with(|| compile(gpu, &self.shader, key)));
                 pass.set_bind_group(2, &surface.material.bind_group, &[]);
                 surface.draw(&mut pass, 0..frame.poses.instances);
@@ -76,7 +77,7 @@ fn compile(gpu: &Gpu, module: &wgpu::ShaderModule, key: CasterKey) -> wgpu::Rend
     let mut constants = key.deform.constants();
     constants.push(("BLENDED", f64::from(key.coverage == Coverage::Blended)));
     let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-    let groups = [&gpu.deform_layout, &gpu.camera_layout, &gpu.material_layouts[usize::from(key.mapped)]];
+    let groups = [&gpu.deform_layout, &gpu.camera_layout, &gpu.material_layouts[key.shader as usize]];
     let cuts_holes =
         wgpu::FragmentState { module, entry_point: None, compilation_options: options.clone(), targets: &[] };
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

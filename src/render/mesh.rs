@@ -32,7 +32,7 @@ impl Vertex {
     };
 }
 
-/// What only `shaders/mapped.wgsl` needs of a vertex.
+/// What only `shaders/normal_map.wgsl` needs of a vertex.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct MapVertex {
@@ -131,7 +131,8 @@ impl GpuMesh {
         }
 
         let what = |kind: &str| format!("the {kind} of \"{}\"", mesh.name);
-        let mapped = mesh.surfaces.iter().filter_map(|it| it.material).any(|id| Maps::of(&materials[id.0]).mapped);
+        let mapped =
+            mesh.surfaces.iter().filter_map(|it| it.material).any(|id| Maps::of(&materials[id.0]).needs_tangents());
         let map_vertices = mapped.then(|| gpu.buffer(&what("tangents"), &MapVertex::all(mesh), BufferUsages::VERTEX));
         Ok(Self {
             map_vertices: map_vertices.transpose()?,

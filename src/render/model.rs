@@ -111,7 +111,7 @@ impl GpuModel {
                 }
                 part_ranges.push(first..parts.len());
             }
-            let materials = material::upload(gpu, model)?;
+            let materials = material::upload(gpu, model);
             Ok(Self { meshes, pieces, parts, part_ranges, materials, slot_count, morph_count })
         })
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::Gpu;
-use super::material::Maps;
+use super::material::{Maps, Shader};
 use super::mesh::{MapVertex, Vertex};
 use crate::model::Skinning;
 
@@ -13,7 +13,9 @@ pub(super) const DEFORM_WGSL: &str = include_str!("../../shaders/deform.wgsl");
 pub(super) const STORED_VERTEX_WGSL: &str = include_str!("../../shaders/stored_vertex.wgsl");
 const STUDIO_WGSL: &str = include_str!("../../shaders/studio.wgsl");
 const BASE_COLOR_WGSL: &str = include_str!("../../shaders/base_color.wgsl");
-const MAPPED_WGSL: &str = include_str!("../../shaders/mapped.wgsl");
+const MAPPED_WGSL: &str =
+    concat!(include_str!("../../shaders/normal_map.wgsl"), include_str!("../../shaders/mapped.wgsl"));
+const TOON_WGSL: &str = concat!(include_str!("../../shaders/normal_map.wgsl"), include_str!("../../shaders/toon.wgsl"));
 const SURFACE_WGSL: &str = include_str!("../../shaders/surface.wgsl");
 const KEY_SHADOW_WGSL: &str = include_str!("../../shaders/key_shadow.wgsl");
 pub(super) const NO_KEY_SHADOW_WGSL: &str = include_str!("../../shaders/no_key_shadow.wgsl");
@@ -53,6 +55,8 @@ pub(super) struct SurfaceKey {
     pub cull: Option<wgpu::Face>,
     pub maps: Maps,
     pub unlit: bool,
+    /// Whether it draws a toon material's outline, and not its surface.
+    pub outline: bool,
     pub see_through: bool,
     /// Whether it reads the key light's shadow map.
     pub shadowed: bool,
@@ -151,8 +155,8 @@ impl PipelineSpec<'_> {
 /// Clones share what has been compiled.
 #[derive(Clone)]
 pub(super) struct SurfacePipelines {
-    /// By whether it is mapped, and then by whether it is shadowed.
-    shaders: Arc<[[OnceLock<wgpu::ShaderModule>; 2]; 2]>,
+    /// By [`Shader`], and then by whether it is shadowed.
+    shaders: Arc<[[OnceLock<wgpu::ShaderModule>; 2]; 3]>,
     compiled: Arc<Mutex<HashMap<SurfaceKey, Arc<OnceLock<wgpu::RenderPipeline>>>>>,
 }
 
@@ -160,14 +164,14 @@ impl SurfacePipelines {
     pub fn new(gpu: &Gpu) -> Self {
         let pipelines = Self { shaders: Arc::default(), compiled: Arc::default() };
         // Nearly every model needs this one, so it is made while the model is still being read.
-        pipelines.shader(gpu, false, false);
+        pipelines.shader(gpu, Shader::BaseColor, false);
         pipelines
     }
 
-    fn shader(&self, gpu: &Gpu, mapped: bool, shadowed: bool) -> &wgpu::ShaderModule {
-        let entries = if mapped { MAPPED_WGSL } else { BASE_COLOR_WGSL };
+    fn shader(&self, gpu: &Gpu, shader: Shader, shadowed: bool) -> &wgpu::ShaderModule {
+        let entries = [BASE_COLOR_WGSL, MAPPED_WGSL, TOON_WGSL][shader as usize];
         let shadow = if shadowed { KEY_SHADOW_WGSL } else { NO_KEY_SHADOW_WGSL };
-        self.shaders[usize::from(mapped)][usize::from(shadowed)].get_or_init(|| surface_shader(gpu, shadow, entries))
+        self.shaders[shader as usize][usize::from(shadowed)].get_or_init(|| surface_shader(gpu, shadow, entries))
     }
 
     /// Compiling one variant holds up no other.
@@ -180,12 +184,12 @@ impl SurfacePipelines {
             constants.extend(flags.map(|(name, on)| (name, f64::from(on))));
             constants.extend(key.maps.constants());
             constants.push(opacity(key.see_through));
-            let mapped = key.maps.mapped;
-            let material_layout = &gpu.material_layouts[usize::from(mapped)];
+            constants.extend(key.outline.then_some(("OUTLINE", 1.0)));
+            let material_layout = &gpu.material_layouts[key.maps.shader as usize];
             let groups = [&gpu.deform_layout, &gpu.camera_layout, material_layout, &gpu.key_shadow_layout];
             let spec = PipelineSpec {
                 layout: &gpu.pipeline_layout(&groups[..if key.shadowed { 4 } else { 3 }]),
-                shader: self.shader(gpu, mapped, key.shadowed),
+                shader: self.shader(gpu, key.maps.shader, key.shadowed),
                 vertex_entry: "vertex",
                 vertices: Vertex::LAYOUT,
                 constants: &constants,
@@ -194,7 +198,7 @@ impl SurfacePipelines {
                 nearer: 0,
                 depth_compare: wgpu::CompareFunction::GreaterEqual,
             };
-            spec.compile_with(gpu, output, mapped.then_some(MapVertex::LAYOUT))
+            spec.compile_with(gpu, output, key.maps.needs_tangents().then_some(MapVertex::LAYOUT))
         });
         pipeline.clone()
     }

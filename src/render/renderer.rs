@@ -275,7 +275,7 @@ impl Renderer {
             if let Some(shadow) = self.key_shadow.as_ref().filter(|_| key.shadowed) {
                 pass.set_bind_group(3, &shadow.group, &[]);
             }
-            if let Some(map_vertices) = surface.mesh.map_vertices.as_ref().filter(|_| key.maps.mapped) {
+            if let Some(map_vertices) = surface.mesh.map_vertices.as_ref().filter(|_| key.maps.needs_tangents()) {
                 pass.set_vertex_buffer(1, map_vertices.slice(..));
             }
             surface.draw(pass, 0..frame.poses.instances);

@@ -5,6 +5,7 @@ mod crowd;
 mod faults;
 mod look;
 mod pictures;
+mod posed_looks;
 mod shading;
 mod vertices;
 

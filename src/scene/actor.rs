@@ -95,7 +95,7 @@ impl<'a> Actor<'a> {
         overlay.append(own, scene_from_model);
 
         let mut posed: Vec<(PartId, Bounds)> =
-            look.shown_parts().map(|it| (it, shapes.posed_bounds(palette, it))).collect();
+            look.visible_parts(model, palette).map(|it| (it, shapes.posed_bounds(palette, it))).collect();
         let towards_eye = model_from_view * Vec3::Z;
         posed.sort_by(|a, b| a.1.center().dot(towards_eye).total_cmp(&b.1.center().dot(towards_eye)));
         let of_crowd = crowd.as_ref().map_or(Bounds::EMPTY, |crowd| crowd.bounds);

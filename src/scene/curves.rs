@@ -63,7 +63,8 @@ pub(crate) fn within(points: &[Sample], [from_s, to_s]: [f64; 2]) -> &[Sample] {
     &rest[..rest.partition_point(|point| point[0] <= to_s)]
 }
 
-/// None if the clip does not key the property. Morphs are those of `part`, or with none of every part.
+/// None if the clip does not key the property. Morphs are those of `part`, or with none of every part
+/// and then the controls.
 pub(crate) fn curves(
     model: &Model,
     clip: &Clip,
@@ -108,7 +109,11 @@ fn morphs(model: &Model, clip: &Clip, part: Option<PartId>) -> Vec<Curve> {
         let name = if several { format!("{own} ({})", model.parts[morph.part.0].name) } else { own };
         trace(track, clip, false, [&escape_controls(&name)], |weight| [f64::from(weight)])
     });
-    curves.collect()
+    let controls = clip.channels.iter().filter(|_| part.is_none()).filter_map(|channel| {
+        let Channel::Control(control, track) = channel else { return None };
+        Some(trace(track, clip, false, [&escape_controls(&model.control_name(*control))], |it| [f64::from(it)]))
+    });
+    curves.chain(controls.flatten()).collect()
 }
 
 /// Evenly spaced times from one key to the next, both included.

@@ -27,12 +27,12 @@ pub(crate) struct BoneStyle {
 }
 
 impl Look {
-    /// Shows every part, or the bones if there is none.
+    /// Shows every part that the file does, or the bones if there is none.
     pub fn new(model: &Model) -> Self {
         Self {
             bones: BoneStyle { visible: !model.has_surface(), ..BoneStyle::default() },
             shading: Shading::default(),
-            shown: vec![true; model.parts.len()],
+            shown: model.parts_on_show(),
             selected: None,
         }
     }
@@ -41,9 +41,14 @@ impl Look {
         (0..self.shown.len()).filter(|&part| self.shown[part]).map(PartId)
     }
 
+    /// Those that the pose's keys do not hide either.
+    pub fn visible_parts(&self, model: &Model, palette: &Palette) -> impl Iterator<Item = PartId> {
+        self.shown_parts().filter(move |&part| palette.is_visible(model, part))
+    }
+
     /// The points that a picture of this pose has to hold: the visible vertices, or with none the joints.
     pub fn points(&self, model: &Model, shapes: &BoneShapes, palette: &Palette) -> Vec<Vec3> {
-        let parts = self.shown_parts().take(if model.has_surface() { usize::MAX } else { 0 });
+        let parts = self.visible_parts(model, palette).take(if model.has_surface() { usize::MAX } else { 0 });
         let mut points: Vec<Vec3> = parts.flat_map(|part| anim::deform(model, palette, part).positions).collect();
         if points.is_empty() {
             points.extend(shapes.joint_positions(palette));

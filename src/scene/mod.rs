@@ -24,6 +24,7 @@ pub(crate) use cost::{GpuTime, Usage};
 pub(crate) use crowd::{Crowd, CrowdRequest, DrawnCrowd};
 pub(crate) use lineup::{Lineup, Member};
 pub(crate) use look::Look;
+pub(crate) use overlays::springs::draw as draw_springs;
 pub(crate) use overlays::{Line, Overlay, Point};
 pub(crate) use picking::{pick_joint, pick_vertex};
 pub(crate) use picture::{

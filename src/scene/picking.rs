@@ -52,7 +52,7 @@ pub(crate) fn pick_vertex(
             best = Some((rank, vertex));
         }
     };
-    for part in look.shown_parts() {
+    for part in look.visible_parts(model, palette) {
         let positions = anim::deform(model, palette, part).positions;
         let screen: Vec<Vec2> = positions.iter().map(|&it| projection.project(it).unwrap_or(Vec2::NAN) - at).collect();
         for triangle in model.mesh_of(part).indices.as_chunks::<3>().0 {

@@ -22,7 +22,7 @@ impl Strides {
     pub fn of(palette: &Palette) -> Self {
         let first_dual_row = MATRIX_ROWS * palette.matrices.len();
         let rows = (first_dual_row + DUAL_ROWS * palette.duals.len()).max(1);
-        Self { first_dual_row, rows, morph_weights: palette.morph_weights.len().max(1) }
+        Self { first_dual_row, rows, morph_weights: palette.scalars.len().max(1) }
     }
 
     /// How many poses fit if no buffer may be larger than this.
@@ -48,7 +48,7 @@ impl Strides {
         }
         morph_weights
             .iter_mut()
-            .zip(&palette.morph_weights)
+            .zip(&palette.scalars)
             .for_each(|(place, &weight)| *place = if weight.is_finite() { weight } else { 0.0 });
     }
 }

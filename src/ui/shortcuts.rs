@@ -201,6 +201,7 @@ const MOTION: Group = (
         on(BARE, Key::J, Command::Toggle(Toggle::Trails), "Trail of the selected joint"),
         on(BARE, Key::P, Command::Toggle(Toggle::RootPath), "Root path"),
         on(SHIFT, Key::B, Command::Toggle(Toggle::Bounds), "Bounds"),
+        on(SHIFT, Key::J, Command::Toggle(Toggle::Springs), "Springs and colliders"),
     ],
 );
 const OTHER: Group = (

@@ -28,6 +28,25 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 #[test]
+fn an_avatar_with_springs_and_constraints_allocates_nothing_once_it_plays() {
+    let model = Arc::new(rigscope::import::from_bytes(include_bytes!("../fixtures/vrm/head-1.vrm")).unwrap());
+    let (mut setup, mut player) = (Setup::default(), Player::new(model.clone()));
+    setup.use_file_springs(true);
+    player.set_setup(setup).unwrap();
+    let (mut pose, mut palette) = (Pose::rest(&model), Palette::default());
+    let mut play = || {
+        let before = ALLOCATIONS.get();
+        for _ in 0..400 {
+            player.tick(1.0 / 60.0);
+            player.pose(&mut pose);
+            palette.update(&model, &pose);
+        }
+        ALLOCATIONS.get() - before
+    };
+    assert!(play() > 0 && play() == 0);
+}
+
+#[test]
 fn a_steady_frame_allocates_nothing_through_fades_blends_layers_markers_ik_and_root_motion() {
     let model = Arc::new(rigscope::import::from_bytes(include_bytes!("../../assets/sample.glb")).unwrap());
     let [walk, run, wave, idle] = ["walk", "run", "wave", "idle"].map(|name| model.find_clip(name).unwrap());

@@ -1,5 +1,6 @@
 //! Binds the clips of another file to a model.
 
+mod controls;
 mod matching;
 pub(super) mod names;
 #[cfg(test)]
@@ -20,12 +21,23 @@ pub struct BoundClip {
     pub clip: Clip,
     /// Each animated node's name in the source, and the joint that it now drives.
     pub bound: Vec<(String, NodeId)>,
-    /// The animated nodes and morph targets that found nothing. Their channels are left out.
+    /// The animated nodes, morph targets and controls that found nothing. Their channels are left out.
     pub unbound: Vec<String>,
     /// The factor between the files' units of bone length, which the joints' translations were multiplied by.
     pub scale: f32,
     /// Whether any channel had to be turned to other axes.
     pub turned: bool,
+    /// Those of `unbound` that are not joints.
+    pub(crate) unbound_values: Vec<String>,
+}
+
+impl BoundClip {
+    fn lose_value(&mut self, name: String) {
+        if !self.unbound_values.contains(&name) {
+            self.unbound_values.push(name.clone());
+            self.unbound.push(name);
+        }
+    }
 }
 
 /// Restates each of `source`'s clips for `model`. Add the results to it through [`crate::import::Builder::clips`].
@@ -33,6 +45,7 @@ pub struct BoundClip {
 /// Nodes bind by name: exactly first, then ignoring case, separators, namespaces (`rig:`, `Armature|`) and a prefix that
 /// most of a rig shares. Left never binds to right, the hierarchy decides between nodes of one name, and no joint gets
 /// two sources. Morphs bind by their target's name: in the part of the same name, or else in every part that has one.
+/// Materials and expressions bind by name too, and the nodes of a VRM animation that stand for expressions become those.
 ///
 /// Units and axes are reconciled, but bodies are not: a skeleton up to three times as large or small counts as being in
 /// the same unit. A clip on an identical skeleton keeps its keys bit for bit.
@@ -45,19 +58,32 @@ pub fn bind_clips(model: &Model, source: &Model) -> Vec<BoundClip> {
     let spare = spare_helpers(model, &matches);
     let bind = |clip: &Clip| {
         let empty = clip.with_channels(Vec::new());
-        let mut out =
-            BoundClip { clip: empty, bound: Vec::new(), unbound: Vec::new(), scale: fit.scale, turned: false };
+        let mut out = BoundClip {
+            clip: empty,
+            bound: Vec::new(),
+            unbound: Vec::new(),
+            scale: fit.scale,
+            turned: false,
+            unbound_values: Vec::new(),
+        };
         let keyed = clip.channels.iter().filter_map(|it| if let Channel::Morph(id, _) = it { Some(*id) } else { None });
         let morphs: HashMap<_, _> = keyed.map(|from| (from, match_morph(model, source, from))).collect();
         // A channel from the part of the same name outranks those that only share the target's name.
         let claimed: HashSet<&MorphId> = morphs.values().filter(|it| it.1).flat_map(|it| &it.0).collect();
         let mut seen = HashSet::new();
         for channel in &clip.channels {
+            if let Some(bound) = controls::bind(model, source, &matches, channel) {
+                match bound {
+                    Ok(channels) => out.clip.channels.extend(channels),
+                    Err(name) => out.lose_value(name),
+                }
+                continue;
+            }
             if let Channel::Morph(from, track) = channel {
                 let (targets, same_part) = &morphs[from];
                 let name = &source.mesh_of(from.part).morphs[from.target].name;
-                if targets.is_empty() && !out.unbound.contains(name) {
-                    out.unbound.push(name.clone());
+                if targets.is_empty() {
+                    out.lose_value(name.clone());
                 }
                 let kept = targets.iter().filter(|to| *same_part || !claimed.contains(to));
                 out.clip.channels.extend(kept.map(|&to| Channel::Morph(to, track.clone())));

@@ -11,6 +11,8 @@ mod review;
 mod tests;
 mod twist;
 
+use std::collections::BTreeSet;
+
 use bake::Baker;
 use glam::Affine3A;
 use rayon::prelude::*;
@@ -50,6 +52,8 @@ pub(crate) struct Retargeted {
     /// What lays the source over the model, at the same height and on the same floor.
     pub model_from_source: Affine3A,
     pub doubts: Vec<Doubt>,
+    /// The morphs, expressions and the like that the clips key and the model lacks.
+    pub unbound_values: BTreeSet<String>,
 }
 
 /// Whether a map has enough of a body: hips, and the two long bones of a limb.
@@ -83,12 +87,14 @@ pub(crate) fn retarget_clips(
     let (own, mut theirs) =
         (Body::new(model, &map.model.joints, None)?, Body::new(source, &map.source.joints, settings.up)?);
     own.limbs.iter().zip(&theirs.limbs).find(|(own, theirs)| own.is_some() && theirs.is_some())?;
-    let mut clips: Vec<Clip> = bind_clips(model.model, source.model).into_iter().map(|bound| bound.clip).collect();
+    let bound = bind_clips(model.model, source.model);
+    let unbound_values = bound.iter().flat_map(|it| it.unbound_values.iter().cloned()).collect();
+    let mut clips: Vec<Clip> = bound.into_iter().map(|it| it.clip).collect();
     theirs.trust_elbows();
     let baker = Baker::new(&own, &theirs, settings);
     let is_as_made = Settings { contacts: true, ..*settings } == Settings::default();
     if is_as_made && is_same_skeleton(model.model, source.model, map) && review::keep_height(&baker, &clips) {
-        return Some(Retargeted { clips, model_from_source: Affine3A::IDENTITY, doubts: Vec::new() });
+        return Some(Retargeted { clips, model_from_source: Affine3A::IDENTITY, doubts: Vec::new(), unbound_values });
     }
     let bake = |(index, clip): (usize, &mut Clip)| {
         clip.channels.retain(|channel| channel.node().is_none());
@@ -96,7 +102,7 @@ pub(crate) fn retarget_clips(
     };
     clips.par_iter_mut().enumerate().for_each(bake);
     let doubts = review::doubts(&baker, map, &clips);
-    Some(Retargeted { clips, model_from_source: baker.model_from_source(), doubts })
+    Some(Retargeted { clips, model_from_source: baker.model_from_source(), doubts, unbound_values })
 }
 
 /// Whether the joints of each role are namesakes at the same offsets, so that the keys suit the model as they are.

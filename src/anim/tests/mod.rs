@@ -7,6 +7,7 @@ mod player;
 pub mod random;
 mod root;
 mod skin;
+mod springs;
 mod timeline;
 mod tuned;
 
@@ -91,7 +92,7 @@ fn gap(a: &Pose, b: &Pose) -> f32 {
         let turn = angle_between(a.rotation.as_dquat(), b.rotation.as_dquat()) as f32;
         [a.translation.distance(b.translation), turn, a.scale.distance(b.scale)]
     });
-    nodes.chain(a.morph_weights.iter().zip(&b.morph_weights).map(|(a, b)| (a - b).abs())).fold(0.0, f32::max)
+    nodes.chain(a.scalars.iter().zip(&b.scalars).map(|(a, b)| (a - b).abs())).fold(0.0, f32::max)
 }
 
 fn blend<const N: usize>(members: [(ClipId, f32); N], synced: bool) -> Source {

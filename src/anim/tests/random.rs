@@ -124,7 +124,7 @@ proptest! {
         for time_s in times {
             mixer.pose(&model, time_s, &mut pose);
             prop_assert!(pose.locals.iter().all(|it| it.is_finite() && it.rotation.is_normalized()));
-            prop_assert!(pose.morph_weights[0].is_finite() && mixer.duration_s().is_finite());
+            prop_assert!(pose.scalars[0].is_finite() && mixer.duration_s().is_finite());
             prop_assert_eq!(&pose, &pose_of(&model, &setup, time_s));
         }
     }

@@ -48,7 +48,7 @@ fn drift(model: &Model, clips: [ClipId; 2], time_s: f32) -> f32 {
     plain::sample(model, clips[0], time_s, &mut twin);
     plain::sample(model, clips[1], 0.7 * time_s, &mut other);
     plain::mix(&mut twin, &other, 0.4);
-    assert_eq!(tuned.morph_weights, twin.morph_weights);
+    assert_eq!(tuned.scalars, twin.scalars);
 
     let (tuned, mut palette) = (Palette::new(model, &tuned), Palette::default());
     plain::update(&mut palette, model, &twin);

@@ -11,7 +11,7 @@ use crate::check::binding::suitability;
 use crate::check::rig::CheckedSkeleton;
 use crate::document::keys::{Key, Keyed, Keys};
 use crate::document::recipe::RetargetSpec;
-use crate::model::{Clip, Model, NodeId};
+use crate::model::{Channel, Clip, Model, NodeId};
 
 /// The body, with what every file's binding needs to know of it, worked out at most once.
 pub(super) struct Target<'a> {
@@ -71,16 +71,17 @@ impl Binding {
             choices.as_ref().and_then(|spec| retarget_clips(skeleton, &source_skeleton, &map, &spec.settings))
         {
             model_from_source = Some(retargeted.model_from_source);
-            Retargeted { clips, doubts, .. } = retargeted;
+            Retargeted { clips, doubts, unbound_values: fit.unbound, .. } = retargeted;
         } else {
             fit.binds_badly = choices.is_none() && !source.clips.is_empty() && binds_badly(model, source, &map);
             fit.suitability = suitability(target.checked(), source);
-            for BoundClip { clip, bound, unbound, scale, turned } in bind_clips(model, source) {
+            for BoundClip { clip, bound, unbound, scale, turned, unbound_values } in bind_clips(model, source) {
                 first_unbound = first_unbound.or((!unbound.is_empty()).then_some(clips.len()));
                 fit.bound.extend(bound);
                 fit.unbound.extend(unbound);
                 fit.scale = Some(scale).filter(|&scale| scale != 1.0);
                 fit.turned |= turned;
+                fit.suitability.loses_morph |= !unbound_values.is_empty() && keys_a_control(source);
                 clips.push(clip);
             }
         }
@@ -88,6 +89,13 @@ impl Binding {
         let (body, source, choices) = (target.model.clone(), file.model.clone(), choices.clone());
         Self { body, source, choices, clips, fit, first_unbound, missing_joints }
     }
+}
+
+fn keys_a_control(source: &Model) -> bool {
+    let is_one = |channel: &Channel| {
+        channel.control().is_some() || channel.node().is_some_and(|node| source.nodes[node.0].stands_for.is_some())
+    };
+    source.clips.iter().flat_map(|clip| &clip.channels).any(|channel| is_one(channel) && channel.moves())
 }
 
 fn mapped(model: &Model) -> (Skeleton<'_>, Found) {

@@ -12,7 +12,7 @@ use crate::document::origin::Origin;
 use crate::document::recipe::File;
 use crate::document::setup_file::is_setup;
 use crate::import::{self, Builder, Options, Progress, Sources};
-use crate::model::Model;
+use crate::model::{Channel, Model};
 
 const SAMPLE: &[u8] = include_bytes!("../../../assets/sample.glb");
 /// How many imports are kept that the rig no longer uses, so that undoing a recent change reads nothing.
@@ -70,6 +70,9 @@ impl Imports {
             options.tick_rate = choices.tick_rate.filter(|_| guessed || options.tick_rate.is_some());
             options.model.clone_from(&choices.model.chosen);
             options.encoding.clone_from(&choices.encoding.chosen);
+            if moves_a_vrm_humanoid(&read.model) {
+                file.retarget.get_or_insert_default();
+            }
             Ok(Entry { last_good: Some(read), ..Entry::new(file) })
         };
         let entries: Vec<Result<Entry, Error>> = files.par_iter_mut().map(import).collect();
@@ -179,6 +182,12 @@ impl Entry {
             }
         }
     }
+}
+
+/// A VRM animation is made for any avatar, whatever its joints are called.
+fn moves_a_vrm_humanoid(model: &Model) -> bool {
+    let mut keyed = model.clips.iter().flat_map(|clip| &clip.channels).filter_map(Channel::node);
+    model.kept.root.has_extension("VRMC_vrm_animation") && keyed.any(|node| model.nodes[node.0].human_bone.is_some())
 }
 
 /// Whether or not it fails, `sources` learns what it read and looked for.

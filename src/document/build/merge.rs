@@ -90,7 +90,7 @@ impl Merged {
                     all_findings.push(Finding::new("not-read", Severity::Error, message));
                 } else {
                     all_findings.extend(map_findings(&report, binding));
-                    all_findings.extend(findings(&body.model, &report, binding.first_unbound));
+                    all_findings.extend(findings(&body.model, &report, binding));
                 }
             }
             reports.push(report);
@@ -168,8 +168,7 @@ fn map_findings(report: &FileReport, binding: &Binding) -> Vec<Finding> {
     findings
 }
 
-/// `unbound_in` is the first of the file's own clips that animates something that the model lacks.
-fn findings(model: &Model, report: &FileReport, unbound_in: Option<usize>) -> Vec<Finding> {
+fn findings(model: &Model, report: &FileReport, binding: &Binding) -> Vec<Finding> {
     let (source, fit): (&Model, &ClipFit) = (report.keys.model(), &report.fit);
     let in_clip = |own: Option<usize>| {
         let clip = own.map(|own| report.clips.start + own).filter(|clip| report.clips.contains(clip));
@@ -201,21 +200,26 @@ fn findings(model: &Model, report: &FileReport, unbound_in: Option<usize>) -> Ve
         let (what, more) =
             (counted(fit.unbound.len(), "name"), if fit.unbound.len() > MOST_NAMED { ", ..." } else { "" });
         let (severity, verdict) = match deprived {
-            _ if is_foreign || fit.bound.is_empty() => {
+            _ if fit.retargeting.as_ref().is_some_and(|it| it.model_from_source.is_some()) => {
+                (Severity::Note, String::new())
+            }
+            _ if is_foreign || binding.clips.iter().all(|clip| clip.channels.is_empty()) => {
                 (Severity::Error, "so it seems made for another skeleton".to_owned())
             }
             Some(joint) => {
                 (Severity::Warning, format!("but \"{}\" goes without some of its motion", model.nodes[joint.0].name))
             }
-            None if loses_morph => (Severity::Warning, "but a morph is left still".to_owned()),
+            None if loses_morph => {
+                (Severity::Warning, "but a morph, an expression or a material is left still".to_owned())
+            }
             None => (Severity::Note, "and the rest would move nothing that is drawn".to_owned()),
         };
         let bound = counted(fit.bound.len(), "joint");
-        let message = format!(
-            "{title} animates {what} that the model lacks ({}{more}). {bound} bound, {verdict}.{hint}",
-            names.join(", ")
-        );
-        let place = Place { node: deprived, ..in_clip(unbound_in) };
+        let outcome =
+            if verdict.is_empty() { "The rest is retargeted".to_owned() } else { format!("{bound} bound, {verdict}") };
+        let message =
+            format!("{title} animates {what} that the model lacks ({}{more}). {outcome}.{hint}", names.join(", "));
+        let place = Place { node: deprived, ..in_clip(binding.first_unbound.or(Some(0))) };
         findings.push(Finding::new("unbound-channel", severity, message).at(place).times(fit.unbound.len()));
     }
     if let Some((share, joint)) = misfit.filter(|_| !is_foreign) {

@@ -10,7 +10,7 @@ use super::paths;
 use super::words::{self, TOP_KEYS, VERSION};
 use crate::anim::humanoid::Role;
 use crate::anim::retarget::Settings;
-use crate::anim::{IkGoal, MAX_DEPTH, Wait};
+use crate::anim::{IkGoal, MAX_DEPTH, SpringSettings, Wait};
 use crate::document::accept::Acceptance;
 use crate::document::keys::{ClipKey, Key, MorphKey};
 use crate::document::names::not_found;
@@ -185,7 +185,7 @@ impl Reader<'_> {
     }
 
     fn playback(&mut self, top: Table<'_>) -> Result<Playback> {
-        let layer_keys = ["name", "mode", "weight", "mask", "mute", "solo", "cues", "morphs"];
+        let layer_keys = ["name", "mode", "weight", "mask", "mute", "solo", "cues", "morphs", "expressions"];
         let ik_keys = ["tip", "bones", "target", "mode", "pole", "axis", "weight"];
         let loop_range = |field: Field<'_>| {
             let range_s = Some(field.numbers()?).filter(|[from, to]| 0.0 <= *from && from < to);
@@ -205,6 +205,14 @@ impl Reader<'_> {
                 let joint = self.joint(table.required("joint")?)?;
                 Ok((joint, DQuat::from_array(table.required("rotation")?.numbers()?).as_quat()))
             })?,
+            uses_file_springs: top.or("file_springs", false, Field::flag)?,
+            springs: top.tables("springs", &["joint", "stiffness", "drag", "gravity"], |table| {
+                Ok((self.joint(table.required("joint")?)?, spring_settings(table)?))
+            })?,
+            colliders: top.tables("colliders", &["joint", "radius"], |table| {
+                Ok((self.joint(table.required("joint")?)?, table.required("radius")?.amount()? as f32))
+            })?,
+            shown: collected(top.or("shown", Vec::new(), |list| list.list(|part| self.key(part, Missing::Part)))?),
             accepted: collected(Acceptance::read_all(top, |clip| self.clip(clip))?),
             root_motion: top.word("root_motion", words::ROOT_MOTIONS)?,
             root: top.optional("root", |field| self.joint(field))?,
@@ -239,6 +247,9 @@ impl Reader<'_> {
                 let key = MorphKey { part, target: target.text()?.into() };
                 self.note(Missing::Morph(key.clone()), target);
                 Ok((key, morph.required("weight")?.number()? as f32))
+            })?,
+            expressions: table.tables("expressions", &["name", "weight"], |held| {
+                Ok((self.key(held.required("name")?, Missing::Expression)?, held.required("weight")?.number()? as f32))
             })?,
         })
     }
@@ -355,6 +366,18 @@ fn retarget_settings(table: Table<'_>) -> Result<Settings> {
         leg_spacing: table.or("leg_spacing", 0.0, degrees)?,
         floor: table.or("floor", 0.0, Field::number)? as f32,
         up: table.word("up", words::UP_AXES)?,
+    })
+}
+
+fn spring_settings(table: Table<'_>) -> Result<SpringSettings> {
+    let usual = SpringSettings::default();
+    let share = |field: Field<'_>| {
+        Some(field.amount()? as f32).filter(|it| *it <= 1.0).ok_or_else(|| field.expected("from 0 to 1"))
+    };
+    Ok(SpringSettings {
+        stiffness: table.or("stiffness", usual.stiffness, |it| Ok(it.amount()? as f32))?,
+        drag: table.or("drag", usual.drag, share)?,
+        gravity: table.or("gravity", usual.gravity, |it| Ok(it.number()? as f32))?,
     })
 }
 

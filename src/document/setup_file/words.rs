@@ -16,6 +16,7 @@ pub(super) const TOP_KEYS: &[&str] = &[
     "cuts",
     "edits",
     "hidden",
+    "shown",
     "skinning",
     "max_influences",
     "loop_range",
@@ -29,6 +30,9 @@ pub(super) const TOP_KEYS: &[&str] = &[
     "transitions",
     "ik",
     "turns",
+    "file_springs",
+    "springs",
+    "colliders",
     "accept",
 ];
 

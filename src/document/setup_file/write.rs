@@ -7,7 +7,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 
 use super::paths;
 use super::words::{self, VERSION};
-use crate::anim::{IkGoal, Wait};
+use crate::anim::{IkGoal, SpringSettings, Wait};
 use crate::document::accept::{Acceptance, SEVERITIES};
 use crate::document::edits::{Cut, Edit, MeshEdit, Rule};
 use crate::document::error::Fault;
@@ -117,16 +117,26 @@ pub(super) fn write(Recipe { rig, playback }: &Recipe, path: &Path) -> Result<Do
     let turns = turns.map(|(joint, turn)| {
         Ok(Entries::default().put("joint", name(joint)).put("rotation", literal(turn.to_array())))
     });
+    let springs = playback.springs.iter().map(|(joint, it)| {
+        let (usual, named) = (SpringSettings::default(), Entries::default().put("joint", name(joint)));
+        let stiff = named.unless("stiffness", it.stiffness, usual.stiffness);
+        Ok(stiff.unless("drag", it.drag, usual.drag).unless("gravity", it.gravity, usual.gravity))
+    });
+    let colliders = playback.colliders.iter();
+    let colliders = colliders
+        .map(|(joint, radius)| Ok(Entries::default().put("joint", name(joint)).put("radius", literal(radius))));
 
     let top = Entries::default()
         .put("version", literal(VERSION))
         .list("files", paths(&mut rig.files.iter())?)
         .list("attach", paths(&mut rig.files.iter().filter(|file| file.attach && !is_repeated(file)))?)
         .list("hidden", playback.hidden.iter().map(name).collect())
+        .list("shown", playback.shown.iter().map(name).collect())
         .word("skinning", playback.skinning, words::SKINNINGS)
         .put("max_influences", playback.max_influences.map(literal))
         .put("loop_range", playback.loop_range_s.map(literal))
         .unless("file_markers", !playback.ignores_file_markers, true)
+        .unless("file_springs", playback.uses_file_springs, false)
         .list("unmarked", playback.unmarked.iter().map(|clip| writer.clip(clip)).collect::<Result<_>>()?)
         .word("root_motion", playback.root_motion, words::ROOT_MOTIONS)
         .put("root", playback.root.as_ref().map(name))
@@ -139,6 +149,8 @@ pub(super) fn write(Recipe { rig, playback }: &Recipe, path: &Path) -> Result<Do
         .sections("layers", playback.layers.values().map(|layer| writer.layer(layer)))?
         .sections("ik", playback.ik.values().map(|chain| Ok(ik(chain))))?
         .sections("turns", turns)?
+        .sections("springs", springs)?
+        .sections("colliders", colliders)?
         .sections("accept", playback.accepted.values().map(|it| writer.acceptance(it)))?;
     Ok(top.0.into())
 }
@@ -232,11 +244,14 @@ impl Writer<'_> {
         Ok(sides.put("via", self.clip(&row.via)?).unless("fade", row.fade_s, 0.0))
     }
 
-    fn layer(&self, LayerSpec { settings, cues, morphs }: &LayerSpec) -> Result<Entries> {
+    fn layer(&self, LayerSpec { settings, cues, morphs, expressions }: &LayerSpec) -> Result<Entries> {
         let morphs = morphs.iter().map(|(morph, weight)| {
             let named = Entries::default().put("part", name(&morph.part)).put("target", name(&morph.target));
             Ok(named.put("weight", literal(weight)))
         });
+        let expressions = expressions
+            .iter()
+            .map(|(key, it)| Ok(Entries::default().put("name", name(key)).put("weight", literal(it))));
         Entries::default()
             .put("name", (!settings.name.is_empty()).then(|| quoted(&settings.name)))
             .word("mode", settings.mode, words::LAYER_MODES)
@@ -245,7 +260,8 @@ impl Writer<'_> {
             .unless("mute", settings.mute, false)
             .unless("solo", settings.solo, false)
             .sections("cues", cues.values().map(|cue| self.cue(cue)))?
-            .sections("morphs", morphs)
+            .sections("morphs", morphs)?
+            .sections("expressions", expressions)
     }
 
     fn cue(&self, cue: &CueSpec) -> Result<Entries> {

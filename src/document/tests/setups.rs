@@ -24,6 +24,7 @@ fn recipe_of(setup: &Setup, document: &Document) -> Recipe {
             },
             cues: it.cues.iter().map(|cue| CueSpec::of(cue, keys)).collect(),
             morphs: it.morphs.iter().map(|(morph, weight)| (morph.key(keys), *weight)).collect(),
+            expressions: Vec::new(),
         }
     });
     let playback = Playback {

@@ -98,7 +98,7 @@ impl Baker<'_> {
             Channel::Scale(_, track) => {
                 keyed(2) || track.values().iter().any(|key| key.distance(rest.scale) > 1e-4 * rest.scale.length())
             }
-            Channel::Morph(..) => false,
+            Channel::Morph(..) | Channel::Control(..) => false,
         };
         Ok(channels.into_iter().filter(affected).collect())
     }

@@ -136,6 +136,7 @@ impl<'f, 'a> Materials<'f, 'a> {
             image_from_uv,
             uses_second_uvs: false,
             stated: None,
+            stated_layout: None,
         }))
     }
 }

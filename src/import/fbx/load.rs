@@ -1,7 +1,8 @@
 //! Runs ufbx within limits, and words what it has to say.
 
-use ufbx::{ErrorType, ProgressResult, WarningType};
+use ufbx::{ElementType, ErrorType, ProgressResult, SubdivisionDisplayMode, WarningType};
 
+use super::curves::is_constant;
 use crate::import::limits::FBX_DEPTH;
 use crate::import::limits::FBX_MEMORY_BYTES;
 use crate::import::{Context, Error};
@@ -109,7 +110,18 @@ pub(super) fn findings(scene: &ufbx::Scene) -> Vec<Finding> {
     }
 
     let loose = scene.meshes.iter().map(|mesh| mesh.num_point_faces + mesh.num_line_faces).sum();
+    let is_look = |prop: &&ufbx::AnimProp| matches!(prop.element.type_, ElementType::Material | ElementType::Texture);
+    let of_looks = scene.anim_layers.iter().flat_map(|layer| &layer.anim_props).filter(is_look);
+    let keyed_looks =
+        of_looks.filter(|it| it.anim_value.curves.iter().flatten().any(|curve| !is_constant(curve))).count();
+    let layered = scene.textures.iter().filter(|it| it.layers.len() > 1).map(|it| it.layers.len() - 1).sum();
     let unread = [
+        (keyed_looks, "keyed material value"),
+        (layered, "further texture layer"),
+        (
+            scene.meshes.iter().filter(|it| it.subdivision_display_mode == SubdivisionDisplayMode::Smooth).count(),
+            "smooth preview",
+        ),
         (loose, "point or line element"),
         (scene.nurbs_surfaces.len(), "NURBS surface"),
         (scene.cache_deformers.len(), "vertex cache"),

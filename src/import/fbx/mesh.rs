@@ -64,7 +64,9 @@ fn polygons(source: &ufbx::Mesh, name: &str, looks: &[Look], space: Space) -> Po
     let mut polygons = Polygons::new(name, source.vertices.iter().map(|&point| space.point(point)).collect());
     polygons.influences = skins(source).next().map(influences).unwrap_or_default();
     let (normals, colors) = (&source.vertex_normal, linear_colors(&source.vertex_color));
-    for (index, face) in source.faces.iter().enumerate() {
+    for (index, face) in
+        source.faces.iter().enumerate().filter(|(index, _)| source.face_hole.get(*index) != Some(&true))
+    {
         let look = looks.get(source.face_material.get(index).map_or(0, |&material| material as usize));
         let uv_set = look.and_then(|look| source.uv_sets.get(look.uv_set));
         let uvs = uv_set.map_or(&source.vertex_uv, |set| &set.vertex_uv);

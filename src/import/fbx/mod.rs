@@ -16,6 +16,7 @@ mod space;
 mod takes;
 #[cfg(test)]
 mod tests;
+mod visibility;
 
 use std::path::Path;
 
@@ -52,6 +53,7 @@ fn convert(
     let places = nodes::convert(scene, &rig, &names, &mut builder);
     let mut materials = material::Materials::new(Textures::new(context), texture_folder, &names);
     let morphs = mesh::convert(scene, space, &names, &places, &mut materials, &mut builder, context.progress)?;
+    visibility::show_if_all_hidden(&mut builder);
     takes::convert(scene, &rig, &names, &places, &morphs, &mut builder, context.progress)?;
     context.progress.report("Reading textures", 0.8)?;
     materials.finish(&mut builder);

@@ -2,6 +2,7 @@
 
 use super::names::Names;
 use super::rig::{self, ScalePlan};
+use super::visibility;
 use crate::import::Builder;
 use crate::model::{Node, NodeId, Transform};
 
@@ -11,8 +12,10 @@ pub(super) struct Place {
     pub node: NodeId,
     /// Where its whole scale applies: the helper with its stretch, or else `node`.
     pub scaled: NodeId,
-    /// What carries its meshes: the helper with its geometric transform, or else `scaled`.
+    /// What carries its meshes: the helper with its geometric transform or its visibility, or else `scaled`.
     pub geometry: NodeId,
+    /// What takes its visibility, if that ever changes anything.
+    pub switch: Option<NodeId>,
 }
 
 /// Adds the nodes depth first. The places are by ufbx's index; its root, which is in no file, has none.
@@ -38,15 +41,22 @@ pub(super) fn convert(
             builder.nodes[helper.0].helper = true;
             helper
         };
-        let mut place = Place { node, scaled: node, geometry: node };
+        let mut place = Place { node, scaled: node, geometry: node, switch: None };
         if rig.stretches(source) {
             let scale = rig::stretch(rig::whole_at_rest(source));
             place.scaled = add_helper(Node::STRETCH_SUFFIX, node, Transform { scale, ..Transform::IDENTITY });
         }
-        place.geometry = match source.mesh.is_some() && source.has_geometry_transform {
+        let (can_hide, passes_on) = (visibility::can_hide(source, scene), visibility::is_passed_on(source, scene));
+        place.geometry = match source.mesh.is_some() && (source.has_geometry_transform || can_hide && !passes_on) {
             true => add_helper(" (geometry)", place.scaled, rig.space.transform(&source.geometry_transform)),
             false => place.scaled,
         };
+        if visibility::level_of_detail(source).is_some_and(|level| level > 0) {
+            builder.nodes[node.0].is_hidden = true;
+        } else if can_hide {
+            place.switch = if passes_on { Some(node) } else { source.mesh.as_ref().map(|_| place.geometry) };
+            place.switch.inspect(|switch| builder.nodes[switch.0].is_hidden = visibility::is_hidden(source));
+        }
         places[rig::index(source)] = Some(place);
         waiting.extend(source.children.iter().rev().map(|node| &**node));
     }

@@ -11,9 +11,10 @@ use super::nodes::Place;
 use super::rig::{self, SCALING, ScalePlan};
 use super::shapes::Shape;
 use super::space::vector;
+use super::visibility::VISIBILITY;
 use crate::import::error::place;
 use crate::import::{Builder, Error, Progress};
-use crate::model::{self, Channel, Clip, ClipId, Finding, Interpolation, MorphId, Severity, Track, counted};
+use crate::model::{self, Channel, Clip, ClipId, Control, Finding, Interpolation, MorphId, Severity, Track, counted};
 
 const TRANSLATION: &str = "Lcl Translation";
 const ROTATIONS: &[&str] = &["Lcl Rotation", "PreRotation", "PostRotation"];
@@ -191,7 +192,31 @@ impl<'a> Take<'a> {
             tame(track, |time_s| rig::even(self.whole_scale(parent, self.sampler.start_s + f64::from(time_s))));
         }
         channels.extend(track.map(|track| Channel::Scale(place.node, track)));
+        channels.extend(
+            place.switch.and_then(|it| Some(Channel::Control(Control::Visibility(it), self.visibility(node)?))),
+        );
         Ok(channels)
+    }
+
+    /// On or off at each key. 3ds Max can fade in between, which is taken as on.
+    fn visibility(&self, node: &'a ufbx::Node) -> Option<Track<f32>> {
+        let (mut inputs, Sampler { start_s, end_s, .. }) = (Inputs::default(), self.sampler);
+        self.gather(&mut inputs, &node.element, &[VISIBILITY]);
+        let keyed = inputs.curves.iter().flat_map(|curve| &curve.source.keyframes).map(|key| key.time);
+        let mut times: Vec<f64> =
+            keyed.filter(|time_s| (start_s..=end_s).contains(time_s)).chain([start_s, end_s]).collect();
+        times.sort_by(f64::total_cmp);
+        times.dedup();
+        let is_on =
+            |time_s: f64| ufbx::evaluate_prop(&self.stack.anim, &node.element, VISIBILITY, time_s).value_vec4.x > 0.0;
+        let until = times.iter().skip(1).chain(times.last());
+        let mut keys: Vec<(f32, f32)> = times
+            .iter()
+            .zip(until)
+            .map(|(&from_s, &to_s)| ((from_s - start_s) as f32, is_on(from_s.midpoint(to_s)).into()))
+            .collect();
+        keys.dedup_by_key(|key| key.1);
+        (!inputs.values.is_empty()).then(|| Track::new(Interpolation::Step, keys))
     }
 
     fn morph_track(&self, shape: Shape) -> Result<Option<Track<f32>>, Error> {

@@ -7,17 +7,20 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use super::accessor::Reader;
+use super::scene::NodeParts;
 use super::schema::{self, Int};
 use crate::import::Builder;
 use crate::import::error::{Error, item};
 use crate::model::{
-    Channel, Clip, ClipId, Finding, Interpolation, MorphId, NodeId, PartId, Place, Severity, Track, Value, counted,
+    Channel, Clip, ClipId, Control, Finding, Interpolation, MaterialId, MaterialProperty, MorphId, NodeId, PartId,
+    Place, Severity, Track, Value, counted, subdivided,
 };
+
+const EMISSIVE_STRENGTH: &str = "extensions/KHR_materials_emissive_strength/emissiveStrength";
 
 pub(super) struct Converter<'a> {
     reader: &'a Reader<'a>,
-    /// The part that each node carries.
-    parts: &'a [Option<PartId>],
+    parts: &'a NodeParts,
     times: HashMap<Int, Arc<[f32]>>,
 }
 
@@ -36,6 +39,7 @@ enum Property {
     Weights,
     /// Of one morph target.
     Weight(usize),
+    Visibility,
 }
 
 impl Property {
@@ -46,20 +50,22 @@ impl Property {
             "rotation" => Self::Rotation,
             "scale" => Self::Scale,
             "weights" => Self::Weights,
+            "extensions/KHR_node_visibility/visible" => Self::Visibility,
             _ => Self::Weight(path.strip_prefix("weights/")?.parse().ok()?),
         })
     }
 }
 
-/// `/nodes/3/weights/1` as `("nodes", 3, Weight(1))`.
-fn parse_pointer(pointer: &str) -> Option<(&str, usize, Property)> {
+/// A channel's KHR_animation_pointer, such as `/nodes/3/weights/1` as `("nodes", 3, "weights/1")`.
+fn pointer(target: &schema::Target) -> Option<(&str, usize, &str)> {
+    let pointer = &target.extensions.pointer.as_ref().filter(|_| target.path == "pointer")?.pointer;
     let (list, rest) = pointer.strip_prefix('/')?.split_once('/')?;
     let (index, path) = rest.split_once('/')?;
-    Some((list, index.parse().ok()?, Property::parse(path)?))
+    Some((list, index.parse().ok()?, path))
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(reader: &'a Reader<'a>, parts: &'a [Option<PartId>]) -> Self {
+    pub fn new(reader: &'a Reader<'a>, parts: &'a NodeParts) -> Self {
         Self { reader, parts, times: HashMap::new() }
     }
 
@@ -73,6 +79,9 @@ impl<'a> Converter<'a> {
                 // A channel that is not played still counts towards the clip's length.
                 end_s = keys.times.last().filter(|time| time.is_finite()).map_or(end_s, |time| time.max(end_s));
                 let before = channels.len();
+                if let Some(("materials", material, path)) = pointer(&channel.target) {
+                    channels.extend(self.material_channels(source, material, path, &keys, sampler.output, builder)?);
+                }
                 for (node, property) in self.targets(&channel.target)? {
                     channels.extend(self.channels(node, property, &keys, sampler.output, builder)?);
                 }
@@ -83,8 +92,10 @@ impl<'a> Converter<'a> {
         }
         if skipped > 0 {
             let (name, what) = (&source.name, counted(skipped, "channel"));
-            let message = format!("The clip \"{name}\" has {what} aimed at no node or morph target; not played.");
-            builder.kept.dropped.insert("channels that animate neither a node nor a morph target".to_owned());
+            let message = format!(
+                "The clip \"{name}\" has {what} aimed at a camera, a light or something else that is not shown; not played."
+            );
+            builder.kept.dropped.insert("channels that animate what rigscope does not show".to_owned());
             builder.findings.push(
                 Finding::new("unbound-channel", Severity::Note, message)
                     .at(Place::of_clip(ClipId(builder.clips.len()))),
@@ -111,12 +122,12 @@ impl<'a> Converter<'a> {
         Ok(Keys { times, interpolation })
     }
 
-    /// Empty for what rigscope does not animate, such as materials, cameras and lights.
+    /// Empty for anything but nodes and their morphs.
     fn targets(&self, target: &schema::Target) -> Result<Vec<(NodeId, Property)>, Error> {
-        let Some(pointer) = target.extensions.pointer.as_ref().filter(|_| target.path == "pointer") else {
+        let Some((list, index, path)) = pointer(target) else {
             return Ok(Vec::from_iter(target.node.map(|node| NodeId(node.0)).zip(Property::parse(&target.path))));
         };
-        Ok(match parse_pointer(&pointer.pointer) {
+        Ok(match Property::parse(path).map(|property| (list, index, property)) {
             Some(("nodes", node, property)) => vec![(NodeId(node), property)],
             // A mesh's weights hold for each of its nodes that has none of its own.
             Some(("meshes", mesh, property @ (Property::Weights | Property::Weight(_)))) => {
@@ -137,30 +148,121 @@ impl<'a> Converter<'a> {
         output: Int,
         builder: &Builder,
     ) -> Result<Vec<Channel>, Error> {
-        let part = *item(self.parts, node.0, "node")?;
-        let morph_count = part.map_or(0, |part| builder.meshes[builder.parts[part.0].mesh.0].morphs.len());
+        let parts = item(self.parts, node.0, "node")?.clone();
+        let morph_count =
+            parts.clone().next().map_or(0, |part| builder.meshes[builder.parts[part].mesh.0].morphs.len());
         let vectors = || keys.track(&self.reader.floats(output)?, 0, 1, Vec3::from);
-        let morphs = |part: PartId, targets: Range<usize>| {
-            let weights = self.reader.scalars(output)?;
-            let channel = |(lane, target)| {
-                Ok(Channel::Morph(MorphId { part, target }, keys.track(&weights, lane, targets.len(), |it| it)?))
-            };
-            targets.clone().enumerate().map(channel).collect::<Result<_, Error>>()
+        let morphs = |targets: Range<usize>| {
+            let mut channels = Vec::new();
+            for part in parts.clone().map(PartId) {
+                let weights = self.reader.scalars(output)?;
+                for (lane, target) in targets.clone().enumerate() {
+                    let track = keys.track(&weights, lane, targets.len(), |it| it)?;
+                    channels.push(Channel::Morph(MorphId { part, target }, track));
+                }
+            }
+            Ok::<Vec<Channel>, Error>(channels)
         };
-        Ok(match (property, part) {
-            (Property::Translation, _) => vec![Channel::Translation(node, vectors()?)],
-            (Property::Scale, _) => vec![Channel::Scale(node, vectors()?)],
-            (Property::Rotation, _) => {
+        Ok(match property {
+            Property::Translation => vec![Channel::Translation(node, vectors()?)],
+            Property::Scale => vec![Channel::Scale(node, vectors()?)],
+            Property::Rotation => {
                 vec![Channel::Rotation(node, keys.track(&self.reader.floats(output)?, 0, 1, Quat::from_array)?)]
             }
-            (Property::Weights, Some(part)) => morphs(part, 0..morph_count)?,
-            (Property::Weight(target), Some(part)) if target < morph_count => morphs(part, target..target + 1)?,
-            _ => Vec::new(),
+            Property::Weights => morphs(0..morph_count)?,
+            Property::Weight(target) if target < morph_count => morphs(target..target + 1)?,
+            Property::Weight(_) => Vec::new(),
+            Property::Visibility => {
+                let track = keys.track(&self.reader.scalars(output)?, 0, 1, |it| f32::from(it != 0.0))?;
+                vec![Channel::Control(Control::Visibility(node), track)]
+            }
         })
+    }
+
+    /// Empty for a value that the material lacks or that is not drawn.
+    fn material_channels(
+        &mut self,
+        clip: &schema::Animation,
+        index: usize,
+        path: &str,
+        keys: &Keys,
+        output: Int,
+        builder: &Builder,
+    ) -> Result<Vec<Channel>, Error> {
+        let Some((material, stated)) = builder.materials.get(index).zip(self.reader.file.json.materials.get(index))
+        else {
+            return Ok(Vec::new());
+        };
+        let property = if path == EMISSIVE_STRENGTH {
+            Some(MaterialProperty::Emissive)
+        } else {
+            MaterialProperty::at_gltf_path(path)
+        };
+        let Some(property) = property.filter(|it| it.numbers().all(|number| material.number(number).is_some())) else {
+            return Ok(Vec::new());
+        };
+        let tracks = match property {
+            MaterialProperty::Emissive => {
+                let strength = stated.extensions.emission.emissive_strength.unwrap_or(1.0);
+                let colors = self.tracks_at(clip, index, &property.gltf_path(), &stated.emissive_factor)?;
+                let strengths = self.tracks_at(clip, index, EMISSIVE_STRENGTH, &[strength])?;
+                colors.iter().map(|color| product(color, &strengths[0])).collect()
+            }
+            _ => keys.lanes(self.reader, output, property.width())?,
+        };
+        let controls = property.numbers().map(|number| Control::Material(MaterialId(index), number));
+        Ok(controls.zip(tracks).map(|(control, track)| Channel::Control(control, track)).collect())
+    }
+
+    /// The tracks that a clip has for a path in a material, or else some that hold `at_rest`.
+    fn tracks_at(
+        &mut self,
+        clip: &schema::Animation,
+        material: usize,
+        path: &str,
+        at_rest: &[f32],
+    ) -> Result<Vec<Track<f32>>, Error> {
+        self.reader.spend(clip.channels.len())?;
+        match clip.channels.iter().rfind(|it| pointer(&it.target) == Some(("materials", material, path))) {
+            Some(channel) => {
+                let sampler = item(&clip.samplers, channel.sampler.0, "sampler")?;
+                self.keys(sampler)?.lanes(self.reader, sampler.output, at_rest.len())
+            }
+            None => Ok(at_rest.iter().map(|&value| Track::new(Interpolation::Linear, [(0.0, value)])).collect()),
+        }
+    }
+}
+
+/// Exact where either is constant, and otherwise straight lines through a few points between their keys.
+fn product(a: &Track<f32>, b: &Track<f32>) -> Track<f32> {
+    const POINTS_A_KEY: usize = 8;
+    match (a.values(), b.values()) {
+        ([], _) | (_, []) => Track::new(Interpolation::Linear, []),
+        (_, &[factor]) => a.map_linear(|value| value * factor),
+        (&[factor], _) => b.map_linear(|value| value * factor),
+        _ => {
+            let mut times = [a.times(), b.times()].concat();
+            times.sort_by(f32::total_cmp);
+            Track::new(
+                Interpolation::Linear,
+                subdivided(&times, POINTS_A_KEY).map(|at| (at, a.sample(at) * b.sample(at))),
+            )
+        }
     }
 }
 
 impl Keys {
+    /// A track for each component of an output of `width` numbers.
+    fn lanes(&self, reader: &Reader<'_>, output: Int, width: usize) -> Result<Vec<Track<f32>>, Error> {
+        let numbers = match width {
+            1 => reader.scalars(output)?,
+            2 => reader.floats::<2>(output)?.into_flattened(),
+            3 => reader.floats::<3>(output)?.into_flattened(),
+            _ => reader.floats::<4>(output)?.into_flattened(),
+        };
+        (0..width).map(|lane| self.track(&numbers, lane, width, |it| it)).collect()
+    }
+
     /// Lane `lane` of an output that interleaves `lanes` tracks. A spline has a slope before and after each value.
     fn track<U: Copy, T: Value>(
         &self,

@@ -8,6 +8,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::schema::{Asset, BufferView, Header, Int, Root};
+use super::vrm::early;
 use crate::import::Context;
 use crate::import::error::{Error, item};
 use crate::import::files;
@@ -18,26 +19,6 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
-
-/// Extensions that a file may require.
-const SUPPORTED: &[&str] = &[
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_animation_pointer",
-    "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_texture_basisu",
-    "KHR_texture_transform",
-    "MSFT_texture_dds",
-    "VRM",
-];
-
-/// Extensions that only refine shading or add lights change nothing about a rig, so they may be required too.
-fn is_supported(extension: &str) -> bool {
-    SUPPORTED.contains(&extension) || extension.starts_with("KHR_materials_") || extension.starts_with("VRMC_")
-}
 
 pub(super) struct Container<'a> {
     pub json: Root,
@@ -53,11 +34,7 @@ impl<'a> Container<'a> {
     pub fn parse(bytes: &'a [u8], context: &'a Context<'a>) -> Result<Self, Error> {
         let (text, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
         let json = parse_json(&context.text(text))?;
-        if let Some(extension) = json.extensions_required.iter().find(|extension| !is_supported(extension)) {
-            return Err(Error::new(format!(
-                "it requires the glTF extension {extension}, which rigscope does not read"
-            )));
-        }
+        super::extensions::check_required(&json)?;
         let source = |view: &BufferView| view.meshopt().map_or(view.buffer, |packed| packed.buffer);
         let in_use: HashSet<Int> = json.buffer_views.iter().map(source).collect();
         let mut container = Self { json, unpacked: HashMap::new(), buffers: Vec::new(), room: 0.into(), context };
@@ -153,7 +130,9 @@ fn parse_json(text: &str) -> Result<Root, Error> {
     // The JSON chunk should be padded with spaces, but some writers use zeros.
     let text = text.trim_end_matches('\0');
     limits::check(text.bytes().filter(|&byte| byte == b'{').count(), ELEMENTS, "JSON objects")?;
-    match serde_json::from_str::<Root>(text) {
+    let mended =
+        |error: serde_json::Error| early::mended(text).and_then(|it| serde_json::from_value(it).ok()).ok_or(error);
+    match serde_json::from_str::<Root>(text).or_else(mended) {
         Ok(root) => check_version(root.asset.as_ref()).map(|()| root),
         Err(error) => {
             if let Ok(header) = serde_json::from_str::<Header>(text) {

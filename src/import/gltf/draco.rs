@@ -143,6 +143,7 @@ fn component_type(data_type: DataType) -> Result<Int, Error> {
 
 fn add_accessor(file: &mut Container<'_>, column: Column) -> Result<Int, Error> {
     let accessor = Accessor {
+        name: String::new(),
         extras: Default::default(),
         component_type: component_type(column.data_type)?,
         buffer_view: Some(file.add_view(column.bytes)),

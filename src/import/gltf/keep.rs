@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use super::container::{Container, data_uri};
+use super::extensions::{self, ABSORBED};
 use super::place;
 use super::schema::{self, Int, Primitive, Root};
 use crate::import::texture::read_undecoded;
@@ -75,26 +76,10 @@ const OF_ROOT: Known = &[
 ];
 const OF_NODES: Known = &[
     ("KHR_lights_punctual", &[]),
-    ("KHR_node_visibility", &[]),
     ("KHR_xmp_json_ld", &[]),
     ("VRMC_node_constraint", &[("constraint/*/source", Target::Node)]),
 ];
 const OF_ASSET_AND_SCENE: Known = &[("KHR_xmp_json_ld", &[])];
-/// Those whose effect an export has in its own way.
-const ABSORBED: [&str; 12] = [
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_animation_pointer",
-    "KHR_draco_mesh_compression",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_texture_basisu",
-    "KHR_texture_transform",
-    "MSFT_texture_dds",
-    "VRMC_springBone_extended_collider",
-];
 
 /// Needs all of the file to be in `builder`, with everything at its own index.
 pub(super) fn apply(file: &Container<'_>, context: &Context<'_>, builder: &mut Builder) {
@@ -137,8 +122,7 @@ pub(super) fn apply(file: &Container<'_>, context: &Context<'_>, builder: &mut B
         let entries = [("name", &scene.name), ("extras", &scene.extras)];
         whole.scene = keeper.with_extensions(entries, scene.extensions.as_object(), OF_ASSET_AND_SCENE);
     }
-    let used = json.extensions_used.as_array().into_iter().flatten().filter_map(Value::as_str);
-    for name in used.filter(|name| !ABSORBED.contains(name) && !keeper.extensions.contains(*name)) {
+    for name in extensions::used(json).filter(|name| !ABSORBED.contains(name) && !keeper.extensions.contains(*name)) {
         let stand_in =
             if name.ends_with("pbrSpecularGlossiness") { ", which becomes metallic and roughness" } else { "" };
         whole.dropped.insert(format!("the extension {name}{stand_in}"));

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine2, Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::container::{Container, data_uri};
 use super::schema::{self, Int, TextureInfo};
+use super::vrm::toon;
 use crate::import::error::{Error, item, place};
 use crate::import::maps::{Deriver, SpecularGlossiness};
 use crate::import::texture::Textures;
 use crate::import::{Builder, Context};
-use crate::model::{AlphaMode, ImageId, Material, Texture, Wrap};
+use crate::model::{AlphaMode, ImageId, Layout, Material, Texture, Wrap};
 
 const NEAREST: Int = Int(9728);
 const CLAMP_TO_EDGE: Int = Int(33071);
@@ -68,6 +69,7 @@ fn convert_material(source: &schema::Material, images: &mut Images<'_>) -> Resul
         },
         double_sided: source.double_sided,
         unlit: source.extensions.unlit.is_some(),
+        toon: toon::convert(&source.toon, texture)?.map(Box::new),
         ..Material::default()
     })
 }
@@ -88,11 +90,15 @@ fn convert_texture(info: &TextureInfo, uses_second_uvs: bool, images: &mut Image
     });
     let transform = &info.extensions.transform;
     let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
-    // The extension turns counter-clockwise as seen on the image, whose Y points down. Its prose and its worked
-    // example say so; the GLSL beside them has the other sign.
-    let image_from_uv = Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
-    let stated = Some(super::keep::stated_texture(json, source));
-    Ok(Texture { image, wrap, pixelated: sampler.mag_filter == NEAREST, image_from_uv, uses_second_uvs, stated })
+    let mut texture = Texture {
+        wrap,
+        pixelated: sampler.mag_filter == NEAREST,
+        uses_second_uvs,
+        stated: Some(super::keep::stated_texture(json, source)),
+        ..Texture::new(image)
+    };
+    texture.set_layout(Layout { offset: transform.offset.into(), rotation_rad: transform.rotation, scale });
+    Ok(texture)
 }
 
 /// Hands each of the file's images to [`Textures`] once, however many materials use it.

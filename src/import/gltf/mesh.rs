@@ -1,6 +1,6 @@
 //! Joins a glTF mesh's primitives into one [`Mesh`].
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec4};
@@ -22,7 +22,7 @@ pub(super) fn convert(
     builder: &mut Builder,
 ) -> Result<Mesh, Error> {
     let name = if source.name.is_empty() { format!("Mesh {index}") } else { source.name.clone() };
-    let mut mesh = Mesh { name, morphs: named_morphs(source), ..Mesh::default() };
+    let mut mesh = Mesh { name, morphs: named_morphs(source, &reader.file.json.accessors), ..Mesh::default() };
     // Primitives often share one set of vertices and differ only in their indices and material.
     let mut read: HashMap<(&Attributes, &[Attributes], UvSets), Range<usize>> = HashMap::new();
     let mut faceless = 0;
@@ -100,12 +100,28 @@ fn pad<T: Clone>(values: &mut Vec<T>, count: usize, neutral: T) {
 }
 
 /// `targetNames` is a convention, not part of glTF: most exporters put it on the mesh, some VRM ones on a primitive.
-fn named_morphs(source: &schema::Mesh) -> Vec<MorphTarget> {
+/// Older FBX2glTF names the accessors instead.
+fn named_morphs(source: &schema::Mesh, accessors: &[schema::Accessor]) -> Vec<MorphTarget> {
     let mut extras = std::iter::once(&source.extras).chain(source.primitives.iter().map(|primitive| &primitive.extras));
     let names = extras.find_map(|extras| extras.get("targetNames"));
     let count = source.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
-    let name = |index: usize| names.and_then(|names| names[index].as_str()).unwrap_or_default();
+    let of_accessor = |index: usize| {
+        let positions = source.primitives.iter().find_map(|it| it.targets.get(index)?.get("POSITION"))?;
+        Some(accessors.get(positions.0)?.name.as_str())
+    };
+    // Other exporters call every such accessor "positions" or the like.
+    let own: Vec<&str> = (0..count).filter_map(of_accessor).filter(|it| !is_stock_name(it)).collect();
+    let are_names = own.len() == count && HashSet::<&&str>::from_iter(&own).len() == count;
+    let name = |index: usize| match names {
+        Some(names) => names[index].as_str().unwrap_or_default(),
+        None if are_names => own[index],
+        None => "",
+    };
     (0..count).map(|index| MorphTarget::new(name(index), Vec::new())).collect()
+}
+
+fn is_stock_name(name: &str) -> bool {
+    name.is_empty() || ["position", "accessor"].iter().any(|word| name.to_lowercase().contains(word))
 }
 
 /// The `TEXCOORD_n` for a mesh's first and second coordinates.

@@ -1,20 +1,28 @@
 //! glTF nodes and skins, and the parts that the default scene shows.
 
+use std::ops::Range;
+
 use glam::{Affine3A, Mat4, Quat, Vec3};
+use serde::Deserialize;
 
 use super::accessor::Reader;
 use super::extras;
 use super::schema::{self, Int, Root};
 use crate::import::Builder;
 use crate::import::error::{Error, item, place};
-use crate::model::{Finding, MeshId, NodeId, Part, PartId, Severity, Skin, SkinId, Transform, counted};
+use crate::import::limits::{self, PARTS};
+use crate::model::{Finding, MeshId, Node, NodeId, Part, Severity, Skin, SkinId, Transform, counted};
 
-/// Needs the meshes to be in `builder`. Returns the part that each node carries.
-pub(super) fn convert(reader: &Reader<'_>, builder: &mut Builder) -> Result<Vec<Option<PartId>>, Error> {
+/// For each of the file's nodes, the parts that it carries: more than one only if it has instances.
+pub(super) type NodeParts = Vec<Range<usize>>;
+
+/// Needs the meshes to be in `builder`.
+pub(super) fn convert(reader: &Reader<'_>, builder: &mut Builder) -> Result<NodeParts, Error> {
     let json = &reader.file.json;
     for node in &json.nodes {
         let NodeId(id) = builder.add_matrix_node(&node.name, None, node.matrix.map_or(Affine3A::IDENTITY, affine));
         builder.nodes[id].rest = rest(node, builder.nodes[id].rest);
+        builder.nodes[id].is_hidden = node.extensions["KHR_node_visibility"]["visible"] == false;
     }
     for (index, node) in json.nodes.iter().enumerate() {
         for &Int(child) in &node.children {
@@ -30,7 +38,7 @@ pub(super) fn convert(reader: &Reader<'_>, builder: &mut Builder) -> Result<Vec<
     }
 
     let shown = in_default_scene(json)?;
-    let mut parts = vec![None; json.nodes.len()];
+    let mut parts = vec![0..0; json.nodes.len()];
     let mut elsewhere = 0;
     for (index, node) in extras::in_part_order(json) {
         let Some(Int(mesh)) = node.mesh else { continue };
@@ -47,8 +55,23 @@ pub(super) fn convert(reader: &Reader<'_>, builder: &mut Builder) -> Result<Vec<
             let weights = node.weights.as_ref().unwrap_or(&source.weights);
             reader.spend(geometry.morphs.len())?;
             part.morph_weights = weights.iter().copied().take(geometry.morphs.len()).collect();
-            parts[index] = Some(PartId(builder.parts.len()));
-            builder.parts.push(part);
+            let first = builder.parts.len();
+            match instances(reader, node, first).map_err(|error| error.at(place("node", index, &node.name)))? {
+                None => builder.parts.push(part),
+                Some(instances) => {
+                    for (number, rest) in (1..).zip(instances) {
+                        reader.spend(part.morph_weights.len() + part.name.len())?;
+                        let name = format!("{} {number}", part.name);
+                        builder.parts.push(Part {
+                            name: name.clone(),
+                            node: NodeId(builder.nodes.len()),
+                            ..part.clone()
+                        });
+                        builder.nodes.push(Node { helper: true, ..Node::new(name, Some(NodeId(index)), rest) });
+                    }
+                }
+            }
+            parts[index] = first..builder.parts.len();
         }
     }
     if elsewhere > 0 {
@@ -56,6 +79,26 @@ pub(super) fn convert(reader: &Reader<'_>, builder: &mut Builder) -> Result<Vec<
         builder.findings.push(Finding::new("not-shown", Severity::Note, message));
     }
     Ok(parts)
+}
+
+/// Where EXT_mesh_gpu_instancing puts copies of a node's mesh, in place of the one. Each becomes a part on a helper.
+fn instances(reader: &Reader<'_>, node: &schema::Node, parts_so_far: usize) -> Result<Option<Vec<Transform>>, Error> {
+    let attributes = &node.extensions["EXT_mesh_gpu_instancing"]["attributes"];
+    let accessors = ["TRANSLATION", "ROTATION", "SCALE"].map(|name| Int::deserialize(&attributes[name]).ok());
+    let counts = accessors.iter().flatten().map(|&it| Ok(reader.accessor(it)?.count.0));
+    let counts = counts.collect::<Result<Vec<usize>, Error>>()?;
+    let Some(&count) = counts.first() else { return Ok(None) };
+    if counts.iter().any(|&other| other != count) {
+        return Err(Error::new(format!("the attributes of its instances differ in length: {counts:?}")));
+    }
+    limits::check(parts_so_far + count, PARTS, "parts, counting every instance")?;
+    let (mut all, [translations, rotations, scales]) = (vec![Transform::IDENTITY; count], accessors);
+    let vectors = |accessor: Option<Int>| accessor.map_or(Ok(Vec::new()), |it| reader.floats::<3>(it));
+    let rotations = rotations.map_or(Ok(Vec::new()), |it| reader.floats(it))?;
+    all.iter_mut().zip(vectors(translations)?).for_each(|(own, given)| own.translation = given.into());
+    all.iter_mut().zip(rotations).for_each(|(own, given)| own.rotation = Quat::from_array(given));
+    all.iter_mut().zip(vectors(scales)?).for_each(|(own, given)| own.scale = given.into());
+    Ok(Some(all))
 }
 
 fn rest(node: &schema::Node, matrix: Transform) -> Transform {

@@ -66,6 +66,13 @@ pub(super) struct Root {
     pub extras: Value,
 }
 
+impl Root {
+    /// Null if the file lacks it.
+    pub fn extension(&self, name: &str) -> &Value {
+        self.extensions.get(name).unwrap_or(&Value::Null)
+    }
+}
+
 /// Just the version, which is all that glTF 1 shares with glTF 2.
 #[derive(Deserialize)]
 pub(super) struct Header {
@@ -218,6 +225,9 @@ pub(super) struct Material {
     pub alpha_cutoff: Option<f32>,
     pub double_sided: bool,
     pub extensions: MaterialExtensions,
+    /// Its MToon as VRM 1 states one, whichever version the file is; or null.
+    #[serde(skip)]
+    pub toon: Value,
     pub extras: Value,
 }
 
@@ -379,6 +389,8 @@ pub(super) struct Image {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Accessor {
+    #[serde(default, deserialize_with = "name")]
+    pub name: String,
     pub buffer_view: Option<Int>,
     #[serde(default)]
     pub byte_offset: Int,

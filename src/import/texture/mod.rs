@@ -153,6 +153,13 @@ fn drop_lost_maps(material: &mut Material, lost: &[ImageId]) {
     let take = |map: &mut Option<Texture>| map.take_if(|it| lost.binary_search(&it.image).is_ok()).is_some();
     take(&mut material.normal_texture);
     take(&mut material.occlusion_texture);
+    if let Some(toon) = &mut material.toon {
+        take(&mut toon.matcap_texture);
+        take(&mut toon.outline_texture);
+        if take(&mut toon.rim_texture) {
+            (toon.rim_color, toon.matcap_texture) = (glam::Vec3::ZERO, None);
+        }
+    }
     if take(&mut material.emissive_texture) {
         material.emissive = glam::Vec3::ZERO;
     }

@@ -64,13 +64,14 @@ impl Model {
         self.packed.iter().zip(&self.clips).filter_map(|(packed, clip)| Some(packed.get()?.bytes(clip))).sum()
     }
 
-    /// A pose has three properties for each node, and then one for each morph weight.
+    /// A pose has three properties for each node, and then one for each morph weight and control.
     pub(crate) fn property(&self, channel: &Channel) -> usize {
         match channel {
             Channel::Translation(node, _) => 3 * node.0,
             Channel::Rotation(node, _) => 3 * node.0 + 1,
             Channel::Scale(node, _) => 3 * node.0 + 2,
             Channel::Morph(morph, _) => 3 * self.nodes.len() + self.morph_slot(*morph),
+            Channel::Control(control, _) => 3 * self.nodes.len() + self.control_slot(*control),
         }
     }
 
@@ -160,7 +161,7 @@ impl PackedClip {
                 size_of_val(it.values()) + size_of_val(it.tangents())
             }
             Channel::Rotation(_, it) => size_of_val(it.values()) + size_of_val(it.tangents()),
-            Channel::Morph(_, it) => size_of_val(it.values()) + size_of_val(it.tangents()),
+            Channel::Morph(_, it) | Channel::Control(_, it) => size_of_val(it.values()) + size_of_val(it.tangents()),
         });
         let own = [
             size_of::<Self>(),

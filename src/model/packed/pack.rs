@@ -61,7 +61,7 @@ pub(super) fn pack(model: &Model, clip: &Clip) -> PackedClip {
     let leverage = many.then(|| model.leverage.get_or_init(|| Leverage::new(model)));
     let rounding = leverage.filter(|leverage| leverage.allows_rounding(model, &keyed));
 
-    let properties = 3 * model.nodes.len() + model.rest.morph_weights.len();
+    let properties = 3 * model.nodes.len() + model.rest.scalars.len();
     let mut packed = PackedClip { keyed: vec![0; properties.div_ceil(64)], ..PackedClip::default() };
     packed.moved.clear(model.nodes.len());
     let (mut timelines, mut rotations) = (Timelines::default(), Vec::new());
@@ -140,7 +140,9 @@ fn constant(model: &Model, channel: &Channel, rounding: Option<&Leverage>) -> Op
             let (first, rest) = (track.sample(f32::NEG_INFINITY), model.nodes[node.0].rest.rotation);
             (!track.varies(apart)).then(|| (first.into(), !apart(first, rest)))
         }
-        Channel::Morph(_, track) => (!track.varies(|a, b| a != b)).then(|| (Vec4::splat(track.values()[0]), false)),
+        Channel::Morph(_, track) | Channel::Control(_, track) => {
+            (!track.varies(|a, b| a != b)).then(|| (Vec4::splat(track.values()[0]), false))
+        }
     }
 }
 

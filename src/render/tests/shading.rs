@@ -115,7 +115,7 @@ fn stretch_is_the_largest_change_of_length_in_any_units() {
         let mut shot = view(&model, Stretch, None);
         shot.view.camera.distance *= unit;
         for (local, morph, color) in cases {
-            let palette = posed(&model, skinning, |pose| (pose.locals[0], pose.morph_weights[0]) = (local, morph));
+            let palette = posed(&model, skinning, |pose| (pose.locals[0], pose.scalars[0]) = (local, morph));
             assert_pixel(&draw_with(&model, &palette, &shot), MIDDLE, color);
         }
     }
@@ -186,7 +186,7 @@ fn ghosts_have_their_own_poses_and_morphs_and_show_one_layer() {
     let model = skinned(0.2, &[1.0]);
     for (skinning, mode, real) in [(METHODS[0], Weights, GREY), (METHODS[1], Stretch, [226; 3])] {
         let ghost = |place: Transform, morph: f32, color: [u8; 4]| Ghost {
-            palette: posed(&model, skinning, |pose| (pose.locals[0], pose.morph_weights[0]) = (place, morph)),
+            palette: posed(&model, skinning, |pose| (pose.locals[0], pose.scalars[0]) = (place, morph)),
             color,
         };
         let ghosts = vec![

@@ -3,5 +3,6 @@
 pub(super) mod bones;
 mod geometry;
 pub(super) mod grid;
+pub(super) mod springs;
 
 pub(crate) use geometry::{Line, Overlay, Point};

@@ -126,7 +126,7 @@ impl Transport {
             setup.root_motion = RootMotion::InPlace;
         }
         self.mixer.set_setup(self.document.model(), setup.clone())?;
-        setup.layers.retain(|layer| !layer.morphs.is_empty());
+        setup.layers.retain(|layer| layer.holds_values());
         setup.layers.iter_mut().for_each(|layer| (layer.cues, layer.solo) = (Vec::new(), false));
         self.player.set_setup(setup)
     }

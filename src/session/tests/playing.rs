@@ -41,7 +41,7 @@ fn the_sample_is_what_it_promises() {
     let app = sample();
     let names: Vec<&str> = app.stage.model().clips.iter().map(|clip| clip.name.as_str()).collect();
     assert_eq!(names, ["idle", "walk", "run", "wave", "jump", "sit-down", "sit"]);
-    assert!(app.stage.character.shapes().joints().count() >= 20 && app.stage.character.pose.morph_weights.len() == 2);
+    assert!(app.stage.character.shapes().joints().count() >= 20 && app.stage.character.pose.scalars.len() == 2);
     assert!(app.stage.model().findings.is_empty() && include_bytes!("../../../assets/sample.glb").len() < 500_000);
     assert!(app.stage.character.transport.playing && app.stage.character.transport.main_clip() == Some(ClipId(0)));
 }

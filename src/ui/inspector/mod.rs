@@ -16,6 +16,7 @@ mod model;
 pub(super) mod retargeting;
 mod setup;
 mod source;
+mod springs;
 mod transitions;
 mod unresolved;
 mod vertex;

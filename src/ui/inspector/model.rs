@@ -23,6 +23,14 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     ];
     widgets::facts(ui, "model", &facts);
     looks::ui(ui, cx);
+    if !model.avatar.licence.is_empty() {
+        ui.collapsing("Licence", |ui| {
+            for (title, text) in &model.avatar.licence {
+                ui.label(egui::RichText::new(*title).small().weak());
+                ui.add(egui::Label::new(escape_controls(text)).wrap().selectable(true));
+            }
+        });
+    }
 
     if let Some(id) = stage.transport().main_clip().filter(|_| stage.transport().mode == Mode::Clip) {
         ui.separator();

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use egui::{CollapsingHeader, Ui};
 
-use super::{files, ik, transitions, unresolved};
+use super::{files, ik, springs, transitions, unresolved};
 use crate::anim::RootMotion;
 use crate::document::{Change, Id, Keyed, MarkerSpec, node_label};
 use crate::model::{ClipId, Skinning, escape_controls};
@@ -27,6 +27,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     section("Transitions", playback.transitions.len(), false, transitions::ui);
     section("Markers", marker_count, false, markers_ui);
     section("IK chains", playback.ik.len(), false, chains_ui);
+    section("Springs", playback.springs.len(), false, springs::list_ui);
     section("Root motion", 0, false, root_motion_ui);
     section("Skinning", 0, false, skinning_ui);
 }

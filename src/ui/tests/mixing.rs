@@ -119,9 +119,9 @@ fn a_morph_slider_holds_its_weight_until_it_is_let_go() {
     window.click("Parts and morphs");
     window.click("Morph smile");
     window.tick(0.1);
-    assert!((window.stage().character.pose.morph_weights[0] - 0.5).abs() < 0.02);
+    assert!((window.stage().character.pose.scalars[0] - 0.5).abs() < 0.02);
     window.click("Let the clips drive smile again");
-    assert!(window.stage().character.pose.morph_weights[0] < 0.3 && !window.session().editor.has_unsaved_edits());
+    assert!(window.stage().character.pose.scalars[0] < 0.3 && !window.session().editor.has_unsaved_edits());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Drives the real panels with a pointer and keys, and checks the session.
 
+mod avatars;
 mod browsing;
 mod camera;
 mod choosing;

@@ -36,8 +36,8 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, spec: &LayerSpec, scale: &Scale, c
     let (spans, own) = (stage.transport().mixer.spans(layer), &stage.character.setup().layers[layer]);
     let colors = Colors::new(stage.character.setup());
     let heights = track.y_range().shrink(4.0);
-    if own.cues.is_empty() && !own.morphs.is_empty() {
-        let text = format!("holds {}", counted(own.morphs.len(), "morph weight"));
+    if own.cues.is_empty() && own.holds_values() {
+        let text = format!("holds {}", counted(own.morphs.len() + own.controls.len(), "weight"));
         widgets::fitted_text(painter, track.with_min_x(track.left() + 22.0), &text, theme::body(), theme::weak());
     }
     // For each cue that plays, the part of the lane that grabs it, and the edge of its fade.

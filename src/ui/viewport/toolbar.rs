@@ -20,8 +20,15 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         command_button(ui, Command::Toggle(Toggle::Bones), Icon::Bone, "Bones", names_bones, cx);
         command_button(ui, Command::Toggle(Toggle::Names), Icon::Name, "Names", names_most, cx);
         command_button(ui, Command::Toggle(Toggle::Ghosts), Icon::Ghost, "Ghosts", names_most, cx);
-        let more =
-            [Toggle::Axes, Toggle::DeformingOnly, Toggle::Trails, Toggle::RootPath, Toggle::Bounds, Toggle::Gizmo];
+        let more = [
+            Toggle::Axes,
+            Toggle::DeformingOnly,
+            Toggle::Trails,
+            Toggle::RootPath,
+            Toggle::Bounds,
+            Toggle::Springs,
+            Toggle::Gizmo,
+        ];
         menu_ui(ui, Icon::More, "More overlays", &more.map(Command::Toggle), cx);
         ui.add_space(gap);
         command_button(ui, Command::Pose(ShownPose::Rest), Icon::RestPose, "Rest pose", names_all, cx);

@@ -6,20 +6,43 @@ use proptest::sample::Index;
 use super::{ARM, TRIANGLE, arm_with, encode, refusal};
 use crate::fixtures::{seeded, vertices_at};
 use crate::import::{Context, Progress, from_bytes};
+use crate::model::Model;
 
-/// A file either poses, with a place for each vertex, or is refused with the place of its fault.
+/// A file either poses, with a finite place for each vertex, or is refused with the place of its fault.
 fn poses_or_is_refused(bytes: &[u8]) {
     match from_bytes(bytes) {
         Ok(model) => {
             for (index, part) in model.parts().iter().enumerate() {
                 let vertices = vertices_at(&model, index, model.clips().first().map(|_| 1.5));
-                assert_eq!(vertices.len(), model.meshes()[part.mesh.0].positions.len());
+                let positions = &model.meshes()[part.mesh.0].positions;
+                assert!(vertices.len() == positions.len() && positions.iter().all(|it| it.is_finite()));
+                assert!(vertices.iter().all(|it| it.is_finite()) || has_huge_numbers(&model));
             }
         }
         Err(error) => {
             let error = error.to_string();
             assert!(["line ", "offset ", "unpacked offset "].iter().any(|it| error.starts_with(it)), "{error}");
         }
+    }
+}
+
+/// They are finite themselves, but their products need not be.
+fn has_huge_numbers(model: &Model) -> bool {
+    format!("{:?}", (model.nodes(), model.skins(), model.meshes(), model.clips()))
+        .split([' ', ',', '(', ')', '[', ']'])
+        .any(|word| word.parse::<f32>().is_ok_and(|it| it.abs() > 1e9))
+}
+
+#[test]
+fn another_digit_in_any_fraction_still_opens() {
+    let mut file = encode::text(ARM);
+    let fractions: Vec<usize> =
+        (17..file.len()).filter(|&at| file[at - 1] == b'.' && file[at].is_ascii_digit()).collect();
+    assert!(fractions.len() > 100);
+    for at in fractions {
+        let digit = std::mem::replace(&mut file[at], b'7');
+        assert!(vertices_at(&from_bytes(&file).unwrap(), 0, Some(1.5)).iter().all(|it| it.is_finite()));
+        file[at] = digit;
     }
 }
 

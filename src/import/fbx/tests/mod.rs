@@ -6,6 +6,7 @@ mod files;
 mod materials;
 mod motion;
 mod names;
+mod visibility;
 
 use glam::Vec3;
 

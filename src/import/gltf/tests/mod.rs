@@ -1,9 +1,11 @@
 //! The importer, on files that the tests build.
 
 mod compression;
+mod controls;
 mod extensions;
 mod keeping;
 mod materials;
+mod vrm;
 
 use base64::Engine;
 use glam::Vec3;
@@ -70,6 +72,32 @@ impl File {
             "name": "move", "samplers": [{"input": input, "output": output, "interpolation": interpolation}],
             "channels": [{"sampler": 0, "target": {"node": 0, "path": path}}],
         }]);
+    }
+
+    /// Adds a channel to the first clip, with keys at 0 s and 2 s.
+    fn key_pointer(&mut self, pointer: &str, interpolation: &str, output: usize) {
+        if self.json["animations"].is_null() {
+            self.json["animations"] = json!([{"name": "move", "samplers": [], "channels": []}]);
+        }
+        let input = self.floats(1, &[0.0, 2.0]);
+        let clip = &mut self.json["animations"][0];
+        let sampler = clip["samplers"].as_array().unwrap().len();
+        let target = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
+        clip["samplers"]
+            .as_array_mut()
+            .unwrap()
+            .push(json!({"input": input, "output": output, "interpolation": interpolation}));
+        clip["channels"].as_array_mut().unwrap().push(json!({"sampler": sampler, "target": target}));
+    }
+
+    /// Gives the triangle a material named "paint", with a white texture.
+    fn paint(&mut self) {
+        let mut png = std::io::Cursor::new(Vec::new());
+        image::RgbaImage::from_pixel(1, 1, image::Rgba([255; 4])).write_to(&mut png, image::ImageFormat::Png).unwrap();
+        self.json["images"] = json!([{"bufferView": self.view(png.get_ref())}]);
+        self.json["textures"] = json!([{"source": 0}]);
+        self.json["materials"] = json!([{"name": "paint", "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]);
+        self.primitive()["material"] = 0.into();
     }
 
     fn glb(&self) -> Vec<u8> {
@@ -267,7 +295,21 @@ proptest! {
         Mixer::new(&model, setup).unwrap().pose(&model, 0.7, &mut pose);
         for part in model.part_ids() {
             let deformed = deform(&model, &Palette::new(&model, &pose), part);
-            prop_assert_eq!(deformed.positions.len(), model.mesh_of(part).positions.len());
+            // Only numbers near the end of their range can overflow on the way.
+            let is_tame = |point: &Vec3| point.abs().max_element() < 1e12;
+            let mesh = model.mesh_of(part);
+            let is_moderate = mesh.positions.iter().chain(mesh.morphs.iter().flat_map(|it| &it.deltas).map(|it| &it.position)).all(is_tame)
+                && pose.scalars.iter().all(|it| it.abs() < 1e12);
+            prop_assert!(mesh.positions.iter().all(|it| it.is_finite()) && pose.locals.iter().all(|it| it.is_finite()));
+            prop_assert!(!is_moderate || deformed.positions.iter().all(|it| it.is_finite()));
         }
+    }
+
+    #[test]
+    fn damage_to_any_value_of_a_vertex_or_a_weight_still_opens(at: prop::sample::Index, byte: u8) {
+        let mut file = character();
+        *at.get_mut(&mut file.data) = byte;
+        let model = from_bytes(&file.glb()).unwrap();
+        prop_assert_eq!((model.clips().len(), vertices_at(&model, 0, Some(0.7)).len()), (1, 3));
     }
 }

@@ -108,9 +108,9 @@ impl CrowdView {
     /// along with instance 0.
     fn timeline(character: &Character) -> (Mixer, [f64; 2]) {
         let (mut mixer, range_s) = if character.transport.mode == Mode::Mix {
-            (character.transport.mixer.clone(), character.transport.range_s())
+            (character.transport.mixer.without_springs(), character.transport.range_s())
         } else {
-            let mut player = character.transport.player.clone();
+            let mut player = character.transport.player.without_springs();
             player.set_speed(1.0);
             player.seek(0.0);
             let (mixer, now_s) = player.timeline();

@@ -16,8 +16,8 @@ use root_path::RootPath;
 use source::SourceView;
 
 use super::character::Character;
-use crate::anim::RootMotion;
-use crate::scene::{Extras, Look, ShadingMode};
+use crate::anim::{RootMotion, SpringRig};
+use crate::scene::{Extras, Look, ShadingMode, draw_springs};
 
 #[derive(Clone, Default)]
 pub(crate) struct Overlays {
@@ -28,6 +28,8 @@ pub(crate) struct Overlays {
     /// Whether the root's path is drawn with root motion as authored too.
     pub(super) shows_root_path: bool,
     pub(super) shows_gizmo: bool,
+    pub(super) shows_springs: bool,
+    springs: SpringRig,
     pub source: Option<SourceView>,
     pub(super) shows_source: bool,
     pub(super) shows_unedited: bool,
@@ -47,6 +49,7 @@ impl Overlays {
         (own.shows_ghosts, own.shows_trails, own.shows_bounds) =
             (theirs.shows_ghosts, theirs.shows_trails, theirs.shows_bounds);
         (self.shows_root_path, self.shows_gizmo) = (other.shows_root_path, other.shows_gizmo);
+        self.shows_springs = other.shows_springs;
         self.crowd.set(other.crowd.is_on(), other.crowd.size);
     }
 
@@ -57,6 +60,11 @@ impl Overlays {
         self.root_path = root.map(|root| RootPath::new(character, root, known.filter(|_| !moved)));
         self.motion.update(character, look, moved);
         self.crowd.update(character, moved);
+        if !self.shows_springs {
+            self.springs = SpringRig::default();
+        } else if moved {
+            self.springs = SpringRig::new(character.model(), &character.setup().springs);
+        }
         let shows_heat = !self.hides_heat_map && look.shading.mode == ShadingMode::Material;
         self.comparison.iter_mut().for_each(|view| view.update(character, look, self.overlays_old, shows_heat));
     }
@@ -73,6 +81,7 @@ impl Overlays {
         let mut extras = Extras::default();
         self.root_path.iter().for_each(|path| path.draw(&mut extras.overlay));
         self.motion.draw(character, look, &mut extras);
+        draw_springs(&self.springs, &character.palette, &mut extras.overlay);
         self.crowd.draw(character, &mut extras);
         extras.distances = self.comparison.as_ref().and_then(|view| view.heat.clone());
         extras

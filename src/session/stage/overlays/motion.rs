@@ -48,8 +48,8 @@ enum Probe {
 impl Probe {
     fn new(character: &Character) -> Self {
         match character.transport.mode {
-            Mode::Clip => Self::Clip(Box::new(character.transport.player.clone())),
-            Mode::Mix => Self::Mix(Box::new(character.transport.mixer.clone())),
+            Mode::Clip => Self::Clip(Box::new(character.transport.player.without_springs())),
+            Mode::Mix => Self::Mix(Box::new(character.transport.mixer.without_springs())),
         }
     }
 
