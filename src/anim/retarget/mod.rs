@@ -20,7 +20,7 @@ pub(crate) use review::Doubt;
 
 use super::bind_clips;
 use super::humanoid::{Body, Found, Role, Skeleton, UpAxis};
-use crate::model::{Clip, ClipId, Model, NodeId};
+use crate::model::{Channel, Clip, ClipId, Model, NodeId};
 
 /// Which joint has each role in the two skeletons.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,7 +72,9 @@ pub(crate) fn binds_badly(model: &Model, source: &Model, map: &JointMap) -> bool
         let bound = fit.reframes[from.0].transform(source.nodes[from.0].rest).translation;
         (matches[from.0] == Some(node)).then_some((model.nodes[node.0].rest.translation, bound))
     });
-    is_humanoid(&map.model)
+    let mut keyed = source.clips.iter().flat_map(|clip| &clip.channels).filter_map(Channel::node);
+    keyed.any(|node| source.nodes[node.0].stands_for.is_none())
+        && is_humanoid(&map.model)
         && is_humanoid(&map.source)
         && offsets.any(|it| it.is_none_or(|(own, bound)| own.distance(bound) > 0.15 * own.length()))
 }

@@ -73,7 +73,7 @@ impl Binding {
             model_from_source = Some(retargeted.model_from_source);
             Retargeted { clips, doubts, unbound_values: fit.unbound, .. } = retargeted;
         } else {
-            fit.binds_badly = choices.is_none() && !source.clips.is_empty() && binds_badly(model, source, &map);
+            fit.binds_badly = choices.is_none() && binds_badly(model, source, &map);
             fit.suitability = suitability(target.checked(), source);
             for BoundClip { clip, bound, unbound, scale, turned, unbound_values } in bind_clips(model, source) {
                 first_unbound = first_unbound.or((!unbound.is_empty()).then_some(clips.len()));
