@@ -15,9 +15,8 @@ pub(super) fn infer(clips: &mut [Clip]) {
     let (shared_from_zero, shared_baked) = (rate_from_zero(&times), baked_rate(&times));
     for (own, clip) in times.chunks(1).zip(clips) {
         let from_zero = shared_from_zero.or_else(|| rate_from_zero(own)).unwrap_or(RATES[0]);
-        // Keys that start between frames fit only a much finer rate from time 0, or none.
-        let own_baked = || baked_rate(own).filter(|&rate| !are_on_frames(&own[0], 0.0, rate));
-        clip.frame_rate = shared_baked.or_else(own_baked).unwrap_or(from_zero);
+        // Keys that lie between frames, in this clip or another, fit only a much finer rate from time 0, or none.
+        clip.frame_rate = shared_baked.or_else(|| baked_rate(own)).unwrap_or(from_zero);
         clip.legacy_frame_rate = (clip.frame_rate != from_zero).then_some(from_zero);
     }
 }
@@ -70,6 +69,9 @@ mod tests {
         };
         assert_eq!(rates([late(24.0), keyed_at([1.0 / 30.0, 1.0 / 30.0 + 0.5])]), [(24.0, Some(120.0)); 2]);
         assert_eq!(rates([late(25.0), late(60.0)]), [(25.0, Some(30.0)), (60.0, None)]);
+        let baked = || (0..20).map(|frame| frame as f32 / 24.0);
+        let with_gap = keyed_at(baked().chain(baked().map(|time_s| time_s + 1.2)));
+        assert_eq!(rates([keyed_at(baked()), with_gap]), [(24.0, Some(120.0)), (120.0, None)]);
     }
 
     #[test]
