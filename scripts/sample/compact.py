@@ -136,7 +136,7 @@ def compact(glb: bytes, clip_order: list[str]) -> bytes:
     document = json.loads(glb[20 : 20 + length])
     packer = Repacker(document, glb[28 + length :])
 
-    for mesh in document["meshes"]:
+    for mesh in document.get("meshes", []):
         for primitive in mesh["primitives"]:
             primitive["indices"] = packer.write("indices", packer.read(primitive["indices"]))
             for attributes in (primitive["attributes"], *primitive.get("targets", [])):
@@ -144,9 +144,9 @@ def compact(glb: bytes, clip_order: list[str]) -> bytes:
                     values = packer.read(index)
                     values = _byte_weights(values) if name == "WEIGHTS_0" else values
                     attributes[name] = packer.write(name, values)
-    for skin in document["skins"]:
+    for skin in document.get("skins", []):
         skin["inverseBindMatrices"] = packer.write("bind", packer.read(skin["inverseBindMatrices"]))
-    for image in document["images"]:
+    for image in document.get("images", []):
         image |= packer.append(image["name"], packer.view_bytes(image["bufferView"]))
     document["animations"].sort(key=lambda animation: clip_order.index(animation["name"]))
     for animation in document["animations"]:

@@ -1,25 +1,38 @@
 """The walk and the run: in place, with the left foot landing at phase 0."""
 
+from dataclasses import dataclass
+
 from curves import cosine, ease, hermite, keyed, sine
 from pose import Arm, Controls, Foot, Tilt
 
 LEG_PHASES = {"L": 0.0, "R": 0.5}
 
 
-def _stride(phase: float, stance: float, front: float, back: float, carry: float) -> float:
-    """How far ahead a foot is: moving back at constant speed while planted, then swinging.
+@dataclass(frozen=True)
+class Stride:
+    stance: float
+    """The share of the cycle for which a foot is planted."""
+    front: float
+    back: float
+    carry: float
+    """The share of the ground's speed that the foot keeps as it leaves and lands."""
 
-    `carry` is the share of the ground's speed that the foot keeps as it leaves and lands.
-    """
-    speed = (back - front) / stance
-    if phase <= stance:
-        return front + speed * phase
-    slope = speed * (1 - stance) * carry
-    return hermite(back, slope, front, slope, (phase - stance) / (1 - stance))
+    def ahead(self, phase: float) -> float:
+        """How far ahead a foot is: moving back at constant speed while planted, then swinging."""
+        speed = (self.back - self.front) / self.stance
+        if phase <= self.stance:
+            return self.front + speed * phase
+        slope = speed * (1 - self.stance) * self.carry
+        swung = (phase - self.stance) / (1 - self.stance)
+        return hermite(self.back, slope, self.front, slope, swung)
+
+
+WALK_STRIDE = Stride(0.6, 0.17, -0.214, 1)
+RUN_STRIDE = Stride(0.3, 0.135, -0.205, 0.85)
 
 
 def walk(phase: float) -> Controls:
-    stance = 0.6
+    stance = WALK_STRIDE.stance
     c = Controls(
         left=0.016 * sine(phase - 0.04),
         up=-0.0168 - 0.009 * cosine(2 * (phase - 0.04)),
@@ -35,7 +48,7 @@ def walk(phase: float) -> Controls:
         p = (phase + shift) % 1
         c.feet[side] = Foot(
             out=0.088,
-            ahead=_stride(p, stance, 0.17, -0.214, 1),
+            ahead=WALK_STRIDE.ahead(p),
             lift=keyed(p, {stance: 0, 0.72: 0.034, 0.88: 0.017, 1: 0}),
             pitch=keyed(p, {0: -21, 0.13: 0, 0.31: 0, 0.5: 19, 0.66: 48, 0.84: 6, 1: -21}),
             splay=5,
@@ -51,7 +64,7 @@ def walk(phase: float) -> Controls:
 
 
 def run(phase: float) -> Controls:
-    stance = 0.3
+    stance = RUN_STRIDE.stance
     c = Controls(
         left=0.009 * sine(phase + 0.08),
         ahead=0.02,
@@ -69,7 +82,7 @@ def run(phase: float) -> Controls:
         p = (phase + shift) % 1
         c.feet[side] = Foot(
             out=0.082,
-            ahead=_stride(p, stance, 0.135, -0.205, 0.85),
+            ahead=RUN_STRIDE.ahead(p),
             lift=keyed(p, {stance: 0, 0.4: 0.075, 0.56: 0.155, 0.76: 0.115, 0.9: 0.06, 1: 0}),
             pitch=keyed(
                 p, {0: -10, 0.05: 0, 0.15: 0, 0.3: 44, 0.5: 92, 0.72: 36, 0.92: -16, 1: -10}

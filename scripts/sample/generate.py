@@ -1,4 +1,5 @@
-"""Generates assets/sample.glb, the fox that rigscope opens when it is given no file.
+"""Generates assets/sample.glb, the fox that rigscope opens when it is given no file, and beside it
+sample-moves.glb, the clips for driving it.
 
 The result is committed, so building rigscope never runs this. To regenerate it, with Python 3.11
 and a virtual environment outside the checkout:
@@ -23,7 +24,7 @@ from pathlib import Path
 import bpy
 
 from compact import compact
-from scene import build_scene
+from scene import build_moves_scene, build_scene
 
 SAMPLE = Path(__file__).resolve().parents[2] / "assets" / "sample.glb"
 MAX_BYTES = 500_000
@@ -47,12 +48,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Generate rigscope's sample character.")
     parser.add_argument("output", nargs="?", type=Path, default=SAMPLE)
     output = parser.parse_args().output
-    clips = build_scene()
-    glb = compact(export_glb(), clips)
-    if len(glb) >= MAX_BYTES:
-        raise SystemExit(f"the character takes {len(glb)} bytes; the limit is {MAX_BYTES}")
-    output.write_bytes(glb)
-    print(f"{output}: {len(glb)} bytes")
+    moves = output.with_stem(f"{output.stem}-moves")
+    for path, build in ((output, build_scene), (moves, build_moves_scene)):
+        clips = build()
+        glb = compact(export_glb(), clips)
+        if len(glb) >= MAX_BYTES:
+            raise SystemExit(f"{path} takes {len(glb)} bytes; the limit is {MAX_BYTES}")
+        path.write_bytes(glb)
+        print(f"{path}: {len(glb)} bytes")
 
 
 if __name__ == "__main__":

@@ -89,6 +89,8 @@ class Pose:
     rotations: dict[str, Quaternion]
     """Relative to the parent, about the armature's rest axes."""
     morphs: dict[str, float]
+    travel: Vector | None = None
+    """Of the root, in a clip that has root motion."""
 
     def world(self, name: str) -> tuple[Vector, Quaternion]:
         """A joint's position, and how far it has turned from rest."""

@@ -8,6 +8,7 @@ from body import build_body, build_tail
 from clips import build_clips
 from gear import build_backpack, build_scarf
 from head import build_face, build_head
+from moves import build_moves
 from pose import FPS, Pose
 from skeleton import JOINTS
 from surface import Surface, strongest
@@ -79,7 +80,7 @@ def _key(bag: bpy.types.ActionChannelbag, path: str, values: list[tuple[float, .
             keys.insert(frame, value).interpolation = "LINEAR"
 
 
-def _action(name: str, poses: list[Pose], rig: bpy.types.Object, morphs: bpy.types.Key) -> None:
+def _action(name: str, poses: list[Pose], rig: bpy.types.Object, morphs: bpy.types.Key | None) -> None:
     """One action with a slot each for the bones and the morphs, so that they export together."""
     action = bpy.data.actions.new(name)
     strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
@@ -87,7 +88,8 @@ def _action(name: str, poses: list[Pose], rig: bpy.types.Object, morphs: bpy.typ
     def channels(owner: bpy.types.ID) -> bpy.types.ActionChannelbag:
         return strip.channelbag(action.slots.new(owner.id_type, owner.name), ensure=True)
 
-    bones, face = channels(rig), channels(morphs)
+    bones = channels(rig)
+    slots = [(rig, bones)]
     for joint in JOINTS:
         rest = rig.data.bones[joint].matrix_local.to_quaternion()
         previous, rotations = Quaternion(), []
@@ -99,21 +101,39 @@ def _action(name: str, poses: list[Pose], rig: bpy.types.Object, morphs: bpy.typ
         if joint == "hips":
             offsets = [tuple(rest.inverted() @ pose.offset) for pose in poses]
             _key(bones, 'pose.bones["hips"].location', offsets)
-    for morph in poses[0].morphs:
-        _key(face, f'key_blocks["{morph}"].value', [(pose.morphs[morph],) for pose in poses])
+        if joint == "root" and poses[0].travel is not None:
+            places = [tuple(rest.inverted() @ pose.travel) for pose in poses]
+            _key(bones, 'pose.bones["root"].location', places)
+    if morphs is not None:
+        face = channels(morphs)
+        slots.append((morphs, face))
+        for morph in poses[0].morphs:
+            _key(face, f'key_blocks["{morph}"].value', [(pose.morphs[morph],) for pose in poses])
 
-    for owner, bag in ((rig, bones), (morphs, face)):
+    for owner, bag in slots:
         track = owner.animation_data_create().nla_tracks.new()
         track.name, track.mute = name, True
         track.strips.new(name, 0, action).action_slot = bag.slot
 
 
-def build_scene() -> list[str]:
-    """Replace the open scene with the character at rest, and return its actions' names."""
+def _bare_rig() -> bpy.types.Object:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.context.scene.render.fps = FPS
     bpy.context.scene.frame_start = 0
-    rig = _armature()
+    return _armature()
+
+
+def build_moves_scene() -> list[str]:
+    """As `build_scene`, with only the skeleton and the clips that have root motion."""
+    rig, moves = _bare_rig(), build_moves()
+    for name, poses in moves.items():
+        _action(name, poses, rig, None)
+    return list(moves)
+
+
+def build_scene() -> list[str]:
+    """Replace the open scene with the character at rest, and return its actions' names."""
+    rig = _bare_rig()
     builders = build_body, build_head, build_face, build_tail, build_scarf, build_backpack
     surfaces = [build() for build in builders]
     material = _material(bake(surfaces))

@@ -16,16 +16,28 @@ pub struct Ik {
     pub bones: usize,
     /// In model space. With accumulating root motion, it travels with the character.
     pub target: Vec3,
+    /// A joint in whose space the target is instead, so that it moves with that joint.
+    pub follows: Option<NodeId>,
     /// What the chain does about the target.
     pub goal: IkGoal,
     /// From 0, the mixed pose, to 1, the solved one.
     pub weight: f32,
+    /// A parameter that multiplies the weight.
+    pub weight_parameter: Option<String>,
 }
 
 impl Ik {
     /// Brings `tip` to `target`, at full weight and with no pole.
     pub fn new(tip: NodeId, bones: usize, target: Vec3) -> Self {
-        Self { tip, bones, target, goal: IkGoal::Reach { pole: None }, weight: 1.0 }
+        Self {
+            tip,
+            bones,
+            target,
+            follows: None,
+            goal: IkGoal::Reach { pole: None },
+            weight: 1.0,
+            weight_parameter: None,
+        }
     }
 }
 
@@ -57,7 +69,8 @@ pub(super) struct Solver {
 }
 
 impl Solver {
-    pub fn solve(&mut self, model: &Model, ik: &Ik, pose: &mut Pose) {
+    pub fn solve(&mut self, model: &Model, ik: &Ik, weight: f32, pose: &mut Pose) {
+        let target = ik.follows.map_or(ik.target, |it| pose.model_from_node(model, it).transform_point3(ik.target));
         self.chain.clear();
         self.chain.extend(std::iter::once(ik.tip).chain(model.ancestors(ik.tip).take(ik.bones)));
         self.chain.reverse();
@@ -70,17 +83,17 @@ impl Solver {
 
         match ik.goal {
             IkGoal::Reach { .. } if ik.bones == 0 => {}
-            IkGoal::Reach { pole } => self.reach(model, local(ik.target), pole.map(local), pose),
+            IkGoal::Reach { pole } => self.reach(model, local(target), pole.map(local), pose),
             IkGoal::LookAt { axis } => {
                 let axis = axis.unwrap_or_else(|| resting_front(model, ik.tip));
-                self.look(axis.as_dvec3(), local(ik.target), pose);
+                self.look(axis.as_dvec3(), local(target), pose);
             }
         }
         for (&joint, before) in self.chain.iter().zip(&self.before) {
             let rotation = &mut pose.locals[joint.0].rotation;
             // A collapsed joint has no inverse, and so no solution.
             let solved = if rotation.is_finite() { *rotation } else { before.rotation };
-            *rotation = before.rotation.mix(solved, ik.weight.min(1.0));
+            *rotation = before.rotation.mix(solved, weight.min(1.0));
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::LayerMode;
 use super::mix::mix;
+use super::parameter::Readings;
 use super::plan::{Playing, Step};
 use super::root::Root;
 use super::timeline::Lane;
@@ -37,9 +38,9 @@ type PerProperty = Vec<f32>;
 
 /// The share that a layer takes of a property which it keys to the extent `keyed`. Updates `claimed`, the weight that
 /// the layers so far have put on that property.
-pub(super) fn layer_share(lane: &Lane, keyed: f32, claimed: &mut f32) -> f32 {
-    let (weight, below) = (lane.weight, *claimed);
-    match lane.mode {
+pub(super) fn layer_share(mode: LayerMode, weight: f32, keyed: f32, claimed: &mut f32) -> f32 {
+    let below = *claimed;
+    match mode {
         LayerMode::Blend => {
             *claimed += weight * keyed;
             weight / (weight + below)
@@ -75,7 +76,15 @@ pub(super) struct Scratch {
 
 impl Scratch {
     /// `in_place` takes each clip's travel out before it is mixed.
-    pub fn run(&mut self, model: &Model, lanes: &[Lane], steps: &[Step], in_place: Option<&Root>, pose: &mut Pose) {
+    pub fn run(
+        &mut self,
+        model: &Model,
+        lanes: &[Lane],
+        steps: &[Step],
+        now: Readings<'_>,
+        in_place: Option<&Root>,
+        pose: &mut Pose,
+    ) {
         // The usual case is one layer that replaces the rest pose outright. Nothing then depends on what it keys.
         let alone = match steps {
             [earlier @ .., Step::Apply(layer)] => {
@@ -137,7 +146,7 @@ impl Scratch {
                 Step::Apply(_) if alone => std::mem::swap(pose, &mut self.stack[0].pose),
                 Step::Apply(layer) => {
                     depth -= 1;
-                    apply(&lanes[layer], &mut self.stack[depth], &mut self.claimed, pose);
+                    apply(&lanes[layer], now, &mut self.stack[depth], &mut self.claimed, pose);
                     self.moved.add(&self.stack[depth].moved);
                 }
             }
@@ -146,16 +155,16 @@ impl Scratch {
 }
 
 /// Mixes a finished layer into `pose`. It overwrites `side.keyed` with the blend shares, so `side` is of no use afterwards.
-fn apply(lane: &Lane, side: &mut Side, claimed: &mut [f32], pose: &mut Pose) {
-    let first_morph = 3 * pose.locals.len();
-    for &(slot, value) in &lane.constants {
+fn apply(lane: &Lane, now: Readings<'_>, side: &mut Side, claimed: &mut [f32], pose: &mut Pose) {
+    let (first_morph, weight) = (3 * pose.locals.len(), lane.weight_at(now));
+    for &(slot, value, parameter) in &lane.constants {
         let base = if lane.mode == LayerMode::Additive { pose.scalars[slot] } else { 0.0 };
-        side.pose.scalars[slot] = base + value;
+        side.pose.scalars[slot] = base + value * now.factor(parameter);
         side.keyed[first_morph + slot] = 1.0;
     }
     for (at, (keyed, claimed)) in side.keyed.iter_mut().zip(claimed).enumerate() {
         let allowed = if at < first_morph { lane.nodes[at / 3] } else { lane.scalars[at - first_morph] };
-        *keyed = if allowed && *keyed > 0.0 { layer_share(lane, *keyed, claimed) } else { 0.0 };
+        *keyed = if allowed && *keyed > 0.0 { layer_share(lane.mode, weight, *keyed, claimed) } else { 0.0 };
     }
     let shares = &side.keyed[..];
     mix(pose, &side.pose, &side.moved, |at| shares[at]);

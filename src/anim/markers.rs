@@ -1,7 +1,10 @@
 //! Which markers playback passes between two times.
 
+use super::Parameter;
+use super::parameter::Readings;
 use super::source::{Kind, Mark, Tree, phase_of};
-use super::timeline::{Lane, Span};
+use super::span::Span;
+use super::timeline::Lane;
 
 /// The most passes of one marker that one call reports, so that no step can hang it.
 const MAX_PASSES: f64 = 65_536.0;
@@ -25,24 +28,34 @@ pub struct Crossing {
 
 /// Crossings in `(earlier_s, later_s]`, so that adjacent ranges never share one, in order of time. A marker on the very
 /// frame where a cue starts counts as passed just after that start.
-pub(super) fn crossings(lanes: &[Lane], earlier_s: f64, later_s: f64, found: &mut Vec<Crossing>) {
+pub(super) fn crossings(
+    lanes: &[Lane],
+    parameters: &[Parameter],
+    [earlier_s, later_s]: [f64; 2],
+    found: &mut Vec<Crossing>,
+) {
     found.clear();
     for (layer, lane) in lanes.iter().enumerate().filter(|(_, lane)| lane.weight > 0.0) {
-        let mut gone_s = f64::INFINITY;
-        for (index, span) in lane.spans.iter().enumerate().rev() {
-            let (from_s, to_s) = (earlier_s.max(span.start_s), later_s.min(gone_s));
-            if from_s < to_s && span.speed != 0.0 {
-                let range =
-                    Range { ends_s: [span.time_at(from_s), span.time_at(to_s)], closed: from_s == span.start_s };
-                visit(&span.tree, range, span.speed > 0.0, &mut |mark, source_s| {
-                    let time_s = (from_s + (source_s - range.ends_s[0]) / span.speed).clamp(from_s, to_s);
-                    let started = lane.spans[index + 1..].iter().take_while(|later| later.start_s < time_s);
-                    let fade_out = |weight: f32, later: &Span| weight * (1.0 - later.weight_at(time_s));
-                    let weight = started.fold(span.weight_at(time_s), fade_out);
-                    found.push(Crossing { marker: mark.marker, layer, time_s, weight });
+        let (started, mut gone_s) = (lane.spans.partition_point(|span| span.start_s < later_s), later_s);
+        for (index, span) in lane.spans[..started].iter().enumerate().rev() {
+            for stretch in span.stretches(earlier_s).take_while(|it| it.from_s < gone_s).filter(|it| it.rate != 0.0) {
+                let (from_s, to_s) = (earlier_s.max(stretch.from_s), gone_s.min(stretch.to_s));
+                let range = Range { ends_s: [from_s, to_s].map(|it| span.time_at(it)), closed: from_s == span.start_s };
+                visit(&span.tree, range, stretch.rate > 0.0, &mut |clip, mark, source_s| {
+                    let time_s = (from_s + (source_s - range.ends_s[0]) / stretch.rate).max(from_s).min(to_s);
+                    let now = Readings::new(parameters, time_s);
+                    if from_s < to_s && lane.weight_at(now) > 0.0 && span.tree.leaves_to(clip, &mark.name, now) {
+                        let started = lane.spans[index + 1..].iter().take_while(|later| later.start_s < time_s);
+                        let fade_out = |weight: f32, later: &Span| weight * (1.0 - later.weight_at(time_s));
+                        let weight = started.fold(span.weight_at(time_s), fade_out);
+                        found.push(Crossing { marker: mark.marker, layer, time_s, weight });
+                    }
                 });
             }
             gone_s = gone_s.min(span.start_s + span.fade_s);
+            if gone_s <= earlier_s {
+                break;
+            }
         }
     }
     found.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
@@ -55,24 +68,26 @@ struct Range {
     closed: bool,
 }
 
-/// Calls `pass` with each marker passed and the tree's time then.
-fn visit(tree: &Tree, range: Range, forwards: bool, pass: &mut dyn FnMut(&Mark, f64)) {
+/// Calls `pass` with each marker that any clip passes, playing or not, after that clip and before the tree's time then.
+fn visit(tree: &Tree, range: Range, forwards: bool, pass: &mut dyn FnMut(&Tree, &Mark, f64)) {
     if let Kind::Clip(_) = tree.kind {
         let sign = if forwards { 1.0 } else { -1.0 };
-        for mark in tree.marks.iter().filter(|mark| mark.reported) {
+        for mark in &tree.marks {
             // Counted in whole passes, by the same sum at both ends, so that no rounding can lose or repeat one.
             let [from, to] = range.ends_s.map(|time_s| sign * (phase_of(time_s, tree.duration_s) - mark.phase));
             let first = if range.closed { (from - SLACK).ceil() } else { (from + SLACK).floor() + 1.0 };
             let last = (to + SLACK).floor();
             let (first, last) = if tree.looping { (first, last) } else { (first.max(0.0), last.min(0.0)) };
             for cycle in 0..(last - first + 1.0).min(MAX_PASSES) as u32 {
-                pass(mark, (mark.phase + sign * (first + f64::from(cycle))) * tree.duration_s);
+                pass(tree, mark, (mark.phase + sign * (first + f64::from(cycle))) * tree.duration_s);
             }
         }
         return;
     }
-    for branch in tree.branches().iter().filter(|branch| branch.share > 0.0) {
+    for branch in tree.branches() {
         let below = Range { ends_s: range.ends_s.map(|time_s| tree.time_below(branch, time_s)), ..range };
-        visit(&branch.tree, below, forwards, &mut |mark, time_s| pass(mark, tree.time_above(branch, time_s)));
+        visit(&branch.tree, below, forwards, &mut |clip, mark, time_s| {
+            pass(clip, mark, tree.time_above(branch, time_s))
+        });
     }
 }

@@ -2,16 +2,22 @@
 
 use glam::Affine3A;
 
+use super::clock::{self, Budget};
 use super::kernel::Scratch;
 use super::moment::keep_moment;
-use super::plan::{Step, plan, plan_as_of};
+use super::parameter::Readings;
+use super::plan::{Step, plan};
 use super::root::{Root, Stride, root_node};
+use super::span::Span;
 use super::springs::{self, Springs};
-use super::timeline::{Lane, Span};
+use super::timeline::Lane;
 use super::travel::{self, Travel};
-use super::validate::validate;
-use super::{Crossing, Cue, Error, Playing, RootMotion, Setup, constraints, ik, markers};
+use super::validate::{self, validate};
+use super::{Crossing, Cue, Error, Playing, RootMotion, Setup, constraints, ik, markers, states};
 use crate::model::{Model, Pose};
+
+/// States that never settle are worked out for this long past the last key, and past any time that is posed.
+const LOOK_AHEAD_S: f64 = 120.0;
 
 /// Gives the pose of a [`Setup`] at any time on its timeline.
 ///
@@ -21,6 +27,8 @@ use crate::model::{Model, Pose};
 pub struct Mixer {
     setup: Setup,
     lanes: Vec<Lane>,
+    /// How far states that never settle have been followed; infinite if there are none.
+    horizon_s: f64,
     /// Found on first use, since that reads every clip.
     root: Option<Option<Root>>,
     travel: Travel,
@@ -35,12 +43,13 @@ pub struct Mixer {
 }
 
 impl Mixer {
-    /// Resolves a setup's waits and transitions. Fails if it refers to something that the model lacks, or holds a number
-    /// that is not finite or is wrongly negative.
+    /// Resolves a setup's waits and transitions. Fails if it refers to something that the model lacks, holds a number
+    /// that is not finite or is wrongly negative, or has switches that go round in no time.
     pub fn new(model: &Model, setup: Setup) -> Result<Self, Error> {
         let mut mixer = Self {
             setup: Setup::default(),
             lanes: Vec::new(),
+            horizon_s: f64::INFINITY,
             root: None,
             travel: Travel::new(0.0, Stride::default()),
             steps: Vec::new(),
@@ -60,39 +69,117 @@ impl Mixer {
     }
 
     /// Plays another setup. If that fails, as [`Self::new`] can, the old one stays.
-    pub fn set_setup(&mut self, model: &Model, setup: Setup) -> Result<(), Error> {
+    pub fn set_setup(&mut self, model: &Model, mut setup: Setup) -> Result<(), Error> {
         validate(model, &setup)?;
-        self.lanes = setup.layers.iter().map(|layer| Lane::new(model, &setup, layer)).collect();
+        let (mut lanes, from_s) = match self.differs_only_from(&mut setup) {
+            Some(from_s) => (self.lanes.clone(), from_s),
+            None => (setup.layers.iter().map(|layer| Lane::new(model, &setup, layer)).collect(), f64::NEG_INFINITY),
+        };
+        self.horizon_s = schedule(model, &setup, &mut lanes, from_s.min(self.horizon_s), 0.0)?;
         if setup.root != self.setup.root {
             self.root = None;
         }
-        self.travel = Travel::new(0.0, Stride::default());
-        self.springs = Springs::new(model, &setup.springs).map(Box::new);
-        self.setup = setup;
+        if from_s == f64::NEG_INFINITY {
+            self.travel = Travel::new(0.0, Stride::default());
+            self.springs = Springs::new(model, &setup.springs).map(Box::new);
+        }
+        (self.setup, self.lanes) = (setup, lanes);
+        self.forget_after(from_s);
+        if self.setup.root_motion == RootMotion::Accumulate && !self.setup.parameters.is_empty() {
+            self.travel.reserve(self.setup.last_key_s());
+        }
         Ok(())
+    }
+
+    /// If `other` differs in nothing but the values of its parameters, the time from which those differ.
+    fn differs_only_from(&self, other: &mut Setup) -> Option<f64> {
+        let (own, theirs) = (&self.setup.parameters, &other.parameters);
+        if own.is_empty() || !own.iter().map(|it| &it.name).eq(theirs.iter().map(|it| &it.name)) {
+            return None;
+        }
+        let from_s = own.iter().zip(theirs).map(|(own, theirs)| own.agrees_until(theirs)).fold(f64::INFINITY, f64::min);
+        let theirs = std::mem::replace(&mut other.parameters, own.clone());
+        let is_same = *other == self.setup;
+        other.parameters = theirs;
+        // The weights that a blend starts with are those of time 0.
+        (is_same && from_s > 0.0).then_some(from_s)
+    }
+
+    /// Live input: from `at_s` on, a parameter goes in a straight line to `value`, and is there after `ramp_s`.
+    ///
+    /// This is recorded as keys, in place of any later ones. So the past stays as it was played, and [`Self::setup`] is a take
+    /// to play again. A call costs the same however long that is. If it fails, as [`Self::new`] can, nothing has changed.
+    pub fn steer(&mut self, model: &Model, parameter: &str, at_s: f64, value: f32, ramp_s: f64) -> Result<(), Error> {
+        validate::parameter_named(&self.setup, parameter).and(validate::amount("ramp", ramp_s))?;
+        let index = self.setup.parameter_index(Some(parameter)).unwrap_or_default();
+        let own = &mut self.setup.parameters[index];
+        let first_key = own.keys_until(at_s).saturating_sub(1);
+        let (before, mut after) = (own.tail(first_key), own.tail(first_key));
+        after.steer(at_s, value, ramp_s);
+        validate::parameter(&after)?;
+        let from_s = before.agrees_until(&after);
+        let mut take_keys = |keys: Vec<(f64, f32)>| {
+            self.setup.parameters[index].keys.splice(first_key.., keys);
+            self.horizon_s = schedule(model, &self.setup, &mut self.lanes, from_s.min(self.horizon_s), at_s)?;
+            Ok(())
+        };
+        if let Err(error) = take_keys(after.keys) {
+            return take_keys(before.keys).and(Err(error));
+        }
+        self.forget_after(from_s);
+        Ok(())
+    }
+
+    fn forget_after(&mut self, time_s: f64) {
+        self.travel.forget_after(time_s - 2.0 * clock::STEP_S);
+        self.springs.iter_mut().for_each(|it| it.forget_after(time_s - 2.0 * clock::STEP_S - self.grid_origin_s));
+    }
+
+    /// Follows states that never settle until well past a time.
+    #[inline]
+    fn look_ahead(&mut self, model: &Model, time_s: f64) {
+        if time_s + LOOK_AHEAD_S / 2.0 > self.horizon_s {
+            // Past the limits, the states stay where they have got to.
+            let horizon_s = schedule(model, &self.setup, &mut self.lanes, self.horizon_s, time_s);
+            self.horizon_s = horizon_s.unwrap_or(f64::INFINITY);
+        }
+    }
+
+    /// The name of the state that a layer is in, or is fading to; `None` if it has no states.
+    ///
+    /// States that go on switching with no key to move them are known for a minute past the latest time that was posed. That
+    /// also holds for [`Self::plan`] and [`Self::markers_crossed`].
+    pub fn state(&self, layer: usize, time_s: f64) -> Option<&str> {
+        let span = self.lanes.get(layer)?.spans_at(finite(time_s).max(0.0)).last()?;
+        self.setup.layers[layer].states.get(span.cue).map(String::as_str)
     }
 
     /// Sets `pose` to the pose at a time. A time that is not finite counts as 0.
     pub fn pose(&mut self, model: &Model, time_s: f64, pose: &mut Pose) {
         let time_s = finite(time_s);
+        self.look_ahead(model, time_s);
         self.unswung_pose(model, time_s, time_s, pose);
         self.swing(model, time_s, pose);
         if self.setup.root_motion == RootMotion::Accumulate
             && let Some(root) = find_root(&mut self.root, model, &self.setup)
         {
-            root.carry(self.travel.at(root, &self.lanes, time_s), pose);
+            root.carry(self.travel.at(root, &self.lanes, &self.setup.parameters, time_s), pose);
         }
     }
 
-    /// Up to the constraints, and without accumulated travel. See [`plan_as_of`].
+    /// Up to the constraints, and without accumulated travel. See [`plan`].
     #[inline]
     fn unswung_pose(&mut self, model: &Model, time_s: f64, as_of_s: f64, pose: &mut Pose) {
         let is_authored = self.setup.root_motion == RootMotion::Authored;
         let root = if is_authored { None } else { find_root(&mut self.root, model, &self.setup) };
-        plan_as_of(&self.lanes, time_s, as_of_s, &mut self.steps);
-        self.scratch.run(model, &self.lanes, &self.steps, root, pose);
-        for chain in self.setup.ik.iter().filter(|chain| chain.weight > 0.0) {
-            self.solver.solve(model, chain, pose);
+        let now = Readings::new(&self.setup.parameters, time_s);
+        plan(&self.lanes, now, as_of_s, &mut self.steps);
+        self.scratch.run(model, &self.lanes, &self.steps, now, root, pose);
+        for chain in &self.setup.ik {
+            let weight = chain.weight * now.factor(self.setup.parameter_index(chain.weight_parameter.as_deref()));
+            if weight > 0.0 {
+                self.solver.solve(model, chain, weight, pose);
+            }
         }
         self.setup.apply_turns(pose);
         constraints::apply(model, pose);
@@ -107,7 +194,9 @@ impl Mixer {
             let from_s = (time_s - springs::STEP_S).max(self.start_s);
             let root =
                 self.root.as_ref().and_then(Option::as_ref).filter(|_| self.setup.root_motion != RootMotion::Authored);
-            let stride = root.map(|root| travel::stride(root, &self.lanes, from_s, from_s + springs::STEP_S));
+            let stride = root.map(|root| {
+                travel::stride(root, &self.lanes, &self.setup.parameters, from_s, from_s + springs::STEP_S)
+            });
             stride.unwrap_or_default().to_affine()
         });
         self.springs = Some(springs);
@@ -134,21 +223,22 @@ impl Mixer {
     /// The clips that make the pose at a time, with their own times and their weights.
     pub fn plan(&self, time_s: f64) -> Vec<Playing> {
         let mut steps = Vec::new();
-        plan(&self.lanes, finite(time_s), &mut steps);
+        plan(&self.lanes, Readings::new(&self.setup.parameters, finite(time_s)), finite(time_s), &mut steps);
         steps
             .into_iter()
             .filter_map(|step| if let Step::Sample(playing) = step { Some(playing) } else { None })
             .collect()
     }
 
-    /// When the last cue has faded in and played through once.
+    /// When the last cue has faded in and played through once, and the parameters' keys are over. States that go on switching
+    /// count until they come round.
     pub fn duration_s(&self) -> f64 {
-        let ends = self.lanes.iter().filter_map(|lane| lane.spans.last()).map(|span| {
-            let pass_s = if span.speed == 0.0 { 0.0 } else { span.duration_s() / span.speed.abs() };
-            let end_s = if span.tree.looping { span.start_s + pass_s } else { span.still_from_s() };
-            end_s.max(span.start_s + span.fade_s)
+        let last_key_s = self.setup.last_key_s();
+        let ends = self.lanes.iter().filter_map(|lane| {
+            let round_s = lane.goes_on.then(|| states::first_repeat_s(&lane.spans, last_key_s)).flatten();
+            round_s.or_else(|| lane.spans.last().map(|span| span.played_once_s().max(span.start_s + span.fade_s)))
         });
-        ends.fold(0.0, f64::max)
+        ends.fold(last_key_s, f64::max)
     }
 
     /// The markers passed on the way from one time to another, in the order passed; `to_s` may be the earlier.
@@ -164,7 +254,7 @@ impl Mixer {
 
     pub(super) fn find_crossings(&self, from_s: f64, to_s: f64, found: &mut Vec<Crossing>) {
         let (from_s, to_s) = (finite(from_s), finite(to_s));
-        markers::crossings(&self.lanes, from_s.min(to_s), from_s.max(to_s), found);
+        markers::crossings(&self.lanes, &self.setup.parameters, [from_s.min(to_s), from_s.max(to_s)], found);
         if to_s < from_s {
             found.reverse();
         }
@@ -178,9 +268,29 @@ impl Mixer {
 
     /// How fast root motion carries the character over the ground at a time, in units a second.
     pub fn speed(&mut self, model: &Model, time_s: f64) -> f32 {
+        let time_s = finite(time_s);
+        self.look_ahead(model, time_s);
         let Some(root) = find_root(&mut self.root, model, &self.setup) else { return 0.0 };
-        let stride = travel::stride(root, &self.lanes, finite(time_s), finite(time_s) + travel::STEP_S);
+        let stride = travel::stride(root, &self.lanes, &self.setup.parameters, time_s, time_s + travel::STEP_S);
         (stride.shift.length() / travel::STEP_S) as f32
+    }
+
+    /// The character's mean velocity over the whole timeline, to its right and ahead; and how fast it turns to its right, in
+    /// radians a second.
+    #[cfg(feature = "app")]
+    pub(crate) fn mean_velocity(&mut self, model: &Model) -> (glam::Vec2, f32) {
+        use glam::Vec3Swizzles;
+        const STEPS: u16 = 64;
+        let duration_s = self.duration_s();
+        let Some(root) = find_root(&mut self.root, model, &self.setup).filter(|_| duration_s > 0.0) else {
+            return Default::default();
+        };
+        let time_of = |step: u16| duration_s * f64::from(step) / f64::from(STEPS);
+        let strides = (0..STEPS)
+            .map(|at| travel::stride(root, &self.lanes, &self.setup.parameters, time_of(at), time_of(at + 1)));
+        let mean = strides.fold(Stride::default(), |sum, it| sum.plus(it, 1.0 / duration_s as f32));
+        let (shift, front) = (mean.shift.as_vec2(), model.front.xz());
+        (glam::Vec2::new(front.perp_dot(shift), front.dot(shift)), -mean.turn_rad as f32)
     }
 
     /// Makes a live edit of a cue's speed, looping or blend weights smooth: returns `edited` with its phase rewritten so
@@ -189,11 +299,12 @@ impl Mixer {
     /// Markers line a synced blend up differently when it loops, so across that edit only its heaviest member is sure
     /// to keep its moment.
     pub fn keep_moment(&self, model: &Model, layer: usize, cue: usize, edited: Cue, now_s: f64) -> Result<Cue, Error> {
-        validate(model, &Setup::from_cues([edited.clone()]))?;
-        Ok(match self.span_of(layer, cue) {
-            Some(span) => keep_moment(model, &self.setup.markers, span, edited, finite(now_s)),
-            None => edited,
-        })
+        validate(model, &Setup { parameters: self.setup.parameters.clone(), ..Setup::from_cues([edited.clone()]) })?;
+        let now_s = finite(now_s);
+        match self.spans(layer).iter().rfind(|span| span.cue == cue && span.via.is_none() && span.start_s <= now_s) {
+            Some(span) => keep_moment(model, &self.setup, span, edited, now_s),
+            None => Ok(edited),
+        }
     }
 
     /// A layer's spans in order of their starts.
@@ -201,33 +312,46 @@ impl Mixer {
         self.lanes.get(layer).map_or(&[], |lane| &lane.spans)
     }
 
-    /// Whether a cue has a share in the pose at a time.
+    /// The spans of a layer that have a share in the pose at a time, oldest first.
     #[cfg(feature = "app")]
-    pub(crate) fn shows(&self, layer: usize, cue: usize, time_s: f64) -> bool {
-        self.lanes[layer].spans_at(time_s).iter().any(|span| span.cue == cue && span.via.is_none())
+    pub(crate) fn spans_at(&self, layer: usize, time_s: f64) -> &[Span] {
+        self.lanes[layer].spans_at(time_s)
     }
 
     /// Where a cue's own source plays; `None` if a later cue replaced it while it waited.
+    #[cfg(any(test, feature = "app"))]
     pub(crate) fn span_of(&self, layer: usize, cue: usize) -> Option<&Span> {
         self.spans(layer).iter().rfind(|span| span.cue == cue && span.via.is_none())
     }
 
     pub(super) fn stride_so_far(&mut self, model: &Model, time_s: f64) -> Stride {
+        self.look_ahead(model, finite(time_s));
         let root = find_root(&mut self.root, model, &self.setup);
-        root.map_or(Stride::default(), |root| self.travel.at(root, &self.lanes, finite(time_s)))
+        root.map_or(Stride::default(), |root| self.travel.at(root, &self.lanes, &self.setup.parameters, finite(time_s)))
     }
 
     /// How far a layer's last source has travelled at a time within its first pass.
     pub(super) fn stride_within(&mut self, model: &Model, layer: usize, position_s: f64) -> Stride {
         let parts = find_root(&mut self.root, model, &self.setup).zip(self.lanes[layer].spans.last());
-        let still = Stride::default();
-        parts.map_or(still, |(root, span)| travel::tree_stride(root, &span.tree, [0.0, position_s], still).0)
+        parts.map_or(Stride::default(), |(root, span)| {
+            let now = Readings::new(&self.setup.parameters, span.start_s);
+            travel::tree_stride(root, &span.tree, [0.0, position_s], now, Stride::default()).0
+        })
     }
 
     /// Sums travel from here on, for a timeline whose past has been forgotten.
     pub(super) fn resume_travel(&mut self, since_s: f64, so_far: Stride) {
         self.travel = Travel::new(since_s, so_far);
     }
+}
+
+/// Works the lanes out again from `from_s` on, and states until well past `asked_s`. Returns the horizon.
+fn schedule(model: &Model, setup: &Setup, lanes: &mut [Lane], from_s: f64, asked_s: f64) -> Result<f64, Error> {
+    let (horizon_s, mut budget) = (asked_s.max(setup.last_key_s()) + LOOK_AHEAD_S, Budget::new());
+    // A key also splits the step of the clocks that it falls in.
+    let range_s = [from_s.min(horizon_s) - 2.0 * clock::STEP_S, horizon_s];
+    lanes.iter_mut().enumerate().try_for_each(|(at, lane)| lane.schedule(model, setup, at, range_s, &mut budget))?;
+    Ok(if lanes.iter().any(|lane| lane.goes_on) { horizon_s } else { f64::INFINITY })
 }
 
 fn find_root<'a>(found: &'a mut Option<Option<Root>>, model: &Model, setup: &Setup) -> Option<&'a Root> {

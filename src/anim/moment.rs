@@ -1,20 +1,31 @@
 //! Rewrites an edited cue so that the moment on screen stays where it is.
 
+use std::sync::Arc;
+
+use super::clock::Budget;
 use super::source::{Kind, Tree, phase_of};
-use super::timeline::Span;
-use super::{Cue, Marker, Source};
+use super::span::Span;
+use super::{Cue, Error, Setup, Source};
 use crate::model::Model;
 
 /// The phase that shows a loop's last frame. It is within the slack of markers, so one at the end is not passed again.
 const LAST_PHASE: f64 = 1.0 - 1e-10;
 
 /// `edited`, with its phase and offsets rewritten so that at `now_s` it shows the moment that `span` shows.
-pub(super) fn keep_moment(model: &Model, markers: &[Marker], span: &Span, mut edited: Cue, now_s: f64) -> Cue {
+pub(super) fn keep_moment(
+    model: &Model,
+    setup: &Setup,
+    span: &Span,
+    mut edited: Cue,
+    now_s: f64,
+) -> Result<Cue, Error> {
     if now_s < span.start_s {
-        return edited;
+        return Ok(edited);
     }
     let old = &span.tree;
-    let new = Tree::new(model, markers, &edited.source, edited.looping);
+    let new = Arc::new(Tree::new(model, setup, &edited.source, edited.looping));
+    let mut replayed = Span::new(setup, span.cue, &edited, new.clone(), span.start_s);
+    replayed.reach(&setup.parameters, now_s, &mut Budget::new())?;
     let old_s = if !old.looping {
         // Time spent holding an end is dropped, so that reversing moves at once.
         let [first_s, last_s] = old.extent_s();
@@ -25,10 +36,10 @@ pub(super) fn keep_moment(model: &Model, markers: &[Marker], span: &Span, mut ed
         span.time_at(now_s)
     };
     let new_s = same_moment(old, old_s, &new);
-    let phase = phase_of(new_s - (now_s - span.start_s) * edited.speed, new.duration_s);
+    let phase = phase_of(new_s - replayed.elapsed_at(now_s), new.duration_s);
     edited.phase = Some(if new.is_periodic() && !(0.0..=1.0).contains(&phase) { phase.rem_euclid(1.0) } else { phase });
     keep_offsets(old, old_s, &new, new_s, &mut edited.source);
-    edited
+    Ok(edited)
 }
 
 /// Synced sources keep their phase as their duration changes, and others their time.
@@ -60,7 +71,10 @@ fn keep_offsets(old: &Tree, old_s: f64, new: &Tree, new_s: f64, source: &mut Sou
                 (&mut member.source, wanted_s)
             }
             Source::Blend { members, .. } => (&mut members[index].source, new.time_below(is, new_s)),
-            Source::Space { stops, .. } => (&mut stops[index].source, new.time_below(is, new_s)),
+            Source::Space { stops, .. } | Source::DrivenSpace { stops, .. } => {
+                (&mut stops[index].source, new.time_below(is, new_s))
+            }
+            Source::Plane { spots, .. } => (&mut spots[index].source, new.time_below(is, new_s)),
             Source::Clip(_) => return,
         };
         keep_offsets(&was.tree, was_s, &is.tree, is_s, child);

@@ -1,5 +1,6 @@
 //! Which clips play at a time, where and how strongly. No joint is touched here.
 
+use super::parameter::Readings;
 use super::source::{Kind, Tree};
 use super::timeline::Lane;
 use crate::model::ClipId;
@@ -42,15 +43,13 @@ pub(super) enum Step {
     Apply(usize),
 }
 
-/// Fills `steps` with the work that makes the pose at `now_s`.
-pub(super) fn plan(lanes: &[Lane], now_s: f64, steps: &mut Vec<Step>) {
-    plan_as_of(lanes, now_s, now_s, steps);
-}
-
-/// The same with the cues and fades as they are at `as_of_s`, which can run those cues back to before they began.
-pub(super) fn plan_as_of(lanes: &[Lane], now_s: f64, as_of_s: f64, steps: &mut Vec<Step>) {
+/// Fills `steps` with the work that makes the pose at a time.
+///
+/// The cues and fades are as at `as_of_s`. That is the same time, unless cues are to run back to before they began.
+pub(super) fn plan(lanes: &[Lane], now: Readings<'_>, as_of_s: f64, steps: &mut Vec<Step>) {
+    let now_s = now.time_s;
     steps.clear();
-    for (layer, lane) in lanes.iter().enumerate().filter(|(_, lane)| lane.weight > 0.0) {
+    for (layer, lane) in lanes.iter().enumerate().filter(|(_, lane)| lane.weight_at(now) > 0.0) {
         let spans = lane.spans_at(as_of_s);
         let covered = spans.first().is_some_and(|span| span.weight_at(as_of_s) >= 1.0);
         if !covered {
@@ -60,7 +59,7 @@ pub(super) fn plan_as_of(lanes: &[Lane], now_s: f64, as_of_s: f64, steps: &mut V
             let fade = span.weight_at(as_of_s);
             let weight =
                 spans[index + 1..].iter().fold(fade, |weight, later| weight * (1.0 - later.weight_at(as_of_s)));
-            push_tree(&span.tree, span.time_at(now_s), now_s == span.start_s, layer, weight, steps);
+            push_tree(&span.tree, span.time_at(now_s), now_s == span.start_s, layer, weight, now, steps);
             if index > 0 || !covered {
                 steps.push(Step::Mix(fade));
             }
@@ -70,17 +69,25 @@ pub(super) fn plan_as_of(lanes: &[Lane], now_s: f64, as_of_s: f64, steps: &mut V
 }
 
 /// Adds steps that leave exactly one more pose on the stack.
-fn push_tree(tree: &Tree, time_s: f64, keep_end: bool, layer: usize, weight: f32, steps: &mut Vec<Step>) {
+fn push_tree(
+    tree: &Tree,
+    time_s: f64,
+    keep_end: bool,
+    layer: usize,
+    weight: f32,
+    now: Readings<'_>,
+    steps: &mut Vec<Step>,
+) {
     if let Kind::Clip(clip) = tree.kind {
         return steps.push(Step::Sample(Playing { layer, clip, time_s: tree.wrap(time_s, keep_end) as f32, weight }));
     }
     let mut total = 0.0;
-    for branch in tree.branches().iter().filter(|branch| branch.share > 0.0) {
-        push_tree(&branch.tree, tree.time_below(branch, time_s), keep_end, layer, weight * branch.share, steps);
+    for (branch, share) in tree.playing(now) {
+        push_tree(&branch.tree, tree.time_below(branch, time_s), keep_end, layer, weight * share, now, steps);
         if total > 0.0 {
-            steps.push(Step::Mix(branch.share / (total + branch.share)));
+            steps.push(Step::Mix(share / (total + share)));
         }
-        total += branch.share;
+        total += share;
     }
     if total == 0.0 {
         steps.push(Step::Below);

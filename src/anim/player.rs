@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::root::Stride;
 use super::source::phase_of;
-use super::timeline::Span;
+use super::span::Span;
 use super::{Crossing, Cue, Error, Layer, LayerMode, Mixer, RootMotion, Setup, Source, Wait};
 use crate::model::{Model, Pose};
 
@@ -135,7 +135,7 @@ impl Player {
     pub fn is_active(&self) -> bool {
         self.mixer.spans(0).last().is_some_and(|span| {
             let runs = span.tree.looping && span.duration_s() > 0.0;
-            runs || self.clock_s < span.still_from_s().max(span.start_s + span.fade_s)
+            runs || self.clock_s < span.played_once_s().max(span.start_s + span.fade_s)
         })
     }
 

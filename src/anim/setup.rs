@@ -1,8 +1,9 @@
 //! What to play, as plain data.
 
-use glam::Quat;
+use glam::{Quat, Vec2};
 
-use super::{Ik, SpringSetup};
+use super::layout::Layout;
+use super::{Ik, Input, Parameter, SpringSetup, Switch};
 use crate::model::{ClipId, Control, MorphId, NodeId, Pose};
 
 /// Everything that a [`super::Mixer`] needs besides the model.
@@ -11,6 +12,8 @@ use crate::model::{ClipId, Control, MorphId, NodeId, Pose};
 pub struct Setup {
     /// Applied in order over the rest pose.
     pub layers: Vec<Layer>,
+    /// The numbers that steer it.
+    pub parameters: Vec<Parameter>,
     /// Named moments in clips.
     pub markers: Vec<Marker>,
     /// Clips to put between cues, on every layer.
@@ -55,17 +58,28 @@ pub struct Layer {
     pub mode: LayerMode,
     /// 0 or more. An override layer counts anything above 1 as 1.
     pub weight: f32,
+    /// A parameter that multiplies the weight.
+    pub weight_parameter: Option<String>,
     /// These joints and all below them; `None` is every joint. A part's morphs go with the part's node.
     pub mask: Option<Vec<NodeId>>,
+    /// Branches that the mask leaves out, except where it names a joint further down.
+    pub except: Vec<NodeId>,
     /// Whether it is left out.
     pub mute: bool,
     /// While any layer is soloed, the others are left out.
     pub solo: bool,
     /// In any order; those with the same time play in this one.
     pub cues: Vec<Cue>,
+    /// Either none, or a name for each cue. The cues are then states: the first starts at time 0, and the others when a
+    /// switch leads to them, whatever their own times, fades and waits.
+    pub states: Vec<String>,
+    /// The ways between its states.
+    pub switches: Vec<Switch>,
     /// Morph weights that the layer keys at all times, in place of its clips' and whatever its mask.
     pub morphs: Vec<(MorphId, f32)>,
-    /// The same for an avatar's expressions and gaze.
+    /// The parameters that multiply some of those weights.
+    pub morph_parameters: Vec<(MorphId, String)>,
+    /// As `morphs`, for an avatar's expressions and gaze.
     pub(crate) controls: Vec<(Control, f32)>,
 }
 
@@ -77,13 +91,29 @@ impl Layer {
             name: String::new(),
             mode,
             weight: 1.0,
+            weight_parameter: None,
             mask: None,
+            except: Vec::new(),
             mute: false,
             solo: false,
             cues,
+            states: Vec::new(),
+            switches: Vec::new(),
             morphs: Vec::new(),
+            morph_parameters: Vec::new(),
             controls: Vec::new(),
         }
+    }
+
+    /// An unmasked layer of weight 1, whose states each loop a source. The first is the start.
+    pub fn of_states<'a>(
+        mode: LayerMode,
+        states: impl IntoIterator<Item = (&'a str, Source)>,
+        switches: impl IntoIterator<Item = Switch>,
+    ) -> Self {
+        let (states, cues): (Vec<String>, Vec<Cue>) =
+            states.into_iter().map(|(name, source)| (name.to_owned(), Cue::new(source, 0.0, 0.0))).unzip();
+        Self { states, switches: switches.into_iter().collect(), ..Self::new(mode, cues) }
     }
 
     /// Whether it holds any morph or expression itself.
@@ -108,6 +138,8 @@ pub enum LayerMode {
 }
 
 /// Starts a source on a layer. The source's time is `phase * duration + (t - start) * speed`.
+///
+/// Where parameters change the speed or the duration, the phase grows by the integral of `speed / duration`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cue {
@@ -121,6 +153,8 @@ pub struct Cue {
     pub ease: Ease,
     /// Negative plays backwards.
     pub speed: f64,
+    /// A parameter that multiplies the speed.
+    pub speed_parameter: Option<String>,
     /// Where in the source it starts, as a share of its duration. `None` is the source's `blend-in` marker or else 0; or
     /// 1 at a negative speed.
     pub phase: Option<f64>,
@@ -134,7 +168,17 @@ impl Cue {
     /// Loops `source` from `at_s` on, at its own speed, fading in over `fade_s`.
     pub fn new(source: impl Into<Source>, at_s: f64, fade_s: f64) -> Self {
         let source = source.into();
-        Self { source, at_s, fade_s, ease: Ease::Linear, speed: 1.0, phase: None, looping: true, wait: None }
+        Self {
+            source,
+            at_s,
+            fade_s,
+            ease: Ease::Linear,
+            speed: 1.0,
+            speed_parameter: None,
+            phase: None,
+            looping: true,
+            wait: None,
+        }
     }
 }
 
@@ -188,6 +232,21 @@ pub enum Source {
         /// Beyond the outermost stop, that stop plays alone.
         value: f32,
     },
+    /// A space whose value is a parameter's. It cannot be part of a blend that is not synced.
+    DrivenSpace {
+        /// In any order.
+        stops: Vec<Stop>,
+        /// The parameter's name.
+        parameter: String,
+    },
+    /// Sources on a plane, of which the three around `point` play as a synced blend, by their Delaunay triangles. If it
+    /// follows a parameter, it cannot be part of a blend that is not synced.
+    Plane {
+        /// In any order.
+        spots: Vec<Spot>,
+        /// Outside all the triangles, the nearest edge plays.
+        point: [Input; 2],
+    },
 }
 
 impl From<ClipId> for Source {
@@ -202,7 +261,21 @@ impl Source {
         match self {
             Self::Clip(_) => Vec::new(),
             Self::Blend { members, .. } => members.iter().map(|member| &member.source).collect(),
-            Self::Space { stops, .. } => stops.iter().map(|stop| &stop.source).collect(),
+            Self::Space { stops, .. } | Self::DrivenSpace { stops, .. } => stops.iter().map(|it| &it.source).collect(),
+            Self::Plane { spots, .. } => spots.iter().map(|spot| &spot.source).collect(),
+        }
+    }
+
+    /// Where the members of a space or a plane stand, and the point among them that plays.
+    pub(crate) fn layout(&self) -> Option<(Layout, [Input; 2])> {
+        let line = |stops: &[Stop], x: Input| {
+            (Layout::Line(stops.iter().map(|it| it.position).collect()), [x, Input::Fixed(0.0)])
+        };
+        match self {
+            Self::Clip(_) | Self::Blend { .. } => None,
+            Self::Space { stops, value } => Some(line(stops, Input::Fixed(*value))),
+            Self::DrivenSpace { stops, parameter } => Some(line(stops, Input::Parameter(parameter.clone()))),
+            Self::Plane { spots, point } => Some((Layout::plane(spots.iter().map(|it| it.position)), point.clone())),
         }
     }
 
@@ -249,6 +322,23 @@ pub struct Stop {
 impl Stop {
     /// A source at a place on the line.
     pub fn new(source: impl Into<Source>, position: f32) -> Self {
+        Self { source: source.into(), position }
+    }
+}
+
+/// One source in a [`Source::Plane`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Spot {
+    /// What plays.
+    pub source: Source,
+    /// The point at which it plays alone.
+    pub position: Vec2,
+}
+
+impl Spot {
+    /// A source at a place on the plane.
+    pub fn new(source: impl Into<Source>, position: Vec2) -> Self {
         Self { source: source.into(), position }
     }
 }

@@ -1,8 +1,15 @@
 //! A source with its durations, weights and markers worked out, and the way its time reaches its clips.
 //!
 //! Time passes down the tree unwrapped, so that it only ever grows with the time above. Each clip wraps or clamps its own.
+//!
+//! Where parameters move the weights, the true duration changes. Such a tree counts time in passes of its longest member
+//! instead, which keeps its phase, and [`Tree::pace`] tells how fast that time must run.
 
-use super::{Marker, Source};
+use glam::Vec2;
+
+use super::layout::Layout;
+use super::parameter::Readings;
+use super::{Input, Marker, Setup, Source};
 use crate::model::{ClipId, Model};
 
 #[derive(Clone, Debug)]
@@ -12,6 +19,19 @@ pub(super) struct Tree {
     /// A clip's own, or those of the member that a synced blend is aligned to. In order of time.
     pub marks: Vec<Mark>,
     pub kind: Kind,
+    /// Set if parameters give the shares of its own branches.
+    steering: Option<Box<Steering>>,
+    /// Those that give any share in it, at any depth.
+    pub parameters: Vec<usize>,
+    /// How many sources it is made of.
+    pub size: usize,
+}
+
+#[derive(Clone, Debug)]
+struct Steering {
+    layout: Layout,
+    /// Each coordinate is its parameter's, if it has one.
+    point: [(f32, Option<usize>); 2],
 }
 
 #[derive(Clone, Debug)]
@@ -27,14 +47,12 @@ pub(super) struct Mark {
     pub name: String,
     /// From 0 to 1.
     pub phase: f64,
-    /// Whether passing it is told, rather than left to another member of a blend.
-    pub reported: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Branch {
     pub tree: Tree,
-    /// The shares of a blend's branches add up to 1, or are all 0.
+    /// The shares of a blend's branches add up to 1, or are all 0. Where it is steered, these are as at time 0.
     pub share: f32,
     offset_s: f64,
     /// `[the blend's phase, the branch's phase]` at each shared marker, rising, over exactly one cycle. Empty if the
@@ -43,45 +61,52 @@ pub(super) struct Branch {
 }
 
 impl Tree {
-    pub fn new(model: &Model, markers: &[Marker], source: &Source, looping: bool) -> Self {
+    pub fn new(model: &Model, setup: &Setup, source: &Source, looping: bool) -> Self {
+        if let Source::Clip(clip) = source {
+            return Self::clip(model, &setup.markers, *clip, looping);
+        }
+        let (children, layout) = (source.children(), source.layout());
         let (weights, offsets, synced): (Vec<f32>, Vec<f64>, bool) = match source {
-            Source::Clip(clip) => return Self::clip(model, markers, *clip, looping),
             Source::Blend { members, synced } => {
                 let (weights, offsets) = members.iter().map(|member| (member.weight, member.offset_s)).unzip();
                 (weights, offsets, *synced)
             }
-            Source::Space { stops, value } => {
-                let positions: Vec<f32> = stops.iter().map(|stop| stop.position).collect();
-                (space_weights(&positions, *value), vec![0.0; stops.len()], true)
+            _ => {
+                let at_start = |point: &[Input; 2]| Vec2::from(point.each_ref().map(|it| it.value_at(setup, 0.0)));
+                let shares = layout.as_ref().map(|(layout, point)| layout.shares(at_start(point))).unwrap_or_default();
+                ((0..children.len()).map(|member| shares.of(member)).collect(), vec![0.0; children.len()], true)
             }
         };
         let total: f32 = weights.iter().sum();
         let branch = |(index, child): (usize, &Source)| Branch {
-            tree: Self::new(model, markers, child, looping),
+            tree: Self::new(model, setup, child, looping),
             share: if total > 0.0 { weights[index] / total } else { 0.0 },
             offset_s: offsets[index],
             knots: Vec::new(),
         };
-        let mut branches: Vec<Branch> = source.children().into_iter().enumerate().map(branch).collect();
+        let mut branches: Vec<Branch> = children.into_iter().enumerate().map(branch).collect();
 
-        let longest_s = branches.iter().map(|branch| branch.tree.duration_s).fold(0.0, f64::max);
-        if !synced {
-            return Self { duration_s: longest_s, looping, marks: Vec::new(), kind: Kind::Blend { branches, synced } };
-        }
-        // A single pose has no pace of its own. Counting it would make the others race as its weight grew.
-        let paced = branches.iter().filter(|branch| branch.tree.duration_s > 0.0);
-        let (sum_s, shares) = paced.fold((0.0, 0.0), |(sum_s, shares), branch| {
-            (sum_s + f64::from(branch.share) * branch.tree.duration_s, shares + f64::from(branch.share))
-        });
+        let steering =
+            layout.filter(|(_, point)| point.iter().any(|it| it.parameter().is_some())).map(|(layout, point)| {
+                let point = point.map(|it| (it.value_at(setup, 0.0), setup.parameter_index(it.parameter())));
+                Box::new(Steering { layout, point })
+            });
+        let own = steering.iter().flat_map(|it| it.point).filter_map(|(_, parameter)| parameter);
+        let mut parameters: Vec<usize> = own.chain(branches.iter().flat_map(|it| it.tree.parameters.clone())).collect();
+        parameters.sort_unstable();
+        parameters.dedup();
+
         // The leader does not depend on the weights, so moving them never shifts a member's phase.
-        let leader = branches.iter().map(|branch| &branch.tree.marks).find(|marks| !marks.is_empty());
+        let leader = branches.iter().map(|branch| &branch.tree.marks).find(|marks| synced && !marks.is_empty());
         let marks = leader.cloned().unwrap_or_default();
-        for branch in &mut branches {
+        for branch in branches.iter_mut().filter(|_| synced) {
             branch.knots = align(&marks, &branch.tree.marks, looping);
         }
-        leave_to_heaviest(&mut branches);
-        let duration_s = if shares > 0.0 { sum_s / shares } else { longest_s };
-        Self { duration_s, looping, marks, kind: Kind::Blend { branches, synced } }
+        let longest_s = branches.iter().map(|branch| branch.tree.duration_s).fold(0.0, f64::max);
+        let mean_s = mean_duration_s(branches.iter().map(|branch| (branch.tree.duration_s, branch.share)));
+        let duration_s = mean_s.filter(|_| synced && parameters.is_empty()).unwrap_or(longest_s);
+        let size = 1 + branches.iter().map(|branch| branch.tree.size).sum::<usize>();
+        Self { duration_s, looping, marks, kind: Kind::Blend { branches, synced }, steering, parameters, size }
     }
 
     fn clip(model: &Model, markers: &[Marker], clip: ClipId, looping: bool) -> Self {
@@ -91,12 +116,11 @@ impl Tree {
         let mark = |(marker, it): (usize, &Marker)| Mark {
             marker,
             name: it.name.clone(),
-            reported: true,
             phase: phase_of(it.time_s, duration_s).clamp(0.0, 1.0),
         };
         let mut marks: Vec<Mark> = own.map(mark).collect();
         marks.sort_by(|a, b| a.phase.total_cmp(&b.phase));
-        Self { duration_s, looping, marks, kind: Kind::Clip(clip) }
+        Self { duration_s, looping, marks, kind: Kind::Clip(clip), steering: None, parameters: Vec::new(), size: 1 }
     }
 
     /// None for a clip.
@@ -122,11 +146,45 @@ impl Tree {
         ends.fold([0.0, self.duration_s], |[first_s, last_s], end_s| [first_s.min(end_s), last_s.max(end_s)])
     }
 
-    /// The branches that play, heaviest first.
-    pub fn by_weight(&self) -> Vec<&Branch> {
-        let mut branches: Vec<&Branch> = self.branches().iter().filter(|branch| branch.share > 0.0).collect();
-        branches.sort_by(|a, b| b.share.total_cmp(&a.share));
-        branches
+    /// The branches that play, in order, each with its share.
+    #[inline]
+    pub fn playing<'a>(&'a self, now: Readings<'_>) -> impl Iterator<Item = (&'a Branch, f32)> + use<'a> {
+        let steered = self.steering.as_ref().map(|it| {
+            it.layout.shares(it.point.map(|(fixed, parameter)| parameter.map_or(fixed, |it| now.of(it))).into())
+        });
+        let with_share =
+            move |(at, branch): (usize, &'a Branch)| (branch, steered.map_or(branch.share, |it| it.of(at)));
+        self.branches().iter().enumerate().map(with_share).filter(|(_, share)| *share > 0.0)
+    }
+
+    /// How much of its own time passes in a second.
+    pub fn pace(&self, now: Readings<'_>) -> f64 {
+        if self.duration_s > 0.0 { self.duration_s / self.true_duration_s(now) } else { 1.0 }
+    }
+
+    fn true_duration_s(&self, now: Readings<'_>) -> f64 {
+        let members = self.playing(now).map(|(branch, share)| (branch.tree.true_duration_s(now), share));
+        if self.parameters.is_empty() { None } else { mean_duration_s(members) }.unwrap_or(self.duration_s)
+    }
+
+    /// Whether a marker of this name is for `clip`, which is part of this tree, to report. Markers of one name in a synced
+    /// blend are one event, which only the heaviest member reports.
+    pub fn leaves_to(&self, clip: &Self, name: &str, now: Readings<'_>) -> bool {
+        let mut marked = self.playing(now).filter(|(branch, _)| branch.tree.has_mark(name, now));
+        match self.kind {
+            Kind::Clip(_) => std::ptr::eq(self, clip),
+            Kind::Blend { synced: false, .. } => marked.any(|(branch, _)| branch.tree.leaves_to(clip, name, now)),
+            Kind::Blend { .. } => {
+                marked.min_by(|a, b| b.1.total_cmp(&a.1)).is_some_and(|(it, _)| it.tree.leaves_to(clip, name, now))
+            }
+        }
+    }
+
+    fn has_mark(&self, name: &str, now: Readings<'_>) -> bool {
+        match self.kind {
+            Kind::Clip(_) => self.marks.iter().any(|mark| mark.name == name),
+            Kind::Blend { .. } => self.playing(now).any(|(branch, _)| branch.tree.has_mark(name, now)),
+        }
     }
 
     /// A branch's time when the blend's is `time_s`.
@@ -167,14 +225,16 @@ impl Tree {
     }
 
     /// Likewise for a marker of this name. In a blend, it is that of the heaviest member that has one ahead.
-    pub fn next_mark(&self, name: &str, time_s: f64, forwards: bool) -> Option<f64> {
+    pub fn next_mark(&self, name: &str, time_s: f64, forwards: bool, now: Readings<'_>) -> Option<f64> {
         if let Kind::Clip(_) = self.kind {
             let named = self.marks.iter().filter(|mark| mark.name == name);
             let times = named.filter_map(|mark| self.next_phase(mark.phase, time_s, forwards));
             return times.min_by(|a, b| (a - time_s).abs().total_cmp(&(b - time_s).abs()));
         }
-        self.by_weight().into_iter().find_map(|branch| {
-            let found_s = branch.tree.next_mark(name, self.time_below(branch, time_s), forwards)?;
+        let mut marked = Vec::from_iter(self.playing(now).filter(|(branch, _)| branch.tree.has_mark(name, now)));
+        marked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        marked.into_iter().find_map(|(branch, _)| {
+            let found_s = branch.tree.next_mark(name, self.time_below(branch, time_s), forwards, now)?;
             Some(self.time_above(branch, found_s))
         })
     }
@@ -184,21 +244,12 @@ pub(super) fn phase_of(time_s: f64, duration_s: f64) -> f64 {
     if duration_s > 0.0 { time_s / duration_s } else { 0.0 }
 }
 
-/// The weight of each stop of a blend space: shared between the nearest on either side of `value`.
-fn space_weights(positions: &[f32], value: f32) -> Vec<f32> {
-    let by_position = |a: &usize, b: &usize| positions[*a].total_cmp(&positions[*b]);
-    let below = (0..positions.len()).filter(|&stop| positions[stop] <= value).max_by(by_position);
-    let above = (0..positions.len()).filter(|&stop| positions[stop] > value).min_by(by_position);
-    let mut weights = vec![0.0; positions.len()];
-    match (below, above) {
-        (Some(below), Some(above)) => {
-            weights[above] = (value - positions[below]) / (positions[above] - positions[below]);
-            weights[below] = 1.0 - weights[above];
-        }
-        (Some(only), None) | (None, Some(only)) => weights[only] = 1.0,
-        (None, None) => {}
-    }
-    weights
+/// Of durations with their shares. A single pose has no pace of its own: counting it would make the others race as its weight grew.
+fn mean_duration_s(members: impl Iterator<Item = (f64, f32)>) -> Option<f64> {
+    let paced = members.filter(|&(duration_s, _)| duration_s > 0.0).map(|(duration_s, it)| (duration_s, f64::from(it)));
+    let (sum_s, shares) =
+        paced.fold((0.0, 0.0), |(sum_s, shares), (duration_s, it)| (sum_s + it * duration_s, shares + it));
+    (shares > 0.0).then(|| sum_s / shares)
 }
 
 /// Pairs each of the leader's markers with the next of that name in a member, skipping any that would turn time back.
@@ -230,25 +281,4 @@ fn warp(knots: &[[f64; 2]], phase: f64, backwards: bool) -> f64 {
     let next = knots.partition_point(|knot| knot[from] <= phase - cycle).clamp(1, knots.len() - 1);
     let (a, b) = (knots[next - 1], knots[next]);
     cycle + a[to] + (phase - cycle - a[from]) / (b[from] - a[from]) * (b[to] - a[to])
-}
-
-/// Markers of one name in a synced blend are one event, which only the heaviest member reports.
-fn leave_to_heaviest(branches: &mut [Branch]) {
-    fn silence(tree: &mut Tree, taken: &[String], names: &mut Vec<String>) {
-        match &mut tree.kind {
-            Kind::Clip(_) => tree.marks.iter_mut().for_each(|mark| {
-                mark.reported &= !taken.contains(&mark.name);
-                names.push(mark.name.clone());
-            }),
-            Kind::Blend { branches, .. } => {
-                branches.iter_mut().filter(|it| it.share > 0.0).for_each(|it| silence(&mut it.tree, taken, names));
-            }
-        }
-    }
-    let mut playing: Vec<&mut Branch> = branches.iter_mut().filter(|branch| branch.share > 0.0).collect();
-    playing.sort_by(|a, b| b.share.total_cmp(&a.share));
-    let mut names = Vec::new();
-    for branch in playing {
-        silence(&mut branch.tree, &names.clone(), &mut names);
-    }
 }

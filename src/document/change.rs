@@ -12,12 +12,13 @@ use super::id_list::Id;
 use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
 use super::lost::Lost;
 use super::origin::FileKey;
+use super::parameters::ParameterSpec;
 use super::playback::{CueSpec, Held, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
 use super::problem::{Missing, Problem};
-use super::recipe::{File, Recipe, RetargetSpec};
+use super::recipe::{File, Prop, Recipe, RetargetSpec};
 use super::source::SourceSpec;
 use super::{edit_changes, markers};
-use crate::anim::{self, LayerMode, MAX_MAGNITUDE, RootMotion, SpringSettings, Wait};
+use crate::anim::{self, LayerMode, MAX_MAGNITUDE, RootMotion, SpringSettings, Switch, Wait};
 use crate::edit::Refusal;
 use crate::import::Options;
 use crate::model::{ClipId, Control, MorphId, NodeId, PartId, Skinning};
@@ -32,6 +33,8 @@ pub(crate) enum Change {
     RemoveFile(FileKey),
     Attach(FileKey, bool),
     Retarget(FileKey, Option<RetargetSpec>),
+    /// Hangs an added file on a joint, or with `None` takes it off.
+    Prop(FileKey, Option<Prop>),
     /// Reads a file with other choices.
     Import(FileKey, Box<Options>),
     Locate(Lost, PathBuf),
@@ -48,6 +51,20 @@ pub(crate) enum Change {
         cue: CueSpec,
     },
     Cue(Id, CueSpec),
+    /// Turns a layer's cues into states. One with no cue gets a state that plays this.
+    UseStates(Id, SourceSpec),
+    /// Makes a state its layer's first.
+    StartState(Id),
+    AddSwitch {
+        layer: Id,
+        id: Id,
+        switch: Switch,
+    },
+    Switch(Id, Switch),
+    /// Adds it, or replaces the one with this id.
+    Parameter(Id, ParameterSpec),
+    /// Parameters as the user has driven them. The take plays whole, and adds up its travel.
+    Record(Vec<(Id, ParameterSpec)>),
     AddBlend(Id, SourceSpec),
     Blend(Id, SourceSpec),
     AddMarker(Id, MarkerSpec),
@@ -57,13 +74,19 @@ pub(crate) enum Change {
     AddIk(Id, IkSpec),
     Ik(Id, IkSpec),
     Accept(Id, Acceptance),
-    /// An edit, layer, cue, blend, marker, transition, IK chain or acceptance.
+    /// An edit, layer, cue, switch, parameter, blend, marker, transition, IK chain or acceptance.
     Remove(Id),
 
     /// Holds a morph at a weight, or with `None` leaves it to the clips again.
     HoldMorph(MorphKey, Option<f32>),
     /// The same for an avatar's expression or gaze.
     HoldExpression(Key, Option<f32>),
+    /// Multiplies a morph's weight on a layer by a parameter, or by none. The layer starts to hold it if need be.
+    DriveMorph {
+        layer: Id,
+        morph: MorphKey,
+        parameter: Option<String>,
+    },
     UseFileSprings(bool),
     /// Makes a joint and all below it swing, or with `None` stop.
     Spring(Key, Option<SpringSettings>),
@@ -90,6 +113,9 @@ pub(crate) enum EditError {
     Gone,
     #[error("there is no clip {clip}")]
     NoSuchClip { clip: ClipKey },
+    /// Such as a name that cannot be used, or a layer that could not be played out.
+    #[error("{0}")]
+    Unfit(String),
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error(transparent)]
@@ -105,6 +131,8 @@ impl Change {
     pub fn name(&self, before: &Recipe) -> &'static str {
         let playback = &before.playback;
         match self {
+            Self::AddFiles(files, _) if files.iter().any(|file| file.prop.is_some()) => "hanging a prop",
+            Self::Prop(..) => "changing a prop",
             Self::AddFiles(..) => "adding clips",
             Self::RemoveFile(_) => "removing a file",
             Self::Attach(_, true) => "attaching meshes",
@@ -121,6 +149,19 @@ impl Change {
             Self::AddLayer(..) => "adding a layer",
             Self::Layer(..) => "changing a layer",
             Self::MoveLayer(..) => "moving a layer",
+            Self::UseStates(..) => "turning to states",
+            Self::AddCue { layer, .. } if playback.layers.get(*layer).is_some_and(LayerSpec::has_states) => {
+                "adding a state"
+            }
+            Self::Cue(_, CueSpec { state: Some(_), .. }) | Self::StartState(_) => "changing a state",
+            Self::Remove(id) if playback.cue(*id).is_some_and(|cue| cue.state.is_some()) => "deleting a state",
+            Self::AddSwitch { .. } => "adding a switch",
+            Self::Switch(..) => "changing a switch",
+            Self::Remove(id) if playback.switch(*id).is_some() => "deleting a switch",
+            Self::Record(_) => "driving",
+            Self::Parameter(id, _) if playback.parameters.get(*id).is_none() => "adding a parameter",
+            Self::Parameter(..) => "changing a parameter",
+            Self::Remove(id) if playback.parameters.get(*id).is_some() => "deleting a parameter",
             Self::AddCue { .. } => "adding a cue",
             Self::Cue(..) => "changing a cue",
             Self::AddBlend(..) => "making a blend",
@@ -139,7 +180,7 @@ impl Change {
             Self::Accept(..) => "accepting a finding",
             Self::Remove(id) if playback.accepted.get(*id).is_some() => "taking back an acceptance",
             Self::Remove(_) => "deleting a marker",
-            Self::HoldMorph(_, Some(_)) => "setting a morph",
+            Self::HoldMorph(_, Some(_)) | Self::DriveMorph { .. } => "setting a morph",
             Self::HoldMorph(_, None) => "letting a morph go",
             Self::HoldExpression(_, Some(_)) => "setting an expression",
             Self::HoldExpression(_, None) => "letting an expression go",
@@ -164,6 +205,7 @@ impl Change {
             Self::RemoveFile(file) => remove_file(recipe, &file, keys)?,
             Self::Attach(file, attach) => file_mut(recipe, &file)?.attach = attach,
             Self::Retarget(file, spec) => set_retarget(recipe, &file, spec, built)?,
+            Self::Prop(file, prop) => file_mut(recipe, &file)?.prop = prop,
             Self::Import(file, options) => set_options(recipe, &file, *options, built)?,
             Self::Locate(lost, found) => recipe.locate(&lost, &found),
             Self::AddEdits(edits) => {
@@ -177,8 +219,20 @@ impl Change {
                 let from = present(playback.layers.position(id))?;
                 playback.layers.swap(from, from.saturating_add_signed(by).min(playback.layers.len() - 1));
             }
-            Self::AddCue { layer, id, cue } => present(playback.layers.get_mut(layer))?.cues.push(id, cue),
-            Self::Cue(id, cue) => *present(playback.layers.values_mut().find_map(|it| it.cues.get_mut(id)))? = cue,
+            Self::AddCue { layer, id, cue } => present(playback.layers.get_mut(layer))?.add_cue(id, cue),
+            Self::Cue(id, cue) => layer_with(playback, id)?.set_cue(id, cue)?,
+            Self::UseStates(layer, first) => layer_with(playback, layer)?.use_states(first),
+            Self::StartState(id) => {
+                let cues = &mut layer_with(playback, id)?.cues;
+                cues.swap(0, present(cues.position(id))?);
+            }
+            Self::AddSwitch { layer, id, switch } => layer_with(playback, layer)?.switches.push(id, switch),
+            Self::Switch(id, switch) => *present(layer_with(playback, id)?.switches.get_mut(id))? = switch,
+            Self::Parameter(id, parameter) => playback.set_parameter(id, parameter)?,
+            Self::Record(driven) => {
+                (playback.root_motion, playback.loop_range_s) = (RootMotion::Accumulate, None);
+                driven.into_iter().try_for_each(|(id, it)| playback.set_parameter(id, it))?
+            }
             Self::AddBlend(id, blend) => playback.blends.push(id, blend),
             Self::Blend(id, blend) => *present(playback.blends.get_mut(id))? = blend,
             Self::AddMarker(id, marker) => markers::add(recipe, id, marker, built),
@@ -194,6 +248,7 @@ impl Change {
             Self::HoldExpression(name, weight) => {
                 hold::<Control>(playback, |it| &mut it.expressions, name, weight, keys)
             }
+            Self::DriveMorph { layer, morph, parameter } => drive_morph(layer_with(playback, layer)?, morph, parameter),
             Self::UseFileSprings(swing) => playback.uses_file_springs = swing,
             Self::Spring(joint, settings) => set_for_joint(&mut playback.springs, joint, settings, keys),
             Self::Collider(joint, radius) => set_for_joint(&mut playback.colliders, joint, radius, keys),
@@ -207,11 +262,28 @@ impl Change {
             Self::LoopRange(range_s) => playback.loop_range_s = range_s,
             Self::Forget(problem) => forget(recipe, &problem),
         }
+        for layer in recipe.playback.layers.values_mut() {
+            layer.drop_loose_switches();
+            layer.drop_loose_morph_parameters();
+        }
         Ok(())
     }
 }
 
-fn present<T>(found: Option<T>) -> Result<T, EditError> {
+fn layer_with(playback: &mut Playback, id: Id) -> Result<&mut LayerSpec, EditError> {
+    let (layer, _) = present(playback.layer_with(id))?;
+    present(playback.layers.get_mut(layer))
+}
+
+fn drive_morph(layer: &mut LayerSpec, morph: MorphKey, parameter: Option<String>) {
+    if layer.morphs.iter().all(|(held, _)| *held != morph) {
+        layer.morphs.push((morph.clone(), 1.0));
+    }
+    layer.morph_parameters.remove(&morph);
+    layer.morph_parameters.extend(parameter.map(|name| (morph, name)));
+}
+
+pub(super) fn present<T>(found: Option<T>) -> Result<T, EditError> {
     found.ok_or(EditError::Gone)
 }
 
@@ -305,7 +377,11 @@ fn remove(recipe: &mut Recipe, id: Id, built: &Built) -> Result<(), EditError> {
     }
     let playback = &mut recipe.playback;
     let removed = playback.layers.remove(id).is_some()
-        || playback.layers.values_mut().any(|layer| layer.cues.remove(id).is_some())
+        || playback
+            .layers
+            .values_mut()
+            .any(|layer| layer.cues.remove(id).is_some() || layer.switches.remove(id).is_some())
+        || playback.remove_parameter(id)
         || playback.blends.remove(id).is_some()
         || playback.transitions.remove(id).is_some()
         || playback.ik.remove(id).is_some()
@@ -372,7 +448,9 @@ fn forget(recipe: &mut Recipe, problem: &Problem) {
             // A mask that is left empty touches nothing, as it did while its joints were missing.
             let masks = playback.layers.values_mut().filter_map(|layer| layer.settings.mask.as_mut());
             masks.for_each(|mask| mask.retain(|key| key != joint));
-            playback.ik.retain(|chain| chain.tip != *joint);
+            playback.layers.values_mut().for_each(|layer| layer.settings.except.retain(|key| key != joint));
+            playback.ik.retain(|chain| chain.tip != *joint && chain.follows.as_ref() != Some(joint));
+            recipe.rig.files.iter_mut().for_each(|file| _ = file.prop.take_if(|prop| prop.joint == *joint));
             playback.turns.retain(|(key, _)| key != joint);
             playback.springs.retain(|(key, _)| key != joint);
             playback.colliders.retain(|(key, _)| key != joint);
@@ -392,8 +470,14 @@ fn forget(recipe: &mut Recipe, problem: &Problem) {
             playback.layers.values_mut().for_each(|layer| layer.expressions.retain(|(key, _)| key != name));
         }
         Problem::Missing(Missing::Marker(name)) => {
-            let wait = Some(Wait::Marker(name.clone()));
-            playback.cues_mut().filter(|cue| cue.wait == wait).for_each(|cue| cue.wait = None);
+            playback.waits_mut().for_each(|wait| _ = wait.take_if(|wait| *wait == Wait::Marker(name.clone())));
+        }
+        &Problem::Unplayable { layer, switch, .. } => {
+            let Some(layer) = playback.layers.values_mut().nth(layer) else { return };
+            match switch.and_then(|at| layer.switches.iter().nth(at)).map(|(id, _)| id) {
+                Some(id) => _ = layer.switches.remove(id),
+                None => layer.cues = Default::default(),
+            }
         }
         Problem::ChainTooLong { tip, above } => playback.ik.retain(|it| it.tip != *tip || it.bones <= Some(*above)),
         Problem::BadEdit { at, clip, .. } => {

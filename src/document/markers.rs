@@ -163,7 +163,7 @@ pub(super) fn set(recipe: &mut Recipe, id: Id, marker: Option<MarkerSpec>, built
     let others = shown(playback, built).into_iter().filter(|it| !it.is_passive).map(|it| it.spec.name);
     if !others.chain(waiting.map(|it| it.name.clone())).any(|name| name == old_name) {
         let old_wait = Some(Wait::Marker(old_name));
-        playback.cues_mut().filter(|cue| cue.wait == old_wait).for_each(|cue| cue.wait.clone_from(&new_wait));
+        playback.waits_mut().filter(|wait| **wait == old_wait).for_each(|wait| wait.clone_from(&new_wait));
     }
     Ok(())
 }

@@ -12,7 +12,14 @@ use super::resolve::Document;
 use super::setup_file::{Parsed, SetupFile, is_setup};
 use crate::import::{Options, Progress};
 
-const SAMPLE_SETUP: &str = include_str!("../../assets/sample.toml");
+/// The setups that are built in, for the sample character.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum SampleSetup {
+    /// It shows off the mixer.
+    Mix,
+    /// States and a plane, to drive with the keyboard.
+    Drive,
+}
 
 /// A recipe on its way to being built for the first time.
 #[derive(Debug, Default)]
@@ -88,9 +95,12 @@ impl Opening {
         }
     }
 
-    /// The sample character with a setup that shows off the mixer.
-    pub fn of_sample_setup() -> Result<Self, Error> {
-        Ok(Self::of_parsed(Parsed::new(SAMPLE_SETUP, Path::new("sample.toml"))?))
+    pub fn of_sample_setup(which: SampleSetup) -> Result<Self, Error> {
+        let text = match which {
+            SampleSetup::Mix => include_str!("../../assets/sample.toml"),
+            SampleSetup::Drive => include_str!("../../assets/drive.toml"),
+        };
+        Ok(Self::of_parsed(Parsed::new(text, Path::new("sample.toml"))?))
     }
 
     pub(super) fn of_parsed(parsed: Parsed) -> Self {

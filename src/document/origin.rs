@@ -11,6 +11,8 @@ use crate::model::escape_controls;
 pub(crate) enum Origin {
     /// The character that is built in.
     Sample,
+    /// Further clips for it, which travel and turn.
+    SampleMoves,
     File(Arc<FilePath>),
 }
 
@@ -59,7 +61,8 @@ impl Origin {
 
     /// A short name to show.
     pub fn title(&self) -> String {
-        self.path().map_or("Sample fox".to_owned(), file_title)
+        let built_in = if *self == Self::SampleMoves { "Sample moves" } else { "Sample fox" };
+        self.path().map_or(built_in.to_owned(), file_title)
     }
 
     /// The file's name without its extension.

@@ -1,6 +1,6 @@
 //! The half of a recipe that says what plays. Each `Spec` is the mixer's type of that name, with keys for indices.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 
 use glam::{Quat, Vec3};
@@ -8,15 +8,19 @@ use glam::{Quat, Vec3};
 use super::accept::Acceptance;
 use super::id_list::{Id, IdList};
 use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
+use super::parameters::ParameterSpec;
 use super::source::SourceSpec;
-use crate::anim::{Cue, Ease, IkGoal, LayerMode, RootMotion, Source, SpringSettings, Wait};
+use super::states::StateSpec;
+use crate::anim::{Cue, Ease, IkGoal, LayerMode, RootMotion, Source, SpringSettings, Switch, Wait};
 use crate::model::{ClipId, Skinning};
 
 /// It resolves against any build at once, so a change to it never waits.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Playback {
     pub layers: IdList<LayerSpec>,
-    /// Made in the Clip view, where they play like clips.
+    /// Whatever names a parameter names one of these.
+    pub parameters: IdList<ParameterSpec>,
+    /// Made in the Clip view, where they play like clips. They follow no parameter.
     pub blends: IdList<SourceSpec>,
     /// Each in its clip as that was before any edit. A clip that has none here has those of its file, unless the next two
     /// fields say otherwise.
@@ -58,13 +62,26 @@ impl Playback {
         self.layers.values().find_map(|layer| layer.cues.get(id))
     }
 
-    pub(super) fn cues_mut(&mut self) -> impl Iterator<Item = &mut CueSpec> {
-        self.layers.values_mut().flat_map(|layer| layer.cues.values_mut())
+    /// The layer that is this, or has it as a cue or a switch.
+    pub fn layer_with(&self, id: Id) -> Option<(Id, &LayerSpec)> {
+        self.layers.iter().find(|(own, it)| *own == id || it.cues.get(id).is_some() || it.switches.get(id).is_some())
+    }
+
+    pub fn switch(&self, id: Id) -> Option<&Switch> {
+        self.layers.values().find_map(|layer| layer.switches.get(id))
+    }
+
+    /// Those of all cues and switches.
+    pub(super) fn waits_mut(&mut self) -> impl Iterator<Item = &mut Option<Wait>> {
+        self.layers.values_mut().flat_map(|LayerSpec { cues, switches, .. }| {
+            cues.values_mut().map(|cue| &mut cue.wait).chain(switches.values_mut().map(|switch| &mut switch.wait))
+        })
     }
 
     /// Lets `keep` change every mention of a clip, and removes whatever depends on one that it refuses.
     pub(super) fn retain_clips(&mut self, keep: &mut impl FnMut(&mut ClipKey) -> bool) {
         self.layers.values_mut().for_each(|layer| layer.cues.retain(|cue| cue.source.retain_clips(keep)));
+        self.layers.values_mut().for_each(LayerSpec::drop_loose_switches);
         self.blends.retain(|blend| blend.retain_clips(keep));
         self.markers.retain(|marker| keep(&mut marker.clip));
         self.transitions.retain(|row| row.from.iter_mut().chain(&mut row.to).chain([&mut row.via]).all(&mut *keep));
@@ -81,7 +98,11 @@ pub(crate) type Held<K> = Vec<(K, f32)>;
 pub(crate) struct LayerSpec {
     pub settings: LayerSettings,
     pub cues: IdList<CueSpec>,
+    /// Each is between two of its states.
+    pub switches: IdList<Switch>,
     pub morphs: Held<MorphKey>,
+    /// The parameters that multiply some of those weights.
+    pub morph_parameters: BTreeMap<MorphKey, String>,
     /// An avatar's expressions and gaze, by name.
     pub expressions: Held<Key>,
 }
@@ -89,8 +110,23 @@ pub(crate) struct LayerSpec {
 impl LayerSpec {
     /// An unmasked layer of weight 1.
     pub fn new(name: &str, mode: LayerMode, cues: impl IntoIterator<Item = CueSpec>) -> Self {
-        let settings = LayerSettings { name: name.to_owned(), mode, weight: 1.0, mask: None, mute: false, solo: false };
-        Self { settings, cues: cues.into_iter().collect(), morphs: Vec::new(), expressions: Vec::new() }
+        let settings = LayerSettings {
+            name: name.to_owned(),
+            mode,
+            weight: 1.0,
+            weight_parameter: None,
+            mask: None,
+            except: Vec::new(),
+            mute: false,
+            solo: false,
+        };
+        let (switches, morphs, morph_parameters, expressions) = Default::default();
+        Self { settings, cues: cues.into_iter().collect(), switches, morphs, morph_parameters, expressions }
+    }
+
+    /// A morph that it no longer holds follows no parameter either.
+    pub(super) fn drop_loose_morph_parameters(&mut self) {
+        self.morph_parameters.retain(|morph, _| self.morphs.iter().any(|(held, _)| held == morph));
     }
 
     pub fn holds_values(&self) -> bool {
@@ -104,7 +140,9 @@ pub(crate) struct LayerSettings {
     pub name: String,
     pub mode: LayerMode,
     pub weight: f32,
+    pub weight_parameter: Option<String>,
     pub mask: Option<Vec<Key>>,
+    pub except: Vec<Key>,
     pub mute: bool,
     pub solo: bool,
 }
@@ -116,15 +154,29 @@ pub(crate) struct CueSpec {
     pub fade_s: f64,
     pub ease: Ease,
     pub speed: f64,
+    pub speed_parameter: Option<String>,
     pub phase: Option<f64>,
     pub looping: bool,
     pub wait: Option<Wait>,
+    /// A state has no time, fade, ease or wait of its own.
+    pub state: Option<StateSpec>,
 }
 
 impl CueSpec {
     /// As [`Cue::new`].
     pub fn new(source: SourceSpec, at_s: f64, fade_s: f64) -> Self {
-        Self { source, at_s, fade_s, ease: Ease::Linear, speed: 1.0, phase: None, looping: true, wait: None }
+        Self {
+            source,
+            at_s,
+            fade_s,
+            ease: Ease::Linear,
+            speed: 1.0,
+            speed_parameter: None,
+            phase: None,
+            looping: true,
+            wait: None,
+            state: None,
+        }
     }
 
     pub fn of(cue: &Cue, keys: &Keys) -> Self {
@@ -137,14 +189,26 @@ impl CueSpec {
             speed,
             phase,
             looping,
+            speed_parameter: cue.speed_parameter.clone(),
             wait: cue.wait.clone(),
+            state: None,
         }
     }
 
     /// The mixer's cue, given what its source resolves to.
     pub(super) fn playing(&self, source: Source) -> Cue {
         let Self { at_s, fade_s, ease, speed, phase, looping, .. } = *self;
-        Cue { source, at_s, fade_s, ease, speed, phase, looping, wait: self.wait.clone() }
+        Cue {
+            source,
+            at_s,
+            fade_s,
+            ease,
+            speed,
+            phase,
+            looping,
+            speed_parameter: self.speed_parameter.clone(),
+            wait: self.wait.clone(),
+        }
     }
 }
 
@@ -179,11 +243,18 @@ pub(crate) struct IkSpec {
     /// `None` is two for reaching, or as many as there are; and none for looking.
     pub bones: Option<usize>,
     pub target: Vec3,
+    pub follows: Option<Key>,
     pub goal: IkGoal,
     pub weight: f32,
+    pub weight_parameter: Option<String>,
 }
 
 impl IkSpec {
+    /// At full weight, with the usual bones.
+    pub fn new(tip: Key, target: Vec3, goal: IkGoal) -> Self {
+        Self { tip, bones: None, target, follows: None, goal, weight: 1.0, weight_parameter: None }
+    }
+
     /// How many bones it asks for, where its tip has `above` joints above it.
     pub fn bone_count(&self, above: usize) -> usize {
         self.bones.unwrap_or(if let IkGoal::Reach { .. } = self.goal { above.min(2) } else { 0 })

@@ -12,6 +12,9 @@ pub(crate) enum Problem {
     Missing(Missing),
     #[error("\"bones\" must be at most {above}, the joints above \"{tip}\"")]
     ChainTooLong { tip: Key, above: usize },
+    /// A layer that the mixer cannot play out. Its switches, or else all its cues, are left out. `switch` is the place of the one to blame among the layer's.
+    #[error("{cause}")]
+    Unplayable { layer: usize, switch: Option<usize>, cause: String },
     /// `at` is its place among the rig's edits, and `clip` the one of its clips that it fails on.
     #[error("{what} cannot be made: {refusal}")]
     BadEdit { at: usize, clip: Option<ClipKey>, what: String, refusal: Refusal },

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use glam::{EulerRot, Quat, Vec3};
+
 use super::edits::Edit;
 use super::id_list::IdList;
 use super::keys::{ClipKey, Key};
@@ -10,6 +12,7 @@ use super::playback::Playback;
 use crate::anim::humanoid::Role;
 use crate::anim::retarget::Settings;
 use crate::import::Options;
+use crate::model::Transform;
 
 /// Small and comparable, with no index into any model. What it names need not exist at the moment.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,11 +82,37 @@ pub(crate) struct File {
     pub attach: bool,
     /// `Some` if an added file's clips are retargeted rather than bound by name.
     pub retarget: Option<RetargetSpec>,
+    /// `Some` if an added file is hung on a joint, whole and without its clips.
+    pub prop: Option<Prop>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Prop {
+    pub joint: Key,
+    /// Along the joint's axes, in the model's units.
+    pub offset: Vec3,
+    /// In degrees about X, then Y, then Z.
+    pub rotation: Vec3,
+    /// Of its size in its own file.
+    pub scale: f32,
+}
+
+impl Prop {
+    pub fn new(joint: Key) -> Self {
+        Self { joint, offset: Vec3::ZERO, rotation: Vec3::ZERO, scale: 1.0 }
+    }
+
+    /// Where it hangs below a joint that rests at this scale in model space, which it does not take on.
+    pub(super) fn transform(&self, joint_scale: f32) -> Transform {
+        let [x, y, z] = self.rotation.to_array().map(f32::to_radians);
+        let (rotation, scale) = (Quat::from_euler(EulerRot::ZYX, z, y, x), Vec3::splat(self.scale / joint_scale));
+        Transform { translation: self.offset / joint_scale, rotation, scale }
+    }
 }
 
 impl File {
     pub fn new(origin: Origin, options: &Options) -> Self {
-        Self { origin, options: options.clone(), attach: false, retarget: None }
+        Self { origin, options: options.clone(), attach: false, retarget: None, prop: None }
     }
 }
 

@@ -13,7 +13,7 @@ use super::origin::{file_title, is_one_of};
 use super::playback::{CueSpec, IkSpec, LayerSpec, MarkerSpec, TransitionSpec};
 use super::problem::{Missing, Problem};
 use super::recipe::Recipe;
-use crate::anim::{self, Ik, Layer, Marker, Mixer, Setup, SpringSetup, Transition, Wait};
+use crate::anim::{self, Cue, Ik, Layer, Marker, Mixer, Setup, Source, SpringSetup, Switch, Transition, Wait};
 use crate::model::{ClipId, Model, MorphId, NodeId, Palette, PartId, escape_controls, unit_or_identity};
 
 /// A recipe with a model to play it on. It is only ever read: a change makes a new one.
@@ -24,7 +24,7 @@ pub(crate) struct Document {
     pub built: Arc<Built>,
     /// The setup file that the recipe came from or was saved to.
     pub setup_path: Option<PathBuf>,
-    /// As much of the recipe's playback as resolves. It has every layer, in the same order.
+    /// As much of the recipe's playback as resolves. It has every layer and parameter, in the same order.
     pub setup: Setup,
     /// For each layer of `setup`, which of the recipe's cues it has.
     pub cue_ids: Vec<Vec<Id>>,
@@ -52,6 +52,7 @@ impl Document {
             markers.push(id, spec);
         }
         let marker_names: HashSet<&str> = markers.values().map(|marker| marker.name.as_str()).collect();
+        setup.parameters = playback.parameters.values().map(|it| it.parameter.clone()).collect();
         let cue_ids;
         (setup.layers, cue_ids) = playback.layers.values().map(|layer| resolver.layer(layer, &marker_names)).unzip();
         setup.transitions = playback.transitions.values().filter_map(|row| resolver.transition(row)).collect();
@@ -65,6 +66,11 @@ impl Document {
             colliders: resolver.of_joints(&playback.colliders),
         };
         setup.root = playback.root.as_ref().and_then(|root| resolver.joint(root));
+
+        resolver.others.extend(drop_unplayable(&built.model, &mut setup));
+        for prop in recipe.rig.files.iter().filter_map(|file| file.prop.as_ref()) {
+            resolver.joint(&prop.joint);
+        }
 
         let mut shown_parts = built.model.parts_on_show();
         playback.shown.iter().filter_map(|key| resolver.part(key)).for_each(|part| shown_parts[part.0] = true);
@@ -94,13 +100,34 @@ impl Document {
     /// `edited` with its phase and offsets rewritten, so that putting it in place of the cue `id` leaves the moment that
     /// `mixer` shows at `now_s` where it is. A cue that is not on screen stays as it was edited.
     pub fn keep_moment(&self, mixer: &Mixer, now_s: f64, id: Id, mut edited: CueSpec) -> Result<CueSpec, anim::Error> {
-        let on_screen = self.cue_place(id).filter(|&(layer, cue)| mixer.shows(layer, cue, now_s));
+        let shows = |&(layer, cue): &(usize, usize)| {
+            mixer.spans_at(layer, now_s).iter().any(|it| it.cue == cue && it.via.is_none())
+        };
+        let on_screen = self.cue_place(id).filter(shows);
         if let Some(((layer, cue), source)) = on_screen.zip(edited.source.resolve_in(self.keys())) {
             let kept = mixer.keep_moment(self.model(), layer, cue, edited.playing(source), now_s)?;
             edited.phase = kept.phase;
             edited.source.copy_offsets(&kept.source, self.keys());
         }
         Ok(edited)
+    }
+
+    /// The looping cues on screen at `now_s`, each with the phase at which it shows in `after` the moment that it shows in
+    /// `before`. The two mixers are of this document, and differ in their parameters.
+    pub fn keep_phases(&self, [before, after]: [&Mixer; 2], now_s: f64) -> Vec<(Id, CueSpec)> {
+        let on_screen =
+            (0..self.cue_ids.len()).flat_map(|layer| before.spans_at(layer, now_s).iter().map(move |it| (layer, it)));
+        let kept = |(layer, old): (usize, &anim::Span)| {
+            let new = after
+                .spans_at(layer, now_s)
+                .iter()
+                .find(|it| (it.cue, it.start_s, it.via) == (old.cue, old.start_s, None))?;
+            let (id, lag) =
+                (self.cue_ids[layer][old.cue], (old.time_at(now_s) - new.time_at(now_s)) / old.duration_s());
+            let cue = self.recipe.playback.cue(id).filter(|cue| cue.looping && lag.is_normal() && old.via.is_none())?;
+            Some((id, CueSpec { phase: Some((new.phase() + lag).rem_euclid(1.0)), ..cue.clone() }))
+        };
+        on_screen.filter_map(kept).collect()
     }
 
     /// Sets the skinning method and the limit on influences.
@@ -135,6 +162,23 @@ impl Document {
             None => file,
         }
     }
+}
+
+/// Empties the layers that only playing them out shows to be at fault.
+fn drop_unplayable(model: &Model, setup: &mut Setup) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let is_driven = !setup.parameters.is_empty() || setup.layers.iter().any(|layer| !layer.switches.is_empty());
+    while is_driven
+        && let Err(error) = Mixer::new(model, setup.clone())
+        && let Some(at) = error.layer
+    {
+        let layer = &mut setup.layers[at];
+        if std::mem::take(&mut layer.switches).is_empty() {
+            (layer.cues, layer.states) = Default::default();
+        }
+        problems.push(Problem::Unplayable { layer: at, switch: error.switch, cause: error.to_string() });
+    }
+    problems
 }
 
 /// Looks up keys, and remembers those that lead nowhere.
@@ -176,24 +220,32 @@ impl Resolver<'_> {
     fn layer(&mut self, spec: &LayerSpec, marker_names: &HashSet<&str>) -> (Layer, Vec<Id>) {
         let (mut cues, mut ids) = (Vec::new(), Vec::new());
         for (id, cue) in spec.cues.iter() {
-            let Some(source) = cue.source.resolve(&mut |key| self.clip(key)) else { continue };
-            let mut cue = cue.playing(source);
-            let is_lost = |wait: &mut Wait| matches!(wait, Wait::Marker(name) if !marker_names.contains(name.as_str()));
-            if let Some(Wait::Marker(name)) = cue.wait.take_if(is_lost) {
-                self.missing.insert(Missing::Marker(name));
-            }
-            cues.push(cue);
+            // A state plays nothing rather than go, since switches lead through it.
+            let nothing = || cue.state.as_ref().map(|_| Source::Blend { members: Vec::new(), synced: true });
+            let Some(source) = cue.source.resolve(&mut |key| self.clip(key)).or_else(nothing) else { continue };
+            cues.push(Cue { wait: self.wait(&cue.wait, marker_names), ..cue.playing(source) });
             ids.push(id);
         }
+        let switches =
+            spec.switches.values().map(|it| Switch { wait: self.wait(&it.wait, marker_names), ..it.clone() }).collect();
         let settings = &spec.settings;
         let layer = Layer {
             name: settings.name.clone(),
             mode: settings.mode,
             weight: settings.weight,
             mask: settings.mask.as_ref().map(|mask| mask.iter().filter_map(|joint| self.joint(joint)).collect()),
+            except: settings.except.iter().filter_map(|joint| self.joint(joint)).collect(),
+            weight_parameter: settings.weight_parameter.clone(),
             mute: settings.mute,
             solo: settings.solo,
             cues,
+            states: spec.states().map(|(_, state)| state.name.clone()).collect(),
+            switches,
+            morph_parameters: spec
+                .morph_parameters
+                .iter()
+                .filter_map(|(key, it)| Some((self.morph(key)?, it.clone())))
+                .collect(),
             morphs: spec.morphs.iter().filter_map(|(key, weight)| Some((self.morph(key)?, *weight))).collect(),
             controls: spec
                 .expressions
@@ -202,6 +254,13 @@ impl Resolver<'_> {
                 .collect(),
         };
         (layer, ids)
+    }
+
+    fn wait(&mut self, wait: &Option<Wait>, marker_names: &HashSet<&str>) -> Option<Wait> {
+        let Some(Wait::Marker(name)) = wait else { return wait.clone() };
+        let is_there = marker_names.contains(name.as_str());
+        self.missing.extend((!is_there).then(|| Missing::Marker(name.clone())));
+        wait.clone().filter(|_| is_there)
     }
 
     fn transition(&mut self, row: &TransitionSpec) -> Option<Transition> {
@@ -221,7 +280,9 @@ impl Resolver<'_> {
             self.others.push(Problem::ChainTooLong { tip: chain.tip.clone(), above });
             return None;
         }
-        Some(Ik { tip, bones, target: chain.target, goal: chain.goal, weight: chain.weight })
+        let IkSpec { target, goal, weight, .. } = *chain;
+        let follows = chain.follows.as_ref().map_or(Some(None), |key| self.joint(key).map(Some))?;
+        Some(Ik { tip, bones, target, follows, goal, weight, weight_parameter: chain.weight_parameter.clone() })
     }
 
     /// Each once, after those of the build.

@@ -1,14 +1,17 @@
 //! A clip or a tree of blended clips, by key.
 
+use glam::Vec2;
+
 use super::keys::{ClipKey, Keyed, Keys};
-use crate::anim::{Member, Source, Stop};
+use crate::anim::{Input, Member, Source, Spot, Stop};
 
 /// A [`Source`] whose clips are named by keys.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum SourceSpec {
     Clip(ClipKey),
     Blend { members: Vec<MemberSpec>, synced: bool },
-    Space { stops: Vec<StopSpec>, value: f32 },
+    Space { stops: Vec<StopSpec<f32>>, value: Input },
+    Plane { spots: Vec<StopSpec<Vec2>>, point: [Input; 2] },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,10 +27,20 @@ impl MemberSpec {
     }
 }
 
+/// A member of a space or a plane.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct StopSpec {
+pub(crate) struct StopSpec<Position> {
     pub source: SourceSpec,
-    pub position: f32,
+    pub position: Position,
+}
+
+/// A space's line, or one of a plane's two, that follows a parameter.
+pub(super) struct SteeredAxis<'a> {
+    pub parameter: &'a str,
+    /// Of the members.
+    pub positions: Vec<f32>,
+    /// Whether it is a plane's first.
+    pub is_across: bool,
 }
 
 impl SourceSpec {
@@ -43,7 +56,16 @@ impl SourceSpec {
             Source::Blend { members, synced } => {
                 Self::Blend { members: members.iter().map(member).collect(), synced: *synced }
             }
-            Source::Space { stops, value } => Self::Space { stops: stops.iter().map(stop).collect(), value: *value },
+            Source::Space { stops, value } => {
+                Self::Space { stops: stops.iter().map(stop).collect(), value: Input::Fixed(*value) }
+            }
+            Source::DrivenSpace { stops, parameter } => {
+                Self::Space { stops: stops.iter().map(stop).collect(), value: Input::Parameter(parameter.clone()) }
+            }
+            Source::Plane { spots, point } => {
+                let spot = |it: &Spot| StopSpec { source: Self::of(&it.source, keys), position: it.position };
+                Self::Plane { spots: spots.iter().map(spot).collect(), point: point.clone() }
+            }
         }
     }
 
@@ -58,8 +80,16 @@ impl SourceSpec {
                 Source::Blend { members: members.iter().filter_map(member).collect(), synced: *synced }
             }
             Self::Space { stops, value } => {
-                let stop = |it: &StopSpec| Some(Stop::new(it.source.resolve(find)?, it.position));
-                Source::Space { stops: stops.iter().filter_map(stop).collect(), value: *value }
+                let stops =
+                    stops.iter().filter_map(|it| Some(Stop::new(it.source.resolve(find)?, it.position))).collect();
+                match value {
+                    Input::Fixed(value) => Source::Space { stops, value: *value },
+                    Input::Parameter(name) => Source::DrivenSpace { stops, parameter: name.clone() },
+                }
+            }
+            Self::Plane { spots, point } => {
+                let spots = spots.iter().filter_map(|it| Some(Spot::new(it.source.resolve(find)?, it.position)));
+                Source::Plane { spots: spots.collect(), point: point.clone() }
             }
         };
         (self.is_nothing() || !source.is_nothing()).then_some(source)
@@ -95,6 +125,7 @@ impl SourceSpec {
             Self::Clip(_) => Vec::new(),
             Self::Blend { members, .. } => members.iter().map(|member| &member.source).collect(),
             Self::Space { stops, .. } => stops.iter().map(|stop| &stop.source).collect(),
+            Self::Plane { spots, .. } => spots.iter().map(|spot| &spot.source).collect(),
         }
     }
 
@@ -103,7 +134,42 @@ impl SourceSpec {
             Self::Clip(_) => Vec::new(),
             Self::Blend { members, .. } => members.iter_mut().map(|member| &mut member.source).collect(),
             Self::Space { stops, .. } => stops.iter_mut().map(|stop| &mut stop.source).collect(),
+            Self::Plane { spots, .. } => spots.iter_mut().map(|spot| &mut spot.source).collect(),
         }
+    }
+
+    pub fn first_clip(&self) -> Option<&ClipKey> {
+        self.as_clip().or_else(|| self.children().into_iter().find_map(Self::first_clip))
+    }
+
+    /// Whether any space or plane in it follows a parameter.
+    pub fn is_steered(&self) -> bool {
+        !self.steered_axes().is_empty()
+    }
+
+    /// The axes that follow a parameter, at any depth.
+    pub(super) fn steered_axes(&self) -> Vec<SteeredAxis<'_>> {
+        let own: Vec<(&Input, Vec<f32>, bool)> = match self {
+            Self::Space { stops, value } => vec![(value, stops.iter().map(|it| it.position).collect(), false)],
+            Self::Plane { spots, point } => {
+                [0, 1].map(|axis| (&point[axis], spots.iter().map(|it| it.position[axis]).collect(), axis == 0)).into()
+            }
+            _ => Vec::new(),
+        };
+        let steered = own.into_iter().filter_map(|(input, positions, is_across)| {
+            Some(SteeredAxis { parameter: input.parameter()?, positions, is_across })
+        });
+        steered.chain(self.children().into_iter().flat_map(Self::steered_axes)).collect()
+    }
+
+    /// Visits the value of each space in it, and the point of each plane.
+    pub(super) fn for_inputs(&mut self, visit: &mut impl FnMut(&mut Input)) {
+        match self {
+            Self::Space { value, .. } => visit(value),
+            Self::Plane { point, .. } => point.iter_mut().for_each(&mut *visit),
+            _ => {}
+        }
+        self.children_mut().into_iter().for_each(|child| child.for_inputs(visit));
     }
 
     /// Lets `keep` change each clip, and removes those that it refuses. Returns whether the source is still of use.
@@ -113,6 +179,7 @@ impl SourceSpec {
             Self::Clip(clip) => return keep(clip),
             Self::Blend { members, .. } => members.retain_mut(|member| member.source.retain_clips(keep)),
             Self::Space { stops, .. } => stops.retain_mut(|stop| stop.source.retain_clips(keep)),
+            Self::Plane { spots, .. } => spots.retain_mut(|spot| spot.source.retain_clips(keep)),
         }
         was_nothing || !self.is_nothing()
     }

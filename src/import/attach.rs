@@ -1,6 +1,6 @@
 //! Gives a skeleton what another model brings or needs: its parts, and the helpers for its clips.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Builder;
 use crate::model::{Finding, Fit, Model, Node, NodeId, Severity, Transform};
@@ -30,10 +30,30 @@ impl Builder {
                 .into_iter()
                 .for_each(|added| (added.kept, added.is_hidden) = (node.kept.alone(), node.is_hidden));
         }
-        let place = |node: NodeId| placed[node.0].expect("every node that a part needs was placed");
+        self.take_parts(source, &placed, &fit.frames);
+        placed
+    }
 
+    /// Adds all of `source` but its clips below one new node, which is called `name`. A node whose name is taken gets that name
+    /// after its own, so that no clip or key takes it for another.
+    pub(crate) fn hang(&mut self, source: &Model, name: &str, parent: Option<NodeId>, local: Transform) {
+        let taken: HashSet<String> = self.nodes.iter().map(|node| node.name.clone()).collect();
+        let top = self.add_node(format!("{name} (prop)"), parent, local);
+        let place = |node: NodeId| NodeId(top.0 + 1 + node.0);
+        for node in &source.nodes {
+            let own = if taken.contains(&node.name) { format!("{} ({name})", node.name) } else { node.name.clone() };
+            let plain = Node::new(own, Some(node.parent.map_or(top, place)), node.rest);
+            self.nodes.push(Node { kept: node.kept.alone(), is_hidden: node.is_hidden, helper: node.helper, ..plain });
+        }
+        let placed: Vec<Option<NodeId>> = (0..source.nodes.len()).map(|node| Some(place(NodeId(node)))).collect();
+        self.take_parts(source, &placed, &vec![Transform::IDENTITY; placed.len()]);
+    }
+
+    /// `placed` has where each node that the parts need now is, and `frames` what makes up for its other units and axes.
+    fn take_parts(&mut self, source: &Model, placed: &[Option<NodeId>], frames: &[Transform]) {
+        let place = |node: NodeId| placed[node.0].expect("every node that a part needs was placed");
         for mut part in source.parts.iter().cloned() {
-            let frame = fit.frames[part.node.0];
+            let frame = frames[part.node.0];
             part.node = place(part.node);
             if frame != Transform::IDENTITY {
                 // The vertices stay in the source's units and axes, which a node of their own makes up for.
@@ -45,7 +65,7 @@ impl Builder {
         }
         for mut skin in source.skins.iter().cloned() {
             for (joint, joint_from_mesh) in skin.joints.iter_mut().zip(&mut skin.joint_from_mesh) {
-                *joint_from_mesh = fit.frames[joint.0].to_affine() * *joint_from_mesh;
+                *joint_from_mesh = frames[joint.0].to_affine() * *joint_from_mesh;
                 *joint = place(*joint);
             }
             self.skins.push(skin);
@@ -80,7 +100,6 @@ impl Builder {
         if self.skinning == Default::default() {
             self.skinning = source.skinning;
         }
-        placed
     }
 
     /// Gives joints the stretch helpers that `source`'s clips need, and hangs from each what hangs from the source's.

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::browser::BrowseAction;
+use super::driving::DriveAction;
 use super::stage::{CameraMove, Focus, PlayCommand, ShownPose, StageAction, Toggle};
 use super::task::Task;
-use crate::document::{Change, CueSpec, Id, Lost, SourceSpec, is_setup};
+use crate::document::{Change, CueSpec, Id, Key, Lost, SampleSetup, SourceSpec, is_setup};
 use crate::model::ClipId;
 use crate::scene::Quality;
 
@@ -16,6 +17,7 @@ pub(crate) enum Action {
     Stage(StageAction),
     File(FileAction),
     Browse(BrowseAction),
+    Drive(DriveAction),
     /// Changes up to the next [`Action::EndGesture`] are undone as one.
     Change(Change),
     /// Changes a cue's speed, looping or blend weights, keeping the moment of it that is on screen.
@@ -28,6 +30,8 @@ pub(crate) enum Action {
     TakeBlendToMix,
     /// Shows the last crossfade in the Mix view, on a layer that is no part of the recipe until the user changes it.
     LayOutCrossfade,
+    /// Tells the user why what they asked for changes nothing.
+    Refuse(&'static str),
     EndGesture,
     Undo,
     Redo,
@@ -50,8 +54,10 @@ pub(crate) enum FileAction {
     /// A model or setup, and files that add clips to it; or a folder to browse.
     Open(Vec<PathBuf>),
     OpenSample,
-    OpenSampleSetup,
+    OpenSampleSetup(SampleSetup),
     Add(Vec<PathBuf>),
+    /// Hangs a file on a joint.
+    AddProp(Key, PathBuf),
     /// Points the open document to a file.
     Locate(Lost, PathBuf),
     /// Tries the last opening again, with a file that it lacked.
@@ -91,6 +97,8 @@ pub(crate) enum Purpose {
     Open,
     OpenFolder,
     Add,
+    /// To hang on this joint.
+    Prop(Key),
     Compare,
     Locate(Lost),
     /// For a file without which the last opening failed.
@@ -106,6 +114,7 @@ impl Purpose {
             Self::Open => "Open a model or setup",
             Self::OpenFolder => "Open a folder of models",
             Self::Add => "Add clips",
+            Self::Prop(_) => "Hang a prop",
             Self::Compare => "Compare with an older version",
             Self::Save => "Save the setup",
             Self::Write(task) => task.title(),
@@ -118,6 +127,7 @@ impl Purpose {
         match self {
             Self::Open | Self::OpenFolder => FileAction::Open(paths),
             Self::Add => FileAction::Add(paths),
+            Self::Prop(joint) => FileAction::AddProp(joint.clone(), paths.swap_remove(0)),
             Self::Compare => FileAction::Compare(paths.swap_remove(0)),
             Self::Locate(lost) => FileAction::Locate(lost.clone(), paths.swap_remove(0)),
             Self::LocateToOpen(lost) => FileAction::OpenLocated(lost.clone(), paths.swap_remove(0)),
@@ -142,6 +152,7 @@ actions_from!(
     StageAction => Self::Stage,
     FileAction => Self::File,
     BrowseAction => Self::Browse,
+    DriveAction => Self::Drive,
     Change => Self::Change,
     PlayCommand => |command| Self::Stage(StageAction::Play(command)),
     Focus => |focus| Self::Stage(StageAction::Focus(focus)),

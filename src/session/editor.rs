@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::suggestion::Suggestion;
 use crate::anim;
 use crate::document::{
-    Built, Cache, Change, CueSpec, Document, EditError, Error, File, History, Id, Keyed, Opening, Recipe, Rig,
+    Built, Cache, Change, CueSpec, Document, EditError, Error, File, History, Id, Keyed, Opening, Problem, Recipe, Rig,
     SaveError, SetupFile,
 };
 use crate::import::Sources;
@@ -118,6 +118,11 @@ impl Editor {
         }
         let document = self.resolve(&after, suggestion.as_ref(), self.document.built.clone());
         anim::validate(document.model(), &document.setup)?;
+        let unplayable =
+            |it: &Document| it.problems.iter().find(|it| matches!(it, Problem::Unplayable { .. })).cloned();
+        if let (None, Some(problem)) = (unplayable(&self.document), unplayable(&document)) {
+            return Err(EditError::Unfit(problem.to_string()));
+        }
         (self.document, self.suggestion) = (document, suggestion);
         self.history.record(name, after);
         Ok(())

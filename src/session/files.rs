@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::action::{FileAction, Purpose};
 use super::checks::Checks;
+use super::driving::DriveAction;
 use super::editor::Reread;
 use super::jobs::JobKind;
 use super::messages::{Messages, Notice, Question, Remark};
@@ -13,7 +14,7 @@ use super::stage::{PlayCommand, StageAction};
 use super::state::{Leaving, Request, Session};
 use super::task::Task;
 use super::work::{Opened, Work};
-use crate::document::{Change, Error, File, Origin, SaveError, file_title, is_setup};
+use crate::document::{Change, Error, File, Origin, Prop, SaveError, file_title, is_setup};
 use crate::import::Options;
 use crate::model::ClipId;
 
@@ -32,8 +33,12 @@ impl Session {
             FileAction::Dropped(paths) => self.take_drop(paths),
             FileAction::Open(paths) => self.open(ToOpen::Files(paths)),
             FileAction::OpenSample => self.open(ToOpen::Sample),
-            FileAction::OpenSampleSetup => self.open(ToOpen::SampleSetup),
+            FileAction::OpenSampleSetup(which) => self.open(ToOpen::SampleSetup(which)),
             FileAction::Add(paths) => self.add(&paths)?,
+            FileAction::AddProp(joint, path) => {
+                let file = File::new(Origin::file(path), &for_watching(Options::default()));
+                self.start(file.origin.title(), Work::Import(vec![File { prop: Some(Prop::new(joint)), ..file }]));
+            }
             FileAction::Locate(lost, found) => {
                 self.change(Change::Locate(lost, found))?;
                 self.editor.end_gesture();
@@ -114,7 +119,7 @@ impl Session {
     /// Files dropped on a model of the user's own may be clips for it, so they get asked.
     fn take_drop(&mut self, mut paths: Vec<PathBuf>) {
         paths.sort_by_key(|path| !is_setup(path));
-        let has_files = self.editor.recipe().rig.files.iter().any(|file| file.origin != Origin::Sample);
+        let has_files = self.editor.recipe().rig.files.iter().any(|file| file.origin.path().is_some());
         let is_own = has_files || self.editor.setup().is_some() || self.editor.has_unsaved_edits();
         if is_own && !is_setup(&paths[0]) && !paths[0].is_dir() {
             self.messages.question = Some(Question::Dropped(paths));
@@ -272,7 +277,10 @@ impl Session {
         }
     }
 
-    pub(super) fn replace_document(&mut self, Opened { editor, mut stage, recovered, browsed }: Opened) {
+    pub(super) fn replace_document(
+        &mut self,
+        Opened { editor, mut stage, recovered, browsed, starts_driving }: Opened,
+    ) {
         let taken = stage.take_view_from(&self.stage, browsed.is_some());
         // A clip file that the rules put on a character opens with that, and is what the user came to see.
         let own_file = browsed.as_ref().and_then(|(path, _)| {
@@ -298,6 +306,9 @@ impl Session {
         }
         // The file may have changed since it was read: after a kill, or by the save that came just before this.
         self.follow_setup();
+        if starts_driving && let Err(notice) = self.drive(DriveAction::Start) {
+            self.messages.notice = Some(notice);
+        }
         self.requests.push(Request::Opened);
         self.requests.extend(self.editor.document().main_path().map(|path| Request::Remember(path.to_owned())));
     }

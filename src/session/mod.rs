@@ -6,6 +6,7 @@ mod browser;
 mod browsing;
 mod checks;
 mod comparing;
+mod driving;
 mod editor;
 mod files;
 mod graphics;
@@ -25,13 +26,14 @@ mod work;
 
 pub(crate) use action::{Action, FileAction, Purpose};
 pub(crate) use browser::{BrowseAction, Browser, Entry, Sort};
+pub(crate) use driving::DriveAction;
 pub(crate) use graphics::{Graphics, GraphicsError};
 pub(crate) use jobs::{JobKind, Running, Ticket};
 pub(crate) use messages::{Notice, Question};
 pub(crate) use picture::{Picture, PictureJob};
 pub(crate) use stage::{
-    CameraMove, ClipGrid, CrowdCounts, CrowdSize, CrowdView, Focus, Mode, Picked, PlayCommand, ShownPose, Stage,
-    StageAction, Toggle, Travel,
+    CameraMove, ClipGrid, CrowdCounts, CrowdSize, CrowdView, Focus, HeldKeys, Mode, Picked, PlayCommand, ShownPose,
+    Stage, StageAction, Toggle, Travel,
 };
 pub(crate) use state::{Request, Session};
 pub(crate) use task::Task;

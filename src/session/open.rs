@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::editor::Editor;
 use crate::document::rules::Target;
-use crate::document::{Document, Draft, DraftFolder, Error, Lost, Opening, Origin, Orphan};
+use crate::document::{Document, Draft, DraftFolder, Error, Lost, Opening, Origin, Orphan, SampleSetup};
 use crate::import::{Options, Progress};
 
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ pub(crate) enum ToOpen {
     /// One of the browser's files, with what the folder's rules make of it.
     Browsed(PathBuf, Arc<Target>),
     Sample,
-    SampleSetup,
+    SampleSetup(SampleSetup),
     /// Another try, now that the user has pointed to a file that was lost.
     Again(Box<Self>, Lost, PathBuf),
 }
@@ -79,7 +79,9 @@ impl ToOpen {
                 drafts,
             ),
             Self::Sample => (Vec::new(), Options::default(), None),
-            Self::SampleSetup => return Ok((built(Opening::of_sample_setup()?, "", progress)?, Recovered::Nothing)),
+            Self::SampleSetup(which) => {
+                return Ok((built(Opening::of_sample_setup(which)?, "", progress)?, Recovered::Nothing));
+            }
             Self::Again(earlier, lost, path) => {
                 found.insert(0, (lost, path));
                 return earlier.open_with(found, drafts, progress);

@@ -143,7 +143,13 @@ impl Session {
     }
 
     fn try_apply(&mut self, action: Action) -> Result<(), Notice> {
+        if ends_driving(&action) {
+            self.stop_driving()?;
+        }
         match action {
+            Action::Drive(action) => self.drive(action)?,
+            // A whole drive is undone as one.
+            Action::EndGesture if self.stage.transport().driving.is_some() => {}
             Action::Stage(action) => {
                 let enters_mix =
                     action == StageAction::Play(PlayCommand::SetMode(Mode::Mix)) && self.mode() == Mode::Clip;
@@ -173,6 +179,7 @@ impl Session {
                 self.play_mix_from_start()?;
             }
             Action::EndGesture => self.editor.end_gesture(),
+            Action::Refuse(cause) => return Err(EditError::Unfit(cause.to_owned()).into()),
             Action::Undo => self.editor.undo(),
             Action::Redo => self.editor.redo(),
             Action::GoToFinding(index) => {
@@ -411,6 +418,24 @@ impl Session {
             messages.notice.get_or_insert_with(|| Notice::Unresolved(problems.clone()));
         }
         messages.told.clone_from(problems);
+    }
+}
+
+/// Whether it takes the playhead, or the recipe, away from a take that is being recorded.
+fn ends_driving(action: &Action) -> bool {
+    match action {
+        Action::Stage(StageAction::Play(PlayCommand::SetSpeed(speed))) => *speed <= 0.0,
+        Action::Stage(action) => matches!(
+            action,
+            StageAction::Play(_)
+                | StageAction::ShowMoment(..)
+                | StageAction::ShowPose(_)
+                | StageAction::SelectClips(_)
+                | StageAction::GoToChange(_)
+        ),
+        Action::Drive(_) | Action::Change(_) | Action::RetimeCue(..) | Action::EndGesture => false,
+        Action::DismissNotice | Action::DismissRemark | Action::SetQuality(_) => false,
+        _ => true,
     }
 }
 

@@ -16,7 +16,9 @@ use super::previews;
 use super::stage::{Baseline, ComparisonView, Figure, Stage};
 use crate::document::folder::{Listing, PreviewCache};
 use crate::document::rules::Target;
-use crate::document::{self, Built, Cache, Document, Draft, DraftFolder, Export, File, Opening, Origin, Repair, Rig};
+use crate::document::{
+    self, Built, Cache, Document, Draft, DraftFolder, Export, File, Opening, Origin, Repair, Rig, SampleSetup,
+};
 use crate::import::{Options, Progress};
 use crate::model::{Finding, Model, Palette, Pose};
 use crate::scene::{Actor, Look, Stretch, Vertex, View};
@@ -72,6 +74,7 @@ pub(super) struct Opened {
     pub recovered: Recovered,
     /// If it is the next of a folder's files, to be seen just as the last one was: that file and its rules.
     pub browsed: Option<(PathBuf, Arc<Target>)>,
+    pub starts_driving: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -122,8 +125,13 @@ impl Work {
             Self::Open(what, drafts) => {
                 let browsed =
                     if let ToOpen::Browsed(path, target) = &what { Some((path.clone(), target.clone())) } else { None };
+                let starts_driving = matches!(what, ToOpen::SampleSetup(SampleSetup::Drive));
                 let (editor, recovered) = what.open(drafts.as_ref(), progress)?;
-                Done::Opened(Box::new(Opened { browsed, ..Opened::new(editor, recovered, graphics, progress)? }))
+                Done::Opened(Box::new(Opened {
+                    browsed,
+                    starts_driving,
+                    ..Opened::new(editor, recovered, graphics, progress)?
+                }))
             }
             Self::Import(mut files) => {
                 let mut cache = Cache::default();
@@ -186,7 +194,7 @@ impl Opened {
         let document = editor.document();
         let stage = Stage::new(document.clone(), Figure::new(document.model()))?;
         graphics.prepare(&stage.scene()).map_err(|cause| JobError::NotDrawn { title: document.title(), cause })?;
-        Ok(Self { editor, stage, recovered, browsed: None })
+        Ok(Self { editor, stage, recovered, browsed: None, starts_driving: false })
     }
 }
 

@@ -6,7 +6,8 @@ use super::shortcuts::{Command, is_possible};
 use super::{Cx, Layout, browser, clip_edits, lists, timeline, viewport};
 use crate::document::Change;
 use crate::session::{
-    Action, BrowseAction, CameraMove, FileAction, Mode, PlayCommand, Purpose, ShownPose, StageAction, Travel,
+    Action, BrowseAction, CameraMove, DriveAction, FileAction, Mode, PlayCommand, Purpose, ShownPose, StageAction,
+    Travel,
 };
 
 /// The drag that turns the camera by 15 degrees.
@@ -31,6 +32,8 @@ pub fn run(
     let transport = cx.stage.transport();
     match command {
         _ if !is_possible(command, cx.session) => {}
+        Command::Drive | Command::Deselect if transport.driving.is_some() => cx.act(DriveAction::Stop),
+        Command::Drive => cx.act(DriveAction::Start),
         Command::Open => cx.act(FileAction::Choose(Purpose::Open)),
         Command::OpenPath => {
             dialogs.open = Some(Dialog::Path { purpose: Purpose::Open, text: String::new(), no_service: false })
@@ -57,6 +60,7 @@ pub fn run(
         Command::Quit => cx.act(FileAction::Quit),
         Command::Undo => cx.act(Action::Undo),
         Command::Redo => cx.act(Action::Redo),
+        Command::PlayPause if transport.driving.is_some() => cx.act(DriveAction::Stop),
         Command::PlayPause => cx.act(PlayCommand::TogglePlay),
         Command::Stop => cx.act(PlayCommand::Stop),
         Command::GoToEnd => cx.act(PlayCommand::Seek(transport.duration_s())),

@@ -2,9 +2,9 @@
 
 use super::shortcuts::Command;
 use super::widgets::time::TimeUnit;
-use crate::document::{Change, FileKey, FileReport, Keys, Playback};
+use crate::document::{Change, ClipKey, FileKey, FileReport, Id, Keyed, Keys, Playback};
 use crate::import::Options;
-use crate::model::ClipId;
+use crate::model::{ClipId, NodeId};
 use crate::session::{Action, Mode, PlayCommand, Session, Stage};
 
 /// The session to read, and what has been asked for so far in this frame.
@@ -38,6 +38,22 @@ impl<'a> Cx<'a> {
 
     pub fn keys(&self) -> &'a Keys {
         self.stage.document().keys()
+    }
+
+    /// The clip that a new cue or state starts with.
+    pub fn main_clip_key(&self) -> Option<ClipKey> {
+        let first = (!self.stage.model().clips.is_empty()).then_some(ClipId(0));
+        self.stage.transport().main_clip().or(first).map(|clip| clip.key(self.keys()))
+    }
+
+    /// Takes a joint into a layer's mask or out of it, with all below it unless `alone`. That layer must have the focus.
+    pub fn flip_mask(&mut self, layer: Id, joint: NodeId, alone: bool) {
+        if let Some(spec) = self.playback().layers.get(layer) {
+            self.act(Change::Layer(
+                layer,
+                spec.settings.with_joint_flipped(&self.stage.look.bones.marked, joint, alone, self.keys()),
+            ));
+        }
     }
 
     /// How the recipe has a file read, which may not be built yet.

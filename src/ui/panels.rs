@@ -48,6 +48,7 @@ impl Panels {
         if session.editor.history().in_gesture() && (pressed || !(down || ui.ctx().text_edit_focused())) {
             cx.act(Action::EndGesture);
         }
+        viewport::driving::take_keys(ui, cx);
         if self.dialogs.open.is_none() && session.messages.question.is_none() && !self.had_popup {
             cx.commands = shortcuts::take_pressed(
                 ui,

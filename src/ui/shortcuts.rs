@@ -44,6 +44,7 @@ pub enum Command {
     Loop,
     Reverse,
     SwitchView,
+    Drive,
     Curves,
     SideBySide,
     FrameSelection,
@@ -116,6 +117,7 @@ const PLAYBACK: Group = (
         on(BARE, Key::L, Command::Loop, "Loop or play once"),
         on(BARE, Key::R, Command::Reverse, "Reverse"),
         on(BARE, Key::M, Command::SwitchView, "Clip or Mix view"),
+        on(BARE, Key::Q, Command::Drive, "Drive with W, A, S and D"),
         on(BARE, Key::U, Command::Curves, "Curves view"),
     ],
 );
@@ -303,6 +305,7 @@ pub fn is_possible(command: Command, session: &Session) -> bool {
         Command::SideBySide => stage.model().clips.len() > 1,
         Command::Reload => document.main_path().is_some() || document.recipe.rig.files.len() > 1,
         Command::SwitchView => !stage.model().clips.is_empty() || transport.mode == Mode::Mix,
+        Command::Drive => !document.setup.parameters.is_empty() && session.editor.recipe().playback.has_cues(),
         Command::Curves => !stage.model().clips.is_empty(),
         _ => true,
     }

@@ -50,6 +50,7 @@ pub fn axes() -> [Color32; 3] {
     [[255, 140, 135], [150, 225, 140], [135, 180, 255]].map(|[r, g, b]| ink(Color32::from_rgb(r, g, b)))
 }
 
+pub const PARAMETER: Color32 = Color32::from_rgb(214, 160, 255);
 pub const MARKER: Color32 = Color32::from_rgb(120, 214, 150);
 
 /// `glow` is 1 for a marker that has just been passed, and fades to 0.

@@ -229,7 +229,7 @@ impl App {
             .preferences
             .recent
             .first()
-            .filter(|_| matches!(purpose, Purpose::Open | Purpose::OpenFolder | Purpose::Add));
+            .filter(|_| matches!(purpose, Purpose::Open | Purpose::OpenFolder | Purpose::Add | Purpose::Prop(_)));
         let near = self.session.document().main_path().or(recent.map(PathBuf::as_path));
         let (proxy, asked) = (self.proxy.clone(), purpose.clone());
         let chosen = move |choice: Choice| send(&proxy, Event::Chose(asked, choice));

@@ -55,7 +55,7 @@ pub(super) fn show(
             let picked = dialog.pick_folder();
             std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
         }
-        Purpose::Add => {
+        Purpose::Add | Purpose::Prop(_) => {
             let picked = dialog
                 .add_filter("Models", &[EXTENSIONS, &["zip"]].concat())
                 .add_filter("All files", &["*"])

@@ -4,7 +4,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::Arc;
 
-use rigscope::anim::{Cue, Ik, Layer, LayerMode, Marker, Member, Player, RootMotion, Setup, Source};
+use rigscope::anim::{
+    Cue, Ik, Layer, LayerMode, Marker, Member, Mixer, Parameter, Player, RootMotion, Setup, Source, Stop, Switch,
+};
 use rigscope::glam::Vec3;
 use rigscope::model::{Palette, Pose, Skinning};
 
@@ -78,4 +80,27 @@ fn a_steady_frame_allocates_nothing_through_fades_blends_layers_markers_ik_and_r
         let (allocations, crossed) = play();
         assert_eq!((allocations, crossed > 0), (0, markers > 0));
     }
+}
+
+#[test]
+fn a_driven_take_allocates_nothing_even_where_it_has_not_been_played_yet() {
+    let model = rigscope::import::from_bytes(include_bytes!("../../assets/sample-moves.glb")).unwrap();
+    let [step, walk, run] = ["step", "walk-left", "run-ahead"].map(|name| model.find_clip(name).unwrap());
+    let space =
+        Source::DrivenSpace { stops: vec![Stop::new(walk, 0.0), Stop::new(run, 1.0)], parameter: "speed".into() };
+    let switches = [("wait", "move", "speed > 0.2"), ("move", "wait", "speed < 0.1")]
+        .map(|(from, to, when)| Switch::new(Some(from), to, when.parse().unwrap(), 0.3));
+    let (mut setup, mut speed) = (Setup::default(), Parameter::new("speed", 0.0));
+    speed.keys = (0..60).map(|second| (f64::from(second), (second % 2) as f32)).collect();
+    setup.parameters = vec![speed];
+    setup.layers = vec![Layer::of_states(LayerMode::Blend, [("wait", step.into()), ("move", space)], switches)];
+    setup.root_motion = RootMotion::Accumulate;
+
+    let (mut mixer, mut pose) = (Mixer::new(&model, setup).unwrap(), Pose::rest(&model));
+    let mut play = |frames: std::ops::Range<u32>| {
+        let before = ALLOCATIONS.get();
+        frames.for_each(|frame| mixer.pose(&model, f64::from(frame) / 60.0, &mut pose));
+        ALLOCATIONS.get() - before
+    };
+    assert!(play(0..300) > 0 && play(300..3500) == 0);
 }

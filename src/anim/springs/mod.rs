@@ -84,6 +84,11 @@ impl Springs {
         }
     }
 
+    /// For a timeline that has changed from this time of the grid on.
+    pub fn forget_after(&mut self, time_s: f64) {
+        self.known.take_if(|[_, last]| *last as f64 * STEP_S >= time_s);
+    }
+
     /// `blocks_done` is how many whole blocks lie between the start of the warm-up and this step.
     fn take_step(&mut self, model: &Model, step: i64, blocks_done: i64, stride: Affine3A) {
         self.surroundings.update(model, &self.rig, &self.unswung, stride);

@@ -3,11 +3,13 @@
 mod ik;
 mod layers;
 mod markers;
+mod parameters;
 mod player;
 pub mod random;
 mod root;
 mod skin;
 mod springs;
+mod states;
 mod timeline;
 mod tuned;
 

@@ -47,7 +47,7 @@ fn cues() -> impl Strategy<Value = Cue> {
     (sources(), tenths(40), tenths(15), speeds, option::of(tenths(10)), any::<[bool; 2]>(), waits()).prop_map(
         |(source, at_s, fade_s, speed, phase, [looping, smooth], wait)| {
             let ease = if smooth { Ease::Smooth } else { Ease::Linear };
-            Cue { source, at_s, fade_s, ease, speed, phase, looping, wait }
+            Cue { source, at_s, fade_s, ease, speed, speed_parameter: None, phase, looping, wait }
         },
     )
 }
@@ -96,7 +96,7 @@ fn reweighted(source: &Source, weights: &mut dyn Iterator<Item = f32>) -> Source
             stops.iter_mut().for_each(|it| it.source = reweighted(&it.source, weights));
             *value = weights.next().unwrap();
         }
-        Source::Clip(_) => {}
+        _ => {}
     }
     source
 }
@@ -112,6 +112,106 @@ fn players() -> impl Strategy<Value = Player> {
         }
         player
     })
+}
+
+fn parameter_names() -> impl Strategy<Value = String> + Clone {
+    select(&["x", "y"][..]).prop_map(String::from)
+}
+
+fn levels() -> impl Strategy<Value = f32> + Clone {
+    select(&[-1.0f32, 0.0, 0.5, 1.0, 2.0][..])
+}
+
+fn driven_cues() -> impl Strategy<Value = Cue> {
+    let stops = vec((sources(), levels()).prop_map(|(source, at)| Stop::new(source, at)), 0..4);
+    let spots = vec((clips(), levels(), levels()).prop_map(|(clip, x, y)| Spot::new(clip, [x, y].into())), 0..6);
+    let point = ["x", "y"].map(|name| Input::Parameter(name.into()));
+    let source = prop_oneof![
+        sources(),
+        (stops, parameter_names()).prop_map(|(stops, parameter)| Source::DrivenSpace { stops, parameter }),
+        spots.prop_map(move |spots| Source::Plane { spots, point: point.clone() }),
+    ];
+    (cues(), source, option::of(parameter_names())).prop_map(|(cue, source, speed_parameter)| Cue {
+        source,
+        speed_parameter,
+        ..cue
+    })
+}
+
+/// With a layer of driven cues and one of states. A few have switches that go round in no time.
+pub fn driven_setups() -> impl Strategy<Value = Setup> {
+    const STATES: [&str; 3] = ["a", "b", "c"];
+    let keys = || {
+        vec((tenths(60), levels()), 0..6).prop_map(|mut keys| {
+            keys.sort_by(|a, b| a.0.total_cmp(&b.0));
+            keys
+        })
+    };
+    let comparison = (parameter_names(), select(&["<", ">", ">=", "==", "!="][..]), levels());
+    let condition = (
+        vec(comparison.prop_map(|(name, sign, level)| format!("{name} {sign} {level}")), 0..3),
+        select(&[" and ", " or "][..]),
+    );
+    let switch = (option::of(select(&STATES[..])), select(&STATES[..]), condition, tenths(8), waits()).prop_map(
+        |(from, to, (tests, word), fade_s, wait)| Switch {
+            wait,
+            ..Switch::new(from, to, tests.join(word).parse().unwrap(), fade_s)
+        },
+    );
+    let own = (vec(driven_cues(), 0..4), vec(driven_cues(), 3), vec(switch, 0..5), option::of(parameter_names()));
+    (setups(), [keys(), keys()], own).prop_map(|(mut setup, [x, y], (cues, of_states, switches, weight_parameter))| {
+        setup.parameters = vec![parameters::keyed("x", &x), parameters::keyed("y", &y)];
+        setup.layers.insert(
+            0,
+            Layer { states: STATES.map(String::from).into(), switches, ..Layer::new(LayerMode::Blend, of_states) },
+        );
+        setup.layers.insert(1, Layer { weight_parameter, ..Layer::new(LayerMode::Blend, cues) });
+        setup
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn driven_poses_are_finite_and_the_same_in_any_seek_order(setup in driven_setups(), times in vec(tenths(70), 6), far: bool) {
+        let (model, mut pose) = (rig(), Pose::default());
+        let mixer = Mixer::new(&model, setup.clone());
+        prop_assume!(mixer.is_ok());
+        let mut mixer = mixer.unwrap();
+        for time_s in far.then_some([100.0, 170.0]).into_iter().flatten().chain(times) {
+            mixer.pose(&model, time_s, &mut pose);
+            prop_assert!(pose.locals.iter().all(|it| it.is_finite()) && mixer.duration_s().is_finite());
+            prop_assert_eq!(&pose, &pose_of(&model, &setup, time_s));
+        }
+    }
+
+    #[test]
+    fn what_was_steered_live_has_the_bits_of_its_recording(
+        mut setup in driven_setups(), moves in vec((parameter_names(), tenths(12), levels(), tenths(5)), 1..10), swings: bool,
+    ) {
+        setup.springs.chains.extend(swings.then_some((ARM, SpringSettings::default())));
+        let (model, mut pose) = (rig(), Pose::default());
+        let mixer = Mixer::new(&model, setup);
+        prop_assume!(mixer.is_ok());
+        let (mut live, mut now_s) = (mixer.unwrap(), 0.0);
+        let mut edited = live.clone();
+        for (name, step_s, value, ramp_s) in moves {
+            now_s += step_s;
+            _ = live.steer(&model, &name, now_s, value, ramp_s);
+            edited.set_setup(&model, live.setup().clone()).unwrap();
+            let mut fresh = Mixer::new(&model, live.setup().clone()).unwrap();
+            for mixer in [&mut live, &mut edited] {
+                prop_assert_eq!(mixer.markers_crossed(0.0, 20.0), fresh.markers_crossed(0.0, 20.0));
+                for time_s in [0.5 * now_s, now_s + 3.0, now_s + 0.07] {
+                    let mut wanted = Pose::default();
+                    fresh.pose(&model, time_s, &mut wanted);
+                    mixer.pose(&model, time_s, &mut pose);
+                    prop_assert_eq!(&pose, &wanted, "at {} s, steered at {} s", time_s, now_s);
+                }
+            }
+        }
+    }
 }
 
 proptest! {

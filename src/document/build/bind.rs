@@ -40,6 +40,8 @@ pub(super) struct Binding {
     body: Arc<Model>,
     source: Arc<Model>,
     choices: Option<RetargetSpec>,
+    /// A prop has no clips.
+    pub is_prop: bool,
     /// Under their names in the file.
     pub clips: Vec<Clip>,
     pub fit: ClipFit,
@@ -51,11 +53,27 @@ pub(super) struct Binding {
 
 impl Binding {
     pub fn is_of(&self, body: &Arc<Model>, file: &Imported<'_>) -> bool {
-        Arc::ptr_eq(&self.body, body) && Arc::ptr_eq(&self.source, &file.model) && self.choices == file.file.retarget
+        Arc::ptr_eq(&self.body, body)
+            && Arc::ptr_eq(&self.source, &file.model)
+            && self.choices == file.file.retarget
+            && self.is_prop == file.file.prop.is_some()
     }
 
     pub fn new(target: &Target<'_>, file: &Imported<'_>) -> Self {
         let (model, source, choices) = (&**target.model, &*file.model, &file.file.retarget);
+        let unbound = Self {
+            body: target.model.clone(),
+            source: file.model.clone(),
+            choices: choices.clone(),
+            is_prop: file.file.prop.is_some(),
+            clips: Vec::new(),
+            fit: ClipFit::default(),
+            first_unbound: None,
+            missing_joints: Vec::new(),
+        };
+        if unbound.is_prop {
+            return unbound;
+        }
         let (skeleton, found) = target.joints.get_or_init(|| mapped(target.model));
         let (source_skeleton, found_in_source) = mapped(source);
         let (mut map, mut missing_joints) = (JointMap { model: found.clone(), source: found_in_source }, Vec::new());
@@ -86,8 +104,7 @@ impl Binding {
             }
         }
         fit.retargeting = choices.is_some().then_some(Retargeting { map, model_from_source, doubts });
-        let (body, source, choices) = (target.model.clone(), file.model.clone(), choices.clone());
-        Self { body, source, choices, clips, fit, first_unbound, missing_joints }
+        Self { clips, fit, first_unbound, missing_joints, ..unbound }
     }
 }
 

@@ -7,8 +7,10 @@ use super::built::Work;
 use super::imports::Imported;
 use crate::anim::match_nodes;
 use crate::document::error::Error;
+use crate::document::keys::{Keyed, Keys};
+use crate::document::recipe::Prop;
 use crate::import::Builder;
-use crate::model::{Finding, Model, Severity};
+use crate::model::{Finding, Model, NodeId, Severity};
 
 /// It comes before any clips are bound, so that those can drive the joints and morphs that the meshes bring. Later
 /// stages change only clips, so the GPU's copy of a body lasts as long as it does.
@@ -17,6 +19,8 @@ pub(super) struct Body {
     pub model: Arc<Model>,
     /// The models that it is made of, and the parts that each gave.
     pieces: Vec<(Arc<Model>, Range<usize>)>,
+    /// For each of those, how it is hung if it is a prop.
+    props: Vec<Option<Prop>>,
     /// The added models whose clips scale a joint unevenly, for which it has the helpers.
     stretching: Vec<Arc<Model>>,
 }
@@ -27,9 +31,12 @@ impl Body {
         let used: Vec<&Imported<'_>> =
             files.iter().zip(giving_meshes(files)).filter(|it| it.1).map(|it| it.0).collect();
         let models = || used.iter().map(|file| Arc::as_ptr(&file.model));
-        let by_name = files[1..].iter().filter(|file| file.file.retarget.is_none()).map(|file| &file.model);
+        let by_name =
+            files[1..].iter().filter(|it| it.file.retarget.is_none() && it.file.prop.is_none()).map(|file| &file.model);
         let stretching: Vec<Arc<Model>> = by_name.filter(|it| !it.stretched_helpers().is_empty()).cloned().collect();
+        let props: Vec<Option<Prop>> = used.iter().map(|it| it.file.prop.clone()).collect();
         if let Some(known) = known
+            && known.props == props
             && known.pieces.iter().map(|it| Arc::as_ptr(&it.0)).eq(models())
             && known.stretching.iter().map(Arc::as_ptr).eq(stretching.iter().map(Arc::as_ptr))
         {
@@ -38,14 +45,11 @@ impl Body {
         let mut model = used[0].model.clone();
         let mut pieces = vec![(model.clone(), 0..model.parts.len())];
         for file in &used[1..] {
-            let (first_part, matches) = (model.parts.len(), match_nodes(&model, &file.model));
-            let mut builder = Builder::from(Arc::unwrap_or_clone(model));
-            builder.attach(&file.model, &matches);
-            if !file.model.skins.is_empty() && matches.iter().all(Option::is_none) {
-                let title = file.file.origin.title();
-                let message = format!("No joint of {title} is in the model, so its meshes do not follow it.");
-                builder.findings.push(Finding::new("unbound-channel", Severity::Warning, message));
-            }
+            let first_part = model.parts.len();
+            let builder = match &file.file.prop {
+                Some(prop) => with_prop(model, file, prop),
+                None => with_attached(model, file),
+            };
             model = Arc::new(builder.build()?);
             pieces.push((file.model.clone(), first_part..model.parts.len()));
             work.attachments += 1;
@@ -58,7 +62,7 @@ impl Body {
                 model = Arc::new(builder.build()?);
             }
         }
-        Ok(Arc::new(Self { model, pieces, stretching }))
+        Ok(Arc::new(Self { model, pieces, props, stretching }))
     }
 
     /// For each of the files that it was made for, the parts that it gave.
@@ -71,12 +75,40 @@ impl Body {
     }
 }
 
-/// The first file does, and those that the user attached. So does the first with a mesh, if there is none before it.
+fn with_attached(model: Arc<Model>, file: &Imported<'_>) -> Builder {
+    let matches = match_nodes(&model, &file.model);
+    let mut builder = Builder::from(Arc::unwrap_or_clone(model));
+    builder.attach(&file.model, &matches);
+    if !file.model.skins.is_empty() && matches.iter().all(Option::is_none) {
+        let message =
+            format!("No joint of {} is in the model, so its meshes do not follow it.", file.file.origin.title());
+        builder.findings.push(Finding::new("unbound-channel", Severity::Warning, message));
+    }
+    builder
+}
+
+/// While its joint is missing, it stands at the origin.
+fn with_prop(model: Arc<Model>, file: &Imported<'_>, prop: &Prop) -> Builder {
+    let joint = NodeId::find(&prop.joint, &Keys::new(model.clone()));
+    let scale = joint.map(|joint| model.rest.model_from_node(&model, joint).matrix3.determinant().abs().cbrt());
+    let mut builder = Builder::from(Arc::unwrap_or_clone(model));
+    let local = prop.transform(scale.filter(|it| it.is_normal()).unwrap_or(1.0));
+    builder.hang(&file.model, &file.file.origin.stem(), joint, local);
+    if file.model.clips.iter().any(|clip| clip.moves()) {
+        let message = format!("{} is a prop, so its own clips are left out.", file.file.origin.title());
+        builder.findings.push(Finding::new("not-read", Severity::Note, message));
+    }
+    builder
+}
+
+/// The first file does, and those that the user attached or hung. So does the first with a mesh, if there is none before it.
 fn giving_meshes(files: &[Imported<'_>]) -> Vec<bool> {
     let mut has_mesh = false;
     let gives = |(index, Imported { file, model, .. }): (usize, &Imported<'_>)| {
-        let gives = index == 0 || (!model.parts.is_empty() && (file.attach || (!has_mesh && model.has_surface())));
-        has_mesh |= gives && model.has_surface();
+        let gives = index == 0
+            || file.prop.is_some()
+            || (!model.parts.is_empty() && (file.attach || (!has_mesh && model.has_surface())));
+        has_mesh |= gives && file.prop.is_none() && model.has_surface();
         gives
     };
     files.iter().enumerate().map(gives).collect()

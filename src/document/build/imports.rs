@@ -15,6 +15,7 @@ use crate::import::{self, Builder, Options, Progress, Sources};
 use crate::model::{Channel, Model};
 
 const SAMPLE: &[u8] = include_bytes!("../../../assets/sample.glb");
+const SAMPLE_MOVES: &[u8] = include_bytes!("../../../assets/sample-moves.glb");
 /// How many imports are kept that the rig no longer uses, so that undoing a recent change reads nothing.
 const MOST_SPARE: usize = 4;
 
@@ -193,7 +194,7 @@ fn moves_a_vrm_humanoid(model: &Model) -> bool {
 /// Whether or not it fails, `sources` learns what it read and looked for.
 fn read(origin: &Origin, options: &Options, sources: &Arc<Sources>, progress: &Progress) -> Result<Read, Error> {
     let model = match origin.path() {
-        None => import::from_bytes(SAMPLE)?,
+        None => import::from_bytes(if *origin == Origin::SampleMoves { SAMPLE_MOVES } else { SAMPLE })?,
         Some(path) if is_setup(path) => return Err(Error::new(path, Fault::SetupAdded)),
         Some(path) => super::pack::assemble(import::open_noting(path, options, progress, sources)?, progress)?,
     };

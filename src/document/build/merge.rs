@@ -68,7 +68,7 @@ impl Merged {
         for (index, ((file, key), parts)) in files.iter().zip(keys).zip(body.parts_of(files)).enumerate() {
             let binding = index.checked_sub(1).map(|added| &*bindings[added]);
             let first_clip = clip_keys.len();
-            let own_clips = file.model.clips.iter();
+            let own_clips = file.model.clips.iter().filter(|_| binding.is_none_or(|it| !it.is_prop));
             clip_keys
                 .extend(own_clips.map(|clip| ClipKey { file: Some(key.clone()), name: clip.name.as_str().into() }));
             let report = FileReport {

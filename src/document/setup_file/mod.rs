@@ -4,6 +4,7 @@ mod keep_layout;
 mod parsed;
 mod paths;
 mod read;
+mod read_driving;
 mod read_edits;
 mod words;
 mod write;

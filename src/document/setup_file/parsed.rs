@@ -40,11 +40,14 @@ impl Parsed {
 
     /// The one of the document's problems that comes first in the text.
     pub fn first_mistake(&self, document: &Document) -> Option<Error> {
-        let Places { names, chains, edits, .. } = &self.places;
+        let Places { names, chains, edits, layers, .. } = &self.places;
         let offset_of = |problem: &Problem| match problem {
             Problem::Missing(missing) => names.get(missing).copied(),
             Problem::ChainTooLong { tip, above } => {
                 chains.iter().find(|chain| chain.tip == *tip && chain.bones > *above).map(|chain| chain.offset)
+            }
+            Problem::Unplayable { layer, switch, .. } => {
+                layers.get(*layer).map(|it| switch.and_then(|at| it.switches.get(at).copied()).unwrap_or(it.offset))
             }
             Problem::BadEdit { at, .. } => edits.get(*at).copied(),
         };

@@ -6,14 +6,15 @@ use crate::document::error::Fault;
 use crate::document::origin::{Origin, real_path};
 use crate::import::find_for_setup;
 
-const SAMPLE: &str = "rigscope:sample";
+const BUILT_IN: [(&str, Origin); 2] =
+    [("rigscope:sample", Origin::Sample), ("rigscope:sample-moves", Origin::SampleMoves)];
 
 /// The error is why it cannot mean one file on this computer. A path that leads nowhere as it is written is looked for as a model's buffer
 /// is, so a setup typed on Windows opens anywhere.
 pub(super) fn resolve(written: &str, setup: &Path) -> Result<Origin, String> {
     let forward = written.replace('\\', "/");
-    if written == SAMPLE {
-        return Ok(Origin::Sample);
+    if let Some((_, origin)) = BUILT_IN.into_iter().find(|(name, _)| *name == written) {
+        return Ok(origin);
     }
     if forward.contains("://") || forward.starts_with("//") {
         return Err(format!("\"{written}\" is a URL or a network share; give a path on this computer"));
@@ -36,7 +37,9 @@ pub(super) fn folder_of(setup: &Path) -> PathBuf {
 
 /// From the [`folder_of`] a setup, with forward slashes; absolute only if the file is on another drive.
 pub(super) fn relative(origin: &Origin, from: &Path) -> Result<String, Fault> {
-    let (Some(given), Some(to)) = (origin.path(), origin.located()) else { return Ok(SAMPLE.to_owned()) };
+    let (Some(given), Some(to)) = (origin.path(), origin.located()) else {
+        return Ok(BUILT_IN.into_iter().filter(|(_, it)| it == origin).map(|(name, _)| name).collect());
+    };
 
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));

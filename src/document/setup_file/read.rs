@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec2, DVec3, Vec3};
 
 use super::paths;
 use super::words::{self, TOP_KEYS, VERSION};
 use crate::anim::humanoid::Role;
 use crate::anim::retarget::Settings;
-use crate::anim::{IkGoal, MAX_DEPTH, SpringSettings, Wait};
+use crate::anim::{IkGoal, Input, MAX_DEPTH, MAX_NAMED, STEERED_OUT_OF_SYNC, SpringSettings, Wait};
 use crate::document::accept::Acceptance;
 use crate::document::keys::{ClipKey, Key, MorphKey};
 use crate::document::names::not_found;
@@ -18,14 +18,15 @@ use crate::document::origin::{FileKey, Origin};
 use crate::document::playback::{CueSpec, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
 use crate::document::problem::Missing;
 use crate::document::recipe::RetargetSpec;
-use crate::document::recipe::{File, JointChoice, Recipe, Rig};
+use crate::document::recipe::{File, JointChoice, Prop, Recipe, Rig};
 use crate::document::source::{MemberSpec, SourceSpec, StopSpec};
 use crate::document::toml_table::{Field, Result, Table, parse};
 use crate::import::{Options, encoding_of_label};
 
 /// Of files and of edits, each of which costs a line here and a clip or more in memory.
 pub(super) const MOST_LISTED: usize = 2000;
-const SOURCE_KEYS: [&str; 5] = ["clip", "blend", "sync", "space", "value"];
+pub(super) const SOURCE_KEYS: [&str; 8] =
+    ["clip", "blend", "sync", "space", "plane", "value", "parameter", "parameters"];
 
 /// At which byte of the text each thing stands that a model may fail to provide.
 #[derive(Debug, Default)]
@@ -35,6 +36,13 @@ pub(super) struct Places {
     pub names: BTreeMap<Missing, usize>,
     pub chains: Vec<ChainPlace>,
     pub edits: Vec<usize>,
+    pub layers: Vec<LayerPlace>,
+}
+
+#[derive(Debug)]
+pub(super) struct LayerPlace {
+    pub offset: usize,
+    pub switches: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -56,7 +64,7 @@ pub(super) fn read(text: &str, path: &Path) -> Result<(Recipe, Places)> {
         }
     })?;
     top.allow(TOP_KEYS)?;
-    let mut reader = Reader { path, places: Places::default() };
+    let mut reader = Reader { path, places: Places::default(), parameter_names: Vec::new() };
     let recipe = Recipe { rig: reader.rig(top)?, playback: reader.playback(top)? };
     Ok((recipe, reader.places))
 }
@@ -64,6 +72,7 @@ pub(super) fn read(text: &str, path: &Path) -> Result<(Recipe, Places)> {
 pub(super) struct Reader<'a> {
     path: &'a Path,
     pub places: Places,
+    pub parameter_names: Vec<String>,
 }
 
 impl Reader<'_> {
@@ -136,11 +145,14 @@ impl Reader<'_> {
         }
         let keys =
             ["file", "tick_rate", "model", "donor", "archives", "head", "body", "skin", "attach", "retarget", "joints"];
-        let keys = [&keys[..], &["encoding", "located"], &RETARGET_SETTINGS].concat();
+        let keys =
+            [&keys[..], &["encoding", "located", "hang", "offset", "rotation", "scale"], &RETARGET_SETTINGS].concat();
         let imports = top.tables("imports", &keys, |table| Ok((first_listing(table.required("file")?)?, table)))?;
         let (mentions, tables): (Vec<usize>, Vec<Table<'_>>) = imports.into_iter().unzip();
         for (file, table) in in_turn(&mentions, &written, 0).into_iter().zip(tables) {
             self.import(table, &mut files[file])?;
+            only_with(table, "hang", file > 0, "a file after the first")?;
+            files[file].prop = files[file].prop.take().or(self.prop(table)?);
         }
         Ok(files)
     }
@@ -184,16 +196,34 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn prop(&mut self, table: Table<'_>) -> Result<Option<Prop>> {
+        let joint = table.optional("hang", |field| self.joint(field))?;
+        ["offset", "rotation", "scale"]
+            .into_iter()
+            .try_for_each(|key| only_with(table, key, joint.is_some(), "\"hang\""))?;
+        let (offset, rotation) = (table.or("offset", Vec3::ZERO, point)?, table.or("rotation", Vec3::ZERO, point)?);
+        let scale = table.or("scale", 1.0, Field::number)? as f32;
+        Ok(joint.map(|joint| Prop { joint, offset, rotation, scale }))
+    }
+
     fn playback(&mut self, top: Table<'_>) -> Result<Playback> {
-        let layer_keys = ["name", "mode", "weight", "mask", "mute", "solo", "cues", "morphs", "expressions"];
-        let ik_keys = ["tip", "bones", "target", "mode", "pole", "axis", "weight"];
+        let layer_keys = [
+            ["name", "mode", "weight", "weight_parameter", "mask", "except", "mute", "solo"].as_slice(),
+            &["cues", "states", "switches", "morphs", "expressions"],
+        ]
+        .concat();
+        let ik_keys = ["tip", "bones", "target", "follow", "mode", "pole", "axis", "weight", "weight_parameter"];
         let loop_range = |field: Field<'_>| {
             let range_s = Some(field.numbers()?).filter(|[from, to]| 0.0 <= *from && from < to);
             range_s.ok_or_else(|| field.expected("a start, then a later end"))
         };
         Ok(Playback {
+            parameters: collected(self.parameters(top)?),
             layers: collected(top.tables("layers", &layer_keys, |table| self.layer(table))?),
-            blends: collected(top.tables("blends", &SOURCE_KEYS, |table| self.source(table, 0))?),
+            blends: collected(top.tables("blends", &SOURCE_KEYS, |table| {
+                let refusal = || table.mistake("only a layer's cues and states can follow parameters");
+                Some(self.source(table, 0)?).filter(|it| !it.is_steered()).ok_or_else(refusal)
+            })?),
             markers: collected(top.tables("markers", &["clip", "name", "time"], |table| self.marker(table))?),
             ignores_file_markers: !top.or("file_markers", true, Field::flag)?,
             unmarked: collected(top.or("unmarked", Vec::new(), |list| list.list(|clip| self.clip(clip)))?),
@@ -231,44 +261,59 @@ impl Reader<'_> {
     }
 
     fn layer(&mut self, table: Table<'_>) -> Result<LayerSpec> {
-        let cue_keys = [&SOURCE_KEYS[..], &["at", "fade", "ease", "speed", "phase", "loop", "wait"]].concat();
+        let cue_keys =
+            [&SOURCE_KEYS[..], &["at", "fade", "ease", "speed", "speed_parameter", "phase", "loop", "wait"]].concat();
+        only_with(table, "states", table.field("cues").is_none(), "a layer that has no cues")?;
+        self.places.layers.push(LayerPlace { offset: table.offset(), switches: Vec::new() });
+        let (mut cues, switches) = self.states(table)?;
+        cues.extend(table.tables("cues", &cue_keys, |cue| self.cue(cue))?);
+        let mut morph_parameters = BTreeMap::new();
         Ok(LayerSpec {
             settings: LayerSettings {
                 name: table.or("name", "", Field::text)?.to_owned(),
                 mode: table.word("mode", words::LAYER_MODES)?,
                 weight: table.or("weight", 1.0, Field::amount)? as f32,
                 mask: table.optional("mask", |mask| mask.list(|joint| self.joint(joint)))?,
+                except: table.or("except", Vec::new(), |list| list.list(|joint| self.joint(joint)))?,
+                weight_parameter: table.optional("weight_parameter", |it| self.parameter(it))?,
                 mute: table.or("mute", false, Field::flag)?,
                 solo: table.or("solo", false, Field::flag)?,
             },
-            cues: collected(table.tables("cues", &cue_keys, |cue| self.cue(cue))?),
-            morphs: table.tables("morphs", &["part", "target", "weight"], |morph| {
+            cues: collected(cues),
+            switches: collected(switches),
+            morphs: table.tables("morphs", &["part", "target", "weight", "weight_parameter"], |morph| {
                 let (part, target) = (self.key(morph.required("part")?, Missing::Part)?, morph.required("target")?);
                 let key = MorphKey { part, target: target.text()?.into() };
                 self.note(Missing::Morph(key.clone()), target);
-                Ok((key, morph.required("weight")?.number()? as f32))
+                let parameter = morph.optional("weight_parameter", |it| self.parameter(it))?;
+                let is_implied = parameter.is_some() && morph.field("weight").is_none();
+                morph_parameters.extend(parameter.map(|name| (key.clone(), name)));
+                Ok((key, if is_implied { 1.0 } else { morph.required("weight")?.number()? as f32 }))
             })?,
+            morph_parameters,
             expressions: table.tables("expressions", &["name", "weight"], |held| {
                 Ok((self.key(held.required("name")?, Missing::Expression)?, held.required("weight")?.number()? as f32))
             })?,
         })
     }
 
-    fn cue(&mut self, table: Table<'_>) -> Result<CueSpec> {
+    pub fn cue(&mut self, table: Table<'_>) -> Result<CueSpec> {
         Ok(CueSpec {
             source: self.source(table, 0)?,
             at_s: table.or("at", 0.0, Field::number)?,
             fade_s: table.or("fade", 0.0, Field::amount)?,
             ease: table.word("ease", words::EASES)?,
             speed: table.or("speed", 1.0, Field::number)?,
+            speed_parameter: table.optional("speed_parameter", |it| self.parameter(it))?,
             phase: table.optional("phase", Field::number)?,
             looping: table.or("loop", true, Field::flag)?,
             wait: table.optional("wait", |field| self.wait(field))?,
+            state: None,
         })
     }
 
     /// `{ marker = "end" }` names a marker that is called like one of the two words.
-    fn wait(&mut self, field: Field<'_>) -> Result<Wait> {
+    pub fn wait(&mut self, field: Field<'_>) -> Result<Wait> {
         let name = match field.table(&["marker"]).transpose()? {
             Some(table) => table.required("marker")?.text()?,
             None if field.text()? == Wait::NOW => return Ok(Wait::Now),
@@ -284,26 +329,63 @@ impl Reader<'_> {
             return Err(table.mistake(format!("blends nest deeper than the limit of {MAX_DEPTH}")));
         }
         only_with(table, "sync", table.field("blend").is_some(), "a blend")?;
-        only_with(table, "value", table.field("space").is_some(), "a space")?;
-        match ["clip", "blend", "space"].map(|key| table.field(key)) {
-            [Some(clip), None, None] => self.clip(clip).map(SourceSpec::Clip),
-            [None, Some(_), None] => {
+        let [is_space, is_plane, has_value] = ["space", "plane", "value"].map(|key| table.field(key).is_some());
+        only_with(table, "value", is_space || is_plane, "a space or a plane")?;
+        only_with(table, "parameter", is_space && !has_value, "a space that has no \"value\"")?;
+        only_with(table, "parameters", is_plane && !has_value, "a plane that has no \"value\"")?;
+        match ["clip", "blend", "space", "plane"].map(|key| table.field(key)) {
+            [Some(clip), None, None, None] => self.clip(clip).map(SourceSpec::Clip),
+            [None, Some(_), None, None] => {
                 let members = table.tables("blend", &[&SOURCE_KEYS[..], &["weight", "offset"]].concat(), |member| {
                     let (weight, offset_s) =
                         (member.or("weight", 1.0, Field::amount)? as f32, member.or("offset", 0.0, Field::number)?);
                     Ok(MemberSpec { source: self.source(member, depth + 1)?, weight, offset_s })
                 })?;
-                Ok(SourceSpec::Blend { members, synced: table.or("sync", true, Field::flag)? })
+                let synced = table.or("sync", true, Field::flag)?;
+                let blend = SourceSpec::Blend { members, synced };
+                if !synced && blend.is_steered() {
+                    Err(table.required("sync")?.mistake(STEERED_OUT_OF_SYNC))
+                } else {
+                    Ok(blend)
+                }
             }
-            [None, None, Some(_)] => {
-                let stops = table.tables("space", &[&SOURCE_KEYS[..], &["position"]].concat(), |stop| {
-                    let source = self.source(stop, depth + 1)?;
-                    Ok(StopSpec { source, position: stop.required("position")?.number()? as f32 })
-                })?;
-                Ok(SourceSpec::Space { stops, value: table.or("value", 0.0, Field::number)? as f32 })
+            [None, None, Some(_), None] => {
+                let stops = self.stops(table, "space", depth, |it| Ok(it.number()? as f32))?;
+                let fixed = Input::Fixed(table.or("value", 0.0, Field::number)? as f32);
+                Ok(SourceSpec::Space {
+                    stops,
+                    value: table.or("parameter", fixed, |it| self.parameter(it).map(Input::Parameter))?,
+                })
             }
-            _ => Err(table.mistake("exactly one of the keys \"clip\", \"blend\" and \"space\" is needed here")),
+            [None, None, None, Some(plane)] => {
+                let spots = self.stops(table, "plane", depth, |it| Ok(DVec2::from(it.numbers()?).as_vec2()))?;
+                if spots.len() > MAX_NAMED {
+                    return Err(plane.mistake(format!("there are more members than the limit of {MAX_NAMED}")));
+                }
+                let fixed = table.or("value", [0.0; 2], Field::numbers)?.map(|it| Input::Fixed(it as f32));
+                let pair = |list: Field<'_>| {
+                    list.list(|it| self.input(it))?.try_into().map_err(|_| list.expected("two parameters"))
+                };
+                Ok(SourceSpec::Plane { spots, point: table.or("parameters", fixed, pair)? })
+            }
+            _ => {
+                Err(table
+                    .mistake("exactly one of the keys \"clip\", \"blend\", \"space\" and \"plane\" is needed here"))
+            }
         }
+    }
+
+    /// The members of a space or a plane.
+    fn stops<'a, P>(
+        &mut self,
+        table: Table<'a>,
+        key: &'a str,
+        depth: usize,
+        position: fn(Field<'a>) -> Result<P>,
+    ) -> Result<Vec<StopSpec<P>>> {
+        table.tables(key, &[&SOURCE_KEYS[..], &["position"]].concat(), |stop| {
+            Ok(StopSpec { source: self.source(stop, depth + 1)?, position: position(stop.required("position")?)? })
+        })
     }
 
     fn transition(&mut self, table: Table<'_>) -> Result<TransitionSpec> {
@@ -316,7 +398,6 @@ impl Reader<'_> {
     }
 
     fn ik(&mut self, table: Table<'_>) -> Result<IkSpec> {
-        let point = |field: Field<'_>| -> Result<Vec3> { Ok(DVec3::from(field.numbers()?).as_vec3()) };
         let (tip, looks) = (self.joint(table.required("tip")?)?, table.word("mode", words::IK_MODES)?);
         only_with(table, "pole", !looks, "mode = \"reach\"")?;
         only_with(table, "axis", looks, "mode = \"look-at\"")?;
@@ -330,9 +411,17 @@ impl Reader<'_> {
         } else {
             IkGoal::Reach { pole: table.optional("pole", point)? }
         };
-        let (target, weight) = (point(table.required("target")?)?, table.or("weight", 1.0, Field::amount)? as f32);
-        Ok(IkSpec { tip, bones, target, goal, weight })
+        let follows = table.optional("follow", |field| self.joint(field))?;
+        let target =
+            if follows.is_some() { table.or("target", Vec3::ZERO, point)? } else { point(table.required("target")?)? };
+        let weight = table.or("weight", 1.0, Field::amount)? as f32;
+        let weight_parameter = table.optional("weight_parameter", |it| self.parameter(it))?;
+        Ok(IkSpec { tip, bones, target, follows, goal, weight, weight_parameter })
     }
+}
+
+fn point(field: Field<'_>) -> Result<Vec3> {
+    Ok(DVec3::from(field.numbers()?).as_vec3())
 }
 
 fn collected<T, C: FromIterator<T>>(items: Vec<T>) -> C {

@@ -2,6 +2,7 @@
 
 use crate::anim::humanoid::UpAxis;
 use crate::anim::{Ease, LayerMode, RootMotion};
+use crate::document::parameters::DriveKeys;
 use crate::document::toml_table::Words;
 use crate::model::Skinning;
 
@@ -22,6 +23,7 @@ pub(super) const TOP_KEYS: &[&str] = &[
     "loop_range",
     "root_motion",
     "root",
+    "parameters",
     "layers",
     "blends",
     "markers",
@@ -43,6 +45,13 @@ pub(super) const ROOT_MOTIONS: Words<RootMotion> =
     &[(RootMotion::Authored, "authored"), (RootMotion::InPlace, "in-place"), (RootMotion::Accumulate, "accumulate")];
 pub(super) const SKINNINGS: Words<Option<Skinning>> =
     &[(None, "auto"), (Some(Skinning::Linear), "linear"), (Some(Skinning::DualQuaternion), "dq")];
+pub(super) const DRIVE_KEYS: Words<Option<DriveKeys>> = &[
+    (None, "none"),
+    (Some(DriveKeys::Forward), "forward"),
+    (Some(DriveKeys::Sideways), "sideways"),
+    (Some(DriveKeys::Jump), "jump"),
+    (Some(DriveKeys::Action), "action"),
+];
 /// Whether an IK chain looks at its target.
 pub(super) const IK_MODES: Words<bool> = &[(false, "reach"), (true, "look-at")];
 pub(crate) const UP_AXES: Words<Option<UpAxis>> = &[

@@ -7,15 +7,17 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 
 use super::paths;
 use super::words::{self, VERSION};
-use crate::anim::{IkGoal, SpringSettings, Wait};
+use crate::anim::{IkGoal, Input, Parameter, SpringSettings, Switch, Wait};
 use crate::document::accept::{Acceptance, SEVERITIES};
 use crate::document::edits::{Cut, Edit, MeshEdit, Rule};
 use crate::document::error::Fault;
 use crate::document::keys::{ClipKey, Key};
 use crate::document::origin::Origin;
+use crate::document::parameters::ParameterSpec;
 use crate::document::playback::{CueSpec, IkSpec, LayerSpec, TransitionSpec};
-use crate::document::recipe::{File, Recipe};
+use crate::document::recipe::{File, Prop, Recipe};
 use crate::document::source::SourceSpec;
+use crate::document::states::ANY_STATE;
 use crate::document::toml_table::Words;
 use crate::edit::ClipEdit;
 use crate::model::steers_terminal;
@@ -102,7 +104,8 @@ pub(super) fn write(Recipe { rig, playback }: &Recipe, path: &Path) -> Result<Do
         |files: &mut dyn Iterator<Item = &File>| files.map(|file| writer.path(&file.origin)).collect::<Result<_>>();
     // The listings of one path take its tables in turn, so each needs one.
     let is_repeated = |file: &File| rig.files.iter().filter(|other| other.origin == file.origin).count() > 1;
-    let has_choices = |file: &File| file.options != Default::default() || file.retarget.is_some();
+    let has_choices =
+        |file: &File| file.options != Default::default() || file.retarget.is_some() || file.prop.is_some();
     let imports = rig.files.iter().filter(|file| has_choices(file) || is_repeated(file));
     let is_cut = |edit: &&Edit| matches!(edit.rule, Rule::Cut(Cut { is_legacy: true, .. }));
     let (cuts, edits): (Vec<&Edit>, Vec<&Edit>) = rig.edits.values().partition(is_cut);
@@ -145,7 +148,8 @@ pub(super) fn write(Recipe { rig, playback }: &Recipe, path: &Path) -> Result<Do
         .sections("edits", edits)?
         .sections("markers", markers)?
         .sections("transitions", playback.transitions.values().map(|row| writer.transition(row)))?
-        .sections("blends", playback.blends.values().map(|blend| writer.source(blend, true)))?
+        .sections("blends", playback.blends.values().map(|blend| writer.source(Entries::default(), blend, true)))?
+        .sections("parameters", playback.parameters.values().map(|it| Ok(parameter(it))))?
         .sections("layers", playback.layers.values().map(|layer| writer.layer(layer)))?
         .sections("ik", playback.ik.values().map(|chain| Ok(ik(chain))))?
         .sections("turns", turns)?
@@ -180,7 +184,7 @@ impl Writer<'_> {
         Ok(entries.put("name", quoted(&clip.name)).inline())
     }
 
-    fn import(&self, File { origin, options, attach, retarget }: &File, is_repeated: bool) -> Result<Entries> {
+    fn import(&self, File { origin, options, attach, retarget, prop }: &File, is_repeated: bool) -> Result<Entries> {
         let mut entries = Entries::default().put("file", self.path(origin)?);
         let names = [
             ("model", &options.model),
@@ -192,6 +196,10 @@ impl Writer<'_> {
         ];
         for (key, choice) in names {
             entries = entries.put(key, choice.as_deref().map(quoted));
+        }
+        if let Some(Prop { joint, offset, rotation, scale }) = prop {
+            let hung = entries.put("hang", name(joint)).unless("offset", offset.to_array(), [0.0; 3]);
+            entries = hung.unless("rotation", rotation.to_array(), [0.0; 3]).unless("scale", *scale, 1.0);
         }
         let archives = options.archives.iter().map(|path| self.path(&Origin::file(path))).collect::<Result<_>>()?;
         let located = options.located.iter().map(|(name, path)| {
@@ -244,10 +252,13 @@ impl Writer<'_> {
         Ok(sides.put("via", self.clip(&row.via)?).unless("fade", row.fade_s, 0.0))
     }
 
-    fn layer(&self, LayerSpec { settings, cues, morphs, expressions }: &LayerSpec) -> Result<Entries> {
+    fn layer(&self, layer: &LayerSpec) -> Result<Entries> {
+        let LayerSpec { settings, cues, switches, morphs, morph_parameters, expressions } = layer;
         let morphs = morphs.iter().map(|(morph, weight)| {
             let named = Entries::default().put("part", name(&morph.part)).put("target", name(&morph.target));
-            Ok(named.put("weight", literal(weight)))
+            Ok(named
+                .put("weight", literal(weight))
+                .put("weight_parameter", morph_parameters.get(morph).map(|it| quoted(it))))
         });
         let expressions = expressions
             .iter()
@@ -256,57 +267,98 @@ impl Writer<'_> {
             .put("name", (!settings.name.is_empty()).then(|| quoted(&settings.name)))
             .word("mode", settings.mode, words::LAYER_MODES)
             .unless("weight", settings.weight, 1.0)
+            .put("weight_parameter", settings.weight_parameter.as_deref().map(quoted))
             .put("mask", settings.mask.as_ref().map(|mask| list(mask.iter().map(name))))
+            .list("except", settings.except.iter().map(name).collect())
             .unless("mute", settings.mute, false)
             .unless("solo", settings.solo, false)
-            .sections("cues", cues.values().map(|cue| self.cue(cue)))?
+            .sections(if layer.has_states() { "states" } else { "cues" }, cues.values().map(|cue| self.cue(cue)))?
+            .sections("switches", switches.values().map(|it| Ok(switch(it))))?
             .sections("morphs", morphs)?
             .sections("expressions", expressions)
     }
 
     fn cue(&self, cue: &CueSpec) -> Result<Entries> {
-        let wait = cue.wait.as_ref().map(|wait| match wait {
-            Wait::Now => quoted(Wait::NOW),
-            Wait::End => quoted(Wait::END),
-            Wait::Marker(name) if [Wait::NOW, Wait::END].contains(&name.as_str()) => {
-                Entries::default().put("marker", quoted(name)).inline()
-            }
-            Wait::Marker(name) => quoted(name),
-        });
+        let named = Entries::default().put("name", cue.state.as_ref().map(|state| quoted(&state.name)));
         Ok(self
-            .source(&cue.source, true)?
+            .source(named, &cue.source, true)?
             .unless("at", cue.at_s, 0.0)
             .unless("fade", cue.fade_s, 0.0)
             .word("ease", cue.ease, words::EASES)
             .unless("speed", cue.speed, 1.0)
+            .put("speed_parameter", cue.speed_parameter.as_deref().map(quoted))
             .put("phase", cue.phase.map(literal))
             .unless("loop", cue.looping, true)
-            .put("wait", wait))
+            .put("wait", cue.wait.as_ref().map(wait))
+            .put("place", cue.state.as_ref().and_then(|state| state.place).map(|it| literal(it.to_array()))))
     }
 
     /// The outermost blend has a line for each member.
-    fn source(&self, source: &SourceSpec, outermost: bool) -> Result<Entries> {
+    fn source(&self, entries: Entries, source: &SourceSpec, outermost: bool) -> Result<Entries> {
         let tables = |children: Vec<Entries>| {
             let inline = children.into_iter().map(Entries::inline);
             if outermost { tall_list(inline) } else { list(inline) }
         };
+        let member_of = |source: &SourceSpec| self.source(Entries::default(), source, false);
         Ok(match source {
-            SourceSpec::Clip(clip) => Entries::default().put("clip", self.clip(clip)?),
+            SourceSpec::Clip(clip) => entries.put("clip", self.clip(clip)?),
             SourceSpec::Blend { members, synced } => {
                 let members = members.iter().map(|member| {
-                    let weighted = self.source(&member.source, false)?.put("weight", literal(member.weight));
+                    let weighted = member_of(&member.source)?.put("weight", literal(member.weight));
                     Ok(weighted.unless("offset", member.offset_s, 0.0))
                 });
-                Entries::default().put("blend", tables(members.collect::<Result<_>>()?)).unless("sync", *synced, true)
+                entries.put("blend", tables(members.collect::<Result<_>>()?)).unless("sync", *synced, true)
             }
             SourceSpec::Space { stops, value } => {
-                let stops = stops
-                    .iter()
-                    .map(|stop| Ok(self.source(&stop.source, false)?.put("position", literal(stop.position))));
-                Entries::default().put("space", tables(stops.collect::<Result<_>>()?)).put("value", literal(value))
+                let stops = stops.iter().map(|it| Ok(member_of(&it.source)?.put("position", literal(it.position))));
+                let key = if value.parameter().is_some() { "parameter" } else { "value" };
+                entries.put("space", tables(stops.collect::<Result<_>>()?)).put(key, input(value))
+            }
+            SourceSpec::Plane { spots, point } => {
+                let spots =
+                    spots.iter().map(|it| Ok(member_of(&it.source)?.put("position", literal(it.position.to_array()))));
+                let key = if point.iter().any(|it| it.parameter().is_some()) { "parameters" } else { "value" };
+                entries.put("plane", tables(spots.collect::<Result<_>>()?)).put(key, list(point.iter().map(input)))
             }
         })
     }
+}
+
+fn input(input: &Input) -> Value {
+    match input {
+        Input::Fixed(value) => literal(value),
+        Input::Parameter(name) => quoted(name),
+    }
+}
+
+fn wait(wait: &Wait) -> Value {
+    match wait {
+        Wait::Now => quoted(Wait::NOW),
+        Wait::End => quoted(Wait::END),
+        Wait::Marker(name) if [Wait::NOW, Wait::END].contains(&name.as_str()) => {
+            Entries::default().put("marker", quoted(name)).inline()
+        }
+        Wait::Marker(name) => quoted(name),
+    }
+}
+
+fn parameter(ParameterSpec { parameter: Parameter { name, value, keys }, drive }: &ParameterSpec) -> Entries {
+    let pairs = keys.iter().map(|&(time_s, value)| list([literal(time_s), literal(value)]));
+    let named = Entries::default()
+        .put("name", quoted(name))
+        .word("drive", *drive, words::DRIVE_KEYS)
+        .unless("value", *value, 0.0);
+    if keys.len() > 4 { named.put("keys", tall_list(pairs)) } else { named.list("keys", pairs.collect()) }
+}
+
+fn switch(switch: &Switch) -> Entries {
+    Entries::default()
+        .put("from", quoted(switch.from.as_deref().unwrap_or(ANY_STATE)))
+        .put("to", quoted(&switch.to))
+        .put("when", (!switch.when.is_always()).then(|| quoted(&switch.when.to_string())))
+        .unless("fade", switch.fade_s, 0.0)
+        .word("ease", switch.ease, words::EASES)
+        .put("wait", switch.wait.as_ref().map(wait))
 }
 
 fn ik(chain: &IkSpec) -> Entries {
@@ -318,7 +370,9 @@ fn ik(chain: &IkSpec) -> Entries {
         .put("tip", name(&chain.tip))
         .word("mode", looks, words::IK_MODES)
         .put("bones", chain.bones.map(literal))
+        .put("follow", chain.follows.as_ref().map(name))
         .put("target", literal(chain.target.to_array()))
         .put(key, extra.map(|point| literal(point.to_array())))
         .unless("weight", chain.weight, 1.0)
+        .put("weight_parameter", chain.weight_parameter.as_deref().map(quoted))
 }

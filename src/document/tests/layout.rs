@@ -55,7 +55,9 @@ fn cue_id(playback: &Playback, at: usize) -> Id {
 fn only_the_value_that_changed_is_written_with_either_line_end() {
     for text in [TYPED.to_owned(), TYPED.replace('\n', "\r\n")] {
         assert_eq!(saved_after(&text, |_| {}), text);
-        let moved = saved_after(&text, |playback| playback.cues_mut().nth(1).unwrap().at_s = 2.5);
+        let moved = saved_after(&text, |playback| {
+            playback.layers.values_mut().flat_map(|layer| layer.cues.values_mut()).nth(1).unwrap().at_s = 2.5
+        });
         assert_eq!(moved, text.replace("at = 2 ", "at = 2.5 "));
     }
 }

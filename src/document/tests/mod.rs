@@ -1,4 +1,5 @@
 mod building;
+mod driving;
 mod editing;
 mod keys;
 mod layout;
@@ -64,4 +65,13 @@ fn typed(bytes: impl AsRef<[u8]>) -> Result<Document, Error> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("typed.toml"), bytes).unwrap();
     open(&folder.path().join("typed.toml"))
+}
+
+fn text_of(recipe: &Recipe, like: Option<&str>) -> String {
+    let like = like.map(|text| SetupFile { path: "a.toml".into(), text: Some(text.to_owned()) });
+    setup_file::text_of(recipe, Path::new("a.toml"), like.as_ref()).unwrap()
+}
+
+fn read(text: &str) -> Recipe {
+    setup_file::Parsed::new(text, Path::new("a.toml")).unwrap_or_else(|error| panic!("{error}\n{text}")).recipe
 }

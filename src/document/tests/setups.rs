@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::anim::tests::random::setups;
+use crate::anim::tests::random::{driven_setups, setups};
 use crate::anim::{LayerMode, Setup, Wait};
 use crate::fixtures::seeded;
 
@@ -13,22 +13,31 @@ fn recipe_of(setup: &Setup, document: &Document) -> Recipe {
     let clip = |clip: ClipId| clip.key(keys);
     let layers = setup.layers.iter().map(|it| {
         let mask = it.mask.as_ref().map(|mask| mask.iter().map(|joint| joint.key(keys)).collect());
+        let cue = |(at, cue)| CueSpec {
+            state: it.states.get(at).map(|name: &String| StateSpec { name: name.clone(), place: None }),
+            ..CueSpec::of(cue, keys)
+        };
         LayerSpec {
             settings: LayerSettings {
                 name: it.name.clone(),
                 mode: it.mode,
                 weight: it.weight,
+                weight_parameter: it.weight_parameter.clone(),
                 mask,
+                except: it.except.iter().map(|joint| joint.key(keys)).collect(),
                 mute: it.mute,
                 solo: it.solo,
             },
-            cues: it.cues.iter().map(|cue| CueSpec::of(cue, keys)).collect(),
+            cues: it.cues.iter().enumerate().map(cue).collect(),
+            switches: it.switches.iter().cloned().collect(),
+            morph_parameters: it.morph_parameters.iter().map(|(morph, name)| (morph.key(keys), name.clone())).collect(),
             morphs: it.morphs.iter().map(|(morph, weight)| (morph.key(keys), *weight)).collect(),
             expressions: Vec::new(),
         }
     });
     let playback = Playback {
         layers: layers.collect(),
+        parameters: setup.parameters.iter().map(|it| ParameterSpec { parameter: it.clone(), drive: None }).collect(),
         markers: setup
             .markers
             .iter()
@@ -53,6 +62,8 @@ fn recipe_of(setup: &Setup, document: &Document) -> Recipe {
                 target: it.target,
                 goal: it.goal,
                 weight: it.weight,
+                follows: it.follows.map(|joint| joint.key(keys)),
+                weight_parameter: it.weight_parameter.clone(),
             })
             .collect(),
         root_motion: setup.root_motion,
@@ -60,15 +71,6 @@ fn recipe_of(setup: &Setup, document: &Document) -> Recipe {
         ..Playback::default()
     };
     Recipe { rig: document.recipe.rig.clone(), playback }
-}
-
-fn text_of(recipe: &Recipe, like: Option<&str>) -> String {
-    let like = like.map(|text| SetupFile { path: "a.toml".into(), text: Some(text.to_owned()) });
-    setup_file::text_of(recipe, Path::new("a.toml"), like.as_ref()).unwrap()
-}
-
-fn read(text: &str) -> Recipe {
-    setup_file::Parsed::new(text, Path::new("a.toml")).unwrap_or_else(|error| panic!("{error}\n{text}")).recipe
 }
 
 proptest! {
@@ -86,6 +88,16 @@ proptest! {
             cue.wait.take_if(|wait| matches!(wait, Wait::Marker(name) if setup.markers.iter().all(|it| it.name != *name)));
         }
         prop_assert_eq!(Document::new(recipe, document.built, None).setup, setup);
+    }
+
+    #[test]
+    fn driven_setups_survive_saving_too(mut setup in driven_setups(), earlier in driven_setups()) {
+        let document = of_models([("rig.glb", crate::anim::tests::rig())]);
+        for state in &mut setup.layers[0].cues {
+            (state.at_s, state.fade_s, state.ease, state.wait) = Default::default();
+        }
+        let (recipe, earlier) = (recipe_of(&setup, &document), text_of(&recipe_of(&earlier, &document), None));
+        prop_assert_eq!(&read(&text_of(&recipe, Some(&earlier))), &recipe);
     }
 
     #[test]
@@ -179,7 +191,10 @@ fn a_mistake_is_named_with_its_line_and_the_nearest_match() {
         ),
         ("[[layers]]\nmode = 'add'".into(), r#"line 3: there is no mode "add"; the nearest is "additive""#),
         ("[layers]".into(), r#"line 2: "layers" is a list, so its heading needs double brackets"#),
-        (format!("{cue}at = 1"), r#"line 3: exactly one of the keys "clip", "blend" and "space" is needed here"#),
+        (
+            format!("{cue}at = 1"),
+            r#"line 3: exactly one of the keys "clip", "blend", "space" and "plane" is needed here"#,
+        ),
         (format!("{cue}clip = 'run'\nfade = -1"), r#"line 5: "fade" must be a number from 0 to 1000000000"#),
         (format!("{cue}clip = 'run'\nspeed = nan"), r#"line 5: "speed" must be a number from"#),
         (format!("{cue}clip = 'run'\nat = 1,5"), "line 5: not valid TOML"),

@@ -153,6 +153,11 @@ impl Character {
         self.palette.model_from_node[node.0].translation.into()
     }
 
+    /// The space of an IK target that follows this joint, or none.
+    pub fn model_from_target(&self, follows: Option<NodeId>) -> Affine3A {
+        follows.map_or(self.carried, |joint| self.palette.model_from_node[joint.0])
+    }
+
     /// How much of the pose each clip makes now; only those that play.
     pub fn clip_weights(&self) -> Vec<(ClipId, f32)> {
         let plan = self.transport.plan().into_iter().filter(|_| self.is_animated());

@@ -1,6 +1,7 @@
 //! What is on show, and how. Nothing here is undone or saved.
 
 mod character;
+mod driving;
 mod framing;
 mod overlays;
 mod places;
@@ -12,6 +13,7 @@ mod transport;
 mod viewport;
 
 pub(crate) use character::{Character, Figure, ShownPose};
+pub(crate) use driving::HeldKeys;
 pub(crate) use overlays::{Baseline, ClipGrid, ComparisonView, CrowdCounts, CrowdSize, CrowdView};
 pub(crate) use play_command::{Mode, PlayCommand};
 pub(crate) use selection::{Focus, Picked};

@@ -26,7 +26,7 @@ impl RulerKeys {
     }
 }
 
-/// Where the keys of one node, or of all channels, fall on the ruler, in order.
+/// Where the keys of one node, or of all channels, fall on the ruler, in order. A source whose pace parameters set has none.
 pub(super) fn keys_on_ruler(transport: &Transport, node: Option<NodeId>) -> Vec<f64> {
     let mut of_clips: HashMap<ClipId, Rc<[f32]>> = HashMap::new();
     // A clip's keys, and what to stretch them by: a blend shows its heaviest clip's, at the blend's length.
@@ -50,7 +50,11 @@ pub(super) fn keys_on_ruler(transport: &Transport, node: Option<NodeId>) -> Vec<
     let mut keys: Vec<f64> = Vec::new();
     for (index, layer) in transport.mixer.setup().layers.iter().enumerate() {
         let spans = transport.mixer.spans(index);
-        for (at, span) in spans.iter().enumerate().filter(|(_, span)| span.speed != 0.0 && span.duration_s() > 0.0) {
+        for (at, span) in spans
+            .iter()
+            .enumerate()
+            .filter(|(_, span)| span.speed != 0.0 && !span.is_driven() && span.duration_s() > 0.0)
+        {
             let cue = &layer.cues[span.cue];
             let source = span.via.map_or_else(|| cue.source.clone(), Source::Clip);
             let (own, stretch) = within(&source, span.duration_s()).unwrap_or_default();

@@ -23,6 +23,8 @@ pub(crate) enum Focus {
     Edit(Id),
     Cue(Id),
     Layer(Id),
+    Switch(Id),
+    Parameter(Id),
     Marker(Id),
     Ik(Id),
     /// One part of the body, in the joint map of one of the build's files.
@@ -37,7 +39,14 @@ pub(crate) enum Focus {
 impl Focus {
     /// The thing in the recipe that it is about, if any.
     pub fn id(self) -> Option<Id> {
-        if let Self::Edit(id) | Self::Cue(id) | Self::Layer(id) | Self::Marker(id) | Self::Ik(id) = self {
+        if let Self::Edit(id)
+        | Self::Cue(id)
+        | Self::Layer(id)
+        | Self::Switch(id)
+        | Self::Parameter(id)
+        | Self::Marker(id)
+        | Self::Ik(id) = self
+        {
             Some(id)
         } else {
             None
@@ -57,6 +66,8 @@ pub(crate) struct Selection {
     pub focus: Focus,
     pub joint: Option<NodeId>,
     pub picked: Option<Picked>,
+    /// Only while a layer has the focus.
+    pub paints_mask: bool,
     /// Those that play side by side: none, or two or more.
     pub clips: BTreeSet<ClipId>,
     /// The clip that played alone before those did.
@@ -108,12 +119,15 @@ impl Selection {
             Focus::Vertex => self.picked.is_some(),
             Focus::Cue(id) => playback.cue(id).is_some(),
             Focus::Layer(id) => playback.layers.get(id).is_some(),
+            Focus::Switch(id) => playback.switch(id).is_some(),
+            Focus::Parameter(id) => playback.parameters.get(id).is_some(),
             Focus::Marker(id) => document.markers.get(id).or(playback.markers.get(id)).is_some(),
             Focus::Ik(id) => playback.ik.get(id).is_some(),
         };
         if !exists {
             self.focus = if matches!(self.focus, Focus::Edit(_)) { Focus::Edits } else { Focus::Joint };
         }
+        self.paints_mask &= matches!(self.focus, Focus::Layer(_));
     }
 
     /// For each node, whether it is in the mask or chain that has the focus; or empty.
@@ -123,7 +137,7 @@ impl Selection {
             self.focus.id().and_then(|id| document.recipe.playback.layers.position(id)).map(|at| &setup.layers[at]);
         let chain = document.ik_ids.iter().position(|&id| self.focus == Focus::Ik(id)).map(|at| &setup.ik[at]);
         match (layer, chain) {
-            (Some(layer), _) if layer.mask.is_some() => layer.covered_nodes(model),
+            (Some(layer), _) if layer.is_masked() => layer.covered_nodes(model),
             (_, Some(chain)) => {
                 let mut marked = vec![false; model.nodes.len()];
                 model

@@ -66,6 +66,8 @@ pub(crate) enum Toggle {
     Crowd,
     Source,
     MirrorMap,
+    /// Clicks on joints change the mask of the layer that has the focus.
+    PaintMask,
     /// The ghost of the clip before its edits, while one of those is selected.
     Unedited,
     /// The old version of a comparison as a ghost over the new one, and the distance between them as a colour.
@@ -176,8 +178,13 @@ impl Stage {
     /// Lets time pass, if playing.
     pub fn tick(&mut self, step_s: f64) {
         if self.character.transport.playing {
+            let heading_rad = self.heading_rad();
             self.character.transport.tick(step_s);
             self.refresh(false);
+            if self.transport().driving.is_some() {
+                let turn_rad = self.heading_rad() - heading_rad;
+                self.viewport.view.camera.turn(turn_rad);
+            }
         }
     }
 
@@ -311,6 +318,7 @@ impl Stage {
             Toggle::Unedited => overlays.shows_unedited,
             Toggle::OverlayOld => overlays.overlays_old,
             Toggle::HeatMap => !overlays.hides_heat_map,
+            Toggle::PaintMask => self.selection.paints_mask,
             Toggle::MirrorMap => !overlays.maps_sides_apart,
         }
     }
@@ -337,6 +345,7 @@ impl Stage {
             Toggle::OverlayOld => overlays.overlays_old = on,
             Toggle::HeatMap => overlays.hides_heat_map = !on,
             Toggle::MirrorMap => overlays.maps_sides_apart = !on,
+            Toggle::PaintMask => (self.selection.paints_mask, bones.visible) = (on, bones.visible || on),
             // These two need a joint, so they show the bones to pick one from.
             Toggle::Trails => (overlays.motion.shows_trails, bones.visible) = (on, bones.visible || (on && unselected)),
             Toggle::Gizmo => (overlays.shows_gizmo, bones.visible) = (on, bones.visible || (on && unselected)),

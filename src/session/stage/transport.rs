@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::driving::HeldKeys;
 use super::play_command::{Mode, PlayCommand};
 use crate::anim::{self, Crossing, Cue, Mixer, Player, Playing, RootMotion, Setup, Source, Wait};
 use crate::document::{Document, Id, SourceSpec};
@@ -23,6 +24,8 @@ pub(crate) struct Transport {
     pub speed: f64,
     pub fade_s: f64,
     pub wait: Option<Wait>,
+    /// While the user drives, the keys that are down. The Mix view then plays on without end.
+    pub driving: Option<HeldKeys>,
     pub player: Player,
     pub mixer: Mixer,
     document: Arc<Document>,
@@ -62,6 +65,7 @@ impl Transport {
             in_place: false,
             flashes: Vec::new(),
             wait: None,
+            driving: None,
             crossfade: None,
         };
         transport.take_setup()?;
@@ -119,7 +123,7 @@ impl Transport {
         self.take_setup()
     }
 
-    /// The Clip view follows all of a setup but its cues.
+    /// The Clip view follows all of a setup but its cues, with the parameters as they start.
     fn take_setup(&mut self) -> Result<(), anim::Error> {
         let mut setup = Setup { root: self.document.setup.root.or(self.root), ..self.document.setup.clone() };
         if self.in_place {
@@ -127,7 +131,8 @@ impl Transport {
         }
         self.mixer.set_setup(self.document.model(), setup.clone())?;
         setup.layers.retain(|layer| layer.holds_values());
-        setup.layers.iter_mut().for_each(|layer| (layer.cues, layer.solo) = (Vec::new(), false));
+        setup.layers.iter_mut().for_each(|it| (it.cues, it.states, it.switches, it.solo) = Default::default());
+        setup.parameters = setup.parameters.iter().map(anim::Parameter::as_it_starts).collect();
         self.player.set_setup(setup)
     }
 
@@ -187,6 +192,7 @@ impl Transport {
     /// The part of the ruler that plays.
     pub fn range_s(&self) -> [f64; 2] {
         let whole_s = if self.mode == Mode::Clip { self.player.duration_s() } else { self.mixer.duration_s() };
+        let whole_s = if self.driving.is_some() { whole_s.max(self.mix_time_s) } else { whole_s };
         self.chosen_range_s().unwrap_or([0.0, whole_s])
     }
 
@@ -305,7 +311,7 @@ impl Transport {
     }
 
     fn advance_mix(&mut self, step_s: f64) -> Vec<Crossing> {
-        let [start_s, end_s] = self.range_s();
+        let [start_s, end_s] = if self.driving.is_some() { [0.0, f64::INFINITY] } else { self.range_s() };
         let from_s = self.mix_time_s.clamp(start_s, end_s);
         self.mix_time_s = (from_s + step_s).clamp(start_s, end_s);
         let mut crossed = self.mixer.markers_crossed(from_s, self.mix_time_s);
@@ -320,6 +326,7 @@ impl Transport {
         let [start_s, end_s] = self.range_s();
         match self.mode {
             Mode::Clip if self.chosen_range_s().is_none() => !self.player.is_active(),
+            _ if self.driving.is_some() => false,
             _ if self.looping => end_s == start_s,
             _ if self.speed < 0.0 => self.position_s() <= start_s + 1e-9,
             _ => self.position_s() >= end_s - 1e-9,
@@ -443,5 +450,6 @@ pub(super) fn heaviest_clip(source: &Source) -> Option<ClipId> {
         Source::Space { stops, value } => heaviest_clip(
             &stops.iter().min_by(|a, b| (a.position - value).abs().total_cmp(&(b.position - value).abs()))?.source,
         ),
+        Source::DrivenSpace { .. } | Source::Plane { .. } => first_clip(source),
     }
 }

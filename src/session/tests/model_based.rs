@@ -189,13 +189,7 @@ impl World {
                 (format!("turned {joint}"), Change::Turn(joint, Some(Quat::from_rotation_y(0.3))))
             }
             6 => {
-                let chain = IkSpec {
-                    tip: joint.clone(),
-                    bones: None,
-                    target: Vec3::X * f32::from(number),
-                    goal: IkGoal::LookAt { axis: None },
-                    weight: 1.0,
-                };
+                let chain = IkSpec::new(joint.clone(), Vec3::X * f32::from(number), IkGoal::LookAt { axis: None });
                 (format!("chain {number} to {joint}"), Change::AddIk(id, chain))
             }
             7 => (

@@ -3,6 +3,7 @@
 use egui::Ui;
 
 use super::answers::Outcome;
+use crate::document::SampleSetup;
 use crate::document::{Label, Rule};
 use crate::edit::ClipEdit;
 use crate::model::ClipId;
@@ -14,7 +15,7 @@ use crate::ui::{Cx, clip_edits};
 
 enum Effect {
     Run(Command),
-    Act(Action),
+    Act(Box<Action>),
     Edit(ClipEdit),
     Duplicate,
 }
@@ -24,7 +25,7 @@ pub fn ui(ui: &mut Ui, picker: &mut Picker, cx: &mut Cx<'_>) -> Outcome {
     let (items, mut effects): (Vec<Item>, Vec<Effect>) = entries(ui, cx).into_iter().unzip();
     match picker.ui(ui, "Find an action, a clip or a joint", &items, None).map(|at| effects.swap_remove(at)) {
         Some(Effect::Run(command)) => cx.run(command),
-        Some(Effect::Act(action)) => cx.act(action),
+        Some(Effect::Act(action)) => cx.act(*action),
         Some(Effect::Edit(edit)) => clip_edits::apply(edit, &clip_edits::targets(cx.stage, None), cx),
         Some(Effect::Duplicate) => clip_edits::duplicate(&clip_edits::targets(cx.stage, None), cx),
         None => return Outcome::Open,
@@ -52,10 +53,11 @@ fn entries(ui: &Ui, cx: &Cx<'_>) -> Vec<(Item, Effect)> {
         }
     }
     let mut add = |label: Label, aside: &str, action: Action| {
-        entries.push((Item { label, aside: aside.to_owned() }, Effect::Act(action)))
+        entries.push((Item { label, aside: aside.to_owned() }, Effect::Act(Box::new(action))))
     };
     add("Open the sample character".into(), "", FileAction::OpenSample.into());
-    add("Open the sample setup".into(), "", FileAction::OpenSampleSetup.into());
+    add("Open the sample setup".into(), "", FileAction::OpenSampleSetup(SampleSetup::Mix).into());
+    add("Drive the sample".into(), "", FileAction::OpenSampleSetup(SampleSetup::Drive).into());
     if cx.session.shown_browser().is_some() {
         return entries;
     }

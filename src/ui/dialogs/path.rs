@@ -19,6 +19,7 @@ pub fn ui(ui: &mut Ui, purpose: &Purpose, text: &mut String, no_service: bool, c
         Purpose::Write(task) => format!("/path/to/name.{}", task.extension()),
         Purpose::OpenFolder => "/path/to/folder".to_owned(),
         Purpose::Locate(lost) | Purpose::LocateToOpen(lost) => format!("/path/to/{}", lost.title()),
+        Purpose::Prop(_) => "/path/to/sword.glb".to_owned(),
         Purpose::Open | Purpose::Add | Purpose::Compare => "/path/to/character.glb".to_owned(),
     };
     let field = TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY).margin(vec2(6.0, 4.0));
@@ -36,7 +37,7 @@ pub fn ui(ui: &mut Ui, purpose: &Purpose, text: &mut String, no_service: bool, c
     let verb = match purpose {
         _ if replaces => "Replace",
         Purpose::Save | Purpose::Write(_) => "Save",
-        Purpose::Add => "Add",
+        Purpose::Add | Purpose::Prop(_) => "Add",
         Purpose::Locate(_) | Purpose::LocateToOpen(_) => "Use this file",
         Purpose::Compare => "Compare",
         Purpose::Open | Purpose::OpenFolder => "Open",

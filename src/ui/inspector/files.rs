@@ -2,7 +2,7 @@
 
 use egui::{CollapsingHeader, Label, RichText, Ui};
 
-use super::{looks, retargeting};
+use super::{looks, props, retargeting};
 use crate::document::{Change, File, FileReport, Lost, file_title, node_label};
 use crate::model::escape_controls;
 use crate::session::{FileAction, Purpose};
@@ -22,7 +22,9 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
                 cx.act(Change::RemoveFile(key.clone()));
             }
             // A file has no report until it has been built.
-            if let Some(report) = built.file(&key) {
+            if let Some(prop) = &file.prop {
+                props::ui(ui, &key, prop, cx);
+            } else if let Some(report) = built.file(&key) {
                 ui.indent("report", |ui| report_ui(ui, file, report, cx));
             }
         });

@@ -28,8 +28,7 @@ fn position(stage: &Stage, joint: NodeId) -> Vec3 {
 pub fn add_buttons_ui(ui: &mut Ui, tip: NodeId, cx: &mut Cx<'_>) {
     let stage = cx.stage;
     let (above, here) = (stage.model().ancestors(tip).count(), position(stage, tip));
-    let reach =
-        IkSpec { tip: tip.key(cx.keys()), bones: None, target: here, goal: IkGoal::Reach { pole: None }, weight: 1.0 };
+    let reach = IkSpec::new(tip.key(cx.keys()), here, IkGoal::Reach { pole: None });
     let ahead = here + stage.model().front * 0.35 * stage.character.shapes().size;
     let look = IkSpec { target: ahead, goal: IkGoal::LookAt { axis: None }, ..reach.clone() };
     let kinds = [
@@ -73,7 +72,21 @@ pub fn ui(ui: &mut Ui, id: Id, cx: &mut Cx<'_>) {
     form::row(ui, "Weight", "From the animated pose to the solved one", |ui| {
         form::slider(ui, "Weight", &mut chain.weight, 0.0..=1.0)
     });
-    form::row(ui, "Target", "In model space", |ui| form::point(ui, "Target", &mut chain.target, step));
+    form::factor_row(ui, "Weight by", &mut chain.weight_parameter, cx);
+    form::row(ui, "Follows", "A joint that the target moves with, such as the hand that holds a sword", |ui| {
+        let joints =
+            (0..stage.model().nodes.len()).map(NodeId).filter(|&it| it != tip && !stage.model().nodes[it.0].helper);
+        form::joint_choice(ui, "Follows", ui.available_width(), cx.keys(), &mut chain.follows, "no joint", joints)
+    });
+    let [old_space, space] = [&before.follows, &chain.follows]
+        .map(|key| stage.character.model_from_target(key.as_ref().and_then(|it| NodeId::find(it, cx.keys()))));
+    if chain.follows != before.follows {
+        // It goes onto a joint, and comes off one where it is.
+        let kept = (space.inverse() * old_space).transform_point3(chain.target);
+        chain.target = if chain.follows.is_some() { Vec3::ZERO } else { kept };
+    }
+    let meaning = if chain.follows.is_some() { "In the space of the joint that it follows" } else { "In model space" };
+    form::row(ui, "Target", meaning, |ui| form::point(ui, "Target", &mut chain.target, step));
     match &mut chain.goal {
         IkGoal::Reach { pole } => {
             let mut used = pole.is_some();

@@ -47,6 +47,7 @@ pub fn ui(ui: &mut Ui, node: NodeId, cx: &mut Cx<'_>) {
     }
     ui.separator();
     super::ik::add_buttons_ui(ui, node, cx);
+    super::props::add_button_ui(ui, node, cx);
     super::springs::joint_ui(ui, node, cx);
 }
 

@@ -7,16 +7,21 @@ mod cuts;
 mod edits;
 mod files;
 mod findings;
+mod graph;
 mod ik;
 mod joint;
 mod layer;
 mod looks;
 mod marker;
 mod model;
+mod pad;
+mod parameter;
+mod props;
 pub(super) mod retargeting;
 mod setup;
 mod source;
 mod springs;
+mod switch;
 mod transitions;
 mod unresolved;
 mod vertex;
@@ -49,6 +54,12 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     if stage.document().built.files.is_empty() {
         return;
     }
+    // It stays in sight while a state or a switch is edited below it.
+    if let Some((id, layer)) =
+        stage.selection.focus.id().and_then(|id| cx.playback().layer_with(id)).filter(|it| it.1.has_states())
+    {
+        graph::ui(ui, id, layer, cx);
+    }
     let area = ScrollArea::vertical()
         .id_salt(std::mem::discriminant(if shown == Focus::Edits { &shown } else { &stage.selection.focus }))
         .auto_shrink(false)
@@ -63,6 +74,8 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         (Focus::Part(part), _) => model::part_ui(ui, part, cx),
         (Focus::Cue(cue), _) => cue::ui(ui, cue, cx),
         (Focus::Layer(layer), _) => layer::ui(ui, layer, cx),
+        (Focus::Switch(id), _) => switch::ui(ui, id, cx),
+        (Focus::Parameter(id), _) => parameter::ui(ui, id, cx),
         (Focus::Marker(marker), _) => marker::ui(ui, marker, cx),
         (Focus::Ik(chain), _) => ik::ui(ui, chain, cx),
         (Focus::Joint, Some(node)) => joint::ui(ui, node, cx),

@@ -85,7 +85,7 @@ fn blend_ui(ui: &mut Ui, cx: &Cx<'_>) {
 fn tree_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let Some(before) = cx.stage.transport().clip_source() else { return };
     let mut source = before.clone();
-    source::ui(ui, cx.keys(), &mut source, Use::ClipView);
+    source::ui(ui, &mut source, Use::ClipView, cx);
     if before.as_clip().is_none() {
         widgets::form::take_to_mix_button(ui, cx);
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use egui::{Rect, Sense, Ui, pos2, vec2};
 
-use crate::document::{Change, Id, Key, Keyed, Keys, LayerSettings, LayerSpec, node_label};
+use crate::document::{Id, Key, Keyed, Keys, node_label};
 use crate::model::NodeId;
 use crate::session::{Focus, StageAction};
 use crate::ui::widgets::icons::{self, Icon};
@@ -87,17 +87,10 @@ pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
 
 /// Puts a joint and all below it into the mask of the layer being edited, or takes them out.
 fn mask_box_ui(ui: &mut Ui, id: Id, node: NodeId, cx: &mut Cx<'_>) {
-    let Some(LayerSpec { settings, .. }) = cx.playback().layers.get(id) else { return };
-    let (model, keys, mask) = (cx.stage.model(), cx.keys(), settings.mask.as_deref().unwrap_or_default());
-    let mut ticked = cx.stage.look.bones.marked.get(node.0) == Some(&true);
-    let is_named = mask.iter().any(|key| NodeId::find(key, keys) == Some(node));
     ui.spacing_mut().item_spacing.x = 0.0;
-    let tick = ui.add_enabled(!ticked || is_named, egui::Checkbox::without_text(&mut ticked));
-    if tick.accessible_name(format!("Mask {}", node_label(model, node))).changed() {
-        let is_within = |joint: NodeId| joint == node || model.ancestors(joint).any(|above| above == node);
-        let others = mask.iter().filter(|key| !NodeId::find(key, keys).is_some_and(is_within)).cloned();
-        let mask: Vec<Key> = others.chain(ticked.then(|| node.key(keys))).collect();
-        cx.act(Change::Layer(id, LayerSettings { mask: (!mask.is_empty()).then_some(mask), ..settings.clone() }));
+    let tick = ui.add(egui::Checkbox::without_text(&mut (cx.stage.look.bones.marked.get(node.0) == Some(&true))));
+    if tick.accessible_name(format!("Mask {}", node_label(cx.stage.model(), node))).changed() {
+        cx.flip_mask(id, node, ui.input(|input| input.modifiers.shift));
     }
 }
 

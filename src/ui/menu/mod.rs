@@ -11,6 +11,7 @@ use super::shortcuts::{self, Command, End};
 use super::widgets::icons::{self, Icon};
 use super::widgets::{self, command_item, command_items};
 use super::{Cx, Layout};
+use crate::document::SampleSetup;
 use crate::document::file_title;
 use crate::model::escape_controls;
 use crate::scene::Quality;
@@ -128,7 +129,11 @@ fn help_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         cx.act(FileAction::OpenSample);
     }
     if ui.button("Open the sample setup").on_hover_text("A transition, a masked layer and IK").clicked() {
-        cx.act(FileAction::OpenSampleSetup);
+        cx.act(FileAction::OpenSampleSetup(SampleSetup::Mix));
+    }
+    if ui.button("Drive the sample").on_hover_text("Steer it with W, A, S and D, through states and a plane").clicked()
+    {
+        cx.act(FileAction::OpenSampleSetup(SampleSetup::Drive));
     }
     if ui.button("About rigscope").clicked() {
         cx.run(Command::About);

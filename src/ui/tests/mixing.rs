@@ -178,7 +178,7 @@ fn an_added_file_shows_what_bound_and_can_be_attached_removed_and_undone() {
 
 #[test]
 fn the_sample_setup_shows_a_transition_a_masked_layer_and_ik() {
-    let mut window = Window::on(Driver::after(FileAction::OpenSampleSetup));
+    let mut window = Window::on(Driver::after(FileAction::OpenSampleSetup(SampleSetup::Mix)));
     window.tick(1.5);
     assert!(
         window.playing() == ["walk", "wave"]

@@ -72,11 +72,12 @@ impl Window {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(4) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(6) })]
 
     #[test]
-    fn whatever_is_done_the_picture_stays_finite_and_the_setup_saves(steps in prop::collection::vec(steps(), 120)) {
-        let mut window = Window::on(Driver::after(FileAction::OpenSampleSetup));
+    fn whatever_is_done_the_picture_stays_finite_and_the_setup_saves(steps in prop::collection::vec(steps(), 120), drives: bool) {
+        let sample = if drives { SampleSetup::Drive } else { SampleSetup::Mix };
+        let mut window = Window::on(Driver::after(FileAction::OpenSampleSetup(sample)));
         let folder = tempfile::tempdir().unwrap();
         let (added, path) = (folder.path().join("added.glb"), folder.path().join("a.toml"));
         std::fs::write(&added, include_bytes!("../../../assets/sample.glb")).unwrap();

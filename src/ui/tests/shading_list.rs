@@ -18,7 +18,7 @@ fn the_list_and_the_keys_choose_a_shading_that_the_next_file_keeps() {
     let wanted = Shading { mode: ShadingMode::LimitError, wireframe: true, see_through: true };
     assert_eq!(window.stage().scene().actors[0].shading, wanted);
 
-    window.act(FileAction::OpenSampleSetup);
+    window.act(FileAction::OpenSampleSetup(SampleSetup::Mix));
     assert_eq!(window.stage().look.shading, wanted);
 
     (0..6).for_each(|_| window.press(Modifiers::SHIFT, Key::S));

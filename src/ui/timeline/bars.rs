@@ -51,9 +51,9 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, spec: &LayerSpec, scale: &Scale, c
         // A transition's fades are set in its table.
         let (grip, edge) = grips.entry(id).or_insert((Rect::NOTHING, None));
         let focused = stage.selection.focus == Focus::Cue(id);
-        let detailed = focused || next.is_none() || bar.width() >= LEAST_DETAILED_WIDTH;
+        let detailed = (focused && !spec.has_states()) || next.is_none() || bar.width() >= LEAST_DETAILED_WIDTH;
         *edge = (detailed && span.via.is_none() && !grip.is_positive()).then_some(fade_x.max(bar.left() + 2.0));
-        if !grip.is_positive() && span.start_s > cue.at_s {
+        if !grip.is_positive() && span.start_s > cue.at_s && !spec.has_states() {
             let waiting = [
                 pos2(scale.x_of(cue.at_s).max(track.left() - 8.0), heights.max),
                 pos2(bar.left().min(track.right()), heights.max),
@@ -61,6 +61,11 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, spec: &LayerSpec, scale: &Scale, c
             painter.extend(Shape::dashed_line(&waiting, Stroke::new(2.0, theme::strong()), 3.0, 3.0));
         }
         *grip = grip.union(alone);
+        // Switches say when a state plays, so its bars can be chosen but not dragged.
+        if spec.has_states() && detailed && alone.intersects(track) {
+            let is_clicked = ui.rect_contains_pointer(alone) && ui.input(|input| input.pointer.primary_clicked());
+            cx.actions.extend(is_clicked.then(|| Focus::Cue(id).into()));
+        }
         if bar.intersects(track) {
             let color = if span.via.is_some() { VIA_COLOR } else { colors.of(&cue.source) };
             let (color, ink) = if own.mute || cue.source.is_nothing() {
@@ -74,12 +79,16 @@ pub fn ui(ui: &Ui, track: Rect, layer: usize, spec: &LayerSpec, scale: &Scale, c
             }
             paint_bar(painter, bar, fade_x, color, focused);
             let name = span.via.map_or_else(
-                || source_label(keys, &cues[&id].source),
+                || widgets::cue_label(keys, cues[&id]),
                 |via| format!("via {}", clip_label(keys.model(), via)),
             );
             let text = alone.with_min_x(fade_x.min(alone.right() - 50.0).max(alone.left()).max(track.left()) + 9.0);
             widgets::fitted_text(painter, text, &name, theme::body(), ink);
         }
+    }
+
+    if spec.has_states() {
+        return;
     }
 
     // The stubs come last, so that no bar covers them.

@@ -1,10 +1,10 @@
-//! The Mix view's lanes: a header and a track for each layer, and the clips that are dropped on them.
+//! The Mix view's lanes: a header and a track for each layer and each parameter, and the clips that are dropped on them.
 
 use egui::scroll_area::ScrollSource;
 use egui::{Align, Align2, Button, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
 use super::ruler::Scale;
-use super::{bars, markers};
+use super::{bars, markers, parameters};
 use crate::anim::LayerMode;
 use crate::document::{Change, ClipKey, CueSpec, Id, Keyed, LayerSpec, SourceSpec};
 use crate::model::ClipId;
@@ -16,38 +16,42 @@ const LANE_HEIGHT: f32 = 34.0;
 
 pub fn ui(ui: &mut Ui, rect: Rect, scale: &Scale, cx: &mut Cx<'_>) {
     let layers: Vec<(Id, &LayerSpec)> = cx.playback().layers.iter().collect();
-    let count = layers.len();
     let mut ui = ui.new_child(UiBuilder::new().id_salt("lanes").max_rect(rect));
     ui.spacing_mut().item_spacing.y = 0.0;
     let area = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
     area.scroll_source(ScrollSource::SCROLL_BAR | ScrollSource::MOUSE_WHEEL).show(&mut ui, |ui| {
-        // One more than there are layers: the last makes a new one, and takes the room that is left.
-        for layer in 0..=count {
-            let height = if layer < count {
-                LANE_HEIGHT
-            } else {
-                (rect.height() - count as f32 * LANE_HEIGHT - 1.0).max(LANE_HEIGHT)
-            };
-            let (lane, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
-            let (header, track) = lane.split_left_right_at_x(lane.left() + HEADER_WIDTH);
-            let header = header.with_max_y(header.top() + LANE_HEIGHT).with_max_x(header.right() - 6.0);
-            let builder = |part: &str, rect: Rect| {
-                UiBuilder::new().id_salt((part, layer)).max_rect(rect).layout(Layout::left_to_right(Align::Center))
-            };
-            let (mut left, mut right) =
-                (ui.new_child(builder("header", header)), ui.new_child(builder("track", track)));
-            right.shrink_clip_rect(track);
-            right.painter().hline(track.x_range(), track.top() + 0.5, (1.0, theme::hover()));
-            if let Some(&(id, spec)) = layers.get(layer) {
-                header_ui(&mut left, layer, id, spec, cx);
-                bars::ui(&right, track, layer, spec, scale, cx);
-                markers::paint_pins(right.painter(), track, layer, scale, cx.stage);
-            } else {
-                new_layer_ui(&mut left, right.painter(), track, cx);
-            }
-            drop_ui(&right, track, layers.get(layer).map(|(id, _)| *id), scale, cx);
+        for (layer, &(id, spec)) in layers.iter().enumerate() {
+            let (mut header, track) = lane_uis(ui, ("layer", layer), LANE_HEIGHT);
+            header_ui(&mut header, layer, id, spec, cx);
+            bars::ui(&track, track.max_rect(), layer, spec, scale, cx);
+            markers::paint_pins(track.painter(), track.max_rect(), layer, scale, cx.stage);
+            drop_ui(&track, track.max_rect(), Some(id), scale, cx);
         }
+        for (at, (id, spec)) in cx.playback().parameters.iter().enumerate() {
+            let (mut header, track) = lane_uis(ui, ("parameter", at), parameters::LANE_HEIGHT);
+            parameters::header_ui(&mut header, id, spec, cx);
+            parameters::curve_ui(&track, track.max_rect(), id, spec, scale, cx);
+        }
+        // The last makes new ones, and takes the room that is left.
+        let (mut header, track) =
+            lane_uis(ui, ("new", 0), (rect.height() - ui.min_rect().height() - 1.0).max(LANE_HEIGHT));
+        new_layer_ui(&mut header, track.painter(), track.max_rect(), cx);
+        drop_ui(&track, track.max_rect(), None, scale, cx);
     });
+}
+
+/// The header and the track of the next lane.
+fn lane_uis(ui: &mut Ui, salt: (&str, usize), height: f32) -> (Ui, Ui) {
+    let (lane, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
+    let (header, track) = lane.split_left_right_at_x(lane.left() + HEADER_WIDTH);
+    let header = header.with_max_y(header.top() + height.min(LANE_HEIGHT)).with_max_x(header.right() - 6.0);
+    let builder = |part: &str, rect: Rect| {
+        UiBuilder::new().id_salt((part, salt)).max_rect(rect).layout(Layout::left_to_right(Align::Center))
+    };
+    let (left, mut right) = (ui.new_child(builder("header", header)), ui.new_child(builder("track", track)));
+    right.shrink_clip_rect(track);
+    right.painter().hline(track.x_range(), track.top() + 0.5, (1.0, theme::hover()));
+    (left, right)
 }
 
 fn header_ui(ui: &mut Ui, index: usize, id: Id, spec: &LayerSpec, cx: &mut Cx<'_>) {
@@ -65,7 +69,9 @@ fn header_ui(ui: &mut Ui, index: usize, id: Id, spec: &LayerSpec, cx: &mut Cx<'_
         theme::body(),
         if layer.mute { theme::weak() } else { theme::text() },
     );
-    let mode = format!("{}{}", widgets::mode_label(layer.mode), if layer.mask.is_some() { ", masked" } else { "" });
+    let traits =
+        [(spec.has_states(), ", states"), (layer.is_masked(), ", masked")].map(|(is, word)| if is { word } else { "" });
+    let mode = format!("{}{}", widgets::mode_label(layer.mode), traits.concat());
     widgets::fitted_text(ui.painter(), lower, &mode, theme::small(), theme::weak());
     if row.clicked() {
         cx.act(Focus::Layer(id));
@@ -95,6 +101,7 @@ fn new_layer_ui(ui: &mut Ui, painter: &egui::Painter, track: Rect, cx: &mut Cx<'
         let id = add_layer(cx);
         cx.act(Focus::Layer(id));
     }
+    parameters::add_button_ui(ui, cx);
     let hint = "Drag clips from the list onto a lane, or here for a new layer.";
     painter.text(
         track.left_top() + vec2(22.0, 0.5 * LANE_HEIGHT),

@@ -6,6 +6,7 @@ mod distance;
 mod lanes;
 mod loop_range;
 mod markers;
+mod parameters;
 mod ruler;
 pub(super) mod track;
 mod transport;

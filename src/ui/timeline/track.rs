@@ -43,7 +43,10 @@ pub fn ui(ui: &mut Ui, state: &mut State, curves: Option<&mut curves::State>, cx
     // Dragging a cue changes the mix's length, and the ruler must not slide under the pointer meanwhile.
     if ui.ctx().dragged_id().is_none() || !mixing || state.span_s == 0.0 {
         let duration_s = transport.duration_s();
-        state.span_s = if mixing {
+        state.span_s = if transport.driving.is_some() {
+            // In leaps, so that the take does not crawl as it grows.
+            10.0 * (duration_s / 8.0).max(1.0).log2().ceil().exp2()
+        } else if mixing {
             (1.25 * duration_s).max(4.0)
         } else if duration_s > 0.0 {
             duration_s
@@ -75,8 +78,8 @@ pub fn ui(ui: &mut Ui, state: &mut State, curves: Option<&mut curves::State>, cx
     if let Some(points) = stage.overlays.comparison.as_ref().and_then(|view| view.plot()).filter(|_| curves.is_none()) {
         distance::paint(&painter, rest.with_min_y(rest.bottom() - distance::HEIGHT), &scale, points);
     }
-    // Among curves, a double click is two seeks.
-    let marking = if curves.is_some() { keys } else { below };
+    // Among curves and lanes, a double click is for those.
+    let marking = if curves.is_some() || mixing { keys } else { below };
     if let Some(curves) = curves {
         curves::ui(ui, curves, [whole.with_max_x(track.left()), rest], (&response, &scale), cx);
     }

@@ -32,8 +32,10 @@ pub fn ui(ui: &mut Ui, layout: &mut ui::Layout, track: &mut track::State, curves
             ui.add_space(gap);
             if cx.stage.transport().mode == Mode::Clip {
                 fade_ui(ui, is_medium, cx);
-                ui.add_space(gap);
+            } else {
+                drive_ui(ui, cx);
             }
+            ui.add_space(gap);
             travel_ui(ui, is_wide, cx);
             ui.add_space(gap);
             position_ui(ui, layout, is_medium, cx);
@@ -58,6 +60,18 @@ fn buttons_ui(ui: &mut Ui, steps_by_key: bool, cx: &mut Cx<'_>) {
         if icons::button(ui, icon, &shortcuts::tooltip(ui, command)).clicked() {
             cx.run(command);
         }
+    }
+}
+
+fn drive_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
+    let button = Button::new("Drive").selected(cx.stage.transport().driving.is_some());
+    let button = ui.add_enabled(shortcuts::is_possible(Command::Drive, cx.session), button);
+    let button = button.on_hover_text(shortcuts::tooltip(ui, Command::Drive));
+    if button
+        .on_disabled_hover_text("Add a parameter for the keys to set, and a space, plane or states that follow it")
+        .clicked()
+    {
+        cx.run(Command::Drive);
     }
 }
 

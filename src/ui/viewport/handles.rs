@@ -1,7 +1,7 @@
 //! The IK targets and poles in the viewport, to drag.
 
 use egui::{Color32, CursorIcon, Painter, Pos2, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, vec2};
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use super::screen::on_screen;
 use crate::anim::IkGoal;
@@ -17,6 +17,8 @@ struct Handle {
     is_pole: bool,
     /// In model space.
     position: Vec3,
+    /// From the space that the chain gives it in.
+    model_from_own: Affine3A,
 }
 
 fn handles(stage: &Stage) -> impl Iterator<Item = Handle> {
@@ -25,10 +27,9 @@ fn handles(stage: &Stage) -> impl Iterator<Item = Handle> {
     chains.flat_map(move |(chain, ik)| {
         let pole = if let IkGoal::Reach { pole } = ik.goal { pole } else { None };
         let points = [Some(ik.target), pole].into_iter().flatten().zip([false, true]);
-        points.map(move |(point, is_pole)| Handle {
-            chain,
-            is_pole,
-            position: stage.character.carried.transform_point3(point),
+        points.map(move |(point, is_pole)| {
+            let model_from_own = stage.character.model_from_target(ik.follows.filter(|_| !is_pole));
+            Handle { chain, is_pole, position: model_from_own.transform_point3(point), model_from_own }
         })
     })
 }
@@ -36,7 +37,7 @@ fn handles(stage: &Stage) -> impl Iterator<Item = Handle> {
 /// A handle moves parallel to the screen; orbit to move it in depth.
 pub fn ui(ui: &Ui, viewport: Rect, cx: &mut Cx<'_>) {
     let stage = cx.stage;
-    for Handle { chain, is_pole, position } in handles(stage) {
+    for Handle { chain, is_pole, position, model_from_own } in handles(stage) {
         let Some(centre) = on_screen(stage, viewport, position) else { continue };
         let id = stage.document().ik_ids[chain];
         let area = Rect::from_center_size(centre, vec2(3.0, 3.0) * RADIUS).intersect(viewport);
@@ -54,8 +55,7 @@ pub fn ui(ui: &Ui, viewport: Rect, cx: &mut Cx<'_>) {
         }
         let drag = Vec2::new(grip.drag_delta().x, grip.drag_delta().y) / viewport.height();
         if let Some(mut moved) = cx.playback().ik.get(id).filter(|_| drag != Vec2::ZERO).cloned() {
-            let shift =
-                stage.character.carried.inverse().transform_vector3(stage.viewport.view.camera.drag_at(position, drag));
+            let shift = model_from_own.inverse().transform_vector3(stage.viewport.view.camera.drag_at(position, drag));
             match &mut moved {
                 IkSpec { goal: IkGoal::Reach { pole: Some(pole) }, .. } if is_pole => *pole += shift,
                 IkSpec { target, .. } => *target += shift,
@@ -67,7 +67,7 @@ pub fn ui(ui: &Ui, viewport: Rect, cx: &mut Cx<'_>) {
 
 /// A ring for a target and a diamond for a pole, each tied by dashes to the joint that it pulls.
 pub fn paint(painter: &Painter, viewport: Rect, stage: &Stage) {
-    for Handle { chain, is_pole, position } in handles(stage) {
+    for Handle { chain, is_pole, position, .. } in handles(stage) {
         let Some(centre) = on_screen(stage, viewport, position).filter(|centre| viewport.contains(*centre)) else {
             continue;
         };

@@ -3,6 +3,7 @@
 mod axes;
 mod banners;
 mod crowd;
+pub(super) mod driving;
 pub(super) mod gizmo;
 mod handles;
 pub(super) mod labels;
@@ -48,6 +49,7 @@ pub(super) fn ui(ui: &mut Ui, frame: Frame, is_bare: bool, state: &mut State, cx
     }
     status_line::begin(ui.ctx(), labels::legend_place(viewport, cx.stage));
     crowd::ui(ui, viewport, &mut state.crowd, cx);
+    driving::card_ui(ui, viewport, cx);
     if !banners::ui(ui, viewport, cx) {
         retarget_offer::ui(ui, viewport, &mut state.answered, cx);
     }

@@ -28,7 +28,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) -> Rect {
     }
     scroll(ui, &response, cx);
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-        click(to_glam(pointer - rect.min), response.double_clicked(), cx);
+        click(to_glam(pointer - rect.min), response.double_clicked(), ui.input(|it| it.modifiers.shift), cx);
     }
     if cx.stage.overlays.clip_grid.lineup.is_none() {
         gizmo::ui(ui, rect, cx);
@@ -69,7 +69,7 @@ fn scroll(ui: &Ui, viewport: &Response, cx: &mut Cx<'_>) {
 }
 
 /// A double click sets the pivot; among copies, it plays the nearest one's clip alone.
-fn click(at: Vec2, is_double: bool, cx: &mut Cx<'_>) {
+fn click(at: Vec2, is_double: bool, with_shift: bool, cx: &mut Cx<'_>) {
     let (stage, character, projection) = (cx.stage, &cx.stage.character, cx.stage.viewport.projection());
     if let Some(lineup) = &stage.overlays.clip_grid.lineup {
         let middles =
@@ -80,6 +80,9 @@ fn click(at: Vec2, is_double: bool, cx: &mut Cx<'_>) {
         return cx.actions.extend(nearest.filter(|_| is_double).map(|(_, clip)| PlayCommand::Crossfade(clip).into()));
     }
     let joint = pick_joint(character.shapes(), &character.palette, &stage.look, &projection, at);
+    if let (Focus::Layer(layer), true) = (stage.selection.focus, stage.selection.paints_mask) {
+        return joint.into_iter().for_each(|joint| cx.flip_mask(layer, joint, with_shift));
+    }
     if let Focus::JointMap { file, role } = stage.selection.focus {
         let source = stage.overlays.source.as_ref().filter(|source| source.file == file);
         let of_source = source.and_then(|it| pick_joint(&it.shapes, &it.joints_in_scene(), &it.look, &projection, at));

@@ -13,6 +13,7 @@ pub fn is_on(command: Command, stage: &Stage) -> bool {
     match command {
         Command::Toggle(toggle) => stage.is_on(toggle),
         Command::Pose(pose) => stage.character.shown_pose == pose,
+        Command::Drive => stage.transport().driving.is_some(),
         Command::Loop => stage.transport().looping,
         Command::Reverse => stage.transport().speed < 0.0,
         Command::SideBySide => stage.overlays.clip_grid.lineup.is_some(),

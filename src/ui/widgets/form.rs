@@ -7,8 +7,8 @@ use super::basic::{fitted, number, row_label};
 use super::icons::{self, Icon};
 use super::names::{clip_key_label, joint_key_label};
 use super::picker::{Item, Picker};
-use crate::anim::{Setup, Wait};
-use crate::document::{ClipKey, Key, Keyed, Keys, Label};
+use crate::anim::{Ease, Setup, Wait};
+use crate::document::{ClipKey, Id, Key, Keyed, Keys, Label};
 use crate::model::{ClipId, NodeId, escape_controls};
 use crate::session::Action;
 use crate::ui::shortcuts::Command;
@@ -163,6 +163,39 @@ pub fn point(ui: &mut Ui, name: &str, point: &mut Vec3, step: f32) -> Response {
         ui.add_sized(size, field).accessible_name(format!("{name} {}", ["X", "Y", "Z"][axis]))
     });
     x
+}
+
+/// A field that changes `text` only once the typing is over, since the letters on the way may be no valid value.
+pub fn settled_text(ui: &mut Ui, owner: Id, hint: &str, text: &mut String) -> Response {
+    let id = ui.scope_id().with(owner);
+    let mut typed: String = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.clone());
+    let field = ui.add(egui::TextEdit::singleline(&mut typed).id(id).hint_text(hint));
+    if field.lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+        typed.trim().clone_into(text);
+    }
+    ui.data_mut(|data| if field.has_focus() { _ = data.insert_temp(id, typed) } else { data.remove::<String>(id) });
+    field
+}
+
+pub fn fade_row(ui: &mut Ui, name: &str, fade_s: &mut f64, ease: &mut Ease, cx: &Cx<'_>) {
+    row(ui, name, "How long it takes to replace the clip before it", |ui| {
+        let field = ui.add(cx.unit.field(fade_s, super::time::MOST_S));
+        choice(ui, "Ease", ui.available_width(), ease, [(Ease::Linear, "linear"), (Ease::Smooth, "smooth")]);
+        field
+    });
+}
+
+/// Every parameter, after an entry for none that is called `none`.
+pub fn parameters(cx: &Cx<'_>, none: &str) -> Vec<(Option<String>, String)> {
+    let names = cx.playback().parameters.values().map(|it| &it.parameter.name);
+    [(None, none.to_owned())].into_iter().chain(names.map(|name| (Some(name.clone()), escape_controls(name)))).collect()
+}
+
+/// The parameter that multiplies the number in the row above. It shows only once there are parameters.
+pub fn factor_row(ui: &mut Ui, name: &str, parameter: &mut Option<String>, cx: &Cx<'_>) {
+    if !cx.playback().parameters.is_empty() {
+        choice_row(ui, name, "A parameter that multiplies it", parameter, parameters(cx, "no parameter"));
+    }
 }
 
 pub fn delete_button(ui: &mut Ui, cx: &mut Cx<'_>) {

@@ -13,4 +13,4 @@ pub use basic::{
     paint_row, row, row_label, search_field, section, segments, tabs, title, value_row,
 };
 pub use command_items::{command_button, command_item, command_items, is_on};
-pub use names::{clip_key_label, clip_label, joint_key_label, layer_label, mode_label, source_label};
+pub use names::{clip_key_label, clip_label, cue_label, joint_key_label, layer_label, mode_label, source_label};

@@ -1,7 +1,7 @@
 //! What the panels call clips, blends and layers. All of it is plain text.
 
 use crate::anim::LayerMode;
-use crate::document::{ClipKey, Key, Keyed, Keys, SourceSpec};
+use crate::document::{ClipKey, CueSpec, Key, Keyed, Keys, SourceSpec};
 use crate::model::{ClipId, Model, NodeId, escape_controls};
 
 pub fn clip_label(model: &Model, clip: ClipId) -> String {
@@ -29,6 +29,11 @@ pub fn source_label(keys: &Keys, source: &SourceSpec) -> String {
         None if source.is_nothing() => "nothing".to_owned(),
         None => children().join(" + "),
     }
+}
+
+/// A state's name, or else what the cue plays.
+pub fn cue_label(keys: &Keys, cue: &CueSpec) -> String {
+    cue.state.as_ref().map_or_else(|| source_label(keys, &cue.source), |state| escape_controls(&state.name))
 }
 
 pub fn layer_label(index: usize, name: &str) -> String {
