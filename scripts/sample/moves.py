@@ -48,7 +48,9 @@ def _steered(gait: Gait, phase: float, pace: float, degrees_a_second: float) -> 
         since_middle = (middle - foot.ahead) / gait.speed
         turned = degrees_a_second * since_middle
         planted = Vector((sign * foot.out, -middle, 0))
-        spot = turn(Z, -turned) @ (planted - _travel(pace * gait.speed, degrees_a_second, since_middle))
+        spot = turn(Z, -turned) @ (
+            planted - _travel(pace * gait.speed, degrees_a_second, since_middle)
+        )
         foot.out, foot.ahead = sign * spot.x, -spot.y
         foot.splay -= sign * turned
         foot.pitch *= max(pace, 0)

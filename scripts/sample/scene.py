@@ -80,7 +80,9 @@ def _key(bag: bpy.types.ActionChannelbag, path: str, values: list[tuple[float, .
             keys.insert(frame, value).interpolation = "LINEAR"
 
 
-def _action(name: str, poses: list[Pose], rig: bpy.types.Object, morphs: bpy.types.Key | None) -> None:
+def _action(
+    name: str, poses: list[Pose], rig: bpy.types.Object, morphs: bpy.types.Key | None
+) -> None:
     """One action with a slot each for the bones and the morphs, so that they export together."""
     action = bpy.data.actions.new(name)
     strip = action.layers.new("Layer").strips.new(type="KEYFRAME")

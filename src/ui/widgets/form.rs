@@ -173,7 +173,8 @@ pub fn settled_text(ui: &mut Ui, owner: Id, hint: &str, text: &mut String) -> Re
     if field.lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape)) {
         typed.trim().clone_into(text);
     }
-    ui.data_mut(|data| if field.has_focus() { _ = data.insert_temp(id, typed) } else { data.remove::<String>(id) });
+    let is_typing = field.has_focus();
+    ui.data_mut(|data| if is_typing { _ = data.insert_temp(id, typed) } else { data.remove::<String>(id) });
     field
 }
 

@@ -59,7 +59,9 @@ impl Picker {
             if matches.is_empty() {
                 return hint(ui, "Nothing has that in its name.");
             }
-            list(ui, "picker", matches.len(), reveals.then_some(self.highlighted), |ui, index| {
+            // One list can open in the frame in which another closes, so their rows need ids of their own.
+            let id = format!("picker {}", ui.layer_id().id.value());
+            list(ui, &id, matches.len(), reveals.then_some(self.highlighted), |ui, index| {
                 let at = matches[index];
                 picked =
                     picked.or(item_ui(ui, &items[at], index == self.highlighted, current == Some(at)).then_some(at));
