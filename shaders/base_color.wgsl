@@ -15,7 +15,7 @@ fn vertex(in: VertexInput) -> Varyings {
     out.clip = camera.clip_from_model * vec4f(deformed.position, 1.0);
     out.view_position = (camera.view_from_model * vec4f(deformed.position, 1.0)).xyz;
     out.view_normal = view_from_model_turn(camera) * deformed.normal * deformed.handedness;
-    out.uv = place(material.base, vec4f(in.position_u.w, in.normal_v.w, 0.0, 0.0));
+    out.uv = place(material.base, vec4f(in.uv, 0.0, 0.0));
     out.color = in.color * material.base_color;
     return out;
 }

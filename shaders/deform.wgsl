@@ -45,16 +45,18 @@ struct MorphDelta {
 @group(0) @binding(3) var<storage, read> morph_weights: array<f32>;
 @group(0) @binding(4) var<storage, read> more_groups: array<Group>;
 @group(0) @binding(5) var<storage, read> morph_deltas: array<MorphDelta>;
+@group(0) @binding(6) var<storage, read> all_runs: array<vec4u>;
 
-// The vertex buffer as `render::mesh::Vertex` lays it out, and the pose to draw it in.
+// The vertex buffers as `render::mesh::Vertex` and `ShadedVertex` lay them out, and the pose to draw them in.
 struct VertexInput {
     @builtin(instance_index) instance: u32,
-    @location(0) position_u: vec4f,
-    @location(1) normal_v: vec4f,
-    @location(2) color: vec4f,
-    @location(3) joints: vec4u,
-    @location(4) weights: vec4f,
-    @location(5) runs: vec4u,
+    @location(0) position: vec3f,
+    @location(1) runs_at: u32,
+    @location(2) joints: vec4u,
+    @location(3) weights: vec4f,
+    @location(4) normal: vec3f,
+    @location(5) uv: vec2f,
+    @location(6) color: vec4f,
 }
 
 // Set by `deform_limited`: where the instance starts in `palette`, and how many influences count.
@@ -154,7 +156,14 @@ fn skin(first: Group, more_start: u32, more_count: u32) -> mat4x3f {
     );
 }
 
-// `runs` holds the start and count of the vertex's morph deltas, then those of its further groups.
+// The start and count of a vertex's morph deltas, then those of its further groups.
+fn runs_of(runs_at: u32) -> vec4u {
+    if HAS_MORPHS || HAS_MORE_INFLUENCES {
+        return all_runs[runs_at];
+    }
+    return vec4u();
+}
+
 fn deform(instance: u32, bound_position: vec3f, bound_normal: vec3f, first: Group, runs: vec4u) -> Deformed {
     return deform_limited(instance, pose.max_influences, bound_position, bound_normal, first, runs);
 }
@@ -201,5 +210,5 @@ fn deform_limited(
 }
 
 fn deform_input(in: VertexInput) -> Deformed {
-    return deform(in.instance, in.position_u.xyz, in.normal_v.xyz, Group(in.joints, in.weights), in.runs);
+    return deform(in.instance, in.position, in.normal, Group(in.joints, in.weights), runs_of(in.runs_at));
 }

@@ -9,7 +9,7 @@ struct Varyings {
 @vertex
 fn vertex(in: VertexInput) -> Varyings {
     let seen = camera.view_from_model * vec4f(deform_input(in).position, 1.0);
-    let uv = place(material.base, vec4f(in.position_u.w, in.normal_v.w, in.position_u.w, in.normal_v.w));
+    let uv = place(material.base, vec4f(in.uv, in.uv));
     return Varyings(camera.light_from_view * seen, uv, in.color.a * material.base_color.a);
 }
 

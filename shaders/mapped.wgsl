@@ -12,7 +12,7 @@ override HAS_EMISSION: bool = false;
 @group(2) @binding(10) var emission_sampler: sampler;
 
 @vertex
-fn vertex(in: VertexInput, @location(6) tangent: vec4f, @location(7) second_uv: vec2f) -> Varyings {
+fn vertex(in: VertexInput, @location(7) tangent: vec4f, @location(8) second_uv: vec2f) -> Varyings {
     return mapped_vertex(in, deform_input(in), tangent, second_uv);
 }
 

@@ -26,7 +26,7 @@ fn mapped_vertex(in: VertexInput, deformed: Deformed, tangent: vec4f, second_uv:
     out.view_position = (camera.view_from_model * vec4f(deformed.position, 1.0)).xyz;
     out.view_normal = turn * deformed.normal;
     out.view_tangent = vec4f(turn * unit_or_zero(deformed.axes * tangent.xyz), tangent.w);
-    out.uvs = vec4f(in.position_u.w, in.normal_v.w, second_uv);
+    out.uvs = vec4f(in.uv, second_uv);
     out.color = in.color * material.base_color;
     return out;
 }

@@ -85,6 +85,7 @@ fn influence_count(first: Group, runs: vec4u) -> f32 {
 @vertex
 fn vertex(in: VertexInput, @builtin(vertex_index) index: u32) -> Varyings {
     let first = Group(in.joints, in.weights);
+    let runs = runs_of(in.runs_at);
     let deformed = deform_input(in);
     let turn = view_from_model_turn(camera);
     var out: Varyings;
@@ -93,18 +94,18 @@ fn vertex(in: VertexInput, @builtin(vertex_index) index: u32) -> Varyings {
     out.view_normal = turn * deformed.normal;
     out.normal = vec4f(deformed.normal, deformed.handedness);
     if MODE == WEIGHTS {
-        out.value = mix_slots(first, in.runs).www;
+        out.value = mix_slots(first, runs).www;
     } else if MODE == JOINTS {
-        out.value = mix_slots(first, in.runs).rgb;
+        out.value = mix_slots(first, runs).rgb;
     } else if MODE == INFLUENCES {
-        out.value = ramp(influence_count(first, in.runs));
+        out.value = ramp(influence_count(first, runs));
     } else if MODE == STRETCH {
-        let bound = deform(u32(settings.bind_pose), in.position_u.xyz, vec3f(), first, in.runs).position;
+        let bound = deform(u32(settings.bind_pose), in.position, vec3f(), first, runs).position;
         out.value = (camera.view_from_model * vec4f(bound, 1.0)).xyz;
     } else if MODE == LIMIT_ERROR {
-        if HAS_MORE_INFLUENCES && in.runs.w > 0u {
-            let whole = deform_limited(in.instance, 0xffffffffu, in.position_u.xyz, vec3f(), first, in.runs).position;
-            let cut = deform_limited(in.instance, 4u, in.position_u.xyz, vec3f(), first, in.runs).position;
+        if HAS_MORE_INFLUENCES && runs.w > 0u {
+            let whole = deform_limited(in.instance, 0xffffffffu, in.position, vec3f(), first, runs).position;
+            let cut = deform_limited(in.instance, 4u, in.position, vec3f(), first, runs).position;
             // Less than this is rounding.
             out.value.x = max(length((whole - cut) / settings.model_size) - 1e-6, 0.0);
         }
@@ -113,7 +114,7 @@ fn vertex(in: VertexInput, @builtin(vertex_index) index: u32) -> Varyings {
     } else if MODE == NORMALS {
         out.value = out.view_position * turn;
     } else {
-        out.value = vec3f(in.position_u.w, in.normal_v.w, 0.0);
+        out.value = vec3f(in.uv, 0.0);
     }
     return out;
 }

@@ -10,8 +10,14 @@ struct Varyings {
 }
 
 @vertex
-fn vertex(in: VertexInput) -> Varyings {
-    let position = deform_input(in).position;
+fn vertex(
+    @builtin(instance_index) instance: u32,
+    @location(0) bound_position: vec3f,
+    @location(1) runs_at: u32,
+    @location(2) joints: vec4u,
+    @location(3) weights: vec4f,
+) -> Varyings {
+    let position = deform(instance, bound_position, vec3f(), Group(joints, weights), runs_of(runs_at)).position;
     let on_map = map_from_model * vec4f(position, 1.0);
     return Varyings(vec4f(on_map.xy, 0.5, 1.0), on_map.z);
 }

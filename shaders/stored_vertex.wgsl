@@ -3,16 +3,13 @@
 // As `render::mesh::Vertex` lays it out.
 struct Vertex {
     position: vec3f,
-    u: f32,
-    normal: vec3f,
-    v: f32,
-    color: vec2u,
+    runs_at: u32,
     joints: vec2u,
-    weights: vec4f,
-    runs: vec4u,
+    weights: vec2u,
 }
 
-fn deform_stored(instance: u32, vertex: Vertex) -> Deformed {
+fn deform_stored(instance: u32, vertex: Vertex, normal: vec3f) -> Deformed {
     let joints = (vertex.joints.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
-    return deform(instance, vertex.position, vertex.normal, Group(joints, vertex.weights), vertex.runs);
+    let weights = vec4f(unpack2x16unorm(vertex.weights.x), unpack2x16unorm(vertex.weights.y));
+    return deform(instance, vertex.position, normal, Group(joints, weights), runs_of(vertex.runs_at));
 }

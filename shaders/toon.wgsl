@@ -23,7 +23,7 @@ const AMBIENT = 0.1;
 @group(2) @binding(14) var outline_sampler: sampler;
 
 @vertex
-fn vertex(in: VertexInput, @location(6) tangent: vec4f, @location(7) second_uv: vec2f) -> Varyings {
+fn vertex(in: VertexInput, @location(7) tangent: vec4f, @location(8) second_uv: vec2f) -> Varyings {
     let deformed = deform_input(in);
     var out = mapped_vertex(in, deformed, tangent, second_uv);
     if OUTLINE {

@@ -16,7 +16,7 @@ fn vertex(
     @builtin(vertex_index) corner: u32,
     @location(0) index: u32,
 ) -> Varyings {
-    let clip = camera.clip_from_model * vec4f(deform_stored(instance, vertices[index]).position, 1.0);
+    let clip = camera.clip_from_model * vec4f(deform_stored(instance, vertices[index], vec3f()).position, 1.0);
     return Varyings(clip, vec3f(vec3u(corner % 3u) == vec3u(0u, 1u, 2u)), camera.pixels_per_point);
 }
 

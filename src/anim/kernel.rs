@@ -62,6 +62,8 @@ struct Side {
     keyed: PerProperty,
     /// The properties of nodes in which it may differ from the pose below.
     moved: NodeSet,
+    /// Set while the pose is just this clip, so that sampling it again need only write what moves.
+    clip: Option<ClipId>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -106,6 +108,7 @@ impl Scratch {
             match *step {
                 Step::Below => {
                     let side = &mut self.stack[depth];
+                    side.clip = None;
                     side.pose.clone_from(if alone { &model.rest } else { pose });
                     side.keyed.clear();
                     side.keyed.resize(self.claimed.len(), 0.0);
@@ -114,11 +117,14 @@ impl Scratch {
                 }
                 Step::Sample(Playing { layer, clip, time_s, .. }) => {
                     let (side, additive) = (&mut self.stack[depth], lanes[layer].mode == LayerMode::Additive);
-                    model.sample(clip, time_s, &mut side.pose);
+                    match side.clip == Some(clip) {
+                        true => model.resample(clip, time_s, &mut side.pose),
+                        false => model.sample(clip, time_s, &mut side.pose),
+                    }
+                    side.clip = (alone && !additive && in_place.is_none()).then_some(clip);
                     side.keyed.clear();
                     let packed = model.packed(clip);
-                    side.moved.clear(model.nodes.len());
-                    side.moved.add(&packed.moved);
+                    side.moved.copy_from(&packed.moved);
                     if additive {
                         model.sample(clip, 0.0, &mut self.first);
                         add_to(&mut side.pose, &self.first, pose);
@@ -139,11 +145,15 @@ impl Scratch {
                     depth -= 1;
                     let (under, top) = self.stack.split_at_mut(depth);
                     let (under, top) = (&mut under[depth - 1], &top[0]);
+                    under.clip = None;
                     under.moved.add(&top.moved);
                     mix(&mut under.pose, &top.pose, &under.moved, move |_| share);
                     under.keyed.iter_mut().zip(&top.keyed).for_each(|(own, other)| *own = own.mix(*other, share));
                 }
-                Step::Apply(_) if alone => std::mem::swap(pose, &mut self.stack[0].pose),
+                Step::Apply(_) if alone => {
+                    self.stack[0].clip = None;
+                    std::mem::swap(pose, &mut self.stack[0].pose);
+                }
                 Step::Apply(layer) => {
                     depth -= 1;
                     apply(&lanes[layer], now, &mut self.stack[depth], &mut self.claimed, pose);

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8};
 use glam::Vec3;
 
-use crate::model::wide::{LANES, Quats};
+use crate::model::wide::{LANES, Quats, Share};
 use crate::model::{NodeSet, Pose, Transform, Value};
 
 /// Mixes the morph weights, and those properties of nodes that are `among` a set.
@@ -44,7 +44,7 @@ fn mix_locals<S: Simd>(
             }
             let from = Quats::gather(simd, |lane| locals[nodes[lane]].rotation);
             let to = Quats::gather(simd, |lane| others[nodes[lane]].rotation);
-            let mixed = from.slerp(to, f32x8::from_fn(simd, |lane| share(3 * nodes[lane] + 1))).scatter();
+            let mixed = from.slerp(to, &Share::new(f32x8::from_fn(simd, |lane| share(3 * nodes[lane] + 1)))).scatter();
             for lane in 0..LANES {
                 locals[nodes[lane]].rotation = mixed[lane];
             }

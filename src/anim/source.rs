@@ -208,7 +208,10 @@ impl Tree {
     pub fn wrap(&self, time_s: f64, keep_end: bool) -> f64 {
         if self.looping && self.duration_s > 0.0 && !(keep_end && time_s == self.duration_s) {
             // Rounding must not turn a time on the seam, which is the first frame, into the last.
-            let within_s = (time_s - (time_s / self.duration_s).floor() * self.duration_s).max(0.0);
+            let passes = time_s / self.duration_s;
+            // Without SSE4, `floor` is a call into the C library.
+            let whole = if (0.0..1e15).contains(&passes) { passes as i64 as f64 } else { passes.floor() };
+            let within_s = (time_s - whole * self.duration_s).max(0.0);
             if within_s > (1.0 - 2e-11) * self.duration_s { 0.0 } else { within_s }
         } else {
             time_s.clamp(0.0, self.duration_s)

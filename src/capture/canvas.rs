@@ -44,6 +44,11 @@ impl Canvas {
         Ok(())
     }
 
+    /// If the textures of the model that was drawn last had to be reduced, that in words.
+    pub fn texture_note(&self) -> Option<&str> {
+        self.renderer.texture_note()
+    }
+
     pub fn size_px(&self) -> Vec2 {
         Vec2::from(self.size.map(|side| side as f32))
     }
@@ -61,6 +66,7 @@ impl Canvas {
             // Compiles in parallel what drawing would compile one by one.
             renderer.preparer().prepare(scene)?;
         }
+        gpu.checked(|| renderer.wait_for_textures(scene))?;
         gpu.checked(|| {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             renderer.draw(&mut encoder, &target, scene)?;

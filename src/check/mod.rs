@@ -35,7 +35,7 @@ use crate::model::{Finding, Model, Place};
 ///
 /// Notes that many clips share are one finding, placed at the worst of them. Warnings and errors are one for each clip.
 pub fn findings(model: &Model) -> Vec<Finding> {
-    let checks: [fn(&CheckedSkeleton<'_>) -> Vec<Finding>; 17] = [
+    let checks: [fn(&CheckedSkeleton<'_>) -> Vec<Finding>; 18] = [
         stray::stray_weights,
         skin::rest_against_bind,
         skin::many_influences,
@@ -53,6 +53,7 @@ pub fn findings(model: &Model) -> Vec<Finding> {
         clips::loop_seams,
         clips::root_travel,
         feet::foot_slides,
+        damaged_images,
     ];
     let rig = CheckedSkeleton::new(model);
     let mut all = model.findings.clone();
@@ -61,6 +62,12 @@ pub fn findings(model: &Model) -> Vec<Finding> {
     all.iter_mut().filter(|it| it.place == Place::default()).for_each(|it| it.place = top);
     sort(&mut all);
     all
+}
+
+/// Decodes each image that has not been yet, and keeps none. It starts from the last, since drawing starts from the first.
+fn damaged_images(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
+    rig.model.images.iter().rev().par_bridge().for_each(|image| _ = image.fault());
+    rig.model.damaged_images().collect()
 }
 
 /// Worst first, with those of one code and severity together.

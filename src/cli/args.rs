@@ -1,5 +1,6 @@
 //! The arguments that commands share, and the poses that they ask for.
 
+use std::borrow::Cow;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -10,7 +11,7 @@ use super::{Failure, tell};
 use crate::anim::{LoneClip, Mixer};
 use crate::document::{self, Document, Opening, Origin, find_clip};
 use crate::import::{Options, Progress, encoding_of_label};
-use crate::model::{ClipId, Palette, Pose, Severity, Skinning, counted};
+use crate::model::{ClipId, Model, Packing, Palette, Pose, Severity, Skinning, counted};
 use crate::scene::ShadingMode;
 
 #[derive(clap::Args)]
@@ -53,6 +54,19 @@ impl ValueEnum for ShadingMode {
     fn to_possible_value(&self) -> Option<PossibleValue> {
         let [word, _, meaning] = self.words();
         Some(PossibleValue::new(word).help(meaning))
+    }
+}
+
+impl ValueEnum for Packing {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Exact, Self::Small]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Exact => PossibleValue::new("exact").help("Every key"),
+            Self::Small => PossibleValue::new("small").help("As few bits as keep a human skeleton within 0.1 mm"),
+        })
     }
 }
 
@@ -194,6 +208,9 @@ pub(super) struct Posing {
     /// Follow only the N heaviest joints of each vertex, as an engine with that limit would
     #[arg(long, value_name = "N")]
     max_influences: Option<NonZeroUsize>,
+    /// The form in memory that clips play from
+    #[arg(long, value_name = "FORM", default_value = "exact")]
+    packing: Packing,
 }
 
 impl Posing {
@@ -208,10 +225,10 @@ impl Posing {
         document: &'a Document,
         clip: Option<ClipId>,
     ) -> Result<impl FnMut(f64) -> Palette + use<'a>, Failure> {
-        let model = document.model();
+        let model = self.packed(document);
         let mut timeline =
-            document.setup_path.as_ref().map(|_| Mixer::new(model, document.setup.clone())).transpose()?;
-        let mut clip = clip.map(|clip| LoneClip::new(model, clip, &document.setup.springs));
+            document.setup_path.as_ref().map(|_| Mixer::new(&model, document.setup.clone())).transpose()?;
+        let mut clip = clip.map(|clip| LoneClip::new(&model, clip, &document.setup.springs));
         let skinning = match self.skinning {
             None => document.recipe.playback.skinning.unwrap_or(model.skinning),
             Some(SkinningArg::Linear) => Skinning::Linear,
@@ -219,6 +236,7 @@ impl Posing {
         };
         let max_influences = self.max_influences.or(document.recipe.playback.max_influences);
         Ok(move |time_s: f64| {
+            let model = &*model;
             let (mut pose, mut palette) = (Pose::default(), Palette { skinning, max_influences, ..Palette::default() });
             match (&mut clip, &mut timeline) {
                 (Some(clip), _) => clip.pose(model, time_s as f32, &mut pose),
@@ -228,6 +246,14 @@ impl Posing {
             palette.update(model, &pose);
             palette
         })
+    }
+
+    /// The document's model, in the form that is asked for.
+    pub fn packed<'a>(&self, document: &'a Document) -> Cow<'a, Model> {
+        match self.packing {
+            Packing::Exact => Cow::Borrowed(document.model()),
+            packing => Cow::Owned(document.model().clone().with_packing(packing)),
+        }
     }
 
     pub fn clip(&self, document: &Document) -> Result<Option<ClipId>, Failure> {

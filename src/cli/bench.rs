@@ -51,7 +51,7 @@ struct Report<'a> {
 
 pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
     let document = args.input.open()?;
-    let (model, chosen) = (document.model(), args.posing.clip(&document)?);
+    let (model, chosen) = (&*args.posing.packed(&document), args.posing.clip(&document)?);
     let first = model.clips.iter().position(Clip::moves).or((!model.clips.is_empty()).then_some(0)).map(ClipId);
     let clip = chosen.or(first);
     let has_timeline = document.setup.layers.iter().any(|layer| !layer.cues.is_empty());

@@ -45,7 +45,7 @@ pub(super) fn run(args: &PoseArgs) -> Result<(), Failure> {
     let mut on_gpu = None;
     if let Some(Device::Gpu) = args.vertices {
         let gpu = Gpu::headless()?;
-        on_gpu = Some((VertexReader::new(&gpu), GpuModel::new(&gpu, model)?));
+        on_gpu = Some((VertexReader::new(&gpu), GpuModel::untextured(&gpu, model)?));
     }
     let mut report = Report { poses: Vec::new() };
     for &time in &args.time {

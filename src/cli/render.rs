@@ -184,6 +184,8 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     let mut canvas = canvas?;
     progress::watched(|progress| capture::write(&mut canvas, subject, &request, &args.output, progress))?;
 
+    model.damaged_images().for_each(|it| tell(format_args!("{}: {}: {}", document.title(), it.severity, it.message)));
+    canvas.texture_note().inspect(|note| tell(format_args!("{}: note: {note}", document.title())));
     let frames = Timing::new(&request, duration_s).frames;
     if request.kind.moves() && frames == 1 && args.time.is_none() && args.posing.clip(&document)?.is_none() {
         tell(format_args!("{}: note: it has one frame; --clip or --turntable makes it move", args.output.display()));

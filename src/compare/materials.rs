@@ -1,7 +1,6 @@
 //! Changes to materials, and to which faces have which.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use super::change::{Change, Kind};
 use super::parts::PairedPart;
@@ -120,7 +119,8 @@ fn map_difference([old_model, new_model]: [&Model; 2], name: &str, textures: [Op
         let size = |image: &Image| format!("{} by {}", image.width, image.height);
         return Some(format!("has a {name} map of {} in place of {}", size(after), size(before)));
     }
-    if !(Arc::ptr_eq(&before.rgba, &after.rgba) || before.rgba == after.rgba) {
+    if !before.is_same_as(after) {
+        let (before, after) = rayon::join(|| before.decoded(), || after.decoded());
         let pixels = before.rgba.as_chunks::<4>().0.iter().zip(after.rgba.as_chunks::<4>().0);
         let changed = pixels.filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > LEVELS)).count();
         if changed > 0 {

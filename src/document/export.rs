@@ -1,7 +1,7 @@
 //! Writes what is open as one .glb file, or as one for each clip.
 
 use std::collections::HashSet;
-use std::io::Write;
+use std::io::BufWriter;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -130,10 +130,10 @@ impl Document {
         let write = |(at, path): (usize, &PathBuf)| -> Result<PendingFile, Fault> {
             progress.report("Writing", 0.3 + 0.7 * at as f32 / paths.len() as f32)?;
             let own = if export.each_clip && export.has_clips() { vec![clips[at]] } else { clips.clone() };
-            let bytes = export::write(&model, &self.contents(&model, export, own))?;
+            let container = export::write(&model, &self.contents(&model, export, own))?;
             progress.report("Writing", 0.3 + 0.7 * (at + 1) as f32 / paths.len() as f32)?;
-            let (pending, mut file) = PendingFile::new(path)?;
-            file.write_all(&bytes).and_then(|()| file.sync_all())?;
+            let (pending, file) = PendingFile::new(path)?;
+            container.write_to(BufWriter::new(&file)).and_then(|()| file.sync_all())?;
             Ok(pending)
         };
         let pending = paths.iter().enumerate().map(|it| write(it).map_err(|fault| Error::new(it.1, fault)));

@@ -65,7 +65,7 @@ pub(crate) fn with_ground_root(
     let own = Transform::from_translation(if offset.is_finite() { offset } else { Vec3::ZERO });
 
     let is_taken = model.nodes.iter().any(|node| node.name.eq_ignore_ascii_case("root"));
-    let mut builder = Builder::from(model.clone());
+    let mut builder = Builder::of(model.clone());
     let root = builder.add_node(if is_taken { "motion_root" } else { "root" }, parent, own);
     let is_adopted = |node: NodeId| {
         let is_in_skin =

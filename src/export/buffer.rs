@@ -1,11 +1,15 @@
 //! The binary chunk, with its views and accessors. Equal data is stored once.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::json::{numbers, object};
+
+/// Some of the chunk. Each starts at a multiple of four bytes, and they are only joined as they are written.
+pub(super) type Piece = Arc<Vec<u8>>;
 
 /// What an accessor is for, which decides the view that it shares.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,7 +24,8 @@ pub(super) enum Usage {
 /// Elements of one type, encoded.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Data {
-    bytes: Vec<u8>,
+    /// Shared between the view that holds them and the table that finds them again.
+    bytes: Piece,
     component: u32,
     normalized: bool,
     lanes: usize,
@@ -32,7 +37,14 @@ pub(super) struct Data {
 impl Data {
     fn new<const N: usize>(component: u32, lanes: usize, values: impl Iterator<Item = [u8; N]>) -> Self {
         let bytes: Vec<u8> = values.flatten().collect();
-        Self { count: bytes.len() / N / lanes, bytes, component, normalized: false, lanes, bounds: None }
+        Self {
+            count: bytes.len() / N / lanes,
+            bytes: Arc::new(bytes),
+            component,
+            normalized: false,
+            lanes,
+            bounds: None,
+        }
     }
 
     pub fn floats(lanes: usize, values: &[f32]) -> Self {
@@ -94,7 +106,8 @@ impl Data {
 struct View {
     /// With the size of an element, for vertices. `None` is a view that nothing shares.
     kind: Option<(Usage, Option<usize>)>,
-    bytes: Vec<u8>,
+    pieces: Vec<Piece>,
+    length: usize,
 }
 
 #[derive(Default)]
@@ -137,28 +150,28 @@ impl Buffer {
     }
 
     /// A view of its own, for an image.
-    pub fn view(&mut self, bytes: Vec<u8>) -> usize {
-        self.views.push(View { kind: None, bytes });
+    pub fn view(&mut self, bytes: Piece) -> usize {
+        self.views.push(View { kind: None, length: bytes.len(), pieces: vec![bytes] });
         self.views.len() - 1
     }
 
     fn store(&mut self, usage: Usage, data: &Data) -> [(&'static str, Value); 2] {
         let kind = Some((usage, (usage == Usage::Vertices).then(|| data.bytes.len() / data.count)));
         let view = self.views.iter().position(|view| view.kind == kind).unwrap_or_else(|| {
-            self.views.push(View { kind, bytes: Vec::new() });
+            self.views.push(View { kind, pieces: Vec::new(), length: 0 });
             self.views.len() - 1
         });
-        let bytes = &mut self.views[view].bytes;
-        let offset = bytes.len().next_multiple_of(4);
-        bytes.resize(offset, 0);
-        bytes.extend(&data.bytes);
+        let View { pieces, length, .. } = &mut self.views[view];
+        let offset = length.next_multiple_of(4);
+        *length = offset + data.bytes.len();
+        pieces.push(data.bytes.clone());
         [("bufferView", json!(view)), ("byteOffset", json!((offset > 0).then_some(offset)))]
     }
 
     /// The file's lists, and its binary chunk.
-    pub fn finish(self) -> ([(&'static str, Value); 3], Vec<u8>) {
-        let (mut binary, mut views) = (Vec::new(), Vec::new());
-        for View { kind, bytes } in self.views {
+    pub fn finish(self) -> ([(&'static str, Value); 3], Vec<Piece>) {
+        let (mut binary, mut offset, mut views) = (Vec::new(), 0, Vec::new());
+        for View { kind, pieces, length } in self.views {
             let (target, stride) = match kind {
                 Some((Usage::Vertices, stride)) => (Some(34962), stride),
                 Some((Usage::Indices, _)) => (Some(34963), None),
@@ -166,15 +179,15 @@ impl Buffer {
             };
             views.push(object([
                 ("buffer", json!(0)),
-                ("byteOffset", json!(binary.len())),
-                ("byteLength", json!(bytes.len())),
+                ("byteOffset", json!(offset)),
+                ("byteLength", json!(length)),
                 ("byteStride", json!(stride)),
                 ("target", json!(target)),
             ]));
-            binary.extend(bytes);
-            binary.resize(binary.len().next_multiple_of(4), 0);
+            binary.extend(pieces);
+            offset += length.next_multiple_of(4);
         }
-        let buffers = json!((!binary.is_empty()).then(|| [json!({"byteLength": binary.len()})]));
+        let buffers = json!((offset > 0).then(|| [json!({"byteLength": offset})]));
         ([("accessors", self.accessors.into()), ("bufferViews", views.into()), ("buffers", buffers)], binary)
     }
 }

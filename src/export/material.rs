@@ -48,7 +48,7 @@ impl Looks {
             // WebP and KTX2 need an extension, which is asked of readers only if the source asked it of them.
             let image = &model.images[id.0];
             let own = image.file().filter(|file| file.extension.is_none() || texture.stated.is_some());
-            let file = own.cloned().map_or_else(|| png(image), Ok);
+            let file = own.map_or_else(|| png(&image.decoded()), Ok);
             Ok((id, file.map_err(|cause| Error(format!("image {}: {cause}", id.0)))?))
         };
         let mut looks = Self { files: used.par_iter().map(encode).collect::<Result<_, Error>>()?, ..Self::default() };
@@ -84,7 +84,7 @@ impl Looks {
 
     pub fn finish(self, buffer: &mut Buffer) -> [(&'static str, Value); 4] {
         let images = self.images.into_iter().map(|(file, mut entries)| {
-            entries.insert("bufferView".into(), json!(buffer.view(file.bytes.to_vec())));
+            entries.insert("bufferView".into(), json!(buffer.view(file.bytes)));
             entries.insert("mimeType".into(), json!(file.mime_type));
             Value::Object(entries)
         });

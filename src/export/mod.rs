@@ -16,6 +16,7 @@
 mod bake;
 mod buffer;
 mod clips;
+mod container;
 mod contents;
 mod controls;
 mod flatten;
@@ -38,6 +39,7 @@ use serde_json::json;
 
 pub use bake::bake;
 use buffer::Buffer;
+use container::Container;
 pub(crate) use contents::Contents;
 pub(crate) use flatten::flattened;
 use json::{numbers, object, own_extras, says_something};
@@ -84,11 +86,11 @@ impl std::error::Error for Error {}
 /// becomes plain keys. Fails only if the model is beyond the format's limits.
 pub fn glb(model: &Model, options: &Options) -> Result<Vec<u8>, Error> {
     let contents = Contents::whole(model, *options);
-    write(&*flattened(model, &contents.clips, &Default::default())?, &contents)
+    write(&*flattened(model, &contents.clips, &Default::default())?, &contents).map(|it| it.to_bytes())
 }
 
 /// The clips that are written must be [`flattened`].
-pub(crate) fn write(model: &Model, contents: &Contents) -> Result<Vec<u8>, Error> {
+pub(crate) fn write(model: &Model, contents: &Contents) -> Result<Container, Error> {
     let keyed = controls::Keyed::new(model, contents);
     let (mut buffer, mut scene) = (Buffer::default(), scene::Scene::new(model, contents, &keyed));
     let mut looks = material::Looks::new(model, contents.materials(model, &keyed), &keyed)?;
@@ -131,18 +133,5 @@ pub(crate) fn write(model: &Model, contents: &Contents) -> Result<Vec<u8>, Error
             root[key] = names;
         }
     }
-    container(root.to_string().into_bytes(), binary)
-}
-
-fn container(mut text: Vec<u8>, binary: Vec<u8>) -> Result<Vec<u8>, Error> {
-    text.resize(text.len().next_multiple_of(4), b' ');
-    let chunks = [(b"JSON", &text), (b"BIN\0", &binary)].into_iter().filter(|(_, bytes)| !bytes.is_empty());
-    let length = 12 + chunks.clone().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
-    let too_large = |_| Error(format!("it needs {length} bytes, and a .glb file holds at most {}", u32::MAX));
-    let mut file = [*b"glTF", 2u32.to_le_bytes(), u32::try_from(length).map_err(too_large)?.to_le_bytes()].concat();
-    for (kind, bytes) in chunks {
-        file.extend([(bytes.len() as u32).to_le_bytes(), *kind].as_flattened());
-        file.extend(bytes);
-    }
-    Ok(file)
+    Container::new(root.to_string().into_bytes(), binary)
 }

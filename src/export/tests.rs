@@ -146,7 +146,7 @@ fn materials_keep_their_values_and_pixels() {
     assert_eq!((texture.wrap, texture.pixelated), ([Wrap::Clamp, Wrap::Mirror], true));
     assert!(texture.image_from_uv.abs_diff_eq(image_from_uv, 1e-5));
     assert_eq!(back.nodes.len(), 3);
-    assert_eq!(*back.images[texture.image.0].rgba, pixels);
+    assert_eq!(*back.images()[texture.image.0].rgba, pixels);
     let material = &json["materials"][0];
     assert_eq!(material["normalTexture"], json!({"index": 1, "texCoord": 1, "scale": 0.25}));
     assert_eq!(material["emissiveFactor"], json!([1.0, 0.5, 0.0]));
@@ -163,7 +163,8 @@ fn clips_in_files_of_their_own_key_the_same_channels_and_read_back_without_the_p
             &model,
             &Contents { clips: vec![ClipId(clip)], pads_clips: true, ..Contents::whole(&model, options) },
         )
-        .unwrap();
+        .unwrap()
+        .to_bytes();
         let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
         let json: Value = serde_json::from_slice(&bytes[20..20 + length]).unwrap();
         let channels = json["animations"][0]["channels"].as_array().unwrap().iter();
@@ -187,7 +188,7 @@ fn a_tolerance_bounds_the_error_of_every_vertex_and_a_looser_one_keeps_fewer_key
     let keys = [0.0, 0.0005, 0.005].map(|share| {
         let contents =
             Contents { tolerance: Some(share), ..Contents::whole(&model, Options { only: None, compact: true }) };
-        let back = from_bytes(&write(&model, &contents).unwrap()).unwrap();
+        let back = from_bytes(&write(&model, &contents).unwrap().to_bytes()).unwrap();
         for time_s in (0..200).map(|step| step as f32 * 0.0199) {
             let errors =
                 vertices(&back, 0, time_s).into_iter().zip(vertices(&model, 0, time_s)).map(|(a, b)| a.distance(b));

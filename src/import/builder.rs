@@ -13,7 +13,7 @@ use crate::import::limits::{self, CORNERS, DEPTH, JOINTS, KEYS, NODES, PARTS, SL
 use crate::model::ClipId;
 use crate::model::{
     Avatar, Channel, Choices, Clip, Control, Finding, Image, KeptFile, Material, Mesh, MeshId, Model, Node, NodeId,
-    Part, PartId, Place, Pose, Skin, SkinId, Skinning, Transform, bind_pose, placing_order,
+    Part, PartId, Place, PlacingOrder, Pose, Skin, SkinId, Skinning, Transform, bind_pose,
 };
 
 /// A model under construction, by an importer or by hand. Ids are indices into its lists.
@@ -51,6 +51,13 @@ pub struct Builder {
 
 impl From<Model> for Builder {
     fn from(model: Model) -> Self {
+        Self { images: model.images().to_vec(), ..Self::of(model) }
+    }
+}
+
+impl Builder {
+    /// As [`Self::from`], but the images stay undecoded.
+    pub(crate) fn of(model: Model) -> Self {
         let Model {
             nodes,
             skins,
@@ -87,9 +94,7 @@ impl From<Model> for Builder {
             has_relative_weights: false,
         }
     }
-}
 
-impl Builder {
     /// Adds a joint or other node.
     pub fn add_node(&mut self, name: impl Into<String>, parent: Option<NodeId>, rest: Transform) -> NodeId {
         self.nodes.push(Node::new(name, parent, rest));
@@ -151,9 +156,11 @@ impl Builder {
             avatar: Arc::new(avatar),
             controls: Default::default(),
             rest: Pose::of_nodes(&nodes, &parts),
-            placing_order: placing_order(&nodes),
+            placing_order: PlacingOrder::new(&nodes, &skins),
             packed: clips.iter().map(|_| Arc::default()).collect(),
+            packing: Default::default(),
             leverage: Default::default(),
+            decoded_images: Default::default(),
             handover: None,
             nodes,
             skins,
@@ -213,9 +220,11 @@ impl Builder {
             &self.images,
             "image",
             |_| "",
-            |Image { width, height, rgba, .. }| {
+            |image @ Image { width, height, rgba, .. }| {
                 let fits = !rgba.is_empty() && 4 * u128::from(*width) * u128::from(*height) == rgba.len() as u128;
-                ensure(fits, || format!("{} bytes are not {width} by {height} RGBA pixels", rgba.len()))
+                ensure(fits || image.pending().is_some(), || {
+                    format!("{} bytes are not {width} by {height} RGBA pixels", rgba.len())
+                })
             },
         )?;
         check_channels(&self.clips, &self.nodes, &self.parts, &self.meshes, &self.materials, &self.avatar)

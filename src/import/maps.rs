@@ -1,11 +1,14 @@
-//! Brings decoded images into the forms that a [`Material`] has.
+//! Brings images into the forms that a [`Material`] has.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use glam::{Vec3, Vec4};
-use rayon::prelude::*;
 
-use crate::model::{AlphaMode, Finding, Image, ImageId, Material, Severity, Texture, linear_from_srgb};
+use crate::model::{
+    AlphaMode, Finding, Image, ImageId, ImageSource, Material, Severity, TakeRows, Texture, Undecoded, linear_from_srgb,
+};
 
 /// For all that is derived for one model, since a small file can ask for every pair of its images.
 const MOST_PIXELS: usize = 1 << 27;
@@ -14,17 +17,30 @@ const DIELECTRIC: f32 = 0.04;
 
 /// Removes bump maps that hold heights. Formats older than glTF put both kinds in one slot.
 pub(super) fn drop_height_maps(materials: &mut [Material], images: &[Image]) {
-    let holds_normals = |image: &Image| {
-        let pixels = image.rgba.as_chunks::<4>().0;
-        let samples = pixels.iter().step_by((pixels.len() / 4096) | 1).map(|it| Vec4::from(it.map(f32::from)));
-        let (sum, count) = samples.fold((Vec4::ZERO, 0.0), |(sum, count), it| (sum + it, count + 1.0));
-        let mean = sum / count;
+    let mut verdicts: HashMap<ImageId, bool> = HashMap::new();
+    for material in materials {
+        material
+            .normal_texture
+            .take_if(|it| !*verdicts.entry(it.image).or_insert_with(|| holds_normals(&images[it.image.0])));
+    }
+}
+
+/// By its mean colour. A height map is grey all over, so the first rows of a normal map are mostly enough to tell.
+fn holds_normals(image: &Image) -> bool {
+    let is_normal = |mean: Vec4| {
         (mean.x - mean.y).abs() < 50.0 && mean.z > mean.x.max(mean.y) + 25.0
             || (mean.x - 128.0).abs().max((mean.y - 128.0).abs()) < 25.0 && mean.z == 0.0
     };
-    for material in materials {
-        material.normal_texture.take_if(|texture| !holds_normals(&images[texture.image.0]));
-    }
+    let (mut sum, mut count) = (Vec4::ZERO, 0.0);
+    let stride = (image.width as usize * image.height as usize / 4096).min(image.width as usize / 16) | 1;
+    let read = image.read_rows(&mut |rows| {
+        for pixel in rows.as_chunks::<4>().0.iter().step_by(stride) {
+            (sum, count) = (sum + Vec4::from(pixel.map(f32::from)), count + 1.0);
+        }
+        if count >= 512.0 && is_normal(sum / count) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    // One that is damaged stays, so that it is reported.
+    read.is_err() || is_normal(sum / count)
 }
 
 /// Roughness, metalness and opacity in grey images of their own.
@@ -61,7 +77,8 @@ impl<'a> Deriver<'a> {
     pub fn pack(&mut self, material: &mut Material, maps: Separate) {
         let [roughness, metallic] = [maps.roughness, maps.metallic].map(|map| self.found(map));
         let (sources, flip) = ([&roughness, &metallic], maps.is_glossiness && roughness.is_some());
-        let pixel = |[rough, metal]: [[u8; 4]; 2]| [255, if flip { 255 - rough[1] } else { rough[1] }, metal[2], 255];
+        let pixel =
+            move |[rough, metal]: [[u8; 4]; 2]| [255, if flip { 255 - rough[1] } else { rough[1] }, metal[2], 255];
         material.metallic_roughness_texture = self.derive(sources, vec![flip.into()], pixel);
         if material.metallic_roughness_texture.is_some() {
             material.roughness = roughness.map_or(material.roughness, |_| 1.0);
@@ -76,14 +93,15 @@ impl<'a> Deriver<'a> {
         if base.is_some() && self.found(base.clone()).is_none() {
             return None;
         }
-        let pixels = self.images[map.image.0].rgba.as_chunks::<4>().0;
+        let rgba = self.images[map.image.0].read_whole().ok()?;
+        let pixels = rgba.as_chunks::<4>().0;
         // The colours of a picture that serves as both say nothing about its holes.
-        let is_base = base.as_ref().is_some_and(|base| self.images[base.image.0].rgba == self.images[map.image.0].rgba);
+        let is_base = base.as_ref().is_some_and(|base| self.images[base.image.0].is_same_as(&self.images[map.image.0]));
         let channel = if is_base || pixels.iter().any(|it| it[3] < 255) { 3 } else { 1 };
         // Hair and leaves have hard edges, and need no sorting. Glass and smoke have not.
         let is_soft = 4 * pixels.iter().filter(|it| (32..224).contains(&it[channel])).count() > pixels.len();
         let is_aligned = base.as_ref().is_none_or(|base| base.image_from_uv == map.image_from_uv);
-        let pixel = |[[r, g, b, _], map]: [[u8; 4]; 2]| [r, g, b, map[channel]];
+        let pixel = move |[[r, g, b, _], map]: [[u8; 4]; 2]| [r, g, b, map[channel]];
         let key = vec![u32::MAX, channel as u32];
         let Some(texture) = is_aligned.then(|| self.derive([&base, &Some(map)], key, pixel)).flatten() else {
             let cause = if is_aligned { "too many images are derived" } else { "it is laid unlike the base texture" };
@@ -108,8 +126,9 @@ impl<'a> Deriver<'a> {
         (material.metallic, material.roughness) = (0.0, Material::default().roughness);
         let Some(specular) = self.found(source.texture) else { return };
         let linear: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f32 / 255.0));
-        let color = |[r, g, b, _]: [u8; 4]| Vec3::from([r, g, b].map(|byte| linear[usize::from(byte)]));
-        let solve = |[a, b]: [[u8; 4]; 2]| solve_metallic(diffuse.truncate() * color(a), factors.truncate() * color(b));
+        let color = move |[r, g, b, _]: [u8; 4]| Vec3::from([r, g, b].map(|byte| linear[usize::from(byte)]));
+        let solve =
+            move |[a, b]: [[u8; 4]; 2]| solve_metallic(diffuse.truncate() * color(a), factors.truncate() * color(b));
         let byte = |value: f32| (255.0 * value).round() as u8;
         let key = |kind: u32| {
             [diffuse, factors].iter().flat_map(|it| it.to_array().map(f32::to_bits)).chain([kind]).collect()
@@ -120,7 +139,7 @@ impl<'a> Deriver<'a> {
         let laid = |it: &Texture| (it.image_from_uv, it.uses_second_uvs);
         let aligned = base.as_ref().is_none_or(|base| laid(base) == laid(&specular));
         let sources = [&base.filter(|_| aligned), &Some(specular)];
-        material.metallic_roughness_texture = self.derive(sources, key(aligned.into()), |pixels| {
+        material.metallic_roughness_texture = self.derive(sources, key(aligned.into()), move |pixels| {
             let roughness = 1.0 - factors.w * f32::from(pixels[1][3]) / 255.0;
             [255, byte(roughness), if aligned { byte(solve(pixels).1) } else { 0 }, 255]
         });
@@ -128,8 +147,8 @@ impl<'a> Deriver<'a> {
             return;
         }
         material.roughness = 1.0;
-        let srgb = |value: f32| linear[..255].partition_point(|&step| step < 0.995 * value) as u8;
-        let pixel = |pixels: [[u8; 4]; 2]| {
+        let srgb = move |value: f32| linear[..255].partition_point(|&step| step < 0.995 * value) as u8;
+        let pixel = move |pixels: [[u8; 4]; 2]| {
             let [r, g, b] = solve(pixels).0.to_array().map(srgb);
             [r, g, b, pixels[0][3]]
         };
@@ -149,31 +168,52 @@ impl<'a> Deriver<'a> {
         &mut self,
         sources: [&Option<Texture>; 2],
         key: Vec<u32>,
-        pixel: impl Fn([[u8; 4]; 2]) -> [u8; 4] + Sync,
+        pixel: impl Fn([[u8; 4]; 2]) -> [u8; 4] + Send + Sync + UnwindSafe + RefUnwindSafe + 'static,
     ) -> Option<Texture> {
         let first = sources[0].as_ref().or(sources[1].as_ref())?;
         let key = (sources.map(|source| source.as_ref().map(|texture| texture.image)), key);
         if let Some(&image) = self.made.get(&key) {
             return Some(Texture { image, ..first.clone() });
         }
-        let white = Image::new(1, 1, [255; 4]);
-        let images = key.0.map(|id| id.map_or(&white, |id| &self.images[id.0]));
-        let [width, height] =
-            [images[0].width.max(images[1].width), images[0].height.max(images[1].height)].map(|it| it as usize);
+        let images = key.0.map(|id| id.map_or_else(|| Image::new(1, 1, [255; 4]), |id| self.images[id.0].clone()));
+        let name = images.iter().filter_map(Image::name).collect::<Vec<&str>>().join("\" with \"");
+        let derived = Derived { images, pixel };
+        let [width, height] = derived.size().map(|side| side as usize);
         self.pixels = Some(self.pixels + width * height).filter(|&pixels| pixels <= MOST_PIXELS)?;
-        let mut rgba = vec![[0u8; 4]; width * height];
-        rgba.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
-            for (x, out) in row.iter_mut().enumerate() {
-                *out = pixel(images.map(|image| {
-                    let (across, down) = (image.width as usize, image.height as usize);
-                    image.rgba.as_chunks().0[y * down / height * across + x * across / width]
-                }));
-            }
-        });
         let image = ImageId(self.images.len());
-        self.images.push(Image::new(width as u32, height as u32, rgba.into_flattened()));
+        self.images.push(Image::undecoded(&name, Undecoded::new(derived)));
         self.made.insert(key, image);
         Some(Texture { image, ..first.clone() })
+    }
+}
+
+/// An image that is worked out from two others whenever it is needed.
+struct Derived<F> {
+    images: [Image; 2],
+    pixel: F,
+}
+
+impl<F: Fn([[u8; 4]; 2]) -> [u8; 4] + Send + Sync + UnwindSafe + RefUnwindSafe> ImageSource for Derived<F> {
+    fn size(&self) -> [u32; 2] {
+        let [a, b] = &self.images;
+        [a.width.max(b.width), a.height.max(b.height)]
+    }
+
+    fn read_rows(&self, take: TakeRows<'_>) -> Result<(), String> {
+        let rgba = [self.images[0].read_whole()?, self.images[1].read_whole()?];
+        let [width, height] = self.size().map(|side| side as usize);
+        let columns: Vec<[usize; 2]> =
+            (0..width).map(|x| self.images.each_ref().map(|image| x * image.width as usize / width)).collect();
+        _ = (0..height).try_for_each(|y| {
+            let [a, b] = [0, 1].map(|at| {
+                let (across, down) = (self.images[at].width as usize, self.images[at].height as usize);
+                &rgba[at].as_chunks::<4>().0[y * down / height * across..]
+            });
+            take(
+                columns.iter().map(|&[in_a, in_b]| (self.pixel)([a[in_a], b[in_b]])).collect::<Vec<_>>().as_flattened(),
+            )
+        });
+        Ok(())
     }
 }
 

@@ -51,6 +51,8 @@ pub use progress::Progress;
 pub(crate) use sources::Sources;
 #[cfg(feature = "app")]
 pub(crate) use text::encoding_of_label;
+#[cfg(all(test, feature = "app"))]
+pub(crate) use texture::tests as texture_fixtures;
 use zip_file::ZipFile;
 #[cfg(feature = "app")]
 pub(crate) use zip_file::is_mac_metadata;

@@ -48,9 +48,20 @@ struct Notes {
     missed: BTreeMap<PathBuf, BTreeSet<(String, Kind)>>,
     /// The files that import did without, since they could not be decoded, and why.
     spoiled: BTreeMap<PathBuf, String>,
+    /// Those that have just changed, and may be half written.
+    doubted: Vec<PathBuf>,
 }
 
 impl Sources {
+    /// For an import that decodes these images at once, to find out whether they are whole.
+    pub fn doubting(paths: Vec<PathBuf>) -> Self {
+        Self(Mutex::new(Notes { doubted: paths, ..Notes::default() }))
+    }
+
+    pub(super) fn doubts(&self, path: &Path) -> bool {
+        self.notes().doubted.iter().any(|doubted| doubted == path)
+    }
+
     fn notes(&self) -> MutexGuard<'_, Notes> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

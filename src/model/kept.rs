@@ -77,20 +77,20 @@ pub(crate) struct Encoded {
     pub mime_type: &'static str,
     /// What a texture needs to name it, unless it is PNG or JPEG.
     pub extension: Option<&'static str>,
-    pub bytes: Arc<[u8]>,
+    pub bytes: Arc<Vec<u8>>,
 }
 
 impl Encoded {
     /// `None` for any other format.
-    pub fn new(bytes: &[u8]) -> Option<Self> {
-        let (mime_type, extension) = match image::guess_format(bytes) {
+    pub fn new(bytes: Arc<Vec<u8>>) -> Option<Self> {
+        let (mime_type, extension) = match image::guess_format(&bytes) {
             Ok(image::ImageFormat::Png) => ("image/png", None),
             Ok(image::ImageFormat::Jpeg) => ("image/jpeg", None),
             Ok(image::ImageFormat::WebP) => ("image/webp", Some("EXT_texture_webp")),
             _ if bytes.starts_with(b"\xabKTX 20") => ("image/ktx2", Some("KHR_texture_basisu")),
             _ => return None,
         };
-        Some(Self { mime_type, extension, bytes: bytes.into() })
+        Some(Self { mime_type, extension, bytes })
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec3, Vec4};
 
-use super::{Encoded, ImageId, Kept, Layout, Map, StatedTexture, Toon};
+use super::{ImageId, Kept, Layout, Map, StatedTexture, Toon};
 
 /// The look of a surface.
 #[derive(Clone, Debug)]
@@ -147,48 +147,4 @@ pub enum Wrap {
     Mirror,
     /// Its edge.
     Clamp,
-}
-
-/// Decoded pixels.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct Image {
-    /// In pixels, at least 1.
-    pub width: u32,
-    /// In pixels, at least 1.
-    pub height: u32,
-    /// Rows from the top, four bytes a pixel, not premultiplied.
-    pub rgba: Arc<[u8]>,
-    /// The file that it was decoded from, and a checksum of the pixels as they were then.
-    file: Option<(Encoded, u32)>,
-}
-
-impl Image {
-    /// `rgba` must hold `4 * width * height` bytes by the time the model is built.
-    pub fn new(width: u32, height: u32, rgba: impl Into<Arc<[u8]>>) -> Self {
-        Self { width, height, rgba: rgba.into(), file: None }
-    }
-
-    /// Remembers the file that these pixels were decoded from.
-    pub(crate) fn decoded_from(self, bytes: &[u8]) -> Self {
-        Self { file: Encoded::new(bytes).map(|file| (file, self.checksum())), ..self }
-    }
-
-    /// That file, unless the pixels have been changed since.
-    pub(crate) fn file(&self) -> Option<&Encoded> {
-        self.file.as_ref().filter(|(_, checksum)| *checksum == self.checksum()).map(|(file, _)| file)
-    }
-
-    fn checksum(&self) -> u32 {
-        let mut sum = flate2::Crc::new();
-        sum.update(&self.width.to_le_bytes());
-        sum.update(&self.rgba);
-        sum.sum()
-    }
-}
-
-impl std::fmt::Debug for Image {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Image({}x{})", self.width, self.height)
-    }
 }

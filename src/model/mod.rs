@@ -17,6 +17,7 @@ mod dual;
 mod expression;
 mod finding;
 mod fit;
+mod image;
 mod kept;
 mod material;
 mod material_number;
@@ -37,6 +38,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
 
 pub(crate) use avatar::{Avatar, Collider, Constraint, ConstraintKind, Shape, SpringJoint, StandIn};
 pub(crate) use bind::bind_pose;
@@ -51,14 +53,21 @@ pub(crate) use finding::steers_terminal;
 pub use finding::{Finding, Place, Severity};
 pub(crate) use finding::{counted, escape_controls};
 pub(crate) use fit::Fit;
+#[cfg(feature = "app")]
+pub(crate) use image::Blocks;
+pub use image::Image;
+pub(crate) use image::{ImageSource, TakeRows, Undecoded, unreadable_texture};
 pub(crate) use kept::{Encoded, Kept, KeptFile, Link, StatedTexture};
-pub use material::{AlphaMode, Image, Material, Texture, Wrap};
+pub use material::{AlphaMode, Material, Texture, Wrap};
 pub use material_number::MaterialNumber;
 pub(crate) use material_number::{Layout, Map, MaterialProperty};
 pub use mesh::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Surface};
 pub(crate) use node_set::NodeSet;
+pub use packed::Packing;
+#[cfg(feature = "app")]
+pub(crate) use packed::PackingCost;
 pub use palette::{Palette, Skinning};
-pub(crate) use palette::{accumulate, depths, placing_order};
+pub(crate) use palette::{PlacingOrder, accumulate, depths};
 pub(crate) use point_index::PointIndex;
 pub use pose::Pose;
 pub(crate) use reframe::Reframe;
@@ -203,7 +212,10 @@ pub struct Model {
     pub(crate) meshes: Arc<Vec<Mesh>>,
     pub(crate) parts: Vec<Part>,
     pub(crate) materials: Vec<Material>,
+    /// Those from files are not decoded.
     pub(crate) images: Vec<Image>,
+    /// Only for callers of [`Self::images`].
+    pub(crate) decoded_images: OnceLock<Vec<Image>>,
     pub(crate) clips: Vec<Clip>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) front: Vec3,
@@ -222,9 +234,10 @@ pub struct Model {
     /// Where each skin's matrices start in a palette, and then their total.
     pub(crate) skin_starts: Vec<usize>,
     pub(crate) rest: Pose,
-    pub(crate) placing_order: Vec<palette::Family>,
+    pub(crate) placing_order: PlacingOrder,
     /// Each clip's run-time form, made on first use. Models that share the clip share that too.
     pub(crate) packed: Vec<Arc<OnceLock<packed::PackedClip>>>,
+    pub(crate) packing: Packing,
     pub(crate) leverage: OnceLock<packed::Leverage>,
 }
 
@@ -254,9 +267,14 @@ impl Model {
         &self.materials
     }
 
-    /// Every image that a material uses.
+    /// Every image that a material uses. The first call decodes them. One that then turns out to be damaged is a grey
+    /// pixel, and [`crate::check::findings`] names it.
     pub fn images(&self) -> &[Image] {
-        &self.images
+        // Waiting for other threads inside the cell could deadlock the pool, so two first callers may both decode.
+        self.decoded_images.get().unwrap_or_else(|| {
+            let decoded = self.images.par_iter().map(Image::decoded).collect();
+            self.decoded_images.get_or_init(|| decoded)
+        })
     }
 
     /// Every clip, in the file's order, each with a name of its own.

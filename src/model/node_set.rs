@@ -12,6 +12,15 @@ impl NodeSet {
         self.0.fill([0; 3]);
     }
 
+    #[inline]
+    pub fn copy_from(&mut self, other: &Self) {
+        match (&mut self.0[..], &other.0[..]) {
+            // The usual size, which needs no call to copy memory.
+            ([own], [other]) => *own = *other,
+            _ => self.0.clone_from(&other.0),
+        }
+    }
+
     /// By its place as `Model::property` gives it.
     pub fn insert(&mut self, property: usize) {
         self.0[property / 3 / 64][property % 3] |= 1 << (property / 3 % 64);

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, f32x4, f32x8};
 use glam::{Affine3A, Vec3A, Vec4};
 
 use super::wide::{LANES, Quats, each};
-use super::{DualTransform, Model, Node, PartId, Pose, SkinId, Transform};
+use super::{DualTransform, Model, Node, PartId, Pose, Skin, SkinId, Transform};
 
 /// How the joints that share a vertex are combined.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -75,12 +75,32 @@ impl Palette {
     }
 }
 
-/// Eight nodes and their parents, with `u32::MAX` for none. A batch that is not full repeats its last node.
+/// The order in which a model's nodes and skins are worked out.
 #[derive(Clone, Debug)]
-pub(crate) struct Family {
+pub(crate) struct PlacingOrder {
+    /// Shallowest first, so that a node seldom has to wait for the one just before it.
+    families: Vec<Family>,
+    /// The node, the palette's slot and the inverse bind matrix of each joint that an earlier skin has too.
+    further_joints: Vec<(u32, u32, Spread)>,
+}
+
+/// Up to eight nodes. A family that is not full repeats its last node in `nodes`.
+#[derive(Clone, Debug)]
+struct Family {
     nodes: [u32; LANES],
-    parents: [u32; LANES],
-    count: usize,
+    members: Vec<Member>,
+}
+
+/// Its skinning matrix is made while its own is still in registers, which also fills the wait for the next node's parent.
+#[derive(Clone, Debug)]
+struct Member {
+    /// `u32::MAX` for none.
+    parent: u32,
+    /// Where it first is in the palette; `u32::MAX` if it is in no skin.
+    slot: u32,
+    joint_from_mesh: Spread,
+    /// Whether it rests just where its parent is, as most nodes of meshes do. Unless it has been moved, that is a copy.
+    rests_on_parent: bool,
 }
 
 /// How many ancestors each node has.
@@ -90,60 +110,94 @@ pub(crate) fn depths(nodes: &[Node]) -> Vec<u32> {
     depths
 }
 
-/// Shallowest first, so that a node seldom has to wait for the one just before it.
-pub(crate) fn placing_order(nodes: &[Node]) -> Vec<Family> {
-    let depths = depths(nodes);
-    let mut order: Vec<u32> = (0..nodes.len() as u32).collect();
-    order.sort_by_key(|&node| depths[node as usize]);
-    let family = |batch: &[u32]| {
-        let own: [u32; LANES] = std::array::from_fn(|lane| batch[lane.min(batch.len() - 1)]);
-        let parents = own.map(|node| nodes[node as usize].parent.map_or(u32::MAX, |parent| parent.0 as u32));
-        Family { nodes: own, parents, count: batch.len() }
-    };
-    order.chunks(LANES).map(family).collect()
+impl PlacingOrder {
+    pub fn new(nodes: &[Node], skins: &[Skin]) -> Self {
+        let unskinned = |node: &Node| {
+            let parent = node.parent.map_or(u32::MAX, |parent| parent.0 as u32);
+            Member {
+                parent,
+                slot: u32::MAX,
+                joint_from_mesh: Spread::new(&Affine3A::IDENTITY),
+                rests_on_parent: node.rest == Transform::IDENTITY,
+            }
+        };
+        let (mut members, mut further_joints): (Vec<Member>, _) = (nodes.iter().map(unskinned).collect(), Vec::new());
+        let joints = skins.iter().flat_map(|skin| skin.joints.iter().zip(&skin.joint_from_mesh));
+        for ((joint, joint_from_mesh), slot) in joints.zip(0..) {
+            let joint_from_mesh = Spread::new(joint_from_mesh);
+            match &mut members[joint.0] {
+                member @ Member { slot: u32::MAX, .. } => {
+                    (member.slot, member.joint_from_mesh) = (slot, joint_from_mesh)
+                }
+                _ => further_joints.push((joint.0 as u32, slot, joint_from_mesh)),
+            }
+        }
+        let (depths, mut order) = (depths(nodes), Vec::from_iter(0..nodes.len() as u32));
+        order.sort_by_key(|&node| depths[node as usize]);
+        let family = |batch: &[u32]| Family {
+            nodes: std::array::from_fn(|lane| batch[lane.min(batch.len() - 1)]),
+            members: batch.iter().map(|&node| members[node as usize].clone()).collect(),
+        };
+        Self { families: order.chunks(LANES).map(family).collect(), further_joints }
+    }
 }
 
-/// Fills in each node's model transform, and then the skinning matrices.
+/// Fills in each node's model transform, and the skinning matrices.
 #[inline(always)]
 fn place<S: Simd>(simd: S, model: &Model, locals: &[Transform], placed: &mut [Affine3A], matrices: &mut [Affine3A]) {
     let locals = &locals[..placed.len()];
-    for Family { nodes, parents, count } in &model.placing_order {
+    for Family { nodes, members } in &model.placing_order.families {
         // The product below takes one element at a time, so these never have to be transposed back.
         let [x, y, z] = &Quats::gather(simd, |lane| locals[nodes[lane] as usize].rotation).to_columns();
-        for lane in 0..LANES.min(*count) {
-            let (node, above) = (nodes[lane] as usize, placed.get(parents[lane] as usize));
+        for (lane, member) in members.iter().enumerate().take(LANES) {
+            let (node, above) = (nodes[lane] as usize, placed.get(member.parent as usize));
             let (Transform { translation, scale, .. }, above) = (&locals[node], above.unwrap_or(&Affine3A::IDENTITY));
             let [a, b, c, d] = columns(simd, above);
-            placed[node] = affine([
-                c.mul_add(x[2][lane], b.mul_add(x[1][lane], a * x[0][lane])) * scale.x,
-                c.mul_add(y[2][lane], b.mul_add(y[1][lane], a * y[0][lane])) * scale.y,
-                c.mul_add(z[2][lane], b.mul_add(z[1][lane], a * z[0][lane])) * scale.z,
-                c.mul_add(translation.z, b.mul_add(translation.y, a.mul_add(translation.x, d))),
-            ]);
+            let own = if member.rests_on_parent && locals[node] == Transform::IDENTITY {
+                [a, b, c, d]
+            } else {
+                [
+                    c.mul_add(x[2][lane], b.mul_add(x[1][lane], a * x[0][lane])) * scale.x,
+                    c.mul_add(y[2][lane], b.mul_add(y[1][lane], a * y[0][lane])) * scale.y,
+                    c.mul_add(z[2][lane], b.mul_add(z[1][lane], a * z[0][lane])) * scale.z,
+                    c.mul_add(translation.z, b.mul_add(translation.y, a.mul_add(translation.x, d))),
+                ]
+            };
+            placed[node] = affine(own);
+            if let Some(slot) = matrices.get_mut(member.slot as usize) {
+                *slot = member.joint_from_mesh.after(simd, own);
+            }
         }
     }
-    for (skin, &start) in model.skins.iter().zip(&model.skin_starts) {
-        for ((joint, bind), slot) in skin.joints.iter().zip(&skin.joint_from_mesh).zip(&mut matrices[start..]) {
-            let (above, [x, y, z, w]) = (columns(simd, &placed[joint.0]), columns(simd, bind));
-            let ((x, y), (z, w)) = (turn_pair(above, x.combine(y)).split(), turn_pair(above, z.combine(w)).split());
-            *slot = affine([x, y, z, w + above[3]]);
-        }
+    for (joint, slot, joint_from_mesh) in &model.placing_order.further_joints {
+        matrices[*slot as usize] = joint_from_mesh.after(simd, columns(simd, &placed[*joint as usize]));
     }
     for (part, slot) in model.parts.iter().zip(&mut matrices[model.part_slot(PartId(0))..]) {
         *slot = placed[part.node.0];
     }
 }
 
-/// A matrix's linear part times two vectors at once.
-#[inline(always)]
-fn turn_pair<S: Simd>([a, b, c, _]: [f32x4<S>; 4], pair: f32x8<S>) -> f32x8<S> {
-    #[inline(always)]
-    fn spread<S: Simd>(pair: f32x8<S>, axis: usize) -> f32x8<S> {
-        let (first, second) = (pair[axis], pair[4 + axis]);
-        f32x8::load_array(pair.simd, [first, first, first, first, second, second, second, second])
+/// A matrix laid out to be the right side of products. For its first two columns and then its last two, each row has the one
+/// column's element four times and then the other's.
+#[derive(Clone, Debug)]
+#[repr(align(32))]
+struct Spread([[[f32; LANES]; 3]; 2]);
+
+impl Spread {
+    fn new(matrix: &Affine3A) -> Self {
+        let columns = matrix.to_cols_array_2d();
+        Self([0, 2].map(|first| [0, 1, 2].map(|row| std::array::from_fn(|lane| columns[first + lane / 4][row]))))
     }
-    let (a, b, c) = (f32x8::block_splat(a), f32x8::block_splat(b), f32x8::block_splat(c));
-    c.mul_add(spread(pair, 2), b.mul_add(spread(pair, 1), a * spread(pair, 0)))
+
+    #[inline(always)]
+    fn after<S: Simd>(&self, simd: S, [a, b, c, d]: [f32x4<S>; 4]) -> Affine3A {
+        let (a, b, c) = (f32x8::block_splat(a), f32x8::block_splat(b), f32x8::block_splat(c));
+        let [[x, y, z], [u, v, w]] =
+            each!(pair in [0, 1] => each!(row in [0, 1, 2] => f32x8::load_array_ref(simd, &self.0[pair][row])));
+        let (first, second) = c.mul_add(z, b.mul_add(y, a * x)).split();
+        let (third, last) = c.mul_add(w, b.mul_add(v, a.mul_add(u, f32x4::splat(simd, 0.0).combine(d)))).split();
+        affine([first, second, third, last])
+    }
 }
 
 #[inline(always)]

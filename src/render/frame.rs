@@ -50,6 +50,7 @@ impl Triangles<'_> {
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, poses: Range<u32>) {
         pass.set_bind_group(0, self.bind_group, &[]);
         pass.set_vertex_buffer(0, self.mesh.vertices.slice(..));
+        pass.set_vertex_buffer(1, self.mesh.shaded_vertices.slice(..));
         pass.set_index_buffer(self.mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.draw_indexed(self.indices.clone(), 0, poses);
         self.draws.update(|draws| draws + 1);

@@ -57,6 +57,10 @@ pub(crate) struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// Whether compressed textures go up as they are.
+    pub(super) takes_blocks: bool,
+    /// For the textures of one model.
+    pub(super) texture_budget_bytes: u64,
     pub(super) faults: Arc<Faults>,
     pub(super) deform_layout: wgpu::BindGroupLayout,
     pub(super) camera_layout: wgpu::BindGroupLayout,
@@ -105,7 +109,8 @@ impl Gpu {
             return Err(GpuError::no_adapter("the adapter has no storage buffers in vertex shaders"));
         }
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features()
+                & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TEXTURE_COMPRESSION_BC),
             required_limits: limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -118,8 +123,10 @@ impl Gpu {
             |shader: Shader| [&[uniform][..], &[TEXTURE, SAMPLER].repeat(shader.slot_names().len())].concat();
         let deforming = wgpu::ShaderStages::VERTEX | wgpu::ShaderStages::COMPUTE;
         Ok(Self {
+            takes_blocks: device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC),
+            texture_budget_bytes: texture_budget_mb()?.saturating_mul(1 << 20),
             faults: Faults::watch(&device),
-            deform_layout: layout(&device, deforming, &[uniform, uniform, storage, storage, storage, storage]),
+            deform_layout: layout(&device, deforming, &[uniform, uniform, storage, storage, storage, storage, storage]),
             camera_layout: layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform]),
             material_layouts: Shader::ALL
                 .map(|shader| layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, &material(shader))),
@@ -272,6 +279,12 @@ impl Gpu {
             view_formats: &[],
         })
     }
+}
+
+/// wgpu cannot ask how much memory an adapter has, so this is an amount that any card of the last ten years can spare.
+fn texture_budget_mb() -> Result<u64, GpuError> {
+    let Ok(text) = std::env::var("RIGSCOPE_TEXTURE_MB") else { return Ok(1024) };
+    text.trim().parse().map_err(|_| GpuError(format!("RIGSCOPE_TEXTURE_MB is {text:?}, and not a number of megabytes")))
 }
 
 fn buffer(ty: wgpu::BufferBindingType) -> wgpu::BindingType {

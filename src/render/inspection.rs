@@ -180,15 +180,20 @@ impl Inspection {
             let gpu = &self.gpu;
             let mut groups = vec![&gpu.deform_layout, &gpu.camera_layout, &self.storage_layout];
             let mut constants = deform.constants();
-            let (files, vertices, paint, nearer): (&[&str], _, _, _) = match kind {
+            let (files, vertices, paint, nearer): (&[&str], &[_], _, _) = match kind {
                 Kind::Shading { mode, see_through } => {
                     groups.push(&self.settings_layout);
                     constants.extend([("MODE", f64::from(mode as u8)), opacity(see_through)]);
-                    (&[SHADING_WGSL], Vertex::LAYOUT, if see_through { Paint::Blended } else { Paint::Solid }, 0)
+                    (
+                        &[SHADING_WGSL],
+                        Vertex::SHADED_LAYOUTS,
+                        if see_through { Paint::Blended } else { Paint::Solid },
+                        0,
+                    )
                 }
-                Kind::Wire => (&[STORED_VERTEX_WGSL, WIRE_WGSL], INDICES, Paint::Blended, 1),
+                Kind::Wire => (&[STORED_VERTEX_WGSL, WIRE_WGSL], &[Some(INDICES)], Paint::Blended, 1),
                 // The model wins where a ghost has not moved away from it.
-                Kind::Ghost(paint) => (&[GHOST_WGSL], Vertex::LAYOUT, paint, -1),
+                Kind::Ghost(paint) => (&[GHOST_WGSL], Vertex::SHADED_LAYOUTS, paint, -1),
             };
             let spec = PipelineSpec {
                 layout: &gpu.pipeline_layout(&groups),

@@ -65,7 +65,7 @@ impl KeyShadowPass {
                 };
                 let key = CasterKey { deform: surface.deform, coverage, shader: surface.material.maps.shader };
                 pass.set_pipeline(self.casters.entry(key).or_insert_with(|| compile(gpu, &self.shader, key)));
-                pass.set_bind_group(2, &surface.material.bind_group, &[]);
+                pass.set_bind_group(2, surface.material.bind_group(gpu), &[]);
                 surface.draw(&mut pass, 0..frame.poses.instances);
             }
         }
@@ -87,7 +87,7 @@ fn compile(gpu: &Gpu, module: &wgpu::ShaderModule, key: CasterKey) -> wgpu::Rend
             module,
             entry_point: None,
             compilation_options: options,
-            buffers: &[Some(Vertex::LAYOUT)],
+            buffers: Vertex::SHADED_LAYOUTS,
         },
         primitive: Default::default(),
         depth_stencil: Some(wgpu::DepthStencilState {

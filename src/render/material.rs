@@ -1,13 +1,16 @@
 //! Materials on the GPU.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
 use glam::{Affine2, Vec4};
-use rayon::prelude::*;
 use wgpu::BindingResource;
 
 use super::Gpu;
-use super::texture::{self, Encoding};
+use super::mips::Encoding;
+use super::sampler::sampler;
+use super::texture::{GpuTexture, TexturePlan};
+use super::textures::{self, Textures};
 use crate::model::{AlphaMode, Control, Image, Map, Material, MaterialId, Model, Palette, Texture};
 
 /// A blended surface is drawn solid, with depth, wherever its alpha reaches this. Exporters often mark a whole character
@@ -15,12 +18,21 @@ use crate::model::{AlphaMode, Control, Image, Map, Material, MaterialId, Model, 
 const SOLID_ALPHA: f32 = 0.99;
 
 pub(super) struct GpuMaterial {
-    pub bind_group: wgpu::BindGroup,
     pub source: Material,
     pub maps: Maps,
     uniform: wgpu::Buffer,
     /// One for each slot that its shader has.
-    textures: Vec<(wgpu::TextureView, wgpu::Sampler)>,
+    slots: Vec<BoundSlot>,
+    /// With stand-ins, and with the textures once they have all come.
+    waiting: OnceLock<wgpu::BindGroup>,
+    settled: OnceLock<wgpu::BindGroup>,
+}
+
+#[derive(Clone)]
+struct BoundSlot {
+    texture: Option<Arc<GpuTexture>>,
+    stand_in: wgpu::TextureView,
+    sampler: wgpu::Sampler,
 }
 
 /// What draws a material. All but the first take a mesh's tangents and second coordinates.
@@ -103,42 +115,71 @@ fn slots(material: &Material) -> [(Option<&Texture>, Encoding); SLOTS] {
     ]
 }
 
-/// An index into the model's images, or `None` for plain white.
-type ImageUse = Option<(usize, Encoding)>;
-
-fn image_use((texture, encoding): (Option<&Texture>, Encoding)) -> ImageUse {
-    texture.map(|texture| (texture.image.0, encoding))
+/// What each slot shows in place of a texture that is not there yet, or damaged: a plain, matte surface.
+fn stand_in(material: &Material, slot: usize) -> [u8; 4] {
+    match (slot, material.toon.is_some()) {
+        (0, _) | (1, true) => Image::STAND_IN,
+        (1, false) => [255, 180, 0, 255],
+        (2, _) => [128, 128, 255, 255],
+        (3, false) => [255; 4],
+        _ => [0, 0, 0, 255],
+    }
 }
 
-/// The model's materials, and then the one for surfaces that have none.
-pub(super) fn upload(gpu: &Gpu, model: &Model) -> Vec<GpuMaterial> {
-    let white = Image::new(1, 1, [255; 4]);
-    let uses: BTreeSet<ImageUse> = model.materials.iter().flat_map(slots).map(image_use).chain([None]).collect();
-    let source = |used: ImageUse| used.map_or((&white, Encoding::Srgb), |(at, encoding)| (&model.images[at], encoding));
-    let chain = |used: ImageUse| (used, texture::mip_chain(source(used).0, source(used).1));
-    let chains: Vec<(ImageUse, Vec<Image>)> = uses.into_par_iter().map(chain).collect();
-    let views = chains.into_iter().map(|(used, chain)| (used, texture::upload(gpu, &chain, source(used).1))).collect();
-    let materials = model.materials.iter().cloned().chain([Material::default()]);
-    materials.map(|material| GpuMaterial::new(gpu, material, &views)).collect()
+/// The model's materials, and then the one for surfaces that have none. With no `textures`, no image is decoded.
+/// Also returns what to tell the user, if some images had to be reduced.
+pub(super) fn upload(gpu: &Gpu, model: &Model, textures: Option<&Textures>) -> (Vec<GpuMaterial>, Option<String>) {
+    let use_of = |(texture, encoding): (Option<&Texture>, Encoding)| Some((texture?.image.0, encoding));
+    let uses: BTreeSet<(usize, Encoding)> = model.materials.iter().flat_map(slots).filter_map(use_of).collect();
+    let mut plans =
+        Vec::from_iter(uses.iter().map(|&(at, encoding)| TexturePlan::new(gpu, &model.images[at], encoding)));
+    let note = textures::fit(&mut plans, gpu.texture_budget_bytes);
+    let on_gpu: BTreeMap<_, _> =
+        uses.into_iter().zip(textures.map(|it| it.get(gpu, plans)).unwrap_or_default()).collect();
+
+    let mut stand_ins: BTreeMap<([u8; 4], Encoding), wgpu::TextureView> = BTreeMap::new();
+    let material = |source: Material| {
+        let used = slots(&source).into_iter().take(Maps::of(&source).shader.slot_names().len());
+        let bound = used.enumerate().map(|(at, slot @ (texture, encoding))| {
+            let color = if texture.is_some() { stand_in(&source, at) } else { [255; 4] };
+            BoundSlot {
+                texture: use_of(slot).and_then(|used| on_gpu.get(&used)).cloned(),
+                stand_in: stand_ins
+                    .entry((color, encoding))
+                    .or_insert_with(|| GpuTexture::plain(gpu, color, encoding))
+                    .clone(),
+                sampler: sampler(gpu, texture),
+            }
+        });
+        let bound = bound.collect();
+        GpuMaterial::new(gpu, source, bound)
+    };
+    (model.materials.iter().cloned().chain([Material::default()]).map(material).collect(), note)
 }
 
 impl GpuMaterial {
-    fn new(gpu: &Gpu, source: Material, views: &BTreeMap<ImageUse, wgpu::TextureView>) -> Self {
-        let used = slots(&source).into_iter().take(Maps::of(&source).shader.slot_names().len());
-        let textures = used.map(|slot| (views[&image_use(slot)].clone(), texture::sampler(gpu, slot.0))).collect();
-        Self::with_textures(gpu, source, textures)
-    }
-
-    fn with_textures(gpu: &Gpu, source: Material, textures: Vec<(wgpu::TextureView, wgpu::Sampler)>) -> Self {
+    fn new(gpu: &Gpu, source: Material, slots: Vec<BoundSlot>) -> Self {
         let (maps, values) = (Maps::of(&source), values(&source));
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let uniform = gpu.blank_buffer(size_of_val(&*values) as u64, usage);
         gpu.queue.write_buffer(&uniform, 0, bytemuck::cast_slice(&values));
-        let bound =
-            textures.iter().flat_map(|(view, it)| [BindingResource::TextureView(view), BindingResource::Sampler(it)]);
-        let resources = std::iter::once(uniform.as_entire_binding()).chain(bound);
-        let bind_group = gpu.bind(&gpu.material_layouts[maps.shader as usize], resources);
-        Self { bind_group, source, maps, uniform, textures }
+        Self { source, maps, uniform, slots, waiting: OnceLock::new(), settled: OnceLock::new() }
+    }
+
+    pub fn textures(&self) -> impl Iterator<Item = &Arc<GpuTexture>> {
+        self.slots.iter().filter_map(|slot| slot.texture.as_ref())
+    }
+
+    pub fn bind_group(&self, gpu: &Gpu) -> &wgpu::BindGroup {
+        let is_settled = self.textures().all(|texture| texture.is_whole.get().is_some());
+        if is_settled { &self.settled } else { &self.waiting }.get_or_init(|| {
+            let bound = self.slots.iter().flat_map(|BoundSlot { texture, stand_in, sampler }| {
+                let whole = texture.as_ref().filter(|texture| texture.is_whole.get() == Some(&true));
+                [BindingResource::TextureView(whole.map_or(stand_in, |it| &it.view)), BindingResource::Sampler(sampler)]
+            });
+            let resources = std::iter::once(self.uniform.as_entire_binding()).chain(bound);
+            gpu.bind(&gpu.material_layouts[self.maps.shader as usize], resources)
+        })
     }
 }
 
@@ -156,8 +197,8 @@ impl PosedMaterials {
             *self = Self { controls: model.controls.all.clone(), ..Self::default() };
         }
         for (MaterialId(index), number, value) in palette.material_numbers(model) {
-            let GpuMaterial { source, textures, .. } = &shared[index];
-            let copy = || GpuMaterial::with_textures(gpu, source.clone(), textures.clone());
+            let GpuMaterial { source, slots, .. } = &shared[index];
+            let copy = || GpuMaterial::new(gpu, source.clone(), slots.clone());
             self.copies.entry(index).or_insert_with(copy).source.set_number(number, value);
         }
         for copy in self.copies.values() {

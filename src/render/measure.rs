@@ -1,5 +1,6 @@
 //! What drawing costs: the GPU's time, draws and bytes.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::Duration;
@@ -8,6 +9,7 @@ use wgpu::{BufferAsyncError, BufferUsages};
 
 use super::actor::ActorBuffers;
 use super::gpu::Gpu;
+use super::material::GpuMaterial;
 use crate::scene::{GpuTime, Scene, Usage};
 
 const STAMPS_BYTES: u64 = size_of::<[u64; 2]>() as u64;
@@ -78,20 +80,20 @@ pub(super) fn usage(scene: &Scene<'_>, actors: &[ActorBuffers]) -> Usage {
     let batches = [size_of_val(&*overlay.ground), size_of_val(&*overlay.triangles), size_of_val(&*overlay.lines)];
     let draws = batches.iter().filter(|&&bytes| bytes > 0).count();
     let mut usage = Usage { draws, upload_bytes: batches.iter().sum::<usize>() as u64, ..Usage::default() };
-    for (index, (ActorBuffers { model, poses, .. }, actor)) in actors.iter().zip(&scene.actors).enumerate() {
+    for (index, ActorBuffers { model, poses, .. }) in actors.iter().enumerate() {
         usage.draws += poses.draws.get();
         usage.upload_bytes += poses.upload_bytes as u64;
         usage.buffer_bytes += poses.palette.size() + poses.morph_weights.size();
         if actors[..index].iter().any(|earlier| Arc::ptr_eq(&earlier.model, model)) {
             continue;
         }
-        let meshes = model.meshes.iter().flat_map(|it| [&it.vertices, &it.indices, &it.more_groups, &it.morph_deltas]);
-        let levels = actor.model.images.iter().flat_map(|image| {
-            let halved = |level: u32| [image.width, image.height].map(|side| u64::from(side >> level).max(1));
-            (0..=image.width.max(image.height).max(1).ilog2()).map(halved)
+        let meshes = model.meshes.iter().flat_map(|it| {
+            [&it.vertices, &it.shaded_vertices, &it.runs, &it.indices, &it.more_groups, &it.morph_deltas]
         });
         usage.buffer_bytes += meshes.map(wgpu::Buffer::size).sum::<u64>();
-        usage.texture_bytes += levels.map(|[width, height]| 4 * width * height).sum::<u64>();
+        let textures = model.materials.iter().flat_map(GpuMaterial::textures);
+        let sizes: HashMap<_, u64> = textures.map(|texture| (Arc::as_ptr(texture), texture.plan.bytes())).collect();
+        usage.texture_bytes += sizes.values().sum::<u64>();
     }
     usage
 }

@@ -9,6 +9,7 @@ mod key_shadow;
 mod material;
 mod measure;
 mod mesh;
+mod mips;
 mod model;
 mod overlay;
 mod pipelines;
@@ -17,11 +18,13 @@ mod preparer;
 mod readback;
 mod renderer;
 mod resolve;
+mod sampler;
 mod shadow;
 mod split;
 #[cfg(test)]
 mod tests;
 mod texture;
+mod textures;
 mod uploads;
 
 pub(crate) use gpu::{Gpu, GpuError};

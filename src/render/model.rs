@@ -10,6 +10,7 @@ use super::material::{self, GpuMaterial};
 use super::mesh::GpuMesh;
 use super::pipelines::DeformKey;
 use super::split::Piece;
+use super::textures::Textures;
 use super::{Gpu, GpuError};
 use crate::model::{AlphaMode, Model, Palette, PartId, Skinning, Surface};
 
@@ -62,14 +63,23 @@ pub(crate) struct GpuModel {
     /// Which of `parts` make up each of the model's.
     pub(super) part_ranges: Vec<Range<usize>>,
     pub(super) materials: Vec<GpuMaterial>,
+    /// What to tell the user, if some images had to be reduced.
+    pub(super) texture_note: Option<String>,
     /// How many matrices and morph weights a palette of it has.
     pub(super) slot_count: usize,
     pub(super) morph_count: usize,
 }
 
 impl GpuModel {
-    pub fn new(gpu: &Gpu, model: &Model) -> Result<Self, GpuError> {
+    /// For reading vertices back, which needs no image.
+    pub fn untextured(gpu: &Gpu, model: &Model) -> Result<Self, GpuError> {
+        Self::new(gpu, model, None)
+    }
+
+    pub(super) fn new(gpu: &Gpu, model: &Model, textures: Option<&Textures>) -> Result<Self, GpuError> {
         gpu.checked(|| {
+            // The images are decoded while the meshes go up.
+            let (materials, texture_note) = material::upload(gpu, model, textures);
             let (mut meshes, mut pieces, mut mesh_ranges) = (Vec::new(), Vec::new(), Vec::new());
             for mesh in model.meshes.iter() {
                 let first = meshes.len();
@@ -111,8 +121,7 @@ impl GpuModel {
                 }
                 part_ranges.push(first..parts.len());
             }
-            let materials = material::upload(gpu, model);
-            Ok(Self { meshes, pieces, parts, part_ranges, materials, slot_count, morph_count })
+            Ok(Self { meshes, pieces, parts, part_ranges, materials, texture_note, slot_count, morph_count })
         })
     }
 

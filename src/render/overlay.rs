@@ -97,7 +97,7 @@ impl OverlayPass {
                 layout: &self.layout,
                 shader: &self.shader,
                 vertex_entry: if solid { "triangle_vertex" } else { "line_vertex" },
-                vertices,
+                vertices: &[Some(vertices)],
                 constants: &[],
                 primitive,
                 paint: if solid { Paint::Solid } else { Paint::Blended },

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::Gpu;
 use super::material::{Maps, Shader};
-use super::mesh::{MapVertex, Vertex};
+use super::mesh::Vertex;
 use crate::model::Skinning;
 
 pub(super) const CAMERA_WGSL: &str = include_str!("../../shaders/camera.wgsl");
@@ -87,7 +87,7 @@ pub(super) struct PipelineSpec<'a> {
     pub layout: &'a wgpu::PipelineLayout,
     pub shader: &'a wgpu::ShaderModule,
     pub vertex_entry: &'a str,
-    pub vertices: wgpu::VertexBufferLayout<'a>,
+    pub vertices: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     pub constants: &'a [(&'a str, f64)],
     pub primitive: wgpu::PrimitiveState,
     pub paint: Paint,
@@ -98,17 +98,6 @@ pub(super) struct PipelineSpec<'a> {
 
 impl PipelineSpec<'_> {
     pub fn compile(self, gpu: &Gpu, output: Output) -> wgpu::RenderPipeline {
-        self.compile_with(gpu, output, None)
-    }
-
-    /// `more` is a second vertex buffer.
-    fn compile_with(
-        self,
-        gpu: &Gpu,
-        output: Output,
-        more: Option<wgpu::VertexBufferLayout<'_>>,
-    ) -> wgpu::RenderPipeline {
-        let buffers: Vec<_> = std::iter::once(self.vertices).chain(more).map(Some).collect();
         let options = wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.vertex_entry),
@@ -117,7 +106,7 @@ impl PipelineSpec<'_> {
                 module: self.shader,
                 entry_point: Some(self.vertex_entry),
                 compilation_options: options.clone(),
-                buffers: &buffers,
+                buffers: self.vertices,
             },
             primitive: self.primitive,
             depth_stencil: Some(wgpu::DepthStencilState {
@@ -191,14 +180,14 @@ impl SurfacePipelines {
                 layout: &gpu.pipeline_layout(&groups[..if key.shadowed { 4 } else { 3 }]),
                 shader: self.shader(gpu, key.maps.shader, key.shadowed),
                 vertex_entry: "vertex",
-                vertices: Vertex::LAYOUT,
+                vertices: if key.maps.needs_tangents() { Vertex::MAPPED_LAYOUTS } else { Vertex::SHADED_LAYOUTS },
                 constants: &constants,
                 primitive: wgpu::PrimitiveState { cull_mode: key.cull, ..Default::default() },
                 paint: if blended || key.see_through { Paint::Blended } else { Paint::Solid },
                 nearer: 0,
                 depth_compare: wgpu::CompareFunction::GreaterEqual,
             };
-            spec.compile_with(gpu, output, key.maps.needs_tangents().then_some(MapVertex::LAYOUT))
+            spec.compile(gpu, output)
         });
         pipeline.clone()
     }

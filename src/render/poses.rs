@@ -81,9 +81,9 @@ impl Poses {
 
         if replaced || self.bind_groups.is_empty() {
             let bind = |part: &GpuPart| {
-                let GpuMesh { more_groups, morph_deltas, .. } = &model.meshes[part.mesh];
+                let GpuMesh { runs, more_groups, morph_deltas, .. } = &model.meshes[part.mesh];
                 let buffers =
-                    [&self.uniform, &part.slots, &self.palette, &self.morph_weights, more_groups, morph_deltas];
+                    [&self.uniform, &part.slots, &self.palette, &self.morph_weights, more_groups, morph_deltas, runs];
                 gpu.bind(&gpu.deform_layout, buffers.map(wgpu::Buffer::as_entire_binding))
             };
             self.bind_groups = model.parts.iter().map(bind).collect();

@@ -1,6 +1,7 @@
 //! Gets a model ready for a renderer, on any thread, so that its first frame waits for nothing.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use rayon::prelude::*;
 
@@ -10,6 +11,9 @@ use super::gpu::{Gpu, GpuError};
 use super::pipelines::{Output, SurfaceKey, SurfacePipelines};
 use super::uploads::Uploads;
 use crate::scene::{Scene, ShadingMode};
+
+/// Small textures are there within this, and are worth the wait: the model would only flash plain without them.
+const TEXTURE_PATIENCE: Duration = Duration::from_millis(60);
 
 /// Shares its pipelines and uploads with the renderer that it came from.
 #[derive(Clone)]
@@ -38,6 +42,11 @@ impl Preparer {
                 })?;
             }
         }
-        keys.into_par_iter().try_for_each(|key| gpu.checked(|| Ok(self.surfaces.get(gpu, self.output, key))).map(drop))
+        keys.into_par_iter()
+            .try_for_each(|key| gpu.checked(|| Ok(self.surfaces.get(gpu, self.output, key))).map(drop))?;
+        gpu.checked(|| {
+            self.uploads.textures.deliver(gpu, TEXTURE_PATIENCE);
+            Ok(())
+        })
     }
 }

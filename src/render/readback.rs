@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 use wgpu::BufferUsages;
 
 use super::gpu::{layout, storage};
-use super::mesh::Vertex;
+use super::mesh::{ShadedVertex, Vertex};
 use super::model::GpuPart;
 use super::pipelines::{DEFORM_WGSL, DeformKey, STORED_VERTEX_WGSL};
 use super::poses::Poses;
@@ -31,7 +31,7 @@ impl VertexReader {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             shader: gpu.shader(&[DEFORM_WGSL, STORED_VERTEX_WGSL, READBACK_WGSL]),
-            layout: layout(&gpu.device, wgpu::ShaderStages::COMPUTE, &[storage(true), storage(false)]),
+            layout: layout(&gpu.device, wgpu::ShaderStages::COMPUTE, &[storage(true), storage(true), storage(false)]),
             pipelines: HashMap::new(),
             gpu: gpu.clone(),
         }
@@ -86,10 +86,11 @@ impl VertexReader {
         let mut deformed = Deformed::default();
         for first in (0..part.vertex_count).step_by(BATCH) {
             let count = BATCH.min(part.vertex_count - first);
-            let input = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                buffer: &model.meshes[part.mesh].vertices,
-                offset: (first * size_of::<Vertex>()) as u64,
-                size: wgpu::BufferSize::new((count * size_of::<Vertex>()) as u64),
+            let mesh = &model.meshes[part.mesh];
+            let inputs = [(&mesh.vertices, size_of::<Vertex>()), (&mesh.shaded_vertices, size_of::<ShadedVertex>())];
+            let [placed, shaded] = inputs.map(|(buffer, stride)| {
+                let (offset, size) = ((first * stride) as u64, wgpu::BufferSize::new((count * stride) as u64));
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size })
             });
             let size = (count * size_of::<[Vec4; 2]>()) as u64;
             let output = gpu.blank_buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
@@ -97,7 +98,7 @@ impl VertexReader {
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, bind_group, &[]);
-                pass.set_bind_group(1, &gpu.bind(&self.layout, [input, output.as_entire_binding()]), &[]);
+                pass.set_bind_group(1, &gpu.bind(&self.layout, [placed, shaded, output.as_entire_binding()]), &[]);
                 pass.dispatch_workgroups(count.div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
                 drop(pass);
                 encoder.copy_buffer_to_buffer(&output, 0, staging, 0, size);

@@ -1,6 +1,7 @@
 //! One frame: the palettes go up, the shadows are cast, and surfaces and overlays are drawn in a single pass.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::{Mat4, Vec2};
 
@@ -93,8 +94,24 @@ impl Renderer {
         measure::usage(scene, &self.actors)
     }
 
+    /// Whether later frames will have textures that the last did not.
+    pub fn awaits_textures(&self) -> bool {
+        self.uploads.textures.are_awaited()
+    }
+
+    /// Uploads the scene's models, and returns when their textures are there too.
+    pub fn wait_for_textures(&mut self, scene: &Scene<'_>) -> Result<(), GpuError> {
+        self.actors = self.buffers_for(scene)?;
+        self.uploads.textures.finish(&self.gpu)
+    }
+
+    /// If the textures of the last scene's first model had to be reduced, that in words.
+    pub fn texture_note(&self) -> Option<&str> {
+        self.actors.first()?.model.texture_note.as_deref()
+    }
+
     /// Records one frame. Submit it before drawing the next, since they share their buffers. A model that no
-    /// [`Preparer`] has seen is uploaded first.
+    /// [`Preparer`] has seen is uploaded first, and is drawn plain until its textures have come.
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -119,6 +136,7 @@ impl Renderer {
         self.camera.write(&self.gpu, &camera_for(Mat4::IDENTITY));
         self.overlay.upload(&self.gpu, &scene.overlay);
         let mut actors = self.buffers_for(scene)?;
+        self.uploads.textures.deliver(&self.gpu, Duration::ZERO);
         for (buffers, actor) in actors.iter_mut().zip(&scene.actors) {
             buffers.camera.write(&self.gpu, &camera_for(actor.scene_from_model.into()));
             buffers.upload_poses(&self.gpu, actor);
@@ -271,12 +289,12 @@ impl Renderer {
         }
         for (key, surface) in frame.material_surfaces(translucent) {
             pass.set_pipeline(&self.surfaces.get(&self.gpu, self.output, key));
-            pass.set_bind_group(2, &surface.material.bind_group, &[]);
+            pass.set_bind_group(2, surface.material.bind_group(&self.gpu), &[]);
             if let Some(shadow) = self.key_shadow.as_ref().filter(|_| key.shadowed) {
                 pass.set_bind_group(3, &shadow.group, &[]);
             }
             if let Some(map_vertices) = surface.mesh.map_vertices.as_ref().filter(|_| key.maps.needs_tangents()) {
-                pass.set_vertex_buffer(1, map_vertices.slice(..));
+                pass.set_vertex_buffer(2, map_vertices.slice(..));
             }
             surface.draw(pass, 0..frame.poses.instances);
         }

@@ -50,7 +50,7 @@ impl ShadowPass {
             layout: &reads_map,
             shader: &gpu.shader(&[GROUND_WGSL]),
             vertex_entry: "vertex",
-            vertices: CORNERS,
+            vertices: &[Some(CORNERS)],
             constants: &[],
             primitive: wgpu::PrimitiveState {
                 topology: wgpu::PrimitiveTopology::TriangleStrip,

@@ -17,6 +17,7 @@ pub(super) struct Piece {
 impl Piece {
     /// In order, each with no buffer over `limit_bytes` unless a single triangle needs one.
     pub fn all(mesh: &Mesh, limit_bytes: u64) -> Vec<Self> {
+        // No other buffer takes more for a vertex than the first.
         let sizes = [size_of::<Vertex>(), size_of::<u32>(), size_of::<Group>(), size_of::<Delta>()];
         let fits = |counts: [usize; 4]| counts.iter().zip(sizes).all(|(n, size)| (n * size) as u64 <= limit_bytes);
         let groups = |vertex: usize| mesh.influences.of(vertex).len().saturating_sub(1) / 4;

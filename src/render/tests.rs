@@ -7,6 +7,7 @@ mod look;
 mod pictures;
 mod posed_looks;
 mod shading;
+mod textures;
 mod vertices;
 
 use std::sync::LazyLock;

@@ -1,128 +1,152 @@
-//! Mipmapped images and their samplers on the GPU.
+//! One image on the GPU: the form that it takes there, and the bands that fill it.
 
-use std::sync::LazyLock;
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
-use rayon::prelude::*;
+use wgpu::TextureFormat;
 
 use super::Gpu;
-use crate::model::{Image, Texture, Wrap, linear_from_srgb};
+use super::mips::{BAND_BYTES, Band, Cascade, Encoding, level_count, level_size};
+use crate::model::{Blocks, Image};
 
-const NEAREST_MIPMAP_NEAREST: u64 = 9984;
-const LINEAR_MIPMAP_LINEAR: u64 = 9987;
-
-/// What an image's bytes mean. One image can serve as both.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Encoding {
-    Srgb,
-    Linear,
+#[derive(Clone)]
+pub(super) struct TexturePlan {
+    image: Image,
+    encoding: Encoding,
+    format: TextureFormat,
+    /// Those of the image's mip levels that go up are from `first_level` to before `end_level`.
+    first_level: u32,
+    end_level: u32,
 }
 
-pub(super) fn sampler(gpu: &Gpu, texture: Option<&Texture>) -> wgpu::Sampler {
-    let [address_mode_u, address_mode_v] = texture.map_or([Wrap::Repeat; 2], |it| it.wrap).map(|wrap| match wrap {
-        Wrap::Repeat => wgpu::AddressMode::Repeat,
-        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
-        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
-    });
-    let pixelated = texture.is_some_and(|texture| texture.pixelated);
-    // glTF's codes: the last bit is for the filter within a level, and the next for that between levels.
-    let stated =
-        texture.and_then(|it| it.stated.as_ref()?.sampler.get("minFilter")?.as_u64()).unwrap_or(LINEAR_MIPMAP_LINEAR);
-    let (is_smooth, blends_levels, has_levels) = (stated & 1 == 1, stated & 2 == 2, stated >= NEAREST_MIPMAP_NEAREST);
-    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-        address_mode_u,
-        address_mode_v,
-        mag_filter: if pixelated { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
-        min_filter: if is_smooth { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest },
-        mipmap_filter: if blends_levels { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
-        // Just above 0, or the texture would never count as shrunk.
-        lod_max_clamp: if has_levels { 32.0 } else { 0.25 },
-        anisotropy_clamp: if pixelated || stated != LINEAR_MIPMAP_LINEAR || gpu.is_software() { 1 } else { 8 },
-        ..Default::default()
-    })
-}
-
-/// Leaves out the levels that are too large for the adapter.
-pub(super) fn upload(gpu: &Gpu, chain: &[Image], encoding: Encoding) -> wgpu::TextureView {
-    let limit = gpu.device.limits().max_texture_dimension_2d;
-    let chain = &chain[chain.partition_point(|level| level.width.max(level.height) > limit)..];
-    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-    let format = match encoding {
-        Encoding::Srgb => wgpu::TextureFormat::Rgba8UnormSrgb,
-        Encoding::Linear => wgpu::TextureFormat::Rgba8Unorm,
-    };
-    let texture = gpu.texture([chain[0].width, chain[0].height], format, 1, chain.len() as u32, usage);
-    for (Image { width, height, rgba, .. }, mip_level) in chain.iter().zip(0..) {
-        gpu.queue.write_texture(
-            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
-            rgba,
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None },
-            wgpu::Extent3d { width: *width, height: *height, depth_or_array_layers: 1 },
-        );
+impl TexturePlan {
+    /// Leaves out the levels that are too large for the adapter.
+    pub fn new(gpu: &Gpu, image: &Image, encoding: Encoding) -> Self {
+        let all_levels = level_count([image.width, image.height]);
+        let blocks = image.pending().and_then(|it| it.source.blocks()).filter(|_| gpu.takes_blocks);
+        // Without its levels of more than a block or two it would shimmer, and those cannot be made in compressed form.
+        let compressed = blocks.filter(|&(_, levels)| levels + 3 >= all_levels).and_then(|(blocks, levels)| {
+            let format = match blocks {
+                Blocks::Bc1 => TextureFormat::Bc1RgbaUnorm,
+                Blocks::Bc2 => TextureFormat::Bc2RgbaUnorm,
+                Blocks::Bc3 => TextureFormat::Bc3RgbaUnorm,
+                Blocks::Bc5 if encoding == Encoding::Srgb => return None,
+                Blocks::Bc5 => TextureFormat::Bc5RgUnorm,
+                Blocks::Bc7 => TextureFormat::Bc7RgbaUnorm,
+            };
+            Some((format, levels.min(all_levels)))
+        });
+        let (format, end_level) = compressed.unwrap_or((TextureFormat::Rgba8Unorm, all_levels));
+        let mut plan = Self { image: image.clone(), encoding, format, first_level: 0, end_level };
+        plan.start_at(0);
+        while plan.longest_side() > gpu.device.limits().max_texture_dimension_2d {
+            plan.halve();
+        }
+        plan
     }
-    texture.create_view(&Default::default())
-}
 
-/// The image and its halvings down to one pixel.
-pub(super) fn mip_chain(image: &Image, encoding: Encoding) -> Vec<Image> {
-    std::iter::successors(Some(image.clone()), |level| {
-        (level.width.max(level.height) > 1).then(|| halve(level, encoding))
-    })
-    .collect()
-}
+    pub fn halve(&mut self) {
+        self.start_at(self.first_level + 1);
+    }
 
-const LINEAR_STEPS: u32 = 8191;
-
-static LINEAR_FROM_SRGB: LazyLock<[u32; 256]> = LazyLock::new(|| {
-    std::array::from_fn(|byte| {
-        let linear = linear_from_srgb(byte as f32 / 255.0);
-        (linear * LINEAR_STEPS as f32).round() as u32
-    })
-});
-
-static SRGB_FROM_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let midpoints_twice: Vec<u32> = LINEAR_FROM_SRGB.array_windows().map(|[a, b]| a + b).collect();
-    (0..=LINEAR_STEPS).map(|linear| midpoints_twice.partition_point(|&sum| sum < 2 * linear) as u8).collect()
-});
-
-/// Averages light, not sRGB bytes, which would darken fine detail with distance.
-fn halve(image: &Image, encoding: Encoding) -> Image {
-    let (width, height) = (image.width as usize, image.height as usize);
-    let (new_width, new_height) = ((width / 2).max(1), (height / 2).max(1));
-    let (pixels, linear, srgb) = (image.rgba.as_chunks::<4>().0, &*LINEAR_FROM_SRGB, &SRGB_FROM_LINEAR[..]);
-    let mut rgba = vec![[0u8; 4]; new_width * new_height];
-    rgba.par_chunks_mut(new_width).with_min_len(32).enumerate().for_each(|(y, row)| {
-        let (upper, lower) = (&pixels[2 * y * width..], &pixels[(2 * y + 1).min(height - 1) * width..]);
-        for (x, pixel) in row.iter_mut().enumerate() {
-            let right = (2 * x + 1).min(width - 1);
-            let [a, b, c, d] = [upper[2 * x], upper[right], lower[2 * x], lower[right]];
-            *pixel = std::array::from_fn(|at| {
-                ((u32::from(a[at]) + u32::from(b[at]) + u32::from(c[at]) + u32::from(d[at]) + 2) / 4) as u8
-            });
-            if encoding == Encoding::Linear {
-                continue;
-            }
-            for at in 0..3 {
-                let sum =
-                    linear[a[at] as usize] + linear[b[at] as usize] + linear[c[at] as usize] + linear[d[at] as usize];
-                pixel[at] = srgb[(sum as usize + 2) / 4];
-            }
+    /// A compressed texture has to start with whole blocks. Where it would not, it is decoded.
+    fn start_at(&mut self, level: u32) {
+        self.first_level = level;
+        if level >= self.end_level || self.size_of(level).iter().any(|side| side % 4 != 0) {
+            (self.format, self.end_level) = (TextureFormat::Rgba8Unorm, level_count(self.size_of(0)));
         }
-    });
-    Image::new(new_width as u32, new_height as u32, rgba.into_flattened())
+    }
+
+    fn size_of(&self, level: u32) -> [u32; 2] {
+        level_size([self.image.width, self.image.height], level)
+    }
+
+    pub fn longest_side(&self) -> u32 {
+        self.size_of(self.first_level).into_iter().fold(0, u32::max)
+    }
+
+    pub fn is_reduced(&self) -> bool {
+        self.first_level > 0
+    }
+
+    /// The bytes in a row of pixels or of blocks, and the number of such rows.
+    fn layout_of(&self, level: u32) -> (usize, usize) {
+        let [across, down] = self.size_of(level).map(|side| side.div_ceil(self.format.block_dimensions().0) as usize);
+        (across * self.format.block_copy_size(None).unwrap_or(4) as usize, down)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.first_level..self.end_level)
+            .map(|level| self.layout_of(level))
+            .map(|(row, rows)| (row * rows) as u64)
+            .sum()
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let form = |it: &Self| (it.encoding, it.format, it.first_level);
+        form(self) == form(other) && self.image.is_same_as(&other.image)
+    }
+
+    /// Decodes or transcodes the image. It needs no GPU, and returns whether the image could be read.
+    pub fn read_bands(&self, mut take: impl FnMut(Band) -> ControlFlow<()>) -> bool {
+        let Some(source) = self.image.pending().map(|it| &it.source).filter(|_| self.format.is_compressed()) else {
+            let mut cascade = Cascade::new(self.size_of(0), self.encoding);
+            let mut kept =
+                |band: Band| if band.level < self.first_level { ControlFlow::Continue(()) } else { take(band) };
+            return self.image.read_rows(&mut |rows| cascade.push(0, rows, &mut kept)).is_ok();
+        };
+        (self.first_level..self.end_level).all(|level| {
+            let (row_bytes, rows) = self.layout_of(level);
+            let Some(bytes) = source.read_blocks(level).ok().filter(|it| it.len() == row_bytes * rows) else {
+                // Decoding it finds the cause, for the warning.
+                self.image.fault();
+                return false;
+            };
+            let band_rows = (BAND_BYTES / row_bytes).max(1);
+            let mut bands = bytes.chunks(band_rows * row_bytes).zip((0..).step_by(4 * band_rows));
+            bands.try_for_each(|(bytes, top)| take(Band { level, top, bytes: bytes.to_vec() })).is_continue()
+        })
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+pub(super) struct GpuTexture {
+    pub plan: TexturePlan,
+    pub view: wgpu::TextureView,
+    /// Set after its last band: whether all of the image could be read.
+    pub is_whole: OnceLock<bool>,
+}
 
-    #[test]
-    fn mipmaps_average_in_linear_light_and_keep_flat_colours() {
-        let stripes = Image::new(2, 1, [0, 0, 0, 0, 255, 255, 255, 255]);
-        assert_eq!(*halve(&stripes, Encoding::Srgb).rgba, [188, 188, 188, 128]);
-        assert_eq!(*halve(&stripes, Encoding::Linear).rgba, [128; 4]);
-        for byte in 0..=255 {
-            let chain = mip_chain(&Image::new(5, 3, [byte; 60]), Encoding::Srgb);
-            assert_eq!((chain.len(), &*chain[2].rgba), (3, &[byte; 4][..]));
-        }
+impl GpuTexture {
+    /// With nothing in it yet.
+    pub fn new(gpu: &Gpu, plan: TexturePlan) -> Self {
+        let format = if plan.encoding == Encoding::Srgb { plan.format.add_srgb_suffix() } else { plan.format };
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+        let texture = gpu.texture(plan.size_of(plan.first_level), format, 1, plan.end_level - plan.first_level, usage);
+        Self { view: texture.create_view(&Default::default()), plan, is_whole: OnceLock::new() }
+    }
+
+    /// One pixel, for a slot whose texture is absent, damaged or still on its way.
+    pub fn plain(gpu: &Gpu, color: [u8; 4], encoding: Encoding) -> wgpu::TextureView {
+        let texture = Self::new(gpu, TexturePlan::new(gpu, &Image::new(1, 1, color), encoding));
+        texture.write(gpu, &Band { level: 0, top: 0, bytes: color.to_vec() });
+        texture.view
+    }
+
+    pub fn write(&self, gpu: &Gpu, Band { level, top, bytes }: &Band) {
+        let (block_side, (row_bytes, _)) = (self.plan.format.block_dimensions().0, self.plan.layout_of(*level));
+        gpu.queue.write_texture(
+            wgpu::TexelCopyTextureInfo {
+                mip_level: level - self.plan.first_level,
+                origin: wgpu::Origin3d { x: 0, y: *top, z: 0 },
+                ..self.view.texture().as_image_copy()
+            },
+            bytes,
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes as u32), rows_per_image: None },
+            wgpu::Extent3d {
+                width: self.plan.size_of(*level)[0].next_multiple_of(block_side),
+                height: (bytes.len() / row_bytes) as u32 * block_side,
+                depth_or_array_layers: 1,
+            },
+        );
     }
 }

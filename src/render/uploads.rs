@@ -4,11 +4,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::gpu::{Gpu, GpuError};
 use super::model::GpuModel;
+use super::textures::Textures;
 use crate::model::{Mesh, Model};
 
 /// Its clones share what is uploaded, across threads.
 #[derive(Clone, Default)]
-pub(super) struct Uploads(Arc<Mutex<Vec<Upload>>>);
+pub(super) struct Uploads {
+    models: Arc<Mutex<Vec<Upload>>>,
+    pub textures: Textures,
+}
 
 struct Upload {
     /// The table that all models which it can draw have in common.
@@ -23,7 +27,7 @@ impl Uploads {
             return Ok(known.on_gpu.clone());
         }
         log::debug!("uploading {} meshes and {} images", model.meshes.len(), model.images.len());
-        let on_gpu = Arc::new(GpuModel::new(gpu, model)?);
+        let on_gpu = Arc::new(GpuModel::new(gpu, model, Some(&self.textures))?);
         self.live().push(Upload { meshes: Arc::downgrade(&model.meshes), on_gpu: on_gpu.clone() });
         Ok(on_gpu)
     }
@@ -35,7 +39,7 @@ impl Uploads {
 
     /// Those whose models still exist.
     fn live(&self) -> MutexGuard<'_, Vec<Upload>> {
-        let mut uploads = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut uploads = self.models.lock().unwrap_or_else(PoisonError::into_inner);
         uploads.retain(|upload| upload.meshes.strong_count() > 0);
         uploads
     }

@@ -37,6 +37,8 @@ pub(crate) enum Action {
     Redo,
     /// Selects what a finding blames, pauses on its worst frame, and frames it.
     GoToFinding(usize),
+    /// Works out what a clip takes in each run-time form.
+    MeasurePacking(ClipId),
     DismissNotice,
     DismissRemark,
     SetQuality(Quality),

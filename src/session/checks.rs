@@ -7,13 +7,15 @@ use super::state::Session;
 use super::work::Work;
 use crate::document::rules::Target;
 use crate::document::{Acceptance, Origin, Repair};
-use crate::model::Finding;
+use crate::model::{ClipId, Finding, Packing, PackingCost};
 
 pub(super) struct Checks {
     /// `None` until the checks are done.
     findings: Option<Vec<Finding>>,
     /// For each of those.
     repairs: Vec<Option<Repair>>,
+    /// The clip that was last asked about, and what it takes in each form once that is known.
+    packings: Option<(ClipId, Vec<(Packing, PackingCost)>)>,
     /// The rules of the folder that the model was opened from.
     pub target: Arc<Target>,
 }
@@ -21,7 +23,7 @@ pub(super) struct Checks {
 impl Checks {
     /// Of no model.
     pub fn new() -> Self {
-        Self { findings: Some(Vec::new()), repairs: Vec::new(), target: Self::no_rules() }
+        Self { findings: Some(Vec::new()), repairs: Vec::new(), packings: None, target: Self::no_rules() }
     }
 
     pub fn no_rules() -> Arc<Target> {
@@ -57,9 +59,25 @@ impl Session {
         (self.checks.findings, self.checks.repairs, self.stage.selection.finding) = (Some(findings), repairs, None);
     }
 
+    /// `None` until it is asked for, and empty until it is known.
+    pub fn packings(&self, clip: ClipId) -> Option<&[(Packing, PackingCost)]> {
+        self.checks.packings.as_ref().filter(|(measured, _)| *measured == clip).map(|(_, costs)| &costs[..])
+    }
+
+    pub(super) fn measure_packing(&mut self, clip: ClipId) {
+        self.jobs.abandon(&[JobKind::MeasurePacking]);
+        self.checks.packings = Some((clip, Vec::new()));
+        self.start(String::new(), Work::MeasurePacking(self.document().built.model.clone(), clip));
+    }
+
+    pub(super) fn take_packings(&mut self, costs: Vec<(Packing, PackingCost)>) {
+        self.checks.packings = self.checks.packings.take().map(|(clip, _)| (clip, costs));
+    }
+
     /// What was worked out about the model on show is of no use for the next.
     pub(super) fn forget_checks(&mut self) {
-        self.jobs.abandon(&[JobKind::Check, JobKind::Stretches, JobKind::Compare]);
+        self.jobs.abandon(&[JobKind::Check, JobKind::Stretches, JobKind::MeasurePacking, JobKind::Compare]);
+        self.checks.packings = None;
         (self.checks.findings, self.checks.repairs) = (None, Vec::new());
     }
 

@@ -17,6 +17,7 @@ pub(crate) enum JobKind {
     Write,
     ReadPreviews,
     Stretches,
+    MeasurePacking,
     DrawPreview,
     Check,
 }

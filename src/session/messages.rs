@@ -62,6 +62,8 @@ pub(crate) enum Notice {
     #[error("Your unsaved edits to {title} are kept, but could not be restored: {error}")]
     NotRestored { title: String, error: Error },
     #[error("{0}")]
+    TexturesReduced(String),
+    #[error("{0}")]
     Preferences(Box<dyn std::error::Error + Send + Sync>),
 }
 

@@ -182,6 +182,7 @@ impl Session {
             Action::Refuse(cause) => return Err(EditError::Unfit(cause.to_owned()).into()),
             Action::Undo => self.editor.undo(),
             Action::Redo => self.editor.redo(),
+            Action::MeasurePacking(clip) => self.measure_packing(clip),
             Action::GoToFinding(index) => {
                 if let Some((code, place)) = self.findings().get(index).map(|finding| (finding.code, finding.place)) {
                     self.stage.go_to_finding(index, place)?;
@@ -294,6 +295,7 @@ impl Session {
             Done::Baseline(baseline) => self.take_baseline(baseline),
             Done::Compared(view) => self.take_comparison(*view)?,
             Done::Stretches(stretches) => self.stage.selection.take_stretches(stretches),
+            Done::Packings(costs) => self.take_packings(costs),
             Done::Written if kind == JobKind::Write => {
                 log::info!("wrote {title}");
                 self.messages.remark = Some(Remark::Saved { title });
@@ -345,6 +347,7 @@ impl Session {
                 return Err(Notice::OpeningFailed { title, error });
             }
             JobKind::Stretches => self.stage.selection.take_stretches(Vec::new()),
+            JobKind::MeasurePacking => {}
         }
         Ok(())
     }

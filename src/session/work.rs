@@ -20,7 +20,7 @@ use crate::document::{
     self, Built, Cache, Document, Draft, DraftFolder, Export, File, Opening, Origin, Repair, Rig, SampleSetup,
 };
 use crate::import::{Options, Progress};
-use crate::model::{Finding, Model, Palette, Pose};
+use crate::model::{ClipId, Finding, Model, Packing, PackingCost, Palette, Pose};
 use crate::scene::{Actor, Look, Stretch, Vertex, View};
 
 pub(crate) struct Job(pub(super) Work);
@@ -34,6 +34,7 @@ pub(super) enum Work {
     OpenBaseline(PathBuf, Box<Options>),
     Compare(Baseline, Arc<Model>),
     Stretches(Arc<Model>, Box<Vertex>),
+    MeasurePacking(Arc<Model>, ClipId),
     Export(Arc<Document>, Export, PathBuf),
     Picture(Box<PictureJob>, PathBuf),
     KeepDraft(Arc<Draft>),
@@ -62,6 +63,7 @@ pub(super) enum Done {
     Baseline(Baseline),
     Compared(Box<ComparisonView>),
     Stretches(Vec<Stretch>),
+    Packings(Vec<(Packing, PackingCost)>),
     Written,
     Listed(Box<Browser>),
     Previewed(Vec<Previewed>),
@@ -112,6 +114,7 @@ impl Work {
             Self::OpenBaseline(..) => JobKind::OpenBaseline,
             Self::Compare(..) => JobKind::Compare,
             Self::Stretches(..) => JobKind::Stretches,
+            Self::MeasurePacking(..) => JobKind::MeasurePacking,
             Self::Export(..) | Self::Picture(..) => JobKind::Write,
             Self::KeepDraft(_) => JobKind::KeepDraft,
             Self::List(_) => JobKind::List,
@@ -162,6 +165,10 @@ impl Work {
                 Done::Checked(findings, repairs)
             }
             Self::Stretches(model, vertex) => Done::Stretches(vertex.stretches(&model)),
+            Self::MeasurePacking(model, clip) => {
+                let measure = |packing: Packing| (packing, PackingCost::measure(&model, &model.clips[clip.0], packing));
+                Done::Packings([Packing::Exact, Packing::Small].map(measure).into())
+            }
             Self::Export(document, export, path) => document.export(&export, &path, progress).map(|_| Done::Written)?,
             Self::Picture(picture, path) => {
                 graphics.write_picture(*picture, &path, progress).map_err(JobError::Picture)?;

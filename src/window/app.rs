@@ -54,6 +54,7 @@ pub(super) struct App {
     /// When the last frame began, if it was playing.
     played_at: Option<Instant>,
     title: String,
+    texture_note: Option<String>,
     pub wake_at: Option<Instant>,
     pub quitting: bool,
 }
@@ -119,6 +120,7 @@ impl App {
             occluded: false,
             played_at: None,
             title: String::new(),
+            texture_note: None,
             wake_at: None,
             quitting: false,
         };
@@ -271,6 +273,7 @@ impl App {
             statistics.record(now.elapsed(), self.screen.gpu_time(), self.screen.usage(frame.scene));
         }
         self.update_title();
+        self.tell_of_reduced_textures();
         let character = &self.session.stage.character;
         log::trace!("frame at {:.4} s: {:?}", character.transport.position_s(), character.clip_weights());
 
@@ -282,6 +285,7 @@ impl App {
         let delay = match (shown, playing) {
             (false, _) => POLL,
             (true, true) => Duration::ZERO,
+            (true, false) if self.screen.awaits_textures() => Duration::ZERO,
             (true, false) if JobKind::LOADING.into_iter().any(is_running) => wanted.min(POLL),
             (true, false) if is_running(JobKind::Write) => wanted.min(WRITING_POLL),
             (true, false) => wanted,
@@ -300,6 +304,16 @@ impl App {
         self.session.apply_all(actions);
         ui::labels_ui(ui, viewport, &self.session);
         viewport
+    }
+
+    /// Once, and not again after each edit or reload.
+    fn tell_of_reduced_textures(&mut self) {
+        if self.screen.texture_note() != self.texture_note.as_deref() {
+            self.texture_note = self.screen.texture_note().map(str::to_owned);
+            let notice = self.texture_note.clone().map(Notice::TexturesReduced);
+            self.session.messages.notice = self.session.messages.notice.take().or(notice);
+            self.redraw();
+        }
     }
 
     fn update_title(&mut self) {

@@ -83,6 +83,14 @@ impl Screen {
         self.renderer.timer.as_mut().and_then(read).unwrap_or(GpuTime::Unavailable)
     }
 
+    pub fn awaits_textures(&self) -> bool {
+        self.renderer.awaits_textures()
+    }
+
+    pub fn texture_note(&self) -> Option<&str> {
+        self.renderer.texture_note()
+    }
+
     pub fn usage(&self, scene: &Scene<'_>) -> Usage {
         self.renderer.usage(scene)
     }

@@ -8,6 +8,7 @@ mod player;
 pub mod random;
 mod root;
 mod skin;
+mod small;
 mod springs;
 mod states;
 mod timeline;

@@ -57,7 +57,7 @@ impl Body {
         for source in &stretching {
             let matches = match_nodes(&model, source);
             if source.stretched_helpers().iter().any(|helper| matches[helper.0].is_none()) {
-                let mut builder = Builder::from(Arc::unwrap_or_clone(model));
+                let mut builder = Builder::of(Arc::unwrap_or_clone(model));
                 builder.add_stretch_helpers(source, &matches);
                 model = Arc::new(builder.build()?);
             }
@@ -77,7 +77,7 @@ impl Body {
 
 fn with_attached(model: Arc<Model>, file: &Imported<'_>) -> Builder {
     let matches = match_nodes(&model, &file.model);
-    let mut builder = Builder::from(Arc::unwrap_or_clone(model));
+    let mut builder = Builder::of(Arc::unwrap_or_clone(model));
     builder.attach(&file.model, &matches);
     if !file.model.skins.is_empty() && matches.iter().all(Option::is_none) {
         let message =
@@ -91,7 +91,7 @@ fn with_attached(model: Arc<Model>, file: &Imported<'_>) -> Builder {
 fn with_prop(model: Arc<Model>, file: &Imported<'_>, prop: &Prop) -> Builder {
     let joint = NodeId::find(&prop.joint, &Keys::new(model.clone()));
     let scale = joint.map(|joint| model.rest.model_from_node(&model, joint).matrix3.determinant().abs().cbrt());
-    let mut builder = Builder::from(Arc::unwrap_or_clone(model));
+    let mut builder = Builder::of(Arc::unwrap_or_clone(model));
     let local = prop.transform(scale.filter(|it| it.is_normal()).unwrap_or(1.0));
     builder.hang(&file.model, &file.file.origin.stem(), joint, local);
     if file.model.clips.iter().any(|clip| clip.moves()) {

@@ -167,7 +167,7 @@ impl Entry {
             return None;
         }
         let changed = self.last_good.as_ref().map(|read| read.sources.changed()).unwrap_or_default();
-        let sources = Arc::<Sources>::default();
+        let sources = Arc::new(Sources::doubting(changed.clone()));
         // Import puts grey in place of a half-written texture, which is worse than the one on show.
         let damaged = |path: &PathBuf| Some(Error::new(path, Fault::Unreadable(sources.fault_of(path)?)));
         let result = read(&self.origin, &self.options, &sources, progress)

@@ -122,7 +122,7 @@ impl<'f, 'a> Materials<'f, 'a> {
             Some(&image) => image,
             None => match Picture::read(element)? {
                 Picture::Path(path) => self.textures.external(&path),
-                Picture::Bytes(bytes) => self.textures.embedded(element.label(), &bytes),
+                Picture::Bytes(bytes) => self.textures.embedded(element.label(), bytes),
             },
         };
         self.images.insert(element, image);

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
+use std::ops::ControlFlow;
+
 use glam::{Vec3, Vec4};
+use rayon::prelude::*;
 
 use super::parse::{self, File, MaterialUse};
 use crate::import::texture::Textures;
@@ -45,7 +48,7 @@ impl<'a> Materials<'a> {
     /// Loads the textures. The format does not say what their alpha means, so one that has holes is taken as a cut-out.
     pub fn finish(self, builder: &mut Builder) {
         self.textures.finish(builder);
-        let cut_out: Vec<bool> = builder.images.iter().map(has_holes).collect();
+        let cut_out: Vec<bool> = builder.images.par_iter().map(has_holes).collect();
         for material in builder.materials.iter_mut().filter(|material| material.alpha == AlphaMode::Opaque) {
             if material.base_texture.as_ref().is_some_and(|texture| cut_out[texture.image.0]) {
                 material.alpha = AlphaMode::Mask(0.5);
@@ -75,8 +78,12 @@ fn add(source: &parse::Material, textures: &mut Textures<'_>, builder: &mut Buil
 
 /// An image that is clear all over has an unused alpha channel, not holes.
 fn has_holes(image: &Image) -> bool {
-    let mut clear = image.rgba.as_chunks::<4>().0.iter().map(|pixel| pixel[3] < 128);
-    clear.next().is_some_and(|first| clear.any(|other| other != first))
+    let mut seen = [false; 2];
+    _ = image.read_rows(&mut |rows| {
+        rows.as_chunks::<4>().0.iter().for_each(|pixel| seen[usize::from(pixel[3] < 128)] = true);
+        if seen == [true; 2] { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    seen == [true; 2]
 }
 
 /// Exporters write colours beyond 0 and 1, which DirectX clamps.

@@ -119,7 +119,7 @@ impl<'a> Materials<'a> {
         let path = self.names.path(source);
         let image = match content(source) {
             [] => self.textures.external(&self.folder.join(path.replace(HIDDEN_HASH, "#")).to_string_lossy()),
-            bytes => self.textures.embedded(&path, bytes),
+            bytes => self.textures.embedded(&path, bytes.to_vec()),
         };
         let option = |name: &str| ufbx::find_prop(&source.element.props, name);
         let pair = |name: &str| option(name).map(|it| Vec2::new(it.value_vec4.x as f32, it.value_vec4.y as f32));

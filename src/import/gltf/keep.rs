@@ -11,7 +11,7 @@ use super::container::{Container, data_uri};
 use super::extensions::{self, ABSORBED};
 use super::place;
 use super::schema::{self, Int, Primitive, Root};
-use crate::import::texture::read_undecoded;
+use crate::import::texture::{kept_file, read_undecoded};
 use crate::import::{Builder, Context};
 use crate::model::{Encoded, Kept, Link, MaterialId, MeshId, NodeId, StatedTexture, counted};
 
@@ -271,10 +271,8 @@ impl Keeper<'_> {
         let read = || {
             let image = self.file.json.images.get(index)?;
             match &image.uri {
-                Some(uri) => {
-                    Encoded::new(&data_uri(uri).map_or_else(|| read_undecoded(self.context, uri), Result::ok)?)
-                }
-                None => Encoded::new(self.file.view(image.buffer_view?.0).ok()?.0),
+                Some(uri) => kept_file(&data_uri(uri).map_or_else(|| read_undecoded(self.context, uri), Result::ok)?),
+                None => kept_file(self.file.view(image.buffer_view?.0).ok()?.0),
             }
         };
         let image = self.images.entry(index).or_insert_with(read).clone();

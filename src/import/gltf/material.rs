@@ -126,7 +126,7 @@ impl Images<'_> {
         match (&image.uri, image.buffer_view) {
             (Some(uri), _) => match data_uri(uri) {
                 None => textures.external(uri),
-                Some(Ok(bytes)) => textures.embedded(name, &bytes),
+                Some(Ok(bytes)) => textures.embedded(name, bytes),
                 Some(Err(cause)) => textures.lost(name, cause),
             },
             (None, Some(view)) => *self.by_view.entry(view).or_insert_with(|| match self.file.view(view.0) {

@@ -1,101 +1,195 @@
-//! Image files to RGBA pixels.
+//! Image files: their sizes from their headers, and their pixels when those are asked for.
 
 use std::io::Cursor;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat};
 
-use super::ktx2;
-use crate::import::limits::check_memory;
-use crate::import::limits::{TEXTURE_PIXELS, TEXTURE_SIDE};
-use crate::model::Image;
+use super::{ktx2, png_rows};
+use crate::import::limits::{TEXTURE_SIDE, check_memory};
+#[cfg(feature = "app")]
+use crate::model::Blocks;
+use crate::model::{ImageSource, TakeRows};
 
 /// Runs another crate's decoder on bytes from a file, so that a bug in it costs an error and not the program.
 pub(in crate::import) fn guarded<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("its data is damaged".to_owned()))
 }
 
-/// Decodes the images of one model, from any number of threads.
-#[derive(Default)]
-pub(super) struct Decoder {
-    pixels: AtomicU64,
-    /// Whether it only adds up sizes, and fails each image once it knows that.
-    measures: bool,
+/// Of a file with layers or faces, this is the first image.
+pub(super) struct ImageFile {
+    bytes: Arc<Vec<u8>>,
+    size: [u32; 2],
+    coding: Coding,
 }
 
-impl Decoder {
-    pub fn measuring() -> Self {
-        Self { measures: true, ..Self::default() }
-    }
+enum Coding {
+    /// A PNG that can be read a row at a time.
+    PngRows,
+    Common(ImageFormat),
+    /// One of the layouts that GPUs read, and the bytes of each mip level that is whole. There is at least one.
+    Surfaces(dds::Format, Vec<Range<usize>>),
+    /// With its number of mip levels.
+    Basis(#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only a GPU takes them"))] u32),
+}
 
-    pub fn check_total(&self) -> Result<(), String> {
-        let fits = self.pixels.load(Ordering::Relaxed) <= TEXTURE_PIXELS;
-        if fits {
-            Ok(())
-        } else {
-            Err(format!("the model's textures together pass the limit of {TEXTURE_PIXELS} pixels"))
-        }
-    }
-
-    /// Recognises the format by content, since file names and MIME types are often wrong. Of a file with mipmaps,
-    /// layers or faces, this is the first image.
-    pub fn decode(&self, bytes: &[u8]) -> Result<Image, String> {
-        guarded(|| match image::guess_format(bytes) {
-            Ok(ImageFormat::Dds) => self.dds(bytes),
-            Ok(format) if format.reading_enabled() => self.common(bytes, format),
-            _ if bytes.starts_with(ktx2::MAGIC) => ktx2::decode(self, bytes),
-            _ if seems_tga(bytes) => self.common(bytes, ImageFormat::Tga),
+impl ImageFile {
+    /// Recognises the format by content, since file names and MIME types are often wrong. It finds what damage it can
+    /// without decoding.
+    pub fn open(bytes: Vec<u8>) -> Result<Self, String> {
+        let (size, coding) = guarded(|| match image::guess_format(&bytes) {
+            Ok(ImageFormat::Dds) => dds_header(&bytes),
+            Ok(ImageFormat::Png) => {
+                let (size, comes_in_rows) = png_rows::verify(&bytes)?;
+                Ok((size, if comes_in_rows { Coding::PngRows } else { Coding::Common(ImageFormat::Png) }))
+            }
+            Ok(format) if format.reading_enabled() => common_header(&bytes, format),
+            _ if bytes.starts_with(ktx2::MAGIC) => ktx2_header(&bytes),
+            _ if seems_tga(&bytes) => common_header(&bytes, ImageFormat::Tga),
             _ => Err("it is not a PNG, JPEG, TGA, BMP, DDS, WebP or KTX2 image".to_owned()),
+        })?;
+        check_sides(size)?;
+        Ok(Self { bytes: Arc::new(bytes), size, coding })
+    }
+
+    /// RGBA.
+    pub fn decode(&self) -> Result<Vec<u8>, String> {
+        let [width, height] = self.size;
+        // It may be held twice, as it is stored and as RGBA.
+        check_memory(8 * (width * height) as usize)?;
+        guarded(|| match &self.coding {
+            Coding::PngRows => common(&self.bytes, ImageFormat::Png),
+            Coding::Common(format) => common(&self.bytes, *format),
+            Coding::Surfaces(format, levels) => {
+                let (mut rgba, size) = (vec![0; 4 * (width * height) as usize], dds::Size::new(width, height));
+                let view =
+                    dds::ImageViewMut::new(&mut rgba, size, dds::ColorFormat::RGBA_U8).expect("sized just above");
+                dds::decode(&mut &self.bytes[levels[0].clone()], view, *format, &dds::DecodeOptions::default())
+                    .map_err(|error| error.to_string())?;
+                Ok(rgba)
+            }
+            Coding::Basis(_) => ktx2::transcode(&self.bytes, 0, basisu::TargetFormat::Rgba32),
+        })
+        .and_then(|rgba| {
+            let is_whole = rgba.len() == 4 * (width * height) as usize;
+            is_whole.then_some(rgba).ok_or_else(|| "it is not of the size that its header gives".to_owned())
         })
     }
+}
 
-    /// Counts an image against the limits. Comes before any allocation for it.
-    pub fn admit(&self, width: u32, height: u32) -> Result<(), String> {
-        if !(1..=TEXTURE_SIDE).contains(&width) || !(1..=TEXTURE_SIDE).contains(&height) {
-            return Err(format!("it is {width} by {height} pixels, and a side may have 1 to {TEXTURE_SIDE}"));
-        }
-        self.pixels.fetch_add(u64::from(width * height), Ordering::Relaxed);
-        if self.measures {
-            return Err(String::new());
-        }
-        // It may be held twice, as it is stored and as RGBA.
-        self.check_total().and_then(|()| check_memory(8 * (width * height) as usize))
+impl ImageSource for ImageFile {
+    fn size(&self) -> [u32; 2] {
+        self.size
     }
 
-    /// Pixels in one of the layouts that GPUs read, from the start of `data`.
-    pub fn surface(&self, mut data: &[u8], size: dds::Size, format: dds::Format) -> Result<Image, String> {
-        let needed = dds::PixelInfo::from(format).surface_bytes(size).unwrap_or(u64::MAX);
-        if needed > data.len() as u64 {
-            let (dds::Size { width, height }, left) = (size, data.len());
-            return Err(format!("its {width} by {height} pixels need {needed} bytes, but only {left} are left"));
+    fn read_rows(&self, take: TakeRows<'_>) -> Result<(), String> {
+        match self.coding {
+            Coding::PngRows => guarded(|| png_rows::read(&self.bytes, take)),
+            _ => self.decode().map(|rgba| _ = take(&rgba)),
         }
-        self.admit(size.width, size.height)?;
-        let mut rgba = vec![0; 4 * size.pixels() as usize];
-        let view = dds::ImageViewMut::new(&mut rgba, size, dds::ColorFormat::RGBA_U8).expect("sized just above");
-        dds::decode(&mut data, view, format, &dds::DecodeOptions::default()).map_err(|error| error.to_string())?;
-        Ok(Image::new(size.width, size.height, rgba))
     }
 
-    fn dds(&self, bytes: &[u8]) -> Result<Image, String> {
-        let options = dds::header::ParseOptions::new_permissive(Some(bytes.len() as u64));
-        let file = dds::Decoder::new_with_options(bytes, &options).map_err(|error| error.to_string())?;
-        let (size, format) = (file.main_size(), file.format());
-        self.surface(file.into_reader(), size, format)
+    fn file(&self) -> Option<&Arc<Vec<u8>>> {
+        Some(&self.bytes)
     }
 
-    fn common(&self, bytes: &[u8], format: ImageFormat) -> Result<Image, String> {
-        let reader = image::ImageReader::with_format(Cursor::new(bytes), format);
-        let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
-        let (width, height) = decoder.dimensions();
-        self.admit(width, height)?;
-        let mut pixels = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?.into_rgba8();
-        // Many writers of these two formats leave the fourth byte as padding, at zero.
-        if matches!(format, ImageFormat::Tga | ImageFormat::Bmp) && pixels.pixels().all(|pixel| pixel[3] == 0) {
-            pixels.pixels_mut().for_each(|pixel| pixel[3] = 255);
-        }
-        Ok(Image::new(width, height, pixels.into_raw()))
+    #[cfg(feature = "app")]
+    fn blocks(&self) -> Option<(Blocks, u32)> {
+        let (format, levels) = match &self.coding {
+            Coding::Surfaces(format, levels) => (format, levels.len() as u32),
+            Coding::Basis(levels) => return Some((Blocks::Bc7, *levels)),
+            Coding::PngRows | Coding::Common(_) => return None,
+        };
+        let blocks = match format {
+            dds::Format::BC1_UNORM => Blocks::Bc1,
+            dds::Format::BC2_UNORM => Blocks::Bc2,
+            dds::Format::BC3_UNORM => Blocks::Bc3,
+            dds::Format::BC5_UNORM => Blocks::Bc5,
+            dds::Format::BC7_UNORM => Blocks::Bc7,
+            _ => return None,
+        };
+        Some((blocks, levels))
     }
+
+    #[cfg(feature = "app")]
+    fn read_blocks(&self, level: u32) -> Result<Vec<u8>, String> {
+        match &self.coding {
+            Coding::Surfaces(_, levels) => Ok(self.bytes[levels[level as usize].clone()].to_vec()),
+            _ => guarded(|| ktx2::transcode(&self.bytes, level, basisu::TargetFormat::Bc7Rgba)),
+        }
+    }
+}
+
+fn check_sides([width, height]: [u32; 2]) -> Result<(), String> {
+    if !(1..=TEXTURE_SIDE).contains(&width) || !(1..=TEXTURE_SIDE).contains(&height) {
+        return Err(format!("it is {width} by {height} pixels, and a side may have 1 to {TEXTURE_SIDE}"));
+    }
+    Ok(())
+}
+
+/// `rooms` are the bytes that each mip level may take from the start of, largest first.
+fn surfaces(
+    [width, height]: [u32; 2],
+    format: dds::Format,
+    rooms: impl Iterator<Item = Range<usize>>,
+) -> Result<Coding, String> {
+    let mut levels = Vec::new();
+    for (room, level) in rooms.zip(0..=width.max(height).max(1).ilog2()) {
+        let needed = level_bytes([width, height], format, level);
+        if needed <= room.len() {
+            levels.push(room.start..room.start + needed);
+        } else if level == 0 {
+            return Err(format!(
+                "its {width} by {height} pixels need {needed} bytes, but only {} are left",
+                room.len()
+            ));
+        } else {
+            break;
+        }
+    }
+    Ok(Coding::Surfaces(format, levels))
+}
+
+fn level_bytes([width, height]: [u32; 2], format: dds::Format, level: u32) -> usize {
+    let bytes = dds::PixelInfo::from(format).surface_bytes(dds::Size::new(width, height).get_mipmap(level as u8));
+    bytes.and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX)
+}
+
+fn dds_header(bytes: &[u8]) -> Result<([u32; 2], Coding), String> {
+    let options = dds::header::ParseOptions::new_permissive(Some(bytes.len() as u64));
+    let file = dds::Decoder::new_with_options(bytes, &options).map_err(|error| error.to_string())?;
+    let (size, format) = ([file.main_size().width, file.main_size().height], file.format());
+    let levels = if file.layout().volume().is_some() { 1 } else { file.header().mipmap_count().get() };
+    let rooms = (0..levels).scan(bytes.len() - file.into_reader().len(), |start, level| {
+        Some(std::mem::replace(start, start.saturating_add(level_bytes(size, format, level)))..bytes.len())
+    });
+    Ok((size, surfaces(size, format, rooms)?))
+}
+
+fn ktx2_header(bytes: &[u8]) -> Result<([u32; 2], Coding), String> {
+    let header = ktx2::Header::read(bytes)?;
+    let coding = match header.plain_format() {
+        Some(format) => surfaces(header.size, format, header.levels.iter().map(|level| level.bytes.clone()))?,
+        None => check_sides(header.size).and_then(|()| header.basis_levels(bytes)).map(Coding::Basis)?,
+    };
+    Ok((header.size, coding))
+}
+
+fn common_header(bytes: &[u8], format: ImageFormat) -> Result<([u32; 2], Coding), String> {
+    let decoder = image::ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
+    Ok((decoder.map_err(|error| error.to_string())?.dimensions().into(), Coding::Common(format)))
+}
+
+fn common(bytes: &[u8], format: ImageFormat) -> Result<Vec<u8>, String> {
+    let decoder = image::ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
+    let mut pixels = decoder.and_then(DynamicImage::from_decoder).map_err(|error| error.to_string())?.into_rgba8();
+    // Many writers of these two formats leave the fourth byte as padding, at zero.
+    if matches!(format, ImageFormat::Tga | ImageFormat::Bmp) && pixels.pixels().all(|pixel| pixel[3] == 0) {
+        pixels.pixels_mut().for_each(|pixel| pixel[3] = 255);
+    }
+    Ok(pixels.into_raw())
 }
 
 /// TGA has no magic number, but few other files have a palette flag, an image type and a depth in these places.

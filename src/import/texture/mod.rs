@@ -1,40 +1,44 @@
-//! Finds and decodes the images of every format, and stands in for those that cannot be had.
+//! Finds the images of every format, and stands in for those that cannot be had.
 
 mod decode;
 mod ktx2;
+mod png_rows;
+mod shared;
 mod stored;
 #[cfg(test)]
-pub(super) mod tests;
+pub(crate) mod tests;
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use decode::Decoder;
 pub(super) use decode::guarded;
 pub(super) use stored::Keying;
 
 use super::finder::{Finder, Wanted};
 use super::{Builder, Context, files};
-use crate::import::limits::{TEXTURE_PIXELS, TEXTURE_SIDE};
-use crate::model::{Finding, Image, ImageId, Material, PartId, Place, Severity, Surface, Texture};
+use crate::import::limits::TEXTURE_PIXELS;
+use crate::model::{Encoded, Image, ImageId, Material, PartId, Surface, Texture, Undecoded, unreadable_texture};
 
+type Opened = Result<Arc<Undecoded>, String>;
+
+/// How an image is asked for.
 #[derive(PartialEq)]
-enum Source {
-    /// The image's name is its path.
-    File,
-    Bytes(Vec<u8>),
-    /// These bytes, or else a file, for [`stored::decode`].
-    Stored(Option<Vec<u8>>, Keying),
-    /// Why the model leads to no image.
-    Lost(String),
+struct Request<'a> {
+    /// Its path, if it is in another file.
+    name: String,
+    /// The file that the model holds itself, or why the model leads to none. `None` for one in another file.
+    embedded: Option<Result<Cow<'a, [u8]>, String>>,
+    /// Set if it is to be read by [`stored::decode`].
+    keying: Option<Keying>,
 }
 
-/// Gathers the images that a file's materials ask for, each once, to find and decode them all at the end.
+/// Gathers the images that a file's materials ask for, each once, to find them all at the end.
 pub(super) struct Textures<'a> {
     context: &'a Context<'a>,
-    wanted: Vec<(String, Source)>,
+    wanted: Vec<Request<'a>>,
     /// Indices into `wanted`. Embedded images may share a name.
     by_name: HashMap<String, Vec<usize>>,
 }
@@ -46,95 +50,85 @@ impl<'a> Textures<'a> {
 
     /// An image in another file. `path` is as the model has it: a path of any system or a URI, escaped or not.
     pub fn external(&mut self, path: &str) -> ImageId {
-        self.want(path, Source::File)
+        self.want(path, None, None)
     }
 
     /// An image that the model holds itself.
-    pub fn embedded(&mut self, name: &str, bytes: &[u8]) -> ImageId {
-        self.want(name, Source::Bytes(bytes.to_vec()))
+    pub fn embedded(&mut self, name: &str, bytes: impl Into<Cow<'a, [u8]>>) -> ImageId {
+        self.want(name, Some(Ok(bytes.into())), None)
     }
 
     /// An image whose first stored row is at v = 0, from `bytes` or else from the file `name`.
     pub fn stored(&mut self, name: &str, bytes: Option<Vec<u8>>, keying: Keying) -> ImageId {
-        self.want(name, Source::Stored(bytes, keying))
+        self.want(name, bytes.map(|bytes| Ok(bytes.into())), Some(keying))
     }
 
     /// An image that the model names but does not lead to.
     pub fn lost(&mut self, name: &str, cause: impl ToString) -> ImageId {
-        self.want(name, Source::Lost(cause.to_string()))
+        self.want(name, Some(Err(cause.to_string())), None)
     }
 
-    fn want(&mut self, name: &str, source: Source) -> ImageId {
+    fn want(&mut self, name: &str, embedded: Option<Result<Cow<'a, [u8]>, String>>, keying: Option<Keying>) -> ImageId {
+        let request = Request { name: name.to_owned(), embedded, keying };
         let namesakes = self.by_name.entry(name.to_owned()).or_default();
-        ImageId(namesakes.iter().copied().find(|&index| self.wanted[index].1 == source).unwrap_or_else(|| {
+        ImageId(namesakes.iter().copied().find(|&index| self.wanted[index] == request).unwrap_or_else(|| {
             namesakes.push(self.wanted.len());
-            self.wanted.push((name.to_owned(), source));
+            self.wanted.push(request);
             self.wanted.len() - 1
         }))
     }
 
-    /// Reads only the images' sizes, so that too many pixels are refused before any is decoded.
-    fn measure(&self, finder: Option<&Finder<'_>>) -> Result<(), String> {
-        if self.wanted.len() as u64 * u64::from(TEXTURE_SIDE).pow(2) <= TEXTURE_PIXELS {
-            return Ok(());
-        }
-        let measurer = Decoder::measuring();
-        self.wanted.par_iter().for_each(|(name, source)| match source {
-            Source::Bytes(bytes) | Source::Stored(Some(bytes), _) => _ = measurer.decode(bytes),
-            Source::Lost(_) => {}
-            Source::File | Source::Stored(None, _) => {
-                _ = finder.and_then(|it| it.read(&it.find(name).next()?).ok()).map(|it| measurer.decode(&it));
+    /// Too many pixels are refused before any is decoded. Once the load is cancelled nothing more is read.
+    fn open_all(&mut self) -> Vec<Result<Image, String>> {
+        let finder = Finder::new(self.context, Wanted::Image).ok();
+        let open = |Request { name, embedded, .. }: &mut Request<'_>| {
+            self.context.progress.report("Reading textures", 0.7).map_err(|error| error.to_string())?;
+            match embedded {
+                Some(bytes) => shared::open(bytes.as_mut().map(std::mem::take).map_err(|cause| cause.clone())?),
+                None => from_disk(finder.as_ref().ok_or(files::NO_FOLDER)?, name),
             }
-        });
-        measurer.check_total()
+        };
+        let opened: Vec<Opened> = self.wanted.par_iter_mut().map(open).collect();
+        let pixels: u64 =
+            opened.iter().flatten().map(|it| it.source.size().map(u64::from).iter().product::<u64>()).sum();
+        let image = |(opened, request): (Opened, &Request<'_>)| {
+            let opened = opened?;
+            if pixels > TEXTURE_PIXELS {
+                return Err(format!("the model's textures together pass the limit of {TEXTURE_PIXELS} pixels"));
+            }
+            match request.keying.zip(opened.source.file()) {
+                Some((keying, bytes)) => stored::decode(bytes, keying),
+                None => Ok(Image::undecoded(&request.name, opened)),
+            }
+        };
+        opened.into_par_iter().zip(&self.wanted).map(image).collect()
     }
 
     /// Fills `builder.images`, which must be empty, with a stand-in and a finding for each that cannot be had.
-    /// Once the load is cancelled nothing more is decoded, and the load's next step fails.
     /// Returns the stand-ins in order. `builder.materials` keep them only as base textures.
-    pub fn finish(self, builder: &mut Builder) -> Vec<ImageId> {
+    pub fn finish(mut self, builder: &mut Builder) -> Vec<ImageId> {
         if self.context.skips_textures {
             builder.images = vec![Image::new(1, 1, [255; 4]); self.wanted.len()];
             return Vec::new();
         }
-        let (finder, decoder) = (Finder::new(self.context, Wanted::Image).ok(), Decoder::default());
-        let admitted = self.measure(finder.as_ref());
-        let started = AtomicUsize::new(0);
-        let load = |(name, source): &(String, Source)| {
-            let share = started.fetch_add(1, Ordering::Relaxed) as f32 / self.wanted.len() as f32;
-            self.context.progress.report("Decoding textures", 0.6 + 0.3 * share).map_err(|error| error.to_string())?;
-            admitted.clone()?;
-            let finder = finder.as_ref().ok_or(files::NO_FOLDER);
-            let decode = |bytes: &[u8]| decoder.decode(bytes).map(|image| image.decoded_from(bytes));
-            match source {
-                Source::File => from_disk(finder?, name, decode),
-                Source::Stored(None, keying) => from_disk(finder?, name, |it| stored::decode(&decoder, it, *keying)),
-                Source::Stored(Some(bytes), keying) => stored::decode(&decoder, bytes, *keying),
-                Source::Bytes(bytes) => decode(bytes),
-                Source::Lost(cause) => Err(cause.clone()),
-            }
-        };
-        let images: Vec<Result<Image, String>> = self.wanted.par_iter().map(load).collect();
         let bases: HashSet<ImageId> =
             builder.materials.iter().filter_map(|it| Some(it.base_texture.as_ref()?.image)).collect();
-        let mut lost = Vec::new();
-        for (((name, source), image), id) in self.wanted.iter().zip(images).zip((0..).map(ImageId)) {
+        let (images, mut lost) = (self.open_all(), Vec::new());
+        for ((request, image), id) in self.wanted.iter().zip(images).zip((0..).map(ImageId)) {
             builder.images.push(image.unwrap_or_else(|cause| {
                 let remedy = if bases.contains(&id) { "Plain grey stands in for it" } else { "It is left out" };
-                let message = format!("The texture \"{name}\" could not be read: {cause}. {remedy}.");
                 let uses_it = |surface: &Surface| {
                     let material = surface.material.and_then(|it| builder.materials.get(it.0));
                     material.is_some_and(|it| it.textures().any(|texture| texture.image == id))
                 };
                 let user =
                     builder.parts.iter().position(|part| builder.meshes[part.mesh.0].surfaces.iter().any(uses_it));
-                let place = Place { part: user.map(PartId), ..Place::default() };
-                let sought = matches!(source, Source::File | Source::Stored(None, _)).then_some(name.as_str());
+                let sought = request.embedded.is_none().then_some(request.name.as_str());
                 builder
                     .findings
-                    .push(Finding::new("missing-texture", Severity::Warning, message).at(place).seeking(sought));
+                    .push(unreadable_texture(&request.name, &cause, remedy, user.map(PartId)).seeking(sought));
                 lost.push(id);
-                Image::new(1, 1, [200, 200, 200, 255])
+                Image::new(1, 1, Image::STAND_IN)
             }));
         }
         builder.materials.iter_mut().for_each(|material| drop_lost_maps(material, &lost));
@@ -146,6 +140,12 @@ impl<'a> Textures<'a> {
 pub(super) fn read_undecoded(context: &Context<'_>, written: &str) -> Option<Vec<u8>> {
     let finder = Finder::new(context, Wanted::Image).ok().filter(|_| !context.skips_textures)?;
     finder.read(&finder.find(written).next()?).ok()
+}
+
+/// Such a file for an export. If a material uses it too, the two share its bytes.
+pub(super) fn kept_file(bytes: &[u8]) -> Option<Encoded> {
+    let shared = shared::open(Cow::Borrowed(bytes)).ok().and_then(|it| it.source.file().cloned());
+    Encoded::new(shared.unwrap_or_else(|| Arc::new(bytes.to_vec())))
 }
 
 /// A factor goes with its map, which it was only meant to scale: alone, it would make the whole surface metal or glow.
@@ -168,16 +168,16 @@ fn drop_lost_maps(material: &mut Material, lost: &[ImageId]) {
     }
 }
 
-/// The likeliest file that decodes, since the one named may be a PSD or a TIFF with a PNG beside it.
-fn from_disk(
-    finder: &Finder<'_>,
-    written: &str,
-    decode: impl Fn(&[u8]) -> Result<Image, String>,
-) -> Result<Image, String> {
+/// The likeliest file that is an image, since the one named may be a PSD or a TIFF with a PNG beside it.
+fn from_disk(finder: &Finder<'_>, written: &str) -> Opened {
     let mut faults = Vec::new();
     for found in finder.find(written) {
-        match finder.read(&found).and_then(|bytes| decode(&bytes)) {
-            Ok(image) => return Ok(image),
+        let verified = |opened: Arc<Undecoded>| {
+            let image = finder.sources.doubts(&found.path).then(|| Image::undecoded(written, opened.clone()));
+            image.as_ref().and_then(Image::fault).map_or(Ok(opened), |cause| Err(cause.to_owned()))
+        };
+        match finder.read(&found).and_then(|bytes| shared::open(bytes.into())).and_then(verified) {
+            Ok(opened) => return Ok(opened),
             Err(cause) => faults.push((found.path, cause)),
         }
     }

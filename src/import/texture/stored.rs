@@ -1,7 +1,7 @@
 //! Images as old engines took them: rows in the file's order, and transparency that the pixels only imply.
 
-use super::Decoder;
-use crate::model::Image;
+use super::decode::ImageFile;
+use crate::model::{Image, ImageSource};
 
 /// What makes a pixel transparent, besides the image's own alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,16 +14,16 @@ pub(in crate::import) enum Keying {
 }
 
 /// The first row of the result is the first that the file stores, which for most BMPs is the picture's bottom.
-pub(super) fn decode(decoder: &Decoder, bytes: &[u8], keying: Keying) -> Result<Image, String> {
-    let Image { width, height, rgba, .. } = decoder.decode(bytes)?;
-    let (mut rgba, bmp) = (rgba.to_vec(), Bmp::parse(bytes));
+pub(super) fn decode(bytes: &[u8], keying: Keying) -> Result<Image, String> {
+    let file = ImageFile::open(bytes.to_vec())?;
+    let ([width, height], mut rgba, bmp) = (file.size(), file.decode()?, Bmp::parse(bytes));
     match (keying, &bmp) {
         (Keying::FirstIndex, Some(bmp)) if bmp.paletted => {
             // Decoding again with another colour at index 0 shows where it is used, at any depth or compression.
             let mut recoloured = bytes.to_vec();
             *recoloured.get_mut(bmp.palette).ok_or("it has no palette")? ^= 0xFF;
-            let other = decoder.decode(&recoloured)?;
-            for (pixel, other) in rgba.chunks_exact_mut(4).zip(other.rgba.chunks_exact(4)) {
+            let other = ImageFile::open(recoloured)?.decode()?;
+            for (pixel, other) in rgba.chunks_exact_mut(4).zip(other.chunks_exact(4)) {
                 if pixel != other {
                     pixel[3] = 0;
                 }

@@ -6,12 +6,23 @@ use std::path::Path;
 use image::{ImageFormat, Rgba, RgbaImage};
 use proptest::prelude::*;
 
-use super::{Decoder, Textures};
+use super::Textures;
+use super::decode::ImageFile;
 use crate::fixtures::seeded;
 use crate::import::{Builder, Context, files};
+use crate::model::{Image, Undecoded};
 
-const ORANGE: [u8; 4] = [240, 120, 40, 255];
-const BLUE: [u8; 4] = [20, 60, 220, 255];
+pub const ORANGE: [u8; 4] = [240, 120, 40, 255];
+pub const BLUE: [u8; 4] = [20, 60, 220, 255];
+
+pub fn undecoded(bytes: &[u8]) -> Result<Image, String> {
+    Ok(Image::undecoded("flag", Undecoded::new(ImageFile::open(bytes.to_vec())?)))
+}
+
+fn decode(bytes: &[u8]) -> Result<Image, String> {
+    let image = undecoded(bytes)?;
+    Ok(Image::new(image.width, image.height, image.read_whole()?))
+}
 
 /// 8 by 8: orange above, blue below.
 pub fn flag() -> RgbaImage {
@@ -25,8 +36,18 @@ pub fn encoded(pixels: RgbaImage, format: ImageFormat) -> Vec<u8> {
 }
 
 pub fn dds_flag(format: dds::Format) -> Vec<u8> {
+    dds_file(format, &dds::header::Header::new_image(8, 8, format))
+}
+
+#[cfg(feature = "app")]
+pub fn dds_flag_with_levels(format: dds::Format) -> Vec<u8> {
+    dds_file(format, &dds::header::Header::new_image(8, 8, format).with_mipmaps())
+}
+
+fn dds_file(format: dds::Format, header: &dds::header::Header) -> Vec<u8> {
     let (mut bytes, pixels) = (Vec::new(), flag());
-    let mut encoder = dds::Encoder::new(&mut bytes, format, &dds::header::Header::new_image(8, 8, format)).unwrap();
+    let mut encoder = dds::Encoder::new(&mut bytes, format, header).unwrap();
+    encoder.mipmaps.generate = true;
     encoder
         .write_surface(dds::ImageView::new(&pixels, dds::Size::new(8, 8), dds::ColorFormat::RGBA_U8).unwrap())
         .unwrap();
@@ -65,7 +86,8 @@ fn flags() -> Vec<(Vec<u8>, u8)> {
     flags
 }
 
-pub fn assert_is_flag(image: &crate::model::Image, tolerance: u8) {
+pub fn assert_is_flag(image: &Image, tolerance: u8) {
+    let image = image.decoded();
     assert_eq!((image.width, image.height), (8, 8));
     let corners = [&image.rgba[..4], &image.rgba[252..]].concat();
     let near = corners.iter().zip([ORANGE, BLUE].concat()).all(|(found, wanted)| found.abs_diff(wanted) <= tolerance);
@@ -75,14 +97,14 @@ pub fn assert_is_flag(image: &crate::model::Image, tolerance: u8) {
 #[test]
 fn every_format_is_recognised_by_content_and_comes_out_upright() {
     for (bytes, tolerance) in flags() {
-        assert_is_flag(&Decoder::default().decode(&bytes).unwrap(), tolerance);
+        assert_is_flag(&decode(&bytes).unwrap(), tolerance);
     }
 }
 
 #[test]
 fn block_formats_of_fewer_channels_or_more_range_are_read() {
     for format in [dds::Format::BC4_UNORM, dds::Format::BC5_UNORM] {
-        let image = Decoder::default().decode(&dds_flag(format)).unwrap();
+        let image = decode(&dds_flag(format)).unwrap();
         assert!(image.rgba[0].abs_diff(ORANGE[0]) <= 1 && image.rgba[252].abs_diff(BLUE[0]) <= 1, "{format:?}");
     }
     // BC6H's mode 11 with both ends at 0x1ef, which is 1.0, in red alone.
@@ -90,13 +112,13 @@ fn block_formats_of_fewer_channels_or_more_range_are_read() {
     let mut bytes = Vec::new();
     dds::header::Header::new_image(4, 4, dds::Format::BC6H_UF16).write(&mut bytes).unwrap();
     bytes.extend(block);
-    assert_eq!(Decoder::default().decode(&bytes).unwrap().rgba[..4], [255, 0, 0, 255]);
+    assert_eq!(decode(&bytes).unwrap().rgba[..4], [255, 0, 0, 255]);
 }
 
 #[test]
 fn a_tga_runs_bottom_up_and_its_unused_alpha_is_opaque() {
     let bytes = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 2, 0, 32, 8, 1, 2, 3, 0, 4, 5, 6, 0];
-    assert_eq!(Decoder::default().decode(&bytes).unwrap().rgba[..], [6, 5, 4, 255, 3, 2, 1, 255]);
+    assert_eq!(decode(&bytes).unwrap().rgba[..], [6, 5, 4, 255, 3, 2, 1, 255]);
 }
 
 #[test]
@@ -110,15 +132,13 @@ fn sizes_that_lie_are_refused_with_the_numbers() {
     ];
     for (mut bytes, offset, value, wanted) in cases {
         bytes[offset..offset + 4].copy_from_slice(&value.to_le_bytes());
-        let cause = Decoder::default().decode(&bytes).unwrap_err();
+        let cause = decode(&bytes).unwrap_err();
         assert!(cause.contains(wanted), "{cause}");
     }
-    let decoder = Decoder::default();
-    assert_eq!([(); 5].map(|()| decoder.admit(16_384, 16_384).is_ok()), [true, true, true, true, false]);
 }
 
 fn is_error_or_whole(bytes: &[u8]) -> bool {
-    Decoder::default().decode(bytes).map_or(true, |it| it.rgba.len() == 4 * (it.width * it.height) as usize)
+    decode(bytes).map_or(true, |it| it.rgba.len() == 4 * (it.width * it.height) as usize)
 }
 
 #[test]
@@ -162,7 +182,7 @@ fn look_up(root: &Path, written: &str) -> Result<u8, String> {
     let (mut textures, mut builder) = (Textures::new(&context), Builder::default());
     textures.external(written);
     textures.finish(&mut builder);
-    builder.findings.pop().map_or(Ok(builder.images[0].rgba[0]), |finding| Err(finding.message))
+    builder.findings.pop().map_or(Ok(builder.images[0].decoded().rgba[0]), |finding| Err(finding.message))
 }
 
 #[test]
@@ -237,12 +257,12 @@ fn a_pipe_is_passed_over() {
 }
 
 #[test]
-fn each_image_is_decoded_once_and_none_after_cancelling() {
+fn each_image_is_read_once_and_none_after_cancelling() {
     for cancelled in [false, true] {
         let (options, progress, sources) = Default::default();
         let context = Context::new(&options, &progress, &sources);
         let (mut textures, mut builder) = (Textures::new(&context), Builder::default());
-        let ids = [false, true, false].map(|zstandard| textures.embedded("skin", &uastc_flag(zstandard)).0);
+        let ids = [false, true, false].map(|zstandard| textures.embedded("skin", uastc_flag(zstandard)).0);
         if cancelled {
             context.progress.cancel();
         }
@@ -250,4 +270,76 @@ fn each_image_is_decoded_once_and_none_after_cancelling() {
         assert_eq!(ids, [0, 1, 0]);
         assert_eq!(builder.images.iter().map(|it| it.width).collect::<Vec<_>>(), [if cancelled { 1 } else { 8 }; 2]);
     }
+}
+
+#[test]
+fn a_png_read_by_rows_has_the_pixels_of_one_read_whole() {
+    let noise = RgbaImage::from_fn(9, 5, |x, y| Rgba([x * 28, y * 50, x * y, 255 - x].map(|it| it as u8)));
+    let whole = image::DynamicImage::from(noise);
+    let kinds: [image::DynamicImage; 5] = [
+        whole.to_luma8().into(),
+        whole.to_luma_alpha8().into(),
+        whole.to_rgb8().into(),
+        whole.to_rgba16().into(),
+        whole,
+    ];
+    for pixels in kinds {
+        let mut bytes = Cursor::new(Vec::new());
+        pixels.write_to(&mut bytes, ImageFormat::Png).unwrap();
+        assert_eq!(*decode(bytes.get_ref()).unwrap().rgba, *pixels.to_rgba8(), "{:?}", pixels.color());
+    }
+}
+
+#[test]
+fn a_cut_png_is_refused_at_once_unless_its_pixels_are_all_there() {
+    let bytes = encoded(flag(), ImageFormat::Png);
+    assert!(undecoded(&bytes[..bytes.len() - 30]).is_err());
+    assert_is_flag(&undecoded(&bytes[..bytes.len() - 4]).unwrap(), 0);
+}
+
+/// A model with one material for each of these embedded files.
+fn model_of(files: &[Vec<u8>]) -> crate::model::Model {
+    let (options, progress, sources) = Default::default();
+    let context = Context::new(&options, &progress, &sources);
+    let (mut textures, mut builder) = (Textures::new(&context), Builder::default());
+    for (index, bytes) in files.iter().enumerate() {
+        let base_texture = Some(crate::model::Texture::new(textures.embedded(&format!("skin {index}"), bytes)));
+        builder.materials.push(crate::model::Material { base_texture, ..Default::default() });
+    }
+    textures.finish(&mut builder);
+    builder.build().unwrap()
+}
+
+#[test]
+fn pixels_are_decoded_only_for_a_caller_and_models_share_a_file() {
+    let [model, other] = [(); 2].map(|()| model_of(&[encoded(flag(), ImageFormat::Png)]));
+    assert!(model.images[0].rgba.is_empty() && model.images[0].is_same_as(&other.images[0]));
+    assert_eq!(*model.images()[0].rgba, *flag());
+
+    let mut builder = Builder::from(other);
+    assert!(*builder.images[0].rgba == *flag() && builder.images[0].file().is_some());
+    builder.images[0].rgba = vec![7; 256].into();
+    assert!(builder.images[0].file().is_none(), "an export would write the old pixels");
+    assert_eq!(*builder.build().unwrap().images()[0].rgba, [7; 256]);
+}
+
+#[test]
+fn damage_that_only_decoding_finds_is_found_by_the_checks() {
+    let tga = encoded(flag(), ImageFormat::Tga);
+    let model = model_of(&[tga[..20].to_vec(), tga]);
+    assert!(model.findings.is_empty());
+    let findings = crate::check::findings(&model);
+    let [finding] = &findings[..] else { panic!("{findings:?}") };
+    assert!(
+        finding.code == "missing-texture" && finding.message.contains("\"skin 0\" could not be read"),
+        "{finding:?}"
+    );
+    assert_eq!(*model.images()[0].rgba, Image::STAND_IN);
+}
+
+#[test]
+fn too_many_pixels_are_refused_from_the_headers() {
+    let huge = [0, 0, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 0, 64, 32, 8].to_vec();
+    assert!(model_of(&vec![huge.clone(); 4]).findings.is_empty());
+    assert!(model_of(&vec![huge; 5]).findings[0].message.contains("together pass the limit"));
 }

@@ -1,115 +1,127 @@
-//! Turns source keys into a [`PackedClip`], as compactly as the error bounds allow.
+//! Sorts a clip's channels by how they are best stored, and makes a [`PackedClip`] of them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::{Batch, PackedClip, Slot, Timeline};
-use crate::model::wide::{LANES, QUANTUM};
-use crate::model::{Bounds, Channel, Clip, Interpolation, Model, Palette};
+use super::timeline::Timelines;
+use super::{ExactTracks, Leverage, LinearTracks, PackedClip, Packing, Slot, small};
+use crate::model::{Channel, Clip, Interpolation, Model, NodeSet, Track};
 
-/// A clip of no more keys than this has nothing to gain from rounding, and stays exact.
+/// A clip of no more keys than this has nothing to gain from rounding, and keeps every bit.
 const FEW_KEYS: usize = 128;
-/// Rounding turns a joint by 2.5e-5 rad on average and 6e-5 at most. Along a chain whose levers add up to more than this
-/// many times the skeleton's size, that could move the tip by 2e-4 of the size, so such a clip stays exact too.
-const MOST_LEVERAGE: f32 = 4.0;
-/// A track that stays this near its first key is constant: in radians, as a share of a scale, and as a share of the
-/// skeleton's size.
-const STILL_TURN_RAD: f32 = 1e-5;
-const STILL_SCALE: f32 = 5e-6;
-const STILL_SHIFT: f32 = 2e-6;
 
-/// How far an error in each node's transform carries, worked out once from the rest pose.
-#[derive(Clone, Debug)]
-pub(crate) struct Leverage {
-    /// The length of the longest chain below each node, as a share of the skeleton's size.
-    levers: Vec<f32>,
-    /// That size in each node's local units.
-    sizes: Vec<f32>,
+/// A track that stays this near its first key is constant.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stillness {
+    pub turn_rad: f32,
+    /// As a share of the scale.
+    pub scale: f32,
+    /// In the node's own units.
+    pub shift: f32,
 }
 
-impl Leverage {
-    fn new(model: &Model) -> Self {
-        let rest = Palette::new(model, &model.rest).model_from_node;
-        let size = Bounds::from_iter(rest.iter().map(|it| it.translation.into())).diagonal().max(f32::MIN_POSITIVE);
-        let (mut levers, mut sizes) = (vec![0.0f32; rest.len()], vec![size; rest.len()]);
-        for (node, parent) in (0..rest.len()).rev().filter_map(|node| Some((node, model.nodes[node].parent?.0))) {
-            let (above, bone) = (rest[parent].matrix3, rest[node].translation.distance(rest[parent].translation));
-            levers[parent] = levers[parent].max(levers[node] + bone / size);
-            let scale = above.x_axis.length().max(above.y_axis.length()).max(above.z_axis.length());
-            sizes[node] = if scale.is_normal() { size / scale } else { 0.0 };
-        }
-        Self { levers, sizes }
-    }
+pub(super) struct LinearTrack<'a> {
+    pub property: usize,
+    pub keys: LinearKeys<'a>,
+}
 
-    fn allows_rounding(&self, model: &Model, keyed: &BTreeMap<usize, usize>) -> bool {
-        let mut sums: Vec<f32> = Vec::with_capacity(self.levers.len());
-        for (index, node) in model.nodes.iter().enumerate() {
-            let own = if keyed.range(3 * index..3 * index + 3).next().is_some() { self.levers[index] } else { 0.0 };
-            sums.push(own + node.parent.map_or(0.0, |parent| sums[parent.0]));
+#[derive(Clone, Copy)]
+pub(super) enum LinearKeys<'a> {
+    Rotations(&'a Track<Quat>),
+    Vectors(&'a Track<Vec3>),
+}
+
+impl LinearTrack<'_> {
+    pub fn times(&self) -> &Arc<[f32]> {
+        match self.keys {
+            LinearKeys::Rotations(keys) => keys.shared_times(),
+            LinearKeys::Vectors(keys) => keys.shared_times(),
         }
-        sums.iter().all(|&sum| sum <= MOST_LEVERAGE)
     }
 }
 
-pub(super) fn pack(model: &Model, clip: &Clip) -> PackedClip {
-    // Of two channels on one property, the later wins.
-    let keyed: BTreeMap<usize, usize> =
-        clip.channels.iter().enumerate().map(|(index, channel)| (model.property(channel), index)).collect();
-    let many = clip.channels.iter().map(|channel| channel.times().len()).sum::<usize>() > FEW_KEYS;
-    let leverage = many.then(|| model.leverage.get_or_init(|| Leverage::new(model)));
-    let rounding = leverage.filter(|leverage| leverage.allows_rounding(model, &keyed));
+/// A packed clip but for its linear tracks.
+pub(super) struct Sorted<'a> {
+    pub packed: PackedClip,
+    pub linear: Vec<LinearTrack<'a>>,
+    pub timelines: Timelines,
+}
 
+pub(super) fn pack(model: &Model, clip: &Clip, packing: Packing) -> PackedClip {
+    if clip.channels.iter().map(|channel| channel.times().len()).sum::<usize>() <= FEW_KEYS {
+        return unrounded(model, clip);
+    }
+    let (leverage, keyed) = (Leverage::of(model), channels_by_property(model, clip));
+    let exact = if leverage.allows_rounding(model, |node| keyed.range(3 * node..3 * node + 3).next().is_some()) {
+        let stillness = |node: usize| Stillness { turn_rad: 1e-5, scale: 5e-6, shift: 2e-6 * leverage.sizes[node] };
+        sort(model, clip, stillness).into_exact(true)
+    } else {
+        unrounded(model, clip)
+    };
+    let small = (packing == Packing::Small).then(|| small::pack(model, clip)).flatten();
+    small.filter(|small| small.bytes(clip) < exact.bytes(clip)).unwrap_or(exact)
+}
+
+/// It plays the source keys to the last bit.
+pub(super) fn unrounded(model: &Model, clip: &Clip) -> PackedClip {
+    sort(model, clip, |_| Stillness::default()).into_exact(false)
+}
+
+/// Indices of channels. Of two on one property, the later wins.
+fn channels_by_property(model: &Model, clip: &Clip) -> BTreeMap<usize, usize> {
+    clip.channels.iter().enumerate().map(|(index, channel)| (model.property(channel), index)).collect()
+}
+
+pub(super) fn sort<'a>(model: &Model, clip: &'a Clip, stillness_of: impl Fn(usize) -> Stillness) -> Sorted<'a> {
     let properties = 3 * model.nodes.len() + model.rest.scalars.len();
-    let mut packed = PackedClip { keyed: vec![0; properties.div_ceil(64)], ..PackedClip::default() };
-    packed.moved.clear(model.nodes.len());
-    let (mut timelines, mut rotations) = (Timelines::default(), Vec::new());
-    for (property, index) in keyed {
-        packed.keyed[property / 64] |= 1 << (property % 64);
+    let (mut keyed, mut moved) = (vec![0u64; properties.div_ceil(64)], NodeSet::default());
+    moved.clear(model.nodes.len());
+    let (mut constants, mut linear, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    let mut timelines = Timelines::default();
+    for (property, index) in channels_by_property(model, clip) {
+        keyed[property / 64] |= 1 << (property % 64);
         let channel = &clip.channels[index];
-        let constant = constant(model, channel, rounding);
+        let constant = constant(model, channel, channel.node().map(|node| stillness_of(node.0)).unwrap_or_default());
         if channel.node().is_some() && !matches!(constant, Some((_, true))) {
-            packed.moved.insert(property);
+            moved.insert(property);
         }
         if let Some((value, at_rest)) = constant {
-            packed.constants.extend((!at_rest).then_some((property as u32, value.to_array())));
+            constants.extend((!at_rest).then_some((property as u32, value.to_array())));
             continue;
         }
-        let timeline = timelines.index_of(channel.shared_times());
-        let slot = |first: usize| Slot { property: property as u32, timeline, first: first as u32 };
         match channel {
             Channel::Rotation(_, track) if track.interpolation() == Interpolation::Linear => {
-                rotations.push(slot(packed.precise.len()));
-                packed.precise.extend(track.values().iter().scan(track.values()[0], |before: &mut Quat, &key| {
-                    *before = if before.dot(key) < 0.0 { -key } else { key };
-                    Some(*before)
-                }));
+                linear.push(LinearTrack { property, keys: LinearKeys::Rotations(track) });
             }
             Channel::Translation(_, track) | Channel::Scale(_, track)
                 if track.interpolation() == Interpolation::Linear && is_tame(track.values()) =>
             {
-                packed.vectors.push(slot(packed.vector_keys.len() / 3));
-                packed.vector_keys.extend(track.values().iter().flat_map(Vec3::to_array));
+                linear.push(LinearTrack { property, keys: LinearKeys::Vectors(track) });
             }
-            _ => packed.others.push(slot(index)),
+            _ => {
+                let timeline = timelines.index_of(channel.shared_times());
+                others.push(Slot { property: property as u32, timeline, first: index as u32 });
+            }
         }
     }
+    let packed = PackedClip {
+        keyed: keyed.into(),
+        moved,
+        constants: constants.into(),
+        timelines: timelines.list.as_slice().into(),
+        linear: LinearTracks::Exact(ExactTracks::default()),
+        others: others.into(),
+    };
+    Sorted { packed, linear, timelines }
+}
 
-    packed.precise.push(Quat::IDENTITY);
-    packed.vector_keys.extend([0.0; 4]);
-    if rounding.is_some() {
-        let components = std::mem::take(&mut packed.precise).into_iter().flat_map(|key| key.to_array());
-        packed.quantized = components.map(|value| (value * QUANTUM).round() as i16).collect();
+impl Sorted<'_> {
+    pub fn into_exact(mut self, rounds: bool) -> PackedClip {
+        let linear = LinearTracks::Exact(ExactTracks::new(&self.linear, rounds, &mut self.timelines));
+        PackedClip { linear, timelines: self.timelines.list.into(), ..self.packed }
     }
-    rotations.sort_by_key(|slot| slot.timeline);
-    packed.vectors.sort_by_key(|slot| slot.timeline);
-    packed.rotations = rotations.chunks(LANES).map(Batch::new).collect();
-    packed.timelines = timelines.list;
-    packed.quantized.shrink_to_fit();
-    packed.precise.shrink_to_fit();
-    packed.vector_keys.shrink_to_fit();
-    packed
 }
 
 /// Whether the difference of any two is finite, which the sampler relies on.
@@ -118,17 +130,15 @@ fn is_tame(values: &[Vec3]) -> bool {
 }
 
 /// The value of a track that never changes, and whether that is its rest value.
-fn constant(model: &Model, channel: &Channel, rounding: Option<&Leverage>) -> Option<(Vec4, bool)> {
-    let slack = if rounding.is_some() { 1.0 } else { 0.0 };
+fn constant(model: &Model, channel: &Channel, still: Stillness) -> Option<(Vec4, bool)> {
     match channel {
         Channel::Translation(node, track) => {
-            let most = rounding.map_or(0.0, |leverage| STILL_SHIFT * leverage.sizes[node.0]);
-            let apart = |a: Vec3, b: Vec3| (a - b).abs().max_element() > most;
+            let apart = |a: Vec3, b: Vec3| (a - b).abs().max_element() > still.shift;
             let (first, rest) = (track.values()[0], model.nodes[node.0].rest.translation);
             (!track.varies(apart)).then(|| (first.extend(0.0), !apart(first, rest)))
         }
         Channel::Scale(node, track) => {
-            let apart = |a: Vec3, b: Vec3| (a - b).abs().cmpgt(slack * STILL_SCALE * b.abs()).any();
+            let apart = |a: Vec3, b: Vec3| (a - b).abs().cmpgt(still.scale * b.abs()).any();
             let (first, rest) = (track.values()[0], model.nodes[node.0].rest.scale);
             (!track.varies(apart)).then(|| (first.extend(0.0), !apart(first, rest)))
         }
@@ -136,41 +146,12 @@ fn constant(model: &Model, channel: &Channel, rounding: Option<&Leverage>) -> Op
             // A spline between a key and its negation passes through other rotations.
             let may_flip = track.interpolation() != Interpolation::Cubic;
             let chord = |a: Quat, b: Quat| (a - b).length().min(if may_flip { (a + b).length() } else { f32::MAX });
-            let apart = |a: Quat, b: Quat| 2.0 * chord(a, b) > slack * STILL_TURN_RAD;
+            let apart = |a: Quat, b: Quat| 2.0 * chord(a, b) > still.turn_rad;
             let (first, rest) = (track.sample(f32::NEG_INFINITY), model.nodes[node.0].rest.rotation);
             (!track.varies(apart)).then(|| (first.into(), !apart(first, rest)))
         }
         Channel::Morph(_, track) | Channel::Control(_, track) => {
             (!track.varies(|a, b| a != b)).then(|| (Vec4::splat(track.values()[0]), false))
         }
-    }
-}
-
-#[derive(Default)]
-struct Timelines {
-    list: Vec<Timeline>,
-    /// Exporters often write the same times again for each channel.
-    known: HashMap<Vec<u32>, u32>,
-    last: Option<(Arc<[f32]>, u32)>,
-}
-
-impl Timelines {
-    fn index_of(&mut self, times: &Arc<[f32]>) -> u32 {
-        if let Some((_, index)) = self.last.as_ref().filter(|(last, _)| Arc::ptr_eq(last, times) || last == times) {
-            return *index;
-        }
-        let index = *self.known.entry(times.iter().map(|time| time.to_bits()).collect()).or_insert_with(|| {
-            self.list.push(Timeline::new(times.clone()));
-            self.list.len() as u32 - 1
-        });
-        self.last = Some((times.clone(), index));
-        index
-    }
-}
-
-impl Batch {
-    fn new(slots: &[Slot]) -> Self {
-        let lanes = |field: fn(&Slot) -> u32| std::array::from_fn(|lane| field(&slots[lane.min(slots.len() - 1)]));
-        Self { nodes: lanes(|it| it.property / 3), firsts: lanes(|it| it.first), timelines: lanes(|it| it.timeline) }
     }
 }

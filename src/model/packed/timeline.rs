@@ -1,5 +1,6 @@
 //! Finds the key at a time, at a cost that does not grow with the number of keys.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// The key times that some tracks share.
@@ -60,8 +61,30 @@ impl Timeline {
         }
     }
 
-    #[cfg(any(test, feature = "app"))]
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.times) + size_of_val(&*self.buckets)
+    }
+}
+
+/// Gathers a clip's timelines, each once.
+#[derive(Default)]
+pub(super) struct Timelines {
+    pub list: Vec<Timeline>,
+    /// Exporters often write the same times again for each channel.
+    known: HashMap<Vec<u32>, u32>,
+    last: Option<(Arc<[f32]>, u32)>,
+}
+
+impl Timelines {
+    pub fn index_of(&mut self, times: &Arc<[f32]>) -> u32 {
+        if let Some((_, index)) = self.last.as_ref().filter(|(last, _)| Arc::ptr_eq(last, times) || last == times) {
+            return *index;
+        }
+        let index = *self.known.entry(times.iter().map(|time| time.to_bits()).collect()).or_insert_with(|| {
+            self.list.push(Timeline::new(times.clone()));
+            self.list.len() as u32 - 1
+        });
+        self.last = Some((times.clone(), index));
+        index
     }
 }

@@ -18,10 +18,10 @@ fn all_work_on_a_lost_device_says_so() {
     let (palette, mut canvas) = (palette_at(&model, None), Canvas::new(&gpu, [32; 2], false).unwrap());
     let (shapes, look) = (BoneShapes::new(&model), Look::new(&model));
     let scene = View::new(&model).scene(vec![Actor::new(&model, &shapes, &palette, &look)], canvas.size_px());
-    let (on_gpu, mut reader) = (GpuModel::new(&gpu, &model).unwrap(), VertexReader::new(&gpu));
+    let (on_gpu, mut reader) = (GpuModel::untextured(&gpu, &model).unwrap(), VertexReader::new(&gpu));
     gpu.device.destroy();
     let results: [Result<(), GpuError>; 5] = [
-        GpuModel::new(&gpu, &model).map(drop),
+        GpuModel::untextured(&gpu, &model).map(drop),
         // The first draw prepares, and the second does not.
         canvas.draw(&scene),
         reader.read(&on_gpu, &palette).map(drop),
@@ -36,7 +36,7 @@ fn all_work_on_a_lost_device_says_so() {
 #[test]
 fn a_mesh_in_pieces_looks_as_it_does_whole() {
     let (small, model) = (gpu_with_buffers_of(8192), Document::sample().built.model.clone());
-    assert!(GpuModel::new(&small, &model).unwrap().meshes.len() > 2 * model.meshes.len());
+    assert!(GpuModel::untextured(&small, &model).unwrap().meshes.len() > 2 * model.meshes.len());
     let (shapes, palette) = (BoneShapes::new(&model), palette_at(&model, Some(0.3)));
     let mut view = View { quality: Quality::High, ..View::new(&model) };
     let mut look = Look::new(&model);

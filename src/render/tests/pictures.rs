@@ -67,7 +67,7 @@ pub(super) fn rigid(parts: impl IntoIterator<Item = (Mesh, Material, Transform)>
     builder
 }
 
-fn textured(half: f32, image: Image, alpha: AlphaMode, pixelated: bool) -> Builder {
+pub(super) fn textured(half: f32, image: Image, alpha: AlphaMode, pixelated: bool) -> Builder {
     let base_texture = Some(Texture { pixelated, ..Texture::new(ImageId(0)) });
     let material = Material { base_texture, alpha, ..unlit(1.0, 1.0, 1.0, 1.0) };
     Builder { images: vec![image], ..rigid([(square(half), material, Transform::IDENTITY)]) }

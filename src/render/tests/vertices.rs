@@ -95,7 +95,7 @@ impl RandomRig {
             let dice = &mut Dice(seed);
             let model = self.model(dice);
             assert_eq!(model.meshes[0].influences.most(), self.influences);
-            let on_gpu = GpuModel::new(gpu(), &model).unwrap();
+            let on_gpu = GpuModel::untextured(gpu(), &model).unwrap();
             for (skinning, &limit) in MODES.into_iter().flat_map(|mode| limits.iter().map(move |it| (mode, it))) {
                 let mut pose = Pose::rest(&model);
                 (0..self.joints).for_each(|joint| pose.set_local(NodeId(joint), self.transform(dice)));
@@ -177,7 +177,7 @@ fn a_twist_gives_the_values_worked_by_hand() {
     builder.add_part(mesh, still, Some(Skin::new([still, turned].map(|joint| (joint, Affine3A::IDENTITY)))));
     let model = builder.build().unwrap();
 
-    let (mut reader, on_gpu) = (VertexReader::new(gpu()), GpuModel::new(gpu(), &model).unwrap());
+    let (mut reader, on_gpu) = (VertexReader::new(gpu()), GpuModel::untextured(gpu(), &model).unwrap());
     let diagonal = Vec3::new(1.0, 0.0, 1.0).normalize();
     for (skinning, limit, position, normal) in [
         (Skinning::Linear, 0, Vec3::new(0.5, 0.0, 0.5), diagonal),
@@ -201,7 +201,8 @@ fn a_mesh_in_pieces_comes_back_whole_whichever_buffer_is_too_large() {
     repeated.add_part(mesh, node, None);
     let recipes = [RandomRig { morphs: 20, ..PLAIN }, RandomRig { joints: 50, influences: 48, ..PLAIN }];
     for model in recipes.map(|wanted| wanted.model(&mut Dice(1))).into_iter().chain([repeated.build().unwrap()]) {
-        let (on_gpu, palette) = (GpuModel::new(&small, &model).unwrap(), Palette::new(&model, &Pose::rest(&model)));
+        let (on_gpu, palette) =
+            (GpuModel::untextured(&small, &model).unwrap(), Palette::new(&model, &Pose::rest(&model)));
         assert!(on_gpu.meshes.len() > model.meshes.len());
         let found = reader.read(&on_gpu, &palette).unwrap();
         model.part_ids().for_each(|part| assert_alike(&found[part.0], &deform(&model, &palette, part), "in pieces"));
@@ -215,7 +216,7 @@ fn a_mesh_larger_than_one_dispatch_comes_back_in_order() {
     let node = builder.add_node("holder", None, shifted(0.0, 2.0, 0.0));
     builder.add_part(Mesh::new("row", positions.clone(), (0..270_000).collect()), node, None);
     let model = builder.build().unwrap();
-    let on_gpu = GpuModel::new(gpu(), &model).unwrap();
+    let on_gpu = GpuModel::untextured(gpu(), &model).unwrap();
     let found = VertexReader::new(gpu()).read(&on_gpu, &Palette::new(&model, &Pose::rest(&model))).unwrap();
     assert!(found[0].positions.iter().copied().eq(positions.iter().map(|position| position.with_y(2.0))));
 }

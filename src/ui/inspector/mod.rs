@@ -14,6 +14,7 @@ mod layer;
 mod looks;
 mod marker;
 mod model;
+mod packing;
 mod pad;
 mod parameter;
 mod props;

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::source::{self, Use};
-use super::{cuts, looks};
+use super::{cuts, looks, packing};
 use crate::document::node_label;
 use crate::model::{ClipId, Mesh, PartId, escape_controls};
 use crate::session::{Action, Mode};
@@ -45,6 +45,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
                 ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(ui.scope_id()), has_range));
             let header = egui::CollapsingHeader::new("Cut out a range").open((has_range && !had_range).then_some(true));
             header.show(ui, |ui| cuts::new_ui(ui, id, cx));
+            ui.collapsing("Size in memory", |ui| packing::ui(ui, id, cx));
         }
     }
 

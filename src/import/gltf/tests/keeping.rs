@@ -65,7 +65,10 @@ fn an_image_whose_pixels_were_changed_is_encoded_anew() {
     let mut builder = Builder::from(coated().model());
     std::sync::Arc::make_mut(&mut builder.images[0].rgba)[0] = 99;
     let model = builder.build().unwrap();
-    assert_eq!(from_bytes(&glb(&model, &Options::default()).unwrap()).unwrap().images[0].rgba, model.images[0].rgba);
+    assert_eq!(
+        from_bytes(&glb(&model, &Options::default()).unwrap()).unwrap().images()[0].rgba,
+        model.images()[0].rgba
+    );
 }
 
 #[test]
@@ -82,7 +85,7 @@ fn a_vrm_points_at_the_same_things_after_they_are_numbered_anew() {
     }});
     let model = file.model();
     let without_hair = Contents { parts: vec![false, true], ..Contents::whole(&model, Options::default()) };
-    let bytes = write(&model, &without_hair).unwrap();
+    let bytes = write(&model, &without_hair).unwrap().to_bytes();
     let (json, binary) = parts_of(&bytes);
     let vrm = &json["extensions"]["VRM"];
     assert_eq!((&json["nodes"][0]["name"], &vrm["humanoid"]["humanBones"][0]["node"]), (&json!("hips"), &json!(0)));
@@ -141,7 +144,7 @@ fn a_material_that_a_written_part_has_as_a_variant_stays_when_its_own_part_is_le
     file.json["materials"] = json!([{"name": "plain"}, {"name": "gold"}]);
     let model = file.model();
     let without_hat = Contents { parts: vec![true, false], ..Contents::whole(&model, Options::default()) };
-    let json = parts_of(&write(&model, &without_hat).unwrap()).0;
+    let json = parts_of(&write(&model, &without_hat).unwrap().to_bytes()).0;
     assert_eq!(json["meshes"][0]["primitives"][0]["extensions"], body["primitives"][0]["extensions"]);
     assert_eq!(json["materials"][1]["name"], "gold");
 }
