@@ -7,25 +7,18 @@
 use super::parameter::Readings;
 use super::source::Tree;
 use super::{Error, Parameter};
+use crate::model::{Budget, OverBudget};
 
 pub(super) const STEP_S: f64 = 1.0 / 60.0;
 
-/// What one resolving of a timeline may still spend, in stretches and in conditions tried.
-pub(super) struct Budget(usize);
+/// For resolving one timeline.
+pub(super) fn budget() -> Budget {
+    Budget::new("resolving the timeline")
+}
 
-impl Budget {
-    const STEPS: usize = 1 << 23;
-
-    pub fn new() -> Self {
-        Self(Self::STEPS)
-    }
-
-    pub fn spend(&mut self, steps: usize) -> Result<(), Error> {
-        let spent =
-            || Error::new(format!("following the parameters takes more than the limit of {} steps", Self::STEPS));
-        self.0 = self.0.checked_sub(steps).ok_or_else(spent)?;
-        Ok(())
-    }
+/// Charges stretches, or conditions tried.
+pub(super) fn spend_steps(budget: &Budget, steps: usize) -> Result<(), Error> {
+    budget.spend("steps under changing parameters", steps, 48).map_err(Error::from)
 }
 
 /// A time during which a source runs at one rate.
@@ -63,14 +56,14 @@ impl Clock {
     }
 
     /// Works out the stretches up to one that goes on past `until_s`.
-    pub fn reach(&mut self, tree: &Tree, all: &[Parameter], until_s: f64, budget: &mut Budget) -> Result<(), Error> {
+    pub fn reach(&mut self, tree: &Tree, all: &[Parameter], until_s: f64, budget: &Budget) -> Result<(), Error> {
         loop {
             let (from_s, elapsed_s) = match self.stretches.last() {
                 Some(last) if last.to_s > until_s || last.to_s.is_infinite() => return Ok(()),
                 Some(last) => (last.to_s, last.elapsed_at(last.to_s)),
                 None => (self.start_s, 0.0),
             };
-            budget.spend(1 + tree.size / 16)?;
+            spend_steps(budget, 1 + tree.size / 16)?;
             let lines = self.parameters.iter().map(|&it| all[it].segment_from(from_s));
             let (mut to_s, is_level) =
                 lines.fold((f64::INFINITY, true), |(to_s, level), it| (it.to_s.min(to_s), level && it.is_level()));
@@ -96,5 +89,11 @@ impl Clock {
 
     pub fn elapsed_at(&self, now_s: f64) -> f64 {
         self.stretches.get(self.place_of(now_s)).map_or(0.0, |it| it.elapsed_at(now_s))
+    }
+}
+
+impl From<OverBudget> for Error {
+    fn from(cause: OverBudget) -> Self {
+        Self::new(cause.to_string())
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Affine3A;
 
-use super::clock::{self, Budget};
+use super::clock;
 use super::kernel::Scratch;
 use super::moment::keep_moment;
 use super::parameter::Readings;
@@ -71,6 +71,7 @@ impl Mixer {
     /// Plays another setup. If that fails, as [`Self::new`] can, the old one stays.
     pub fn set_setup(&mut self, model: &Model, mut setup: Setup) -> Result<(), Error> {
         validate(model, &setup)?;
+        validate::size(model, &setup)?;
         let (mut lanes, from_s) = match self.differs_only_from(&mut setup) {
             Some(from_s) => (self.lanes.clone(), from_s),
             None => (setup.layers.iter().map(|layer| Lane::new(model, &setup, layer)).collect(), f64::NEG_INFINITY),
@@ -245,25 +246,36 @@ impl Mixer {
     ///
     /// A range includes its later end only, so however a stretch of time is cut into steps, each pass is reported exactly
     /// once, through loops and reverse play. In a synced blend, only the heaviest member with a name reports it. One call
-    /// reports at most 65,536 passes of a marker.
+    /// reports at most 65,536 passes of a marker, and about a million in all.
     pub fn markers_crossed(&self, from_s: f64, to_s: f64) -> Vec<Crossing> {
         let mut found = Vec::new();
         self.find_crossings(from_s, to_s, &mut found);
         found
     }
 
-    pub(super) fn find_crossings(&self, from_s: f64, to_s: f64, found: &mut Vec<Crossing>) {
+    /// Returns whether those are all.
+    pub(crate) fn find_crossings(&self, from_s: f64, to_s: f64, found: &mut Vec<Crossing>) -> bool {
         let (from_s, to_s) = (finite(from_s), finite(to_s));
-        markers::crossings(&self.lanes, &self.setup.parameters, [from_s.min(to_s), from_s.max(to_s)], found);
+        let are_all =
+            markers::crossings(&self.lanes, &self.setup.parameters, [from_s.min(to_s), from_s.max(to_s)], found);
         if to_s < from_s {
             found.reverse();
         }
+        are_all
     }
 
     /// How root motion has moved the character since time 0, whatever the setup's [`RootMotion`]. With
-    /// [`RootMotion::InPlace`], this is the transform for a game to apply to the instance.
+    /// [`RootMotion::InPlace`], this is the transform for a game to apply to the instance. It is added up for a day, or
+    /// for less if more than three sources play at once.
     pub fn travel(&mut self, model: &Model, time_s: f64) -> Affine3A {
         self.stride_so_far(model, time_s).to_affine()
+    }
+
+    /// The time up to which root motion is added up: a day, or less for a timeline of very many sources. The character
+    /// travels no further after it.
+    #[cfg(feature = "app")]
+    pub(crate) fn longest_travel_s(&self) -> f64 {
+        travel::longest_s(&self.lanes)
     }
 
     /// How fast root motion carries the character over the ground at a time, in units a second.
@@ -347,10 +359,10 @@ impl Mixer {
 
 /// Works the lanes out again from `from_s` on, and states until well past `asked_s`. Returns the horizon.
 fn schedule(model: &Model, setup: &Setup, lanes: &mut [Lane], from_s: f64, asked_s: f64) -> Result<f64, Error> {
-    let (horizon_s, mut budget) = (asked_s.max(setup.last_key_s()) + LOOK_AHEAD_S, Budget::new());
+    let (horizon_s, budget) = (asked_s.max(setup.last_key_s()) + LOOK_AHEAD_S, clock::budget());
     // A key also splits the step of the clocks that it falls in.
     let range_s = [from_s.min(horizon_s) - 2.0 * clock::STEP_S, horizon_s];
-    lanes.iter_mut().enumerate().try_for_each(|(at, lane)| lane.schedule(model, setup, at, range_s, &mut budget))?;
+    lanes.iter_mut().enumerate().try_for_each(|(at, lane)| lane.schedule(model, setup, at, range_s, &budget))?;
     Ok(if lanes.iter().any(|lane| lane.goes_on) { horizon_s } else { f64::INFINITY })
 }
 

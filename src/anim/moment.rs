@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::clock::Budget;
+use super::clock;
 use super::source::{Kind, Tree, phase_of};
 use super::span::Span;
 use super::{Cue, Error, Setup, Source};
@@ -25,7 +25,7 @@ pub(super) fn keep_moment(
     let old = &span.tree;
     let new = Arc::new(Tree::new(model, setup, &edited.source, edited.looping));
     let mut replayed = Span::new(setup, span.cue, &edited, new.clone(), span.start_s);
-    replayed.reach(&setup.parameters, now_s, &mut Budget::new())?;
+    replayed.reach(&setup.parameters, now_s, &clock::budget())?;
     let old_s = if !old.looping {
         // Time spent holding an end is dropped, so that reversing moves at once.
         let [first_s, last_s] = old.extent_s();

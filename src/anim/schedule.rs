@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::clock::Budget;
 use super::source::Tree;
 use super::span::Span;
 use super::{Cue, Ease, Error, Layer, Setup, Source, Transition, Wait};
+use crate::model::Budget;
 use crate::model::Model;
 
 /// A span's time is kept known for this long after it has faded out, since steps of travel reach a little past that.
@@ -30,7 +30,7 @@ pub(super) struct Scheduler<'a> {
     pub trees: &'a [Arc<Tree>],
     /// In order of their starts.
     pub spans: &'a mut Vec<Span>,
-    pub budget: &'a mut Budget,
+    pub budget: &'a Budget,
 }
 
 impl Scheduler<'_> {

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::clock::{Budget, Clock, Stretch};
+use super::clock::{Clock, Stretch};
 use super::parameter::Readings;
 use super::source::{Tree, phase_of};
 use super::{Cue, Ease, Error, Marker, Parameter, Setup, Wait};
+use crate::model::Budget;
 use crate::model::ClipId;
 
 /// It plays from its start until a later span has fully faded in.
@@ -97,7 +98,7 @@ impl Span {
     }
 
     /// Makes its time known up to `until_s`.
-    pub(super) fn reach(&mut self, parameters: &[Parameter], until_s: f64, budget: &mut Budget) -> Result<(), Error> {
+    pub(super) fn reach(&mut self, parameters: &[Parameter], until_s: f64, budget: &Budget) -> Result<(), Error> {
         self.clock.as_mut().map_or(Ok(()), |clock| clock.reach(&self.tree, parameters, until_s, budget))
     }
 
@@ -114,7 +115,7 @@ impl Span {
         wait: Option<&Wait>,
         from_s: f64,
         parameters: &[Parameter],
-        budget: &mut Budget,
+        budget: &Budget,
     ) -> Result<Option<f64>, Error> {
         let (tree, asked_s) = (self.tree.clone(), from_s.max(self.start_s));
         let mark = match wait {
@@ -138,7 +139,7 @@ impl Span {
                 Some(found_s) if found_s > stretch.to_s => from_s = stretch.to_s,
                 _ => return Ok(found_s.or((from_s > first_s).then_some(from_s))),
             }
-            budget.spend(1 + tree.size / 16)?;
+            super::clock::spend_steps(budget, 1 + tree.size / 16)?;
         }
     }
 

@@ -77,13 +77,13 @@ impl<'a> Scheduler<'a> {
         let leaves = |switch: &Switch| switch.from.as_ref().map_or(switch.to != *state, |from| from == state);
         let mut open: Vec<(usize, &Switch)> = layer.switches.iter().enumerate().filter(|it| leaves(it.1)).collect();
         open.sort_by_key(|it| it.1.from.is_some());
-        self.budget.spend(layer.switches.len() / 16)?;
+        super::clock::spend_steps(self.budget, layer.switches.len() / 16)?;
 
         let mut now_s = quiet_until_s.min(self.spans[last].first_asked_s).max(entered_s);
         self.spans[last].first_asked_s = f64::INFINITY;
         let mut best: Option<((f64, bool, usize), Call<'a>)> = None;
         while now_s.is_finite() && best.is_none_or(|((start_s, ..), _)| now_s <= start_s) {
-            self.budget.spend(open.len())?;
+            super::clock::spend_steps(self.budget, open.len())?;
             let fires = |(_, switch): &mut (usize, &Switch)| {
                 let holds = |side: Side| switch.when.holds(setup, now_s, side);
                 // What held only at the instant of coming here may be the very thing that has just ceased.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::clock::Budget;
 use super::parameter::Readings;
 use super::schedule::Scheduler;
 use super::source::Tree;
 use super::span::Span;
 use super::{Error, Layer, LayerMode, Setup};
+use crate::model::Budget;
 use crate::model::{Control, Model};
 
 #[derive(Clone, Debug)]
@@ -22,6 +22,8 @@ pub(super) struct Lane {
     pub spans: Vec<Span>,
     /// Whether its states go on switching after the last of those.
     pub goes_on: bool,
+    /// The size of its largest source.
+    pub most_sources: usize,
     /// The source of each cue.
     trees: Vec<Arc<Tree>>,
     /// Whether the mask lets the layer touch each node, and then each morph weight and control.
@@ -50,6 +52,8 @@ impl Lane {
         constants.iter().for_each(|&(slot, ..)| scalars[slot] = true);
         let weight_parameter = parameter(layer.weight_parameter.as_ref());
         let replaces = layer.mode == LayerMode::Override && layer.weight >= 1.0 && weight_parameter.is_none();
+        let trees: Vec<Arc<Tree>> =
+            layer.cues.iter().map(|cue| Arc::new(Tree::new(model, setup, &cue.source, cue.looping))).collect();
         Self {
             mode: layer.mode,
             weight: if heard { layer.weight } else { 0.0 },
@@ -57,7 +61,8 @@ impl Lane {
             is_whole: (layer.mode == LayerMode::Blend || replaces) && !layer.is_masked() && constants.is_empty(),
             spans: Vec::new(),
             goes_on: false,
-            trees: layer.cues.iter().map(|cue| Arc::new(Tree::new(model, setup, &cue.source, cue.looping))).collect(),
+            most_sources: trees.iter().map(|tree| tree.size).max().unwrap_or(0),
+            trees,
             nodes,
             scalars,
             constants,
@@ -71,7 +76,7 @@ impl Lane {
         setup: &Setup,
         index: usize,
         [from_s, horizon_s]: [f64; 2],
-        budget: &mut Budget,
+        budget: &Budget,
     ) -> Result<(), Error> {
         let (layer, trees, spans) = (&setup.layers[index], &self.trees, &mut self.spans);
         let goes_on = Scheduler { model, setup, layer, trees, spans, budget }.run(from_s, horizon_s);

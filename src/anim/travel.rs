@@ -16,6 +16,13 @@ use crate::model::Value;
 pub(super) const STEP_S: f64 = 1.0 / 60.0;
 const STEPS_PER_CHECKPOINT: usize = 8;
 const LONGEST_S: f64 = 86_400.0;
+/// Times the sources that may play in a step.
+const MOST_STEPS: f64 = 16e6;
+
+pub(super) fn longest_s(lanes: &[Lane]) -> f64 {
+    let sources: usize = lanes.iter().map(|lane| lane.most_sources).sum();
+    LONGEST_S.min(MOST_STEPS * STEP_S / sources as f64)
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Travel {
@@ -44,7 +51,7 @@ impl Travel {
     }
 
     pub fn at(&mut self, root: &Root, lanes: &[Lane], parameters: &[Parameter], now_s: f64) -> Stride {
-        let now_s = now_s.max(self.since_s).min(self.since_s + LONGEST_S);
+        let now_s = now_s.max(self.since_s).min(self.since_s + longest_s(lanes));
         let steps = ((now_s - self.since_s) / STEP_S) as usize;
         let time_of = |step: usize| self.since_s + step as f64 * STEP_S;
         let known = (steps / STEPS_PER_CHECKPOINT).min(self.checkpoints.len() - 1);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::clock;
 use super::{IkGoal, Input, Layer, Parameter, Setup, Source};
 use crate::model::{ClipId, Model, NodeId};
 
@@ -205,4 +206,18 @@ fn within(what: &str, value: f64, least: f64) -> Result<(), Error> {
         return Ok(());
     }
     Err(Error::new(format!("the {what} is {value}, but must be from {least} to {MAX_MAGNITUDE}")))
+}
+
+/// Each use of a clip gets its own list of that clip's markers, and each layer its own mask.
+pub(super) fn size(model: &Model, setup: &Setup) -> Result<(), Error> {
+    let (budget, mut markers) = (clock::budget(), vec![0; model.clips.len()]);
+    setup.markers.iter().for_each(|marker| markers[marker.clip.0] += 1 + marker.name.len() / 64);
+    let mut sources: Vec<&Source> = setup.layers.iter().flat_map(|layer| &layer.cues).map(|cue| &cue.source).collect();
+    while let Some(source) = sources.pop() {
+        let own = source.as_clip().map_or(0, |clip| markers[clip.0] + setup.markers.len() / 128);
+        budget.spend("cues times markers", own, 128)?;
+        sources.extend(source.children());
+    }
+    let properties = model.nodes.len() + model.rest.scalars.len() + setup.layers.len() / 16;
+    budget.spend("layers times joints", setup.layers.len().saturating_mul(properties), 16).map_err(Error::from)
 }

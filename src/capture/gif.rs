@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::colors::{CLEAR, Colors};
 use super::error::{Error, in_file};
 use super::reel::Reel;
-use crate::document::PendingFile;
+use crate::document::{PendingFile, sync};
 use crate::import::Progress;
 use crate::scene::Timing;
 
@@ -95,7 +95,7 @@ impl Reel for Gif {
     fn finish(self: Box<Self>, _: &Progress) -> Result<(), Error> {
         let buffered = self.encoder.into_inner().map_err(in_file(&self.path))?;
         let file = buffered.into_inner().map_err(|failure| in_file(&self.path)(failure.into_error()))?;
-        file.sync_all().map_err(in_file(&self.path))?;
+        sync(&file).map_err(in_file(&self.path))?;
         self.pending.keep().map_err(in_file(&self.path))
     }
 }

@@ -7,7 +7,7 @@ use super::annotation::Annotator;
 use super::canvas::Canvas;
 use super::error::{Error, in_file, report};
 use super::subject::Subject;
-use crate::document::PendingFile;
+use crate::document::{PendingFile, sync};
 use crate::import::Progress;
 use crate::scene::PictureRequest;
 
@@ -33,7 +33,7 @@ pub(super) fn write_pending(
             .map_err(in_file(path))
     })?;
     stream.finish().and_then(|()| writer.finish()).map_err(in_file(path))?;
-    file.sync_all().map_err(in_file(path))?;
+    sync(&file).map_err(in_file(path))?;
     Ok(pending)
 }
 

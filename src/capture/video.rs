@@ -11,11 +11,13 @@ use image::RgbaImage;
 
 use super::error::{Error, OutputFault, in_file, report};
 use super::reel::Reel;
-use crate::document::PendingFile;
+use crate::document::{PendingFile, sync};
 use crate::import::Progress;
 
-/// No codec is named, so that ffmpeg takes H.264 where it has it. Each codec heeds one of the two qualities.
-const ENCODING: &str = "-vf scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 \
+/// No codec is named, so that ffmpeg takes H.264 where it has it. Each codec heeds one of the two qualities. Newer
+/// versions take the colour tags from the frames, which `setparams` marks, and older ones from the options.
+const ENCODING: &str = "-vf scale=out_color_matrix=bt709,setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
+                        -pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 \
                         -color_trc iec61966-2-1 -crf 18 -q:v 2 -movflags +faststart -f mp4 -y";
 
 /// Stopped when it is dropped.
@@ -48,6 +50,9 @@ impl Video {
         let input = format!("-v error -f rawvideo -pix_fmt rgba -s {width}x{height} -framerate {fps} -i -");
         let mut command = Command::new("ffmpeg");
         command.args(input.split_whitespace()).args(ENCODING.split_whitespace()).arg(output);
+        // CREATE_NO_WINDOW, or it would open a console beside a window that has none.
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000);
         let errors = messages.try_clone().map_err(in_file(path))?;
         match command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(errors).spawn() {
             Ok(child) => Ok(Self { ffmpeg: Ffmpeg(child), file, pending, path: path.to_owned(), messages }),
@@ -89,7 +94,7 @@ impl Reel for Video {
         if !File::open(self.pending.path()).and_then(is_whole_mp4).map_err(in_file(&self.path))? {
             return Err(self.failure("the video was cut short; is the disk full?"));
         }
-        self.file.sync_all().map_err(in_file(&self.path))?;
+        sync(&self.file).map_err(in_file(&self.path))?;
         self.pending.keep().map_err(in_file(&self.path))
     }
 }

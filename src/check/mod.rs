@@ -29,7 +29,7 @@ pub use catalog::{codes, fix, title};
 use rayon::prelude::*;
 use rig::CheckedSkeleton;
 
-use crate::model::{Finding, Model, Place};
+use crate::model::{Finding, Model, Place, Severity};
 
 /// What import had to repair and what the rig's checks find, worst first, with those of one code and severity together.
 ///
@@ -58,6 +58,11 @@ pub fn findings(model: &Model) -> Vec<Finding> {
     let rig = CheckedSkeleton::new(model);
     let mut all = model.findings.clone();
     all.par_extend(checks.par_iter().flat_map_iter(|check| check(&rig)));
+    all.extend(rig.over_budget.as_ref().map(|cause| {
+        let message =
+            format!("Only the first {} of its {} clips were checked: {cause}.", rig.clips.len(), model.clips.len());
+        Finding::new("not-read", Severity::Warning, message)
+    }));
     let top = rig.top();
     all.iter_mut().filter(|it| it.place == Place::default()).for_each(|it| it.place = top);
     sort(&mut all);

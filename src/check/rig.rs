@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use super::flesh::Flesh;
 use crate::anim::{model_from_vertex, plain::sample};
 use crate::model::{
-    Bounds, Channel, Clip, ClipId, Finding, Influence, Model, NodeId, Palette, PartId, Place, Pose, Severity, counted,
+    Bounds, Budget, Channel, Clip, ClipId, Finding, Influence, Model, NodeId, OverBudget, Palette, PartId, Place, Pose,
+    Severity, counted,
 };
 
 /// About how many poses are tried in all when looking for a vertex's worst moment.
@@ -31,6 +32,10 @@ pub(crate) struct CheckedSkeleton<'a> {
     /// For each node, whether a part is placed by it.
     pub holds_part: Vec<bool>,
     pub flesh: Flesh,
+    /// The model's clips, or as many of the first as the budget for checking covers.
+    pub clips: &'a [Clip],
+    /// Why that is not all of them.
+    pub over_budget: Option<OverBudget>,
 }
 
 /// The most that something measured, and when: in a clip, or else at rest.
@@ -85,7 +90,18 @@ impl<'a> CheckedSkeleton<'a> {
         let (carries, flesh) = (carries.collect(), Flesh::default());
         let mut holds_part = vec![false; model.nodes.len()];
         model.parts.iter().for_each(|part| holds_part[part.node.0] = true);
-        let rig = Self { model, rest, bind, bound, size, is_joint, shows, carries, holds_part, flesh };
+        let budget = Budget::new("checking it");
+        budget.allow_for_model(model);
+        // A check poses every node some hundred times in a clip, however few keys that has.
+        let mut charges =
+            model.clips.iter().map(|_| budget.spend("clips times nodes", model.nodes.len() + model.parts.len(), 800));
+        let covered = charges.position(|charge| charge.is_err());
+        let (clips, over_budget) = (
+            &model.clips[..covered.unwrap_or(model.clips.len())],
+            covered.map(|_| budget.exceeded("clips times nodes")),
+        );
+        let rig =
+            Self { clips, over_budget, model, rest, bind, bound, size, is_joint, shows, carries, holds_part, flesh };
         Self { flesh: Flesh::new(&rig), ..rig }
     }
 
@@ -117,7 +133,7 @@ impl<'a> CheckedSkeleton<'a> {
 
     /// What `look` finds in each clip, in the clips' order.
     pub fn in_clips<T: Send>(&self, look: impl Fn(ClipId, &Clip) -> Option<T> + Sync) -> Vec<T> {
-        self.model.clips.par_iter().enumerate().filter_map(|(index, clip)| look(ClipId(index), clip)).collect()
+        self.clips.par_iter().enumerate().filter_map(|(index, clip)| look(ClipId(index), clip)).collect()
     }
 
     /// A change to a node's local position, as it is in model space at rest.
@@ -150,7 +166,7 @@ impl<'a> CheckedSkeleton<'a> {
         let mut at_rest = vec![Peak::default(); cases.len()];
         raise(&mut at_rest, &self.rest, None);
         let most = (POSE_BUDGET / self.model.clips.len().max(1)).max(4) as f32;
-        let each_clip = self.model.clips.par_iter().enumerate().map(|(index, clip)| {
+        let each_clip = self.clips.par_iter().enumerate().map(|(index, clip)| {
             let (mut peaks, mut pose, mut palette) = (at_rest.clone(), Pose::default(), Palette::default());
             let frames = (clip.duration_s * clip.frame_rate).ceil();
             let (stride, steps) = ((frames / most).ceil().max(1.0), frames.min(most) as usize);

@@ -59,7 +59,7 @@ pub(super) fn scales(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
         oddity(scale, 0.1).map(|odd| groups.entry((false, odd)).or_default().insert(node, (scale, place)));
     }
     let spread = |scale: Vec3| scale.abs().max_element() / scale.abs().min_element();
-    for (index, clip) in rig.model.clips.iter().enumerate() {
+    for (index, clip) in rig.clips.iter().enumerate() {
         for channel in &clip.channels {
             let Channel::Scale(node, track) = channel else { continue };
             let rest = nodes[node.0].rest.scale;

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
 use super::{Failure, tell};
-use crate::anim::{LoneClip, Mixer};
+use crate::anim::{LoneClip, Mixer, RootMotion};
 use crate::document::{self, Document, Opening, Origin, find_clip};
 use crate::import::{Options, Progress, encoding_of_label};
 use crate::model::{ClipId, Model, Packing, Palette, Pose, Severity, Skinning, counted};
@@ -246,6 +246,21 @@ impl Posing {
             palette.update(model, &pose);
             palette
         })
+    }
+
+    /// Refuses a time to which the timeline's root motion is not added up.
+    pub fn check_time(&self, document: &Document, time_s: f64) -> Result<(), Failure> {
+        if document.setup.root_motion != RootMotion::Accumulate || self.clip(document)?.is_some() {
+            return Ok(());
+        }
+        let (title, longest_s) =
+            (document.title(), Mixer::new(document.model(), document.setup.clone())?.longest_travel_s());
+        match time_s > longest_s {
+            true => Err(Failure::Failed(format!(
+                "{title}: {time_s} s is past the limit of {longest_s:.0} s to which its root motion is added up"
+            ))),
+            false => Ok(()),
+        }
     }
 
     /// The document's model, in the form that is asked for.

@@ -24,6 +24,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use commands::{Args, Command};
 
+use crate::model::{escape_controls, steers_terminal};
+
 /// Why a command did not finish.
 #[derive(Debug)]
 enum Failure {
@@ -56,7 +58,17 @@ pub fn run() -> ExitCode {
     ) {
         log::info!("a limit on the size of files will end the program: {error}");
     }
-    let args = Args::parse();
+    let args = Args::try_parse().unwrap_or_else(|error| {
+        // The message repeats what was given, so it is made again from arguments that cannot steer a terminal.
+        let plain = std::env::args_os().map(|it| escape_controls(&it.to_string_lossy()));
+        let is_plain = std::env::args_os().all(|it| !it.to_string_lossy().contains(steers_terminal));
+        if is_plain {
+            error
+        } else {
+            Args::try_parse_from(plain).err().unwrap_or_else(|| clap::Error::new(error.kind()))
+        }
+        .exit()
+    });
     let result = match args.command {
         None => crate::window::run(args.files, None, args.choices.options()).map_err(Failure::from),
         Some(Command::Info(args)) => info::run(&args),
@@ -83,5 +95,5 @@ pub fn run() -> ExitCode {
 
 /// Prints a line of plain text on standard error, if anyone is listening.
 fn tell(message: impl Display) {
-    _ = writeln!(std::io::stderr(), "{}", crate::model::escape_controls(&message.to_string()));
+    _ = writeln!(std::io::stderr(), "{}", escape_controls(&message.to_string()));
 }

@@ -41,6 +41,7 @@ struct Vertices<'a> {
 pub(super) fn run(args: &PoseArgs) -> Result<(), Failure> {
     let document = args.input.open_and_warn()?;
     let model = document.model();
+    args.posing.check_time(&document, args.time.iter().copied().fold(0.0, f64::max))?;
     let mut poser = args.posing.poser(&document)?;
     let mut on_gpu = None;
     if let Some(Device::Gpu) = args.vertices {

@@ -171,6 +171,7 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
         request.size = scene::sheet_size(model.clips.len());
     }
 
+    args.posing.check_time(&document, args.time.unwrap_or(0.0))?;
     let (mut palette_at, start_s) = (args.posing.poser(&document)?, args.time.unwrap_or(0.0));
     let root = args.camera.follow.then(|| document.setup.root.or_else(|| anim::root_node(model))).flatten();
     let frame_at = &mut |time_s: f64| {

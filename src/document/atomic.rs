@@ -16,7 +16,7 @@ pub(crate) struct PendingFile {
 }
 
 impl PendingFile {
-    /// A link is followed. An existing file keeps its permissions, and is refused if it is read-only. Sync the returned
+    /// A link is followed. An existing file keeps its permissions, and is refused if it is read-only. [`sync`] the returned
     /// file before calling [`Self::keep`].
     pub fn new(path: &Path) -> io::Result<(Self, File)> {
         let place = real_path(path);
@@ -85,11 +85,22 @@ fn set_aside(path: &Path) -> io::Result<TempPath> {
     std::fs::rename(path, &aside).map(|()| aside)
 }
 
+/// Waits until the file is on its disk, where the file system can say. On macOS, those of SMB shares cannot.
+pub(crate) fn sync(file: &File) -> io::Result<()> {
+    /// macOS's ENOTTY and ENOTSUP, which have no kind of their own.
+    const NOT_OFFERED: [i32; 2] = [25, 45];
+    file.sync_all().or_else(|error| {
+        let is_not_offered = matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
+            || cfg!(target_os = "macos") && error.raw_os_error().is_some_and(|code| NOT_OFFERED.contains(&code));
+        if is_not_offered { Ok(()) } else { Err(error) }
+    })
+}
+
 /// Writes and keeps a [`PendingFile`].
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (pending, mut file) = PendingFile::new(path)?;
     file.write_all(bytes)?;
-    file.sync_all()?;
+    sync(&file)?;
     drop(file);
     pending.keep()
 }
@@ -97,6 +108,13 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_file_that_cannot_be_synced_is_no_failure() {
+        let device = File::create("/dev/null").unwrap();
+        assert!(device.sync_all().is_err() && sync(&device).is_ok());
+    }
 
     #[test]
     fn a_set_that_fails_halfway_leaves_the_old_files() {

@@ -5,7 +5,9 @@ use std::io::BufWriter;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use super::atomic::PendingFile;
+use rayon::prelude::*;
+
+use super::atomic::{PendingFile, sync};
 use super::edits::Rule;
 use super::error::{Error, Fault};
 use super::keys::{ClipKey, Keyed};
@@ -133,7 +135,7 @@ impl Document {
             let container = export::write(&model, &self.contents(&model, export, own))?;
             progress.report("Writing", 0.3 + 0.7 * (at + 1) as f32 / paths.len() as f32)?;
             let (pending, file) = PendingFile::new(path)?;
-            container.write_to(BufWriter::new(&file)).and_then(|()| file.sync_all())?;
+            container.write_to(BufWriter::new(&file)).and_then(|()| sync(&file))?;
             Ok(pending)
         };
         let pending = paths.iter().enumerate().map(|it| write(it).map_err(|fault| Error::new(it.1, fault)));
@@ -216,9 +218,10 @@ fn edited(
     let (subject, mut clips, mut remarks) = (Subject::new(&model), model.clips.clone(), Vec::new());
     for &edit in export.edits.iter().filter(|_| export.has_clips()) {
         let (word, mut faults, mut is_made) = (Rule::Clip(edit, None).words().word, Vec::new(), false);
-        for clip in chosen {
+        let results: Vec<_> = chosen.par_iter().map(|clip| edit.apply(&subject, &clips[clip.0], root)).collect();
+        for (clip, result) in chosen.iter().zip(results) {
             let name = clips[clip.0].name.clone();
-            match edit.apply(&subject, &clips[clip.0], root) {
+            match result {
                 Ok(made) => (clips[clip.0], is_made) = (made.clip, true),
                 Err(refusal) => {
                     remarks.push(format!("the edit \"{word}\" leaves \"{name}\" as it is: {refusal}"));

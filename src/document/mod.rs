@@ -38,7 +38,7 @@ mod tests;
 mod toml_table;
 
 pub(crate) use accept::{Acceptance, finding_code};
-pub(crate) use atomic::{PendingFile, write_atomically};
+pub(crate) use atomic::{PendingFile, sync, write_atomically};
 pub(crate) use build::{Built, Cache, FileReport, Retargeting, build};
 pub(crate) use change::{Change, EditError};
 pub(crate) use drafts::{Draft, DraftFolder, Orphan};

@@ -1,32 +1,32 @@
-//! The model whose clips or meshes are edited, with what is worked out about it at most once.
+//! The model whose clips or meshes are edited, with what is worked out about it.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use crate::anim::humanoid::{Body, Found, Skeleton, find};
 use crate::check::rig::CheckedSkeleton;
 use crate::check::suspects::{Suspect, suspects};
-use crate::model::Model;
+use crate::model::{Model, made_once};
 
 pub(crate) struct Subject<'a> {
     pub model: &'a Model,
-    rig: OnceCell<CheckedSkeleton<'a>>,
-    suspects: OnceCell<Vec<Suspect>>,
-    mapped: OnceCell<(Skeleton<'a>, Found)>,
+    rig: OnceLock<CheckedSkeleton<'a>>,
+    suspects: OnceLock<Vec<Suspect>>,
+    mapped: OnceLock<(Skeleton<'a>, Found)>,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(model: &'a Model) -> Self {
-        Self { model, rig: OnceCell::new(), suspects: OnceCell::new(), mapped: OnceCell::new() }
+        Self { model, rig: OnceLock::new(), suspects: OnceLock::new(), mapped: OnceLock::new() }
     }
 
     /// As the checks see it, so that a repair and its finding agree.
     pub(super) fn rig(&self) -> &CheckedSkeleton<'a> {
-        self.rig.get_or_init(|| CheckedSkeleton::new(self.model))
+        made_once(&self.rig, || CheckedSkeleton::new(self.model))
     }
 
     /// The patches of skin that follow the wrong joint.
     pub(super) fn suspects(&self) -> &[Suspect] {
-        self.suspects.get_or_init(|| suspects(self.rig()))
+        made_once(&self.suspects, || suspects(self.rig())).as_slice()
     }
 
     pub(super) fn mapped(&self) -> &(Skeleton<'a>, Found) {

@@ -23,15 +23,22 @@ const LONGEST_S: f64 = 4.0 * 3600.0;
 const MOST_KEYS: usize = 1 << 26;
 
 /// A clip that poses as the mixer does from 0 to `duration_s`, with the markers that it passes. Add it to the model
-/// through [`crate::import::Builder::clips`]. Fails if the timeline is over four hours long, or has too many keys.
+/// through [`crate::import::Builder::clips`]. Fails if the timeline is over four hours long, or has too many keys or markers.
 ///
 /// # Panics
 /// If the mixer was made for another model.
 pub fn bake(model: &Model, mixer: &mut Mixer, name: &str, duration_s: f64) -> Result<Clip, Error> {
     let duration_s = duration_s.max(0.0);
+    let mut passed = Vec::new();
+    if duration_s <= LONGEST_S && !mixer.find_crossings(0.0, duration_s, &mut passed) {
+        return Err(Error(
+            "the timeline passes its markers more often than the limit of 65,536 times each, or a million in all"
+                .into(),
+        ));
+    }
     let channels = bake_channels(model, duration_s, |_| true, |time_s, pose| mixer.pose(model, time_s, pose))?;
     // Points to enter and leave a source by mean nothing in the whole.
-    let passed = mixer.markers_crossed(0.0, duration_s).into_iter().filter(|crossing| crossing.weight >= 0.5);
+    let passed = passed.into_iter().filter(|crossing| crossing.weight >= 0.5);
     let markers = passed.map(|crossing| (mixer.setup().markers[crossing.marker].name.clone(), crossing.time_s));
     let markers = markers.filter(|(name, _)| ![Marker::BLEND_IN, Marker::BLEND_OUT].contains(&name.as_str())).collect();
     let played = mixer.setup().layers.iter().flat_map(|layer| &layer.cues).find_map(|cue| cue.source.as_clip());
@@ -147,28 +154,29 @@ fn strays([from, middle, to]: [&Pose; 3], share: f32, tolerances: &[f32]) -> boo
 /// A node's translation, rotation and scale.
 type NodeKeys = (Keys<Vec3>, Keys<Quat>, Keys<Vec3>);
 
-/// One property so far.
+/// One property so far, as a thinned track for each batch. Each starts at the time where the last one ends.
 #[derive(Clone, Default)]
-struct Keys<T>(Vec<(f32, T)>);
+struct Keys<T>(Vec<Track<T>>);
 
 impl<T: Key> Keys<T> {
-    /// Adds a batch that starts where the last one ended, thinned. Returns how many keys that took.
+    /// Adds a batch. Returns how many keys that took.
     fn extend(&mut self, samples: &[(f32, Pose)], pick: impl Fn(&Pose) -> T, tolerance: f32) -> usize {
         let whole = Track::new(Interpolation::Linear, samples.iter().map(|(time_s, pose)| (*time_s, pick(pose))));
         let (thin, last) = (thinned(&whole, tolerance), samples.len() - 1);
-        let keys: Vec<(f32, T)> = match thin.times().len() {
-            1 => [0, last].map(|at| (whole.times()[at], whole.values()[at])).into(),
-            _ => thin.times().iter().copied().zip(thin.values().iter().copied()).collect(),
-        };
-        self.0.pop();
-        self.0.extend(&keys);
-        keys.len()
+        let ends = || Track::new(Interpolation::Linear, [0, last].map(|at| (whole.times()[at], whole.values()[at])));
+        self.0.push(if thin.times().len() == 1 { ends() } else { thin });
+        self.0[self.0.len() - 1].times().len()
     }
 
     /// `None` for a property that stays at rest.
-    fn track(mut self, rest: T, tolerance: f32) -> Option<Track<T>> {
-        self.0.dedup_by_key(|(time_s, _)| *time_s);
-        let track = Track::new(Interpolation::Linear, self.0);
+    fn track(self, rest: T, tolerance: f32) -> Option<Track<T>> {
+        let mut keys: Vec<(f32, T)> = Vec::new();
+        for batch in self.0 {
+            keys.pop();
+            keys.extend(batch.times().iter().copied().zip(batch.values().iter().copied()));
+        }
+        keys.dedup_by_key(|(time_s, _)| *time_s);
+        let track = Track::new(Interpolation::Linear, keys);
         let is_still = holds(&track, track.values()[0], tolerance / 2.0);
         (!holds(&track, rest, tolerance / 2.0)).then(|| if is_still { thinned(&track, tolerance) } else { track })
     }

@@ -218,29 +218,32 @@ impl<'a> Writer<'a> {
             clip.channels.iter().map(|it| (self.model.property(it), it)).collect();
         keyed.retain(|property, _| self.needed.contains_key(property));
         let tolerance = |channel: &Channel| self.tolerances[self.model.property(channel)];
-        let whole: Vec<Channel> =
-            keyed.into_values().map(|it| valid_channel(it, clip.duration_s, tolerance(it) / 2.0)).collect();
-        let (channels, may_round) = match &self.thinner {
-            Some(thinner) => thinner.thin(clip, whole, self.compact),
-            None if self.compact => (whole.iter().map(|it| thinned_channel(it, tolerance(it))).collect(), true),
-            None => (whole, false),
+        // Unless they are thinned together, each is restated only as its turn comes, so a long clip is not held once more.
+        let whole = keyed.into_values().map(|it| valid_channel(it, clip.duration_s, tolerance(it) / 2.0));
+        let (channels, may_round): (Box<dyn Iterator<Item = Channel>>, bool) = match &self.thinner {
+            Some(thinner) => {
+                let (channels, may_round) = thinner.thin(clip, whole.collect(), self.compact);
+                (Box::new(channels.into_iter()), may_round)
+            }
+            None if self.compact => (Box::new(whole.map(|it| thinned_channel(&it, tolerance(&it)))), true),
+            None => (Box::new(whole), false),
         };
         let rounds =
             |channel: &Channel| may_round && (self.thinner.is_some() || 2.0 * tolerance(channel) >= ROUNDING_RAD);
-        self.curves_of(channels.iter(), rounds, clip.duration_s, carriers)
+        self.curves_of(channels, rounds, clip.duration_s, carriers)
     }
 
     /// What a clip with these curves lacks of what any clip keys. An engine would leave that as the last clip did.
     fn padding(&self, curves: &[Curve], carriers: &[Option<NodeId>]) -> Vec<Curve> {
         let keyed: HashSet<&Target> = curves.iter().map(|curve| &curve.target).collect();
-        let mut all = self.curves_of(self.needed.values(), |_| false, 0.0, carriers);
+        let mut all = self.curves_of(self.needed.values().cloned(), |_| false, 0.0, carriers);
         all.retain(|curve| !keyed.contains(&curve.target));
         all
     }
 
-    fn curves_of<'c>(
+    fn curves_of(
         &self,
-        channels: impl Iterator<Item = &'c Channel>,
+        channels: impl Iterator<Item = Channel>,
         rounds: impl Fn(&Channel) -> bool,
         duration_s: f32,
         carriers: &[Option<NodeId>],
@@ -248,6 +251,7 @@ impl<'a> Writer<'a> {
         let (mut curves, mut morphs) = (Vec::new(), BTreeMap::<PartId, Vec<_>>::new());
         let mut of_materials = BTreeMap::<(MaterialId, MaterialProperty), Vec<_>>::new();
         for channel in channels {
+            let channel = &channel;
             match channel {
                 Channel::Translation(node, track) => {
                     curves.push(Curve::new(Target::Node(*node, "translation"), slice::from_ref(track)))

@@ -16,7 +16,8 @@ use super::material::Looks;
 use super::mesh::{self, Carried};
 use super::{Contents, Error, Only};
 use crate::model::{
-    Channel, Kept, Link, Mesh, Model, MorphTarget, Node, NodeId, PartId, Skin, Surface, Transform, escape_controls,
+    Budget, Channel, Kept, Link, Mesh, Model, MorphTarget, Node, NodeId, PartId, Skin, Surface, Transform,
+    escape_controls,
 };
 
 /// A part on a node.
@@ -89,6 +90,8 @@ impl<'a> Scene<'a> {
 
     pub fn place_parts(&mut self, looks: &Looks, buffer: &mut Buffer) -> Result<(), Error> {
         let (model, contents, mut written) = (self.model, self.contents, HashMap::new());
+        let budget = Budget::new("exporting it");
+        budget.allow_for_model(model);
         for id in contents.part_ids().filter(|&id| mesh::has_faces(model.mesh_of(id))) {
             let (part, mesh) = (&model.parts[id.0], model.mesh_of(id));
             let (mut skin, mut carried) = (None, Carried::Rigidly);
@@ -109,6 +112,11 @@ impl<'a> Scene<'a> {
                         self.skins.push(wider);
                     }
                 }
+            }
+            if !written.contains_key(&(part.mesh, carried)) {
+                // glTF lists every morph again for each surface.
+                let targets = mesh.surfaces.len().saturating_mul(mesh.morphs.len());
+                budget.spend("surfaces times morphs", targets, 1600).map_err(|cause| Error(cause.to_string()))?;
             }
             let mesh = *written.entry((part.mesh, carried)).or_insert_with(|| {
                 self.meshes.push(mesh::write(mesh, &model.materials, looks, carried, contents.options.compact, buffer));

@@ -3,9 +3,20 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Builder;
-use crate::model::{Finding, Fit, Model, Node, NodeId, Severity, Transform};
+use crate::model::{Finding, Fit, MeshId, Model, Node, NodeId, Part, Severity, Transform};
 
 impl Builder {
+    /// The nodes and parts so far, with no geometry, skins or clips: enough to find joints in, and quick to make. Its
+    /// nodes must have parents first.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only documents attach several models"))]
+    pub(crate) fn skeleton(&self) -> Result<Model, super::Error> {
+        let empty = |part: &Part| Part::new(&part.name, part.node, MeshId(0), None);
+        let nodes =
+            self.nodes.iter().map(|node| Node { kept: Default::default(), stands_for: None, ..node.clone() }).collect();
+        let (parts, former_names) = (self.parts.iter().map(empty).collect(), self.former_names.clone());
+        Self { nodes, parts, meshes: vec![Default::default()], former_names, ..Self::default() }.build()
+    }
+
     /// Adds `source`'s parts, with all that they use, so that they follow this skeleton whatever their units and axes.
     /// Returns where each source node now is. Everything is appended, so ids stay valid. Clips are not taken.
     ///
@@ -36,6 +47,7 @@ impl Builder {
 
     /// Adds all of `source` but its clips below one new node, which is called `name`. A node whose name is taken gets that name
     /// after its own, so that no clip or key takes it for another.
+    #[cfg(feature = "app")]
     pub(crate) fn hang(&mut self, source: &Model, name: &str, parent: Option<NodeId>, local: Transform) {
         let taken: HashSet<String> = self.nodes.iter().map(|node| node.name.clone()).collect();
         let top = self.add_node(format!("{name} (prop)"), parent, local);

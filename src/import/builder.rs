@@ -111,6 +111,13 @@ impl Builder {
         self.meshes.push(mesh);
     }
 
+    /// The triangle corners of the parts whose mesh an earlier part has too.
+    pub(super) fn copied_corners(&self) -> usize {
+        let mut placed = std::collections::HashSet::new();
+        let copies = self.parts.iter().filter(|part| !placed.insert(part.mesh));
+        copies.filter_map(|part| self.meshes.get(part.mesh.0)).map(|mesh| mesh.indices.len()).sum()
+    }
+
     /// Lays the findings from `first` on, as far as they have no place, at the part that is added next.
     pub(super) fn blame_next_part(&mut self, first: usize) {
         let unplaced = self.findings[first..].iter_mut().filter(|it| it.place == Place::default());
@@ -343,6 +350,7 @@ impl Builder {
 #[cfg(feature = "app")]
 pub(crate) fn with_more_clips(model: &Model, mut clips: Vec<Clip>, findings: Vec<Finding>) -> Result<Model, Error> {
     check_channels(&clips, &model.nodes, &model.parts, &model.meshes, &model.materials, &model.avatar)?;
+    check_key_count(&clips)?;
     frame_rate::infer(&mut clips);
     let mut model = model.clone();
     model.findings.extend(findings);

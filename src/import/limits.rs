@@ -1,4 +1,5 @@
 //! How much a file may ask for. Each limit is well above real assets, and `docs/limits.md` lists them for users.
+//! What a small file may multiply into is bounded apart from these, by its [`crate::model::Budget`].
 
 pub(super) const FILE_BYTES: u64 = 4 << 30;
 /// What an archive or a compressed file may unpack to.
@@ -28,36 +29,7 @@ pub(super) const TEXTURE_SIDE: u32 = 16_384;
 /// For all of a model's images together. A few bytes can describe a huge blank image, many times over.
 pub(super) const TEXTURE_PIXELS: u64 = 1 << 30;
 
-/// What a small file may multiply into by referring to its own data again and again. A larger one earns more.
-#[derive(Clone, Copy)]
-pub(super) struct Allowance {
-    pub free: usize,
-    pub per_byte: usize,
-}
-
-impl Allowance {
-    pub fn of(self, bytes: usize) -> usize {
-        bytes.saturating_mul(self.per_byte).saturating_add(self.free)
-    }
-}
-
-/// A model that is chosen from several is unpacked twice.
-pub(super) const ZIP_UNPACKED_BYTES: Allowance = Allowance { free: UNPACKED_BYTES, per_byte: 32 };
 pub(super) const ZIP_MEMBERS: usize = 20_000;
-pub(super) const GLTF_UNPACKED_BYTES: Allowance = Allowance { free: UNPACKED_BYTES, per_byte: 64 };
-/// Read through accessors, which can be reused and need no data at all.
-pub(super) const GLTF_NUMBERS: Allowance = Allowance { free: 1 << 26, per_byte: 16 };
-/// What ufbx may use, which leaves room for compression.
-pub(super) const FBX_MEMORY_BYTES: Allowance = Allowance { free: 256 << 20, per_byte: 200 };
-/// Over all of a file's takes. A few keys can ask for any number of turns or repeats.
-pub(super) const FBX_ADDED_KEYS: usize = 1 << 24;
-pub(super) const COLLADA_VALUES: Allowance = Allowance { free: 1 << 24, per_byte: 8 };
-pub(super) const COLLADA_CORNERS: Allowance = Allowance { free: 1 << 23, per_byte: 2 };
-pub(super) const COLLADA_KEYS: Allowance = Allowance { free: 1 << 22, per_byte: 1 };
-/// The nodes and parts that instancing may add to those that the file spells out.
-pub(super) const COLLADA_COPIES: usize = 200_000;
-/// Keys and vertices, several times what the game's largest characters need.
-pub(super) const EVERQUEST_ITEMS: usize = 1 << 22;
 
 pub(super) fn check(count: usize, limit: usize, what: &str) -> Result<(), super::Error> {
     if count > limit {

@@ -34,8 +34,9 @@ mod texture;
 mod zip_file;
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use budget::Cost;
 pub use builder::Builder;
 #[cfg(feature = "app")]
 pub(crate) use builder::{tidy_keys, with_more_clips, with_other_clips};
@@ -57,7 +58,7 @@ use zip_file::ZipFile;
 #[cfg(feature = "app")]
 pub(crate) use zip_file::is_mac_metadata;
 
-use crate::model::{Finding, Model, Place, Severity, counted};
+use crate::model::{Budget, Finding, Model, Place, Severity, counted};
 
 /// The extensions of the model files that [`open`] reads, in lower case. It also reads one of them from a .zip.
 pub const EXTENSIONS: &[&str] = &["glb", "gltf", "vrm", "fbx", "dae", "bvh", "x", "obj", "s3d", "wld", "vrma"];
@@ -103,6 +104,8 @@ struct Context<'a> {
     progress: &'a Progress,
     /// Other files are read through this.
     sources: &'a Sources,
+    /// Shared by all the files in an archive.
+    budget: Arc<Budget>,
     /// Whether a blank pixel may stand in for every image.
     skips_textures: bool,
     /// Set once some text has turned out not to be Unicode.
@@ -112,11 +115,21 @@ struct Context<'a> {
 impl<'a> Context<'a> {
     /// For a model in memory.
     fn new(options: &'a Options, progress: &'a Progress, sources: &'a Sources) -> Self {
-        Self { path: None, zip: None, options, progress, sources, skips_textures: false, code_page: OnceLock::new() }
+        Self {
+            path: None,
+            zip: None,
+            options,
+            progress,
+            sources,
+            budget: Arc::new(Budget::new("reading it")),
+            skips_textures: false,
+            code_page: OnceLock::new(),
+        }
     }
 }
 
 fn unpack(bytes: &[u8], context: &Context<'_>) -> Result<Pack, Error> {
+    context.budget.allow_for_file(bytes.len());
     if detect::is_zip(bytes) {
         return pack::read(bytes, context);
     }
@@ -140,6 +153,7 @@ fn decode(bytes: &[u8], context: &Context<'_>) -> Result<Model, Error> {
     });
     let mut builder = read.map_err(|error| text::blame_code_page(error, bytes, context))?;
     text::note_code_page(context, &mut builder);
+    Cost::PLACED_CORNER.of(&context.budget).spend(builder.copied_corners())?;
     context.progress.report("Checking the model", 0.9)?;
     let mut model = builder.build()?;
     model.findings.extend(note_hidden_parts(&model));

@@ -53,6 +53,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Pack, Error> {
             path: Some(Path::new(path)),
             zip: Some(&zip),
             skips_textures,
+            budget: context.budget.clone(),
             code_page: context.code_page.clone(),
             ..*context
         };

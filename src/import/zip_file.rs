@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Read};
 use std::path::{Component, Path};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::limits::{self, Allowance, ZIP_MEMBERS, ZIP_UNPACKED_BYTES};
+use super::budget::Cost;
+use super::limits::{self, ZIP_MEMBERS};
 use super::sources::Kind;
 use super::{Context, Error, files};
+use crate::model::Budget;
 
 /// Longer paths than any system allows would cost the square of their length as folders.
 const LONGEST_NAME: usize = 1024;
@@ -25,8 +26,7 @@ pub(super) struct ZipFile {
     members: BTreeMap<String, (usize, usize)>,
     /// The names in each folder. The top one's path is empty.
     folders: BTreeMap<String, BTreeSet<String>>,
-    /// How many more bytes may be unpacked.
-    room: AtomicUsize,
+    budget: Arc<Budget>,
 }
 
 /// What macOS adds to archives and to other systems' disks, under the names of the real files.
@@ -38,7 +38,7 @@ impl ZipFile {
     /// An archive within it, as stores wrap an artist's upload, counts as unpacked where it lies. That goes one level deep.
     pub fn new(bytes: &[u8], context: &Context<'_>) -> Result<Self, Error> {
         let (archives, members, folders) = Default::default();
-        let mut zip = Self { archives, members, folders, room: ZIP_UNPACKED_BYTES.of(bytes.len()).into() };
+        let mut zip = Self { archives, members, folders, budget: context.budget.clone() };
         zip.add_archive(bytes.into(), "", context)?;
         let inner: Vec<String> = zip.paths().filter(|it| it.to_lowercase().ends_with(".zip")).map(Into::into).collect();
         for path in inner {
@@ -97,11 +97,7 @@ impl ZipFile {
             _ => format!("it cannot be unpacked ({error})"),
         })?;
         let size = usize::try_from(member.size()).unwrap_or(usize::MAX);
-        self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(size)).map_err(|_| {
-            let Allowance { free, per_byte } = ZIP_UNPACKED_BYTES;
-            format!("the archive unpacks to more than the limit of {free} bytes plus {per_byte} a byte")
-        })?;
-        limits::check_memory(size)?;
+        Cost::UNPACKED_BYTE.of(&self.budget).spend(size).map_err(|error| error.to_string())?;
         let mut bytes = Vec::with_capacity(size);
         // One byte more shows a size that was understated, and lets the reader reach its checksum.
         match member.take(size as u64 + 1).read_to_end(&mut bytes) {

@@ -10,6 +10,7 @@
 mod avatar;
 mod bind;
 mod bounds;
+mod budget;
 mod choices;
 mod clip;
 mod control;
@@ -23,6 +24,7 @@ mod material;
 mod material_number;
 mod mesh;
 mod node_set;
+mod once;
 mod packed;
 mod palette;
 mod point_index;
@@ -43,6 +45,7 @@ use rayon::prelude::*;
 pub(crate) use avatar::{Avatar, Collider, Constraint, ConstraintKind, Shape, SpringJoint, StandIn};
 pub(crate) use bind::bind_pose;
 pub(crate) use bounds::Bounds;
+pub(crate) use budget::{Budget, OverBudget};
 pub use choices::{Choice, Choices};
 pub use clip::{Channel, Clip};
 pub use control::Control;
@@ -63,6 +66,7 @@ pub use material_number::MaterialNumber;
 pub(crate) use material_number::{Layout, Map, MaterialProperty};
 pub use mesh::{Influence, Influences, Mesh, MorphDelta, MorphTarget, Surface};
 pub(crate) use node_set::NodeSet;
+pub(crate) use once::made_once;
 pub use packed::Packing;
 #[cfg(feature = "app")]
 pub(crate) use packed::PackingCost;
@@ -270,11 +274,7 @@ impl Model {
     /// Every image that a material uses. The first call decodes them. One that then turns out to be damaged is a grey
     /// pixel, and [`crate::check::findings`] names it.
     pub fn images(&self) -> &[Image] {
-        // Waiting for other threads inside the cell could deadlock the pool, so two first callers may both decode.
-        self.decoded_images.get().unwrap_or_else(|| {
-            let decoded = self.images.par_iter().map(Image::decoded).collect();
-            self.decoded_images.get_or_init(|| decoded)
-        })
+        made_once(&self.decoded_images, || self.images.par_iter().map(Image::decoded).collect()).as_slice()
     }
 
     /// Every clip, in the file's order, each with a name of its own.

@@ -68,13 +68,16 @@ fn out_of_memory() -> GpuError {
     GpuError("the graphics adapter ran out of memory".to_owned())
 }
 
-/// On a device that has failed, parts of wgpu and egui-wgpu can only panic. That is logged rather than printed.
+/// On a device that has failed, parts of wgpu and egui-wgpu can only panic. That becomes an error, and is not printed.
 fn caught<T>(work: impl FnOnce() -> Result<T, GpuError>) -> Result<T, GpuError> {
     thread_local!(static CATCHING: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| if CATCHING.get() { log::info!("{panic}") } else { usual(panic) }));
+        std::panic::set_hook(Box::new(move |panic| match CATCHING.get() {
+            true => log::info!("drawing failed: {}", panic.payload_as_str().unwrap_or_default()),
+            false => usual(panic),
+        }));
     });
     let outer = CATCHING.replace(true);
     let result = catch_unwind(AssertUnwindSafe(work));

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use wgpu::util::DeviceExt;
 
+use super::adapters::{Adapters, wanted_adapter};
 use super::faults::Faults;
 use super::material::Shader;
+use super::shaders::Module;
 use crate::scene::Quality;
 
 pub(super) const TEXTURE: wgpu::BindingType = wgpu::BindingType::Texture {
@@ -73,30 +75,7 @@ impl Gpu {
     /// For pictures and read-back, with no display.
     pub fn headless() -> Result<Self, GpuError> {
         let descriptor = || wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-        Self::connect(descriptor, |_| Ok(None)).map(|(gpu, _)| gpu)
-    }
-
-    /// Finds an adapter that can draw to the surface, if `surface` makes one. GL is only started when nothing better
-    /// works, since just looking for it is slow.
-    pub fn connect(
-        descriptor: impl Fn() -> wgpu::InstanceDescriptor,
-        surface: impl Fn(&wgpu::Instance) -> Result<Option<wgpu::Surface<'static>>, wgpu::CreateSurfaceError>,
-    ) -> Result<(Self, Option<wgpu::Surface<'static>>), GpuError> {
-        let attempt = |backends: wgpu::Backends| {
-            let wanted = descriptor();
-            let instance =
-                wgpu::Instance::new(wgpu::InstanceDescriptor { backends: wanted.backends & backends, ..wanted });
-            let surface = surface(&instance).map_err(GpuError::no_adapter)?;
-            let options = wgpu::RequestAdapterOptions {
-                power_preference: wgpu::PowerPreference::from_env().unwrap_or_default(),
-                compatible_surface: surface.as_ref(),
-                ..Default::default()
-            };
-            let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(GpuError::no_adapter)?;
-            let limits = adapter.limits();
-            Ok((Self::new(instance, adapter, limits)?, surface))
-        };
-        attempt(wgpu::Backends::PRIMARY).or_else(|_: GpuError| attempt(wgpu::Backends::GL))
+        Adapters::connect(descriptor, |_| Ok(None), wanted_adapter().as_deref()).map(|connection| connection.gpu)
     }
 
     pub(super) fn new(
@@ -116,7 +95,6 @@ impl Gpu {
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(GpuError::no_adapter)?;
-        log::info!("adapter: {} ({:?})", adapter.get_info().name, adapter.get_info().backend);
 
         let (uniform, storage) = (uniform(), storage(true));
         let material =
@@ -124,7 +102,7 @@ impl Gpu {
         let deforming = wgpu::ShaderStages::VERTEX | wgpu::ShaderStages::COMPUTE;
         Ok(Self {
             takes_blocks: device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC),
-            texture_budget_bytes: texture_budget_mb()?.saturating_mul(1 << 20),
+            texture_budget_bytes: texture_budget_mb().saturating_mul(1 << 20),
             faults: Faults::watch(&device),
             deform_layout: layout(&device, deforming, &[uniform, uniform, storage, storage, storage, storage, storage]),
             camera_layout: layout(&device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform]),
@@ -226,9 +204,8 @@ impl Gpu {
         })
     }
 
-    /// WGSL has no imports, so a module is its files joined in order.
-    pub(super) fn shader(&self, files: &[&str]) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(files.concat().into());
+    pub fn shader(&self, module: Module) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(module.source().into());
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
     }
 
@@ -282,9 +259,9 @@ impl Gpu {
 }
 
 /// wgpu cannot ask how much memory an adapter has, so this is an amount that any card of the last ten years can spare.
-fn texture_budget_mb() -> Result<u64, GpuError> {
-    let Ok(text) = std::env::var("RIGSCOPE_TEXTURE_MB") else { return Ok(1024) };
-    text.trim().parse().map_err(|_| GpuError(format!("RIGSCOPE_TEXTURE_MB is {text:?}, and not a number of megabytes")))
+fn texture_budget_mb() -> u64 {
+    let stated = std::env::var("RIGSCOPE_TEXTURE_MB").ok().map(|text| text.trim().parse());
+    stated.and_then(|it| it.inspect_err(|cause| log::warn!("RIGSCOPE_TEXTURE_MB: {cause}")).ok()).unwrap_or(1024)
 }
 
 fn buffer(ty: wgpu::BufferBindingType) -> wgpu::BindingType {

@@ -9,12 +9,9 @@ use super::Gpu;
 use super::frame::ActorFrame;
 use super::gpu::{layout, storage, uniform};
 use super::mesh::Vertex;
-use super::pipelines::{CAMERA_WGSL, DEFORM_WGSL, DeformKey, Output, Paint, PipelineSpec, STORED_VERTEX_WGSL, opacity};
+use super::pipelines::{DeformKey, Output, Paint, PipelineSpec, opacity};
+use super::shaders::Module;
 use crate::scene::{DrawnActor, Ramp, ShadingMode, Stop};
-
-const SHADING_WGSL: &str = include_str!("../../shaders/shading.wgsl");
-const WIRE_WGSL: &str = include_str!("../../shaders/wire.wgsl");
-const GHOST_WGSL: &str = include_str!("../../shaders/ghost.wgsl");
 
 const INDICES: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: size_of::<u32>() as u64,
@@ -180,24 +177,24 @@ impl Inspection {
             let gpu = &self.gpu;
             let mut groups = vec![&gpu.deform_layout, &gpu.camera_layout, &self.storage_layout];
             let mut constants = deform.constants();
-            let (files, vertices, paint, nearer): (&[&str], &[_], _, _) = match kind {
+            let (module, vertices, paint, nearer): (_, &[_], _, _) = match kind {
                 Kind::Shading { mode, see_through } => {
                     groups.push(&self.settings_layout);
                     constants.extend([("MODE", f64::from(mode as u8)), opacity(see_through)]);
                     (
-                        &[SHADING_WGSL],
+                        Module::Shading,
                         Vertex::SHADED_LAYOUTS,
                         if see_through { Paint::Blended } else { Paint::Solid },
                         0,
                     )
                 }
-                Kind::Wire => (&[STORED_VERTEX_WGSL, WIRE_WGSL], &[Some(INDICES)], Paint::Blended, 1),
+                Kind::Wire => (Module::Wire, &[Some(INDICES)], Paint::Blended, 1),
                 // The model wins where a ghost has not moved away from it.
-                Kind::Ghost(paint) => (&[GHOST_WGSL], Vertex::SHADED_LAYOUTS, paint, -1),
+                Kind::Ghost(paint) => (Module::Ghost, Vertex::SHADED_LAYOUTS, paint, -1),
             };
             let spec = PipelineSpec {
                 layout: &gpu.pipeline_layout(&groups),
-                shader: &gpu.shader(&[&[CAMERA_WGSL, DEFORM_WGSL], files].concat()),
+                shader: &gpu.shader(module),
                 vertex_entry: "vertex",
                 vertices,
                 constants: &constants,

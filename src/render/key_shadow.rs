@@ -8,11 +8,10 @@ use super::frame::ActorFrame;
 use super::gpu::Gpu;
 use super::material::Shader;
 use super::mesh::Vertex;
-use super::pipelines::{Coverage, DEPTH_FORMAT, DeformKey, NO_KEY_SHADOW_WGSL, surface_shader};
+use super::pipelines::{Coverage, DEPTH_FORMAT, DeformKey};
+use super::shaders::Module;
 use crate::model::AlphaMode;
 use crate::scene::KeyShadow;
-
-const CAST_WGSL: &str = include_str!("../../shaders/key_cast.wgsl");
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct CasterKey {
@@ -43,7 +42,7 @@ impl KeyShadowPass {
         });
         let group =
             gpu.bind(&gpu.key_shadow_layout, [BindingResource::TextureView(&map), BindingResource::Sampler(&sampler)]);
-        Self { shader: surface_shader(gpu, NO_KEY_SHADOW_WGSL, CAST_WGSL), casters: HashMap::new(), map, group }
+        Self { shader: gpu.shader(Module::KeyCast), casters: HashMap::new(), map, group }
     }
 
     pub fn cast(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, frames: &[ActorFrame<'_>]) {

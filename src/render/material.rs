@@ -37,7 +37,7 @@ struct BoundSlot {
 
 /// What draws a material. All but the first take a mesh's tangents and second coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Shader {
+pub(crate) enum Shader {
     BaseColor,
     Mapped,
     Toon,

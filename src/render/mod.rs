@@ -1,6 +1,7 @@
 //! Draws a scene's actors into any texture, with wgpu. It knows no window, egui or clock.
 
 mod actor;
+mod adapters;
 mod faults;
 mod frame;
 mod gpu;
@@ -19,6 +20,7 @@ mod readback;
 mod renderer;
 mod resolve;
 mod sampler;
+mod shaders;
 mod shadow;
 mod split;
 #[cfg(test)]
@@ -27,9 +29,11 @@ mod texture;
 mod textures;
 mod uploads;
 
+pub(crate) use adapters::{Adapters, wanted_adapter};
 pub(crate) use gpu::{Gpu, GpuError};
 pub(crate) use measure::GpuTimer;
 pub(crate) use model::GpuModel;
 pub(crate) use preparer::Preparer;
 pub(crate) use readback::{VertexReader, read_rgba};
 pub(crate) use renderer::{Renderer, Target};
+pub(crate) use shaders::Module;

@@ -5,10 +5,9 @@ use std::ops::Range;
 use wgpu::CompareFunction;
 
 use super::Gpu;
-use super::pipelines::{CAMERA_WGSL, Output, Paint, PipelineSpec};
+use super::pipelines::{Output, Paint, PipelineSpec};
+use super::shaders::Module;
 use crate::scene::{Line, Overlay, Point};
-
-const OVERLAY_WGSL: &str = include_str!("../../shaders/overlay.wgsl");
 
 const POINTS: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: size_of::<Point>() as u64,
@@ -43,7 +42,7 @@ impl OverlayPass {
 
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            shader: gpu.shader(&[CAMERA_WGSL, OVERLAY_WGSL]),
+            shader: gpu.shader(Module::Overlay),
             layout: gpu.pipeline_layout(&[&gpu.camera_layout]),
             pipelines: Default::default(),
             buffer: gpu.blank_buffer(1 << 16, Self::USAGE),

@@ -6,19 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::Gpu;
 use super::material::{Maps, Shader};
 use super::mesh::Vertex;
+use super::shaders::Module;
 use crate::model::Skinning;
 
-pub(super) const CAMERA_WGSL: &str = include_str!("../../shaders/camera.wgsl");
-pub(super) const DEFORM_WGSL: &str = include_str!("../../shaders/deform.wgsl");
-pub(super) const STORED_VERTEX_WGSL: &str = include_str!("../../shaders/stored_vertex.wgsl");
-const STUDIO_WGSL: &str = include_str!("../../shaders/studio.wgsl");
-const BASE_COLOR_WGSL: &str = include_str!("../../shaders/base_color.wgsl");
-const MAPPED_WGSL: &str =
-    concat!(include_str!("../../shaders/normal_map.wgsl"), include_str!("../../shaders/mapped.wgsl"));
-const TOON_WGSL: &str = concat!(include_str!("../../shaders/normal_map.wgsl"), include_str!("../../shaders/toon.wgsl"));
-const SURFACE_WGSL: &str = include_str!("../../shaders/surface.wgsl");
-const KEY_SHADOW_WGSL: &str = include_str!("../../shaders/key_shadow.wgsl");
-pub(super) const NO_KEY_SHADOW_WGSL: &str = include_str!("../../shaders/no_key_shadow.wgsl");
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// The values of the overrides in `deform.wgsl`.
@@ -158,9 +148,8 @@ impl SurfacePipelines {
     }
 
     fn shader(&self, gpu: &Gpu, shader: Shader, shadowed: bool) -> &wgpu::ShaderModule {
-        let entries = [BASE_COLOR_WGSL, MAPPED_WGSL, TOON_WGSL][shader as usize];
-        let shadow = if shadowed { KEY_SHADOW_WGSL } else { NO_KEY_SHADOW_WGSL };
-        self.shaders[shader as usize][usize::from(shadowed)].get_or_init(|| surface_shader(gpu, shadow, entries))
+        self.shaders[shader as usize][usize::from(shadowed)]
+            .get_or_init(|| gpu.shader(Module::Surface(shader, shadowed)))
     }
 
     /// Compiling one variant holds up no other.
@@ -191,8 +180,4 @@ impl SurfacePipelines {
         });
         pipeline.clone()
     }
-}
-
-pub(super) fn surface_shader(gpu: &Gpu, shadow: &str, entries: &str) -> wgpu::ShaderModule {
-    gpu.shader(&[CAMERA_WGSL, DEFORM_WGSL, STUDIO_WGSL, SURFACE_WGSL, shadow, entries])
 }

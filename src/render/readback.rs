@@ -8,13 +8,13 @@ use wgpu::BufferUsages;
 use super::gpu::{layout, storage};
 use super::mesh::{ShadedVertex, Vertex};
 use super::model::GpuPart;
-use super::pipelines::{DEFORM_WGSL, DeformKey, STORED_VERTEX_WGSL};
+use super::pipelines::DeformKey;
 use super::poses::Poses;
+use super::shaders::Module;
 use super::{Gpu, GpuError, GpuModel};
 use crate::anim::Deformed;
 use crate::model::Palette;
 
-const READBACK_WGSL: &str = include_str!("../../shaders/readback.wgsl");
 const WORKGROUP_SIZE: usize = 64;
 /// Vertices in one dispatch: within every adapter's limits, and a multiple of any offset alignment.
 const BATCH: usize = 1 << 18;
@@ -30,7 +30,7 @@ pub(crate) struct VertexReader {
 impl VertexReader {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            shader: gpu.shader(&[DEFORM_WGSL, STORED_VERTEX_WGSL, READBACK_WGSL]),
+            shader: gpu.shader(Module::ReadBack),
             layout: layout(&gpu.device, wgpu::ShaderStages::COMPUTE, &[storage(true), storage(true), storage(false)]),
             pipelines: HashMap::new(),
             gpu: gpu.clone(),

@@ -94,6 +94,11 @@ impl Renderer {
         measure::usage(scene, &self.actors)
     }
 
+    /// Queues the textures that have been decoded, and those that are within `patience`, for the next frame.
+    pub fn take_in_textures(&self, patience: Duration) {
+        self.uploads.textures.deliver(&self.gpu, patience);
+    }
+
     /// Whether later frames will have textures that the last did not.
     pub fn awaits_textures(&self) -> bool {
         self.uploads.textures.are_awaited()
@@ -136,7 +141,6 @@ impl Renderer {
         self.camera.write(&self.gpu, &camera_for(Mat4::IDENTITY));
         self.overlay.upload(&self.gpu, &scene.overlay);
         let mut actors = self.buffers_for(scene)?;
-        self.uploads.textures.deliver(&self.gpu, Duration::ZERO);
         for (buffers, actor) in actors.iter_mut().zip(&scene.actors) {
             buffers.camera.write(&self.gpu, &camera_for(actor.scene_from_model.into()));
             buffers.upload_poses(&self.gpu, actor);

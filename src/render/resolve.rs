@@ -3,8 +3,7 @@
 
 use super::Gpu;
 use super::gpu::layout;
-
-const RESOLVE_WGSL: &str = include_str!("../../shaders/resolve.wgsl");
+use super::shaders::Module;
 
 pub(super) struct Resolve {
     layout: wgpu::BindGroupLayout,
@@ -23,7 +22,7 @@ impl Resolve {
             multisampled: true,
         };
         let layout = layout(&gpu.device, wgpu::ShaderStages::FRAGMENT, &[samples]);
-        let module = &gpu.shader(&[RESOLVE_WGSL]);
+        let module = &gpu.shader(Module::Resolve);
         let pipeline = gpu.flat_pipeline(&gpu.pipeline_layout(&[&layout]), module, &[], &[], format.into());
         Some(Self { layout, pipeline })
     }

@@ -9,12 +9,10 @@ use super::Gpu;
 use super::frame::ActorFrame;
 use super::gpu::{SAMPLER, TEXTURE, layout};
 use super::mesh::Vertex;
-use super::pipelines::{DEFORM_WGSL, DeformKey, Output, Paint, PipelineSpec};
+use super::pipelines::{DeformKey, Output, Paint, PipelineSpec};
+use super::shaders::Module;
 use crate::scene::Shadow;
 
-const CAST_WGSL: &str = include_str!("../../shaders/shadow_cast.wgsl");
-const BLUR_WGSL: &str = include_str!("../../shaders/shadow_blur.wgsl");
-const GROUND_WGSL: &str = include_str!("../../shaders/shadow_ground.wgsl");
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg8Unorm;
 
 const CORNERS: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
@@ -48,7 +46,7 @@ impl ShadowPass {
         let reads_map = gpu.pipeline_layout(&[&map_layout]);
         let ground = PipelineSpec {
             layout: &reads_map,
-            shader: &gpu.shader(&[GROUND_WGSL]),
+            shader: &gpu.shader(Module::ShadowGround),
             vertex_entry: "vertex",
             vertices: &[Some(CORNERS)],
             constants: &[],
@@ -63,9 +61,9 @@ impl ShadowPass {
         };
 
         Self {
-            cast_shader: gpu.shader(&[DEFORM_WGSL, CAST_WGSL]),
+            cast_shader: gpu.shader(Module::ShadowCast),
             casters: HashMap::new(),
-            blur: gpu.flat_pipeline(&reads_map, &gpu.shader(&[BLUR_WGSL]), &[], &[], FORMAT.into()),
+            blur: gpu.flat_pipeline(&reads_map, &gpu.shader(Module::ShadowBlur), &[], &[], FORMAT.into()),
             ground: ground.compile(gpu, output),
 
             corners: gpu.blank_buffer(size_of::<[Vec4; 4]>() as u64, BufferUsages::VERTEX | BufferUsages::COPY_DST),

@@ -8,6 +8,7 @@ mod pictures;
 mod posed_looks;
 mod shading;
 mod textures;
+mod translation;
 mod vertices;
 
 use std::sync::LazyLock;

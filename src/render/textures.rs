@@ -8,12 +8,15 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
-use super::mips::{BAND_BYTES, Band};
+use super::mips::Band;
 use super::texture::{GpuTexture, TexturePlan};
 use super::{Gpu, GpuError};
 use crate::model::counted;
 
 const WAITING_BANDS: usize = 8;
+/// What is queued waits in memory of its own until it is submitted. A frame may take long, and so takes more.
+const BYTES_A_FRAME: usize = 48 << 20;
+const BYTES_A_BATCH: usize = 4 << 20;
 /// No texture is made smaller than this to fit the budget.
 const LEAST_SIDE: u32 = 64;
 
@@ -82,9 +85,13 @@ impl Textures {
 
     /// Queues what has been decoded for the next submission, up to a bounded amount. It waits for more until `patience` ends.
     pub fn deliver(&self, gpu: &Gpu, patience: Duration) {
+        self.deliver_up_to(gpu, patience, BYTES_A_FRAME);
+    }
+
+    fn deliver_up_to(&self, gpu: &Gpu, patience: Duration, most_bytes: usize) {
         let Ok(receiver) = self.0.receiver.try_lock() else { return };
         let (deadline, mut bytes, mut is_awaited) = (Instant::now() + patience, 0, self.are_awaited());
-        while bytes < WAITING_BANDS * BAND_BYTES {
+        while bytes < most_bytes {
             let wait = if is_awaited { deadline.saturating_duration_since(Instant::now()) } else { Duration::ZERO };
             let Ok(Parcel { to, contents }) = receiver.recv_timeout(wait) else { return };
             match (to.upgrade(), contents) {
@@ -105,7 +112,7 @@ impl Textures {
     pub fn finish(&self, gpu: &Gpu) -> Result<(), GpuError> {
         while self.are_awaited() {
             gpu.checked(|| {
-                self.deliver(gpu, Duration::from_millis(100));
+                self.deliver_up_to(gpu, Duration::from_millis(100), BYTES_A_BATCH);
                 // The staging memory of one batch is freed while the next is gathered.
                 gpu.wait()?;
                 gpu.queue.submit([]);

@@ -42,6 +42,8 @@ pub(crate) enum Action {
     DismissNotice,
     DismissRemark,
     SetQuality(Quality),
+    /// By its name.
+    ChooseAdapter(String),
     ClearRecent,
 }
 

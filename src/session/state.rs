@@ -38,6 +38,7 @@ pub(crate) enum Request {
     Remember(PathBuf),
     ClearRecent,
     SetQuality(Quality),
+    ChooseAdapter(String),
     Quit,
 }
 
@@ -69,6 +70,8 @@ pub(crate) struct Session {
     pub stage: Stage,
     pub messages: Messages,
     pub jobs: Jobs,
+    /// The graphics adapters' names, each with whether it is in use.
+    pub adapters: Vec<(String, bool)>,
     pub browser: Option<Browser>,
     pub(super) preview_cache: Option<Arc<PreviewCache>>,
     pub(super) checks: Checks,
@@ -87,6 +90,7 @@ impl Session {
         let stage = Stage::new(editor.document().clone(), figure).expect("an empty setup suits any model");
         let (messages, jobs, waiting, watched, requests) = Default::default();
         Self {
+            adapters: Vec::new(),
             editor,
             stage,
             messages,
@@ -197,6 +201,7 @@ impl Session {
                 self.stage.viewport.view.quality = quality;
                 self.requests.push(Request::SetQuality(quality));
             }
+            Action::ChooseAdapter(name) => self.requests.push(Request::ChooseAdapter(name)),
             Action::ClearRecent => self.requests.push(Request::ClearRecent),
         }
         Ok(())
@@ -437,7 +442,11 @@ fn ends_driving(action: &Action) -> bool {
                 | StageAction::GoToChange(_)
         ),
         Action::Drive(_) | Action::Change(_) | Action::RetimeCue(..) | Action::EndGesture => false,
-        Action::DismissNotice | Action::DismissRemark | Action::SetQuality(_) => false,
+        Action::DismissNotice
+        | Action::DismissRemark
+        | Action::SetQuality(_)
+        | Action::ChooseAdapter(_)
+        | Action::MeasurePacking(_) => false,
         _ => true,
     }
 }

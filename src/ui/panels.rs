@@ -35,6 +35,11 @@ impl Panels {
         self.timeline.reset();
     }
 
+    /// For another egui context, to which the thumbnails have to be sent anew.
+    pub fn forget_pictures(&mut self) {
+        self.browser = browser::State::default();
+    }
+
     /// Returns what the user asked for, and the space that is left for the model. `recent` are the files last opened.
     pub fn ui(&mut self, ui: &mut Ui, session: &Session, recent: &[PathBuf]) -> (Vec<Action>, Rect) {
         let cx = &mut Cx::new(session, self.layout.ruler_in_seconds);

@@ -150,7 +150,7 @@ const EDITING: Group = (
         on(BARE, Key::I, Command::LoopEnd(End::First), "Start the range here"),
         on(BARE, Key::O, Command::LoopEnd(End::Last), "End the range here"),
         on(BARE, Key::F2, Command::Rename(None), "Rename the clip…"),
-        on(BARE, Key::Delete, Command::Delete, "Delete"),
+        on(BARE, DELETE_KEY, Command::Delete, "Delete"),
         on(BARE, Key::E, Command::Toggle(Toggle::Gizmo), "Turn joints by hand"),
         on(SHIFT, Key::E, Command::ResetTurns, "Reset turned joints"),
         on(BARE, Key::Escape, Command::Deselect, "Deselect"),
@@ -223,10 +223,14 @@ const OTHER: Group = (
 
 /// Keys that other programs have taught people, which work as well and are not listed.
 const ALSO: &[Shortcut] = &[
+    on(BARE, Key::Delete, Command::Delete, ""),
     on(BARE, Key::Period, Command::FrameSelection, ""),
     on(COMMAND, Key::Space, Command::HidePanels, ""),
     on(COMMAND, Key::Y, Command::Redo, ""),
 ];
+
+/// The key that a Mac labels "delete" sends Backspace.
+const DELETE_KEY: Key = if cfg!(target_os = "macos") { Key::Backspace } else { Key::Delete };
 
 pub const GROUPS: &[Group] = &[PLAYBACK, MOTION, SURFACE, FILES, EDITING, CAMERA, JOINTS, OTHER];
 /// Those that are submenus of View.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy, OwnedDisplayHandle};
 use winit::window::Window;
 
 use super::error::Error;
@@ -22,6 +22,7 @@ use crate::document::DraftFolder;
 use crate::document::file_title;
 use crate::document::folder::PreviewCache;
 use crate::import::Options;
+use crate::render::{GpuError, wanted_adapter};
 use crate::session::{CrowdView, FileAction, JobKind, Notice, PlayCommand, Purpose, Request, Session};
 use crate::ui::{self, Dialog, Panels};
 
@@ -33,6 +34,8 @@ const LONGEST_STEP: Duration = Duration::from_millis(250);
 const POLL: Duration = Duration::from_millis(50);
 /// Slower, since on a software renderer each frame of the window takes time from the frames being saved.
 const WRITING_POLL: Duration = Duration::from_millis(300);
+const MOST_LOSSES: usize = 3;
+const LOSSES_FORGOTTEN_AFTER: Duration = Duration::from_secs(60);
 
 pub(super) struct App {
     pub session: Session,
@@ -40,6 +43,9 @@ pub(super) struct App {
     /// Before the screen, so that a picture being drawn ends before the device does.
     queue: Queue,
     screen: Screen,
+    display: OwnedDisplayHandle,
+    /// When the device was lately lost.
+    losses: Vec<Instant>,
     preferences: Preferences,
     proxy: EventLoopProxy<Event>,
     watch: Watch,
@@ -51,6 +57,8 @@ pub(super) struct App {
     input: egui_winit::State,
     store: Store,
     occluded: bool,
+    /// Whether the user has chosen another, which takes over between two frames.
+    is_adapter_stale: bool,
     /// When the last frame began, if it was playing.
     played_at: Option<Instant>,
     title: String,
@@ -79,25 +87,11 @@ impl App {
         let attributes =
             winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "rigscope", "rigscope");
         let window = Arc::new(event_loop.create_window(attributes).map_err(Error::no_display)?);
-        let screen = Screen::new(event_loop, window.clone(), preferences.quality())?;
-
-        let ctx = egui::Context::default();
-        ui::install_theme(&ctx);
-        // Joint names are often Japanese or Chinese, which the built-in fonts lack.
-        ctx.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
-        let limit = screen.gpu.device.limits().max_texture_dimension_2d as usize;
-        let input = egui_winit::State::new(
-            ctx,
-            egui::ViewportId::ROOT,
-            &window,
-            Some(window.scale_factor() as f32),
-            None,
-            Some(limit),
-        );
+        let display = event_loop.owned_display_handle();
+        let screen = connect(&display, &window, &preferences)?;
+        let input = new_input(&screen);
 
         let mut session = Session::new(DraftFolder::of_user(), PreviewCache::of_user());
-        session.stage.overlays.crowd = CrowdView::new(screen.gpu.buffer_limit_bytes(), screen.gpu.is_software());
-        session.stage.viewport.view.quality = screen.quality;
         session.apply(PlayCommand::SetFade(preferences.fade_s));
         session.open_arguments(files, options);
         session.messages.notice = notice.map(|notice| Notice::Preferences(Box::new(notice)));
@@ -113,17 +107,21 @@ impl App {
             panels,
             input,
             screen,
+            display,
+            losses: Vec::new(),
             preferences,
             store,
             proxy,
             choosing: false,
             occluded: false,
+            is_adapter_stale: false,
             played_at: None,
             title: String::new(),
             texture_note: None,
             wake_at: None,
             quitting: false,
         };
+        app.suit_session_to_screen();
         app.serve_requests();
         Ok(app)
     }
@@ -134,7 +132,7 @@ impl App {
 
     pub fn handle(&mut self, event: WindowEvent) -> Result<(), Error> {
         if event == WindowEvent::RedrawRequested {
-            return self.frame();
+            return self.frame().or_else(|error| self.recover(error));
         }
         if self.input.on_window_event(&self.screen.window, &event).repaint {
             self.redraw();
@@ -184,8 +182,37 @@ impl App {
                 }
             }
         }
+        self.screen.submit_uploads();
         self.serve_requests();
         self.redraw();
+    }
+
+    /// Goes on with a new device if the old one is lost, unless that keeps happening.
+    fn recover(&mut self, error: Error) -> Result<(), Error> {
+        self.losses.retain(|lost_at| lost_at.elapsed() < LOSSES_FORGOTTEN_AFTER);
+        if !self.screen.gpu.is_lost() || self.losses.len() >= MOST_LOSSES {
+            return Err(error);
+        }
+        log::info!("making a new device, since {error}");
+        self.losses.push(Instant::now());
+        Ok(self.reconnect()?)
+    }
+
+    /// Everything on the old device is left behind. Models go up again as they are drawn, and the panels start afresh.
+    fn reconnect(&mut self) -> Result<(), GpuError> {
+        self.screen = connect(&self.display, &self.screen.window, &self.preferences)?;
+        (self.input, self.thumbnails) = (new_input(&self.screen), Arc::default());
+        self.panels.forget_pictures();
+        self.suit_session_to_screen();
+        self.redraw();
+        Ok(())
+    }
+
+    fn suit_session_to_screen(&mut self) {
+        let (Screen { gpu, quality, adapters, .. }, session) = (&self.screen, &mut self.session);
+        session.stage.overlays.crowd = CrowdView::new(gpu.buffer_limit_bytes(), gpu.is_software());
+        session.stage.viewport.view.quality = *quality;
+        session.adapters = adapters.0.iter().map(|name| (name.clone(), *name == gpu.name())).collect();
     }
 
     /// Does what the session has asked for, and keeps its draft up to date.
@@ -218,6 +245,10 @@ impl App {
                     self.screen.set_quality(quality);
                     self.preferences.quality = Some(quality);
                 }
+                Request::ChooseAdapter(name) => {
+                    self.preferences.adapter = Some(name);
+                    self.is_adapter_stale = true;
+                }
                 Request::Quit => self.quitting = true,
             }
         }
@@ -248,6 +279,15 @@ impl App {
         let step = self.played_at.take().map_or(Duration::ZERO, |then| (now - then).min(LONGEST_STEP));
         if self.is_hidden() && !self.title.is_empty() {
             return Ok(());
+        }
+        if std::mem::take(&mut self.is_adapter_stale) {
+            self.reconnect()?;
+        }
+        // No driver loses a device on request, so the tests of a debug build ask for that with a file.
+        if cfg!(debug_assertions)
+            && std::env::var_os("RIGSCOPE_LOSE_DEVICE").is_some_and(|it| std::fs::remove_file(it).is_ok())
+        {
+            self.screen.gpu.device.destroy();
         }
         self.session.stage.tick(step.as_secs_f64());
         if !self.dropped.is_empty() {
@@ -326,6 +366,26 @@ impl App {
             self.title = title;
         }
     }
+}
+
+/// The environment's choice of adapter has to be met. The remembered one may have been taken out since.
+fn connect(display: &OwnedDisplayHandle, window: &Arc<Window>, preferences: &Preferences) -> Result<Screen, GpuError> {
+    let on = |adapter: Option<&str>| Screen::new(display, window.clone(), preferences.quality(), adapter);
+    match (wanted_adapter(), &preferences.adapter) {
+        (Some(wanted), _) => on(Some(&wanted)),
+        (None, Some(remembered)) => on(Some(remembered)).or_else(|_| on(None)),
+        (None, None) => on(None),
+    }
+}
+
+/// With a context of its own, since that holds textures on the screen's device.
+fn new_input(Screen { gpu, window, .. }: &Screen) -> egui_winit::State {
+    let ctx = egui::Context::default();
+    ui::install_theme(&ctx);
+    // Joint names are often Japanese or Chinese, which the built-in fonts lack.
+    ctx.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
+    let limit = gpu.device.limits().max_texture_dimension_2d as usize;
+    egui_winit::State::new(ctx, egui::ViewportId::ROOT, window, Some(window.scale_factor() as f32), None, Some(limit))
 }
 
 /// Leaves room for a title bar and a task bar. The screen's size is not known everywhere.

@@ -1,5 +1,8 @@
 //! Why the window could not open or go on.
 
+use std::io::IsTerminal;
+
+use crate::model::escape_controls;
 use crate::render::GpuError;
 
 #[derive(Debug, thiserror::Error)]
@@ -10,6 +13,8 @@ pub(crate) enum Error {
     NoDisplay { why: String },
     #[error("the window failed: {0}")]
     EventLoop(#[from] winit::error::EventLoopError),
+    #[error("rigscope ran into a bug of its own")]
+    Bug,
     #[error("{0}. Your unsaved edits come back on the next start.")]
     WithEditsKept(Box<Error>),
     #[error("{0}. Your unsaved edits could not be kept: {1}")]
@@ -17,6 +22,14 @@ pub(crate) enum Error {
 }
 
 impl Error {
+    /// A program that was started from an icon has no terminal, and would just vanish.
+    pub(super) fn show_if_unread(&self) {
+        if !is_stderr_read() {
+            let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error);
+            dialog.set_title("rigscope has to close").set_description(escape_controls(&self.to_string())).show();
+        }
+    }
+
     pub(super) fn no_display(cause: impl std::fmt::Display) -> Self {
         log::info!("no window: {cause}");
         let named = ["DISPLAY", "WAYLAND_DISPLAY"]
@@ -33,4 +46,17 @@ impl Error {
         };
         Self::NoDisplay { why }
     }
+}
+
+/// Whether standard error is a terminal, or goes to a script that would wait for ever on a message box.
+fn is_stderr_read() -> bool {
+    let handle = same_file::Handle::stderr();
+    // Desktops send it to a journal's socket or a log file, and scripts to a pipe.
+    #[cfg(unix)]
+    let is_captured = handle
+        .and_then(|it| it.as_file().metadata())
+        .is_ok_and(|it| std::os::unix::fs::FileTypeExt::is_fifo(&it.file_type()));
+    #[cfg(not(unix))]
+    let is_captured = handle.is_ok();
+    is_captured || std::io::stderr().is_terminal()
 }

@@ -43,8 +43,7 @@ pub(super) fn show(
     // Each is started here because macOS wants the main thread, and awaited elsewhere.
     match purpose {
         Purpose::Open | Purpose::Compare => {
-            let known = dialog.add_filter("Models and setups", &[EXTENSIONS, &["toml", "zip"]].concat());
-            let picked = known.add_filter("All files", &["*"]).pick_file();
+            let picked = offering(dialog, "Models and setups", &["toml", "zip"]).pick_file();
             std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
         }
         Purpose::Locate(_) | Purpose::LocateToOpen(_) => {
@@ -56,10 +55,7 @@ pub(super) fn show(
             std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
         }
         Purpose::Add | Purpose::Prop(_) => {
-            let picked = dialog
-                .add_filter("Models", &[EXTENSIONS, &["zip"]].concat())
-                .add_filter("All files", &["*"])
-                .pick_files();
+            let picked = offering(dialog, "Models", &["zip"]).pick_files();
             std::thread::spawn(move || answer(pollster::block_on(picked).unwrap_or_default()));
         }
         Purpose::Write(task) => {
@@ -72,5 +68,30 @@ pub(super) fn show(
             let picked = dialog.add_filter("Setups", &["toml"]).set_file_name(format!("{stem}.toml")).save_file();
             std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
         }
+    }
+}
+
+/// Offers models and files with these further extensions, or else all files.
+fn offering(dialog: rfd::AsyncFileDialog, name: &str, further: &[&str]) -> rfd::AsyncFileDialog {
+    // macOS has no list of filters to choose from, so any filter would rule all other files out.
+    if cfg!(target_os = "macos") {
+        return dialog;
+    }
+    let pattern = |extension: &&str| if cfg!(windows) { extension.to_string() } else { in_any_case(extension) };
+    let patterns: Vec<String> = EXTENSIONS.iter().chain(further).map(pattern).collect();
+    dialog.add_filter(name, &patterns).add_filter("All files", &["*"])
+}
+
+/// Linux's dialogs match a pattern in its own letter case only.
+fn in_any_case(extension: &str) -> String {
+    extension.chars().map(|letter| format!("[{letter}{}]", letter.to_ascii_uppercase())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_filter_matches_either_case() {
+        let pattern = glob::Pattern::new(&format!("*.{}", super::in_any_case("s3d"))).unwrap();
+        assert_eq!(["a.s3d", "A.S3D", "a.S3d", "a.sd"].map(|name| pattern.matches(name)), [true, true, true, false]);
     }
 }

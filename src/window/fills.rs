@@ -8,6 +8,8 @@ use egui::{CornerRadius, Shape};
 use egui_wgpu::{Callback, CallbackResources, CallbackTrait};
 use wgpu::util::DeviceExt;
 
+use crate::render::{Gpu, Module};
+
 /// In square points. A smaller rectangle is not worth a draw of its own.
 const LEAST_AREA: f32 = 5000.0;
 
@@ -22,8 +24,8 @@ struct Fill {
 }
 
 impl Fills {
-    pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
-        let module = &device.create_shader_module(wgpu::include_wgsl!("../../shaders/fill.wgsl"));
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let (device, module) = (&gpu.device, &gpu.shader(Module::Fill));
         let colors = wgpu::VertexBufferLayout {
             array_stride: 4,
             step_mode: wgpu::VertexStepMode::Instance,

@@ -11,6 +11,7 @@ mod queue;
 mod screen;
 mod watch;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -28,15 +29,26 @@ use crate::import::Options;
 pub(crate) fn run(files: Vec<PathBuf>, old: Option<PathBuf>, options: Options) -> Result<(), Error> {
     let event_loop = build_event_loop()?;
     let mut handler = Handler { files, old, options, proxy: event_loop.create_proxy(), app: None, failure: None };
-    event_loop.run_app(&mut handler)?;
-    handler.failure.map_or(Ok(()), Err)
+    let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut handler)));
+    let failure = match ran {
+        Ok(ran) => ran.map_err(Error::from).err().or(handler.failure.take()),
+        Err(_) => Some(handler.keeping_edits(Error::Bug)),
+    };
+    drop(handler);
+    failure.inspect(Error::show_if_unread).map_or(Ok(()), Err)
 }
 
 /// winit panics if the keyboard library is missing, which is a thing to explain like any other missing library.
 fn build_event_loop() -> Result<EventLoop<Event>, Error> {
     let hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|panic| log::info!("{panic}")));
-    let built = std::panic::catch_unwind(|| EventLoop::with_user_event().build());
+    let built = catch_unwind(|| {
+        let mut builder = EventLoop::with_user_event();
+        // Its Quit item would end the program at once. Without it, Cmd+Q reaches ours, which asks about unsaved edits.
+        #[cfg(target_os = "macos")]
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+        builder.build()
+    });
     std::panic::set_hook(hook);
     built.map_err(|_| Error::no_display("a system library is missing"))?.map_err(Error::no_display)
 }
@@ -52,13 +64,17 @@ struct Handler {
 
 impl Handler {
     fn fail(&mut self, event_loop: &ActiveEventLoop, error: Error) {
+        self.failure = Some(self.keeping_edits(error));
+        event_loop.exit();
+    }
+
+    fn keeping_edits(&mut self, error: Error) -> Error {
         let edited = self.app.as_mut().filter(|app| app.session.editor.has_unsaved_edits());
-        self.failure = Some(match edited.map(|app| app.session.keep_edits_now()) {
+        match edited.map(|app| app.session.keep_edits_now()) {
             Some(Ok(())) => Error::WithEditsKept(Box::new(error)),
             Some(Err(cause)) => Error::WithEditsLost(Box::new(error), cause),
             None => error,
-        });
-        event_loop.exit();
+        }
     }
 }
 

@@ -26,6 +26,8 @@ pub(super) struct Preferences {
     pub quality: Option<Quality>,
     /// What older files have in place of `quality`.
     antialiasing: Option<bool>,
+    /// The name of the graphics adapter that the user chose. `None` is the best.
+    pub adapter: Option<String>,
     pub layout: Layout,
 }
 
@@ -38,6 +40,7 @@ impl Default for Preferences {
             fade_s: 0.3,
             quality: None,
             antialiasing: None,
+            adapter: None,
             layout: Layout::default(),
         }
     }

@@ -1,18 +1,20 @@
 //! The window's surface, and one frame drawn on it: the model, then the panels over it.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use egui::epaint::{ClippedPrimitive, ClippedShape};
 use wgpu::CurrentSurfaceTexture;
-use winit::event_loop::ActiveEventLoop;
+use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::fills::Fills;
-use crate::render::{Gpu, GpuError, GpuTimer, Preparer, Renderer, Target};
+use crate::render::{Adapters, Gpu, GpuError, GpuTimer, Preparer, Renderer, Target};
 use crate::scene::{GpuTime, Quality, Scene, Usage};
 
 /// How many frames in a row may find the surface lost before the window gives up.
 const MOST_LOSSES: u32 = 40;
+const LONGEST_TEXTURE_WAIT: Duration = Duration::from_millis(100);
 
 pub(super) struct Frame<'a> {
     pub scene: &'a Scene<'a>,
@@ -32,18 +34,25 @@ pub(super) struct Screen {
     fills: Fills,
     /// How many times the surface has been made anew since it last gave a frame.
     losses: u32,
+    painted_at: Instant,
     pub quality: Quality,
     pub gpu: Gpu,
+    pub adapters: Adapters,
     pub window: Arc<Window>,
 }
 
 impl Screen {
     /// Unless told, it draws the costly effects on real graphics cards only.
-    pub fn new(event_loop: &ActiveEventLoop, window: Arc<Window>, quality: Option<Quality>) -> Result<Self, GpuError> {
-        let descriptor =
-            || wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(event_loop.owned_display_handle()));
-        let (gpu, surface) = Gpu::connect(descriptor, |instance| instance.create_surface(window.clone()).map(Some))?;
-        let surface = surface.expect("a surface was asked for");
+    pub fn new(
+        display: &OwnedDisplayHandle,
+        window: Arc<Window>,
+        quality: Option<Quality>,
+        adapter: Option<&str>,
+    ) -> Result<Self, GpuError> {
+        let descriptor = || wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display.clone()));
+        let connection = Adapters::connect(descriptor, |it| it.create_surface(window.clone()).map(Some), adapter)?;
+        let (gpu, adapters) = (connection.gpu, connection.adapters);
+        let surface = connection.surface.expect("a surface was asked for");
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         let unencoded =
             [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgb10a2Unorm];
@@ -56,10 +65,29 @@ impl Screen {
         let (renderer, painter, fills) = gpu.checked(|| {
             let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
             let painter = egui_wgpu::Renderer::new(&gpu.device, format, options);
-            Ok((Renderer::new(&gpu, format, quality.antialiases()), painter, Fills::new(&gpu.device, format)))
+            Ok((Renderer::new(&gpu, format, quality.antialiases()), painter, Fills::new(&gpu, format)))
         })?;
         let config = wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::Fifo, ..defaults };
-        Ok(Self { surface, config, stale: true, renderer, painter, fills, losses: 0, quality, gpu, window })
+        Ok(Self {
+            surface,
+            config,
+            stale: true,
+            renderer,
+            painter,
+            fills,
+            losses: 0,
+            painted_at: Instant::now(),
+            quality,
+            gpu,
+            adapters,
+            window,
+        })
+    }
+
+    /// What was queued for the GPU is held in memory until it is submitted, and a covered window draws no frame to do that.
+    pub fn submit_uploads(&self) {
+        // A lost device shows when drawing.
+        _ = self.gpu.checked(|| Ok(self.gpu.queue.submit([])));
     }
 
     pub fn preparer(&self) -> Preparer {
@@ -172,6 +200,9 @@ impl Screen {
         let rect = frame.viewport * pixels_per_point;
         let viewport = [rect.left(), rect.top(), rect.width(), rect.height()].map(|pixels| pixels.round() as u32);
         let target = Target { texture: &output.texture, viewport, pixels_per_point };
+        // Textures on their way get up to half of the time, however slow the frames are.
+        self.renderer.take_in_textures(self.painted_at.elapsed().min(LONGEST_TEXTURE_WAIT));
+        self.painted_at = Instant::now();
         self.renderer.draw(&mut encoder, &target, frame.scene)?;
         if let Some(timer) = &mut self.renderer.timer {
             timer.finish(&mut encoder);

@@ -106,7 +106,7 @@ fn an_archive_that_cannot_be_used_is_told_why() {
         (sound[..sound.len() - 30].to_vec(), "cut short"),
         (patched(8, &[1]), "password"),
         (patched(16, &[0; 4]), "a.bvh: it is damaged"),
-        (patched(24, &[0, 0, 0, 0xf0]), "more than the limit"),
+        (patched(24, &[0, 0, 0, 0xf0]), "so many unpacked bytes"),
         (patched(24, &[9, 0, 0, 0]), "a.bvh: it"),
     ] {
         folder.write("bad.zip", bytes);

@@ -124,3 +124,71 @@ fn text_formats_read_the_same_however_they_were_saved_and_wherever_they_are() {
         }
     }
 }
+
+#[test]
+fn a_small_file_that_multiplies_its_own_data_is_refused_by_the_budget() {
+    let folder = Folder::new();
+    let mut named = fixture::flag();
+    named["meshes"][0]["name"] = json!("x".repeat(100_000));
+    (named["nodes"], named["scenes"]) = (json!(vec![json!({ "mesh": 0 }); 3000]), json!([]));
+    let takes: String = (1..5000)
+        .map(|at| format!("Model: {at}, \"Model::j\", \"LimbNode\" {{\n}}\nAnimationStack: 9{at:05}, \"AnimStack::t\", \"\" {{\n}}\n"))
+        .collect();
+    let links: String = (1..5000).map(|at| format!("C: \"OO\",{at},0\n")).collect();
+    let takes = format!(
+        "; FBX 7.4.0 project file\nFBXHeaderExtension: {{\nFBXVersion: 7400\n}}\nObjects: {{\n{takes}}}\nConnections: {{\n{links}}}\n"
+    );
+    let sample = "files = ['rigscope:sample']\n";
+    let markers = |count: usize| {
+        String::from_iter((0..count).map(|at| format!("[[markers]]\nclip = 'walk'\nname = 'm{at}'\ntime = 0.5\n")))
+    };
+    let cue = "[[layers.cues]]\nclip = 'walk'\n";
+    let cases = [
+        ("named.gltf", named.to_string(), "info", "letters of names that reading it passes the limit"),
+        ("takes.fbx", takes, "info", "takes times joints and morphs"),
+        (
+            "cues.toml",
+            format!("{sample}[[layers]]\n{}{}", cue.repeat(2000), markers(2000)),
+            "pose",
+            "cues times markers",
+        ),
+        (
+            "fast.toml",
+            format!("loop_range = [0, 1]\n{sample}[[layers]]\n{cue}speed = 100000\n{}", markers(1)),
+            "export -o o.glb",
+            "passes its markers",
+        ),
+        (
+            "far.toml",
+            format!("root_motion = 'accumulate'\n{sample}{}", format!("[[layers]]\n{cue}").repeat(100)),
+            "pose --time 1e9",
+            "limit of 2667 s",
+        ),
+        (
+            "attached.toml",
+            format!("files = [{0}]\nattach = [{0}]", "'rigscope:sample',".repeat(1500)),
+            "info",
+            "putting it together passes the limit",
+        ),
+    ];
+    for (name, text, command, limit) in cases {
+        folder.write(name, text);
+        folder.run(&format!("{command} {name}")).fails(1, &[limit]);
+    }
+}
+
+#[test]
+fn checking_stops_at_its_budget_and_says_so() {
+    let (folder, mut flag) = (Folder::new(), fixture::flag());
+    flag["nodes"].as_array_mut().unwrap().extend(vec![json!({}); 20_000]);
+    flag["animations"] = json!(vec![flag["animations"][0].clone(); 40]);
+    folder.write("wide.gltf", flag.to_string());
+    let report = folder.run("check wide.gltf");
+    assert!(report.stdout.contains("Only the first 26 of its 40 clips were checked"), "{}", report.stdout);
+}
+
+#[test]
+fn a_usage_error_repeats_no_escape_code() {
+    let run = Folder::new().run("pose --time \u{1b}]0;title\u{7} flag.gltf");
+    assert!(run.stderr.contains("title") && !run.stderr.contains(['\u{1b}', '\u{7}']), "{:?}", run.stderr);
+}

@@ -249,3 +249,18 @@ fn the_old_version_stands_beside_the_new_one_which_shows_the_heat_map() {
         count(desktop, is_flag).min(count(desktop, is_hot)) > SOME_PIXELS
     });
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool; scripts/test installs them and runs it"]
+fn a_lost_device_is_replaced_and_the_model_drawn_again() {
+    let folder = Folder::new();
+    let switch = folder.path("lose");
+    let desktop = &Desktop::start(folder, "flag.gltf", |app| _ = app.env("RIGSCOPE_LOSE_DEVICE", &switch));
+    desktop.focus(FLAG);
+    flag_centre(desktop);
+    std::fs::write(&switch, "").unwrap();
+    desktop.wait_until("a frame on a new device", || !desktop.frames_after("making a new device").is_empty());
+    desktop.send("mousemove 640 400");
+    toggle_bones(desktop);
+    assert!(count(desktop, is_flag) > SOME_PIXELS);
+}

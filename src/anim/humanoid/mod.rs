@@ -31,7 +31,7 @@ pub(crate) use flesh::Outline;
 pub(crate) use geometry::{arc, fading, least_by, orientation, place, quantile, roll_rad, snapped};
 pub(crate) use ground::UpAxis;
 pub(crate) use mapping::{Confidence, Found, find};
-pub(crate) use recording::{Sampler, frame_times, record};
+pub(crate) use recording::{Sampler, frame_count, frame_times, record};
 pub(crate) use roles::{ARM, Bone, LEG, Role, SIDES};
 pub(crate) use skeleton::Skeleton;
 pub(crate) use smoothing::low_pass;

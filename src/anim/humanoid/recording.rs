@@ -39,9 +39,18 @@ impl<'a> Sampler<'a> {
     }
 }
 
+fn working_rate(clip: &Clip) -> f32 {
+    clip.frame_rate * (LEAST_RATE / clip.frame_rate - 0.01).ceil().max(1.0)
+}
+
+/// About how many [`frame_times`] there are.
+pub(crate) fn frame_count(clip: &Clip, nodes: usize) -> usize {
+    ((clip.duration_s * working_rate(clip)) as usize).min(MOST_KEYS / nodes.max(1))
+}
+
 /// Every frame, and every key between frames; at least one time.
 pub(crate) fn frame_times(clip: &Clip, nodes: usize) -> Vec<f32> {
-    let rate = clip.frame_rate * (LEAST_RATE / clip.frame_rate - 0.01).ceil().max(1.0);
+    let rate = working_rate(clip);
     let most = (MOST_KEYS / nodes.max(1)).max(2);
     let step_s = (1.0 / f64::from(rate)).max(f64::from(clip.duration_s) / most as f64);
     let frames = (0..(f64::from(clip.duration_s) / step_s).ceil() as usize).take(most);

@@ -11,7 +11,7 @@ use crate::check::binding::suitability;
 use crate::check::rig::CheckedSkeleton;
 use crate::document::keys::{Key, Keyed, Keys};
 use crate::document::recipe::RetargetSpec;
-use crate::model::{Channel, Clip, Model, NodeId};
+use crate::model::{Channel, Clip, Model, NodeId, made_once};
 
 /// The body, with what every file's binding needs to know of it, worked out at most once.
 pub(super) struct Target<'a> {
@@ -26,12 +26,8 @@ impl<'a> Target<'a> {
         Self { model, joints: OnceLock::new(), keys: OnceLock::new(), checked: OnceLock::new() }
     }
 
-    /// It is made outside the lock, since it runs on the pool whose other jobs may be asking for it too.
     fn checked(&self) -> &CheckedSkeleton<'a> {
-        self.checked.get().unwrap_or_else(|| {
-            let made = CheckedSkeleton::new(self.model);
-            self.checked.get_or_init(|| made)
-        })
+        made_once(&self.checked, || CheckedSkeleton::new(self.model))
     }
 }
 

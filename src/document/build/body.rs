@@ -44,15 +44,18 @@ impl Body {
         }
         let mut model = used[0].model.clone();
         let mut pieces = vec![(model.clone(), 0..model.parts.len())];
-        for file in &used[1..] {
-            let first_part = model.parts.len();
-            let builder = match &file.file.prop {
-                Some(prop) => with_prop(model, file, prop),
-                None => with_attached(model, file),
-            };
+        if used.len() > 1 {
+            let mut builder = Builder::of(Arc::unwrap_or_clone(model));
+            for file in &used[1..] {
+                let (first_part, skeleton) = (builder.parts.len(), Arc::new(builder.skeleton()?));
+                match &file.file.prop {
+                    Some(prop) => hang(&mut builder, &skeleton, file, prop),
+                    None => attach(&mut builder, &skeleton, file),
+                }
+                pieces.push((file.model.clone(), first_part..builder.parts.len()));
+                work.attachments += 1;
+            }
             model = Arc::new(builder.build()?);
-            pieces.push((file.model.clone(), first_part..model.parts.len()));
-            work.attachments += 1;
         }
         for source in &stretching {
             let matches = match_nodes(&model, source);
@@ -75,30 +78,27 @@ impl Body {
     }
 }
 
-fn with_attached(model: Arc<Model>, file: &Imported<'_>) -> Builder {
-    let matches = match_nodes(&model, &file.model);
-    let mut builder = Builder::of(Arc::unwrap_or_clone(model));
+/// `model` is the builder's skeleton so far.
+fn attach(builder: &mut Builder, model: &Model, file: &Imported<'_>) {
+    let matches = match_nodes(model, &file.model);
     builder.attach(&file.model, &matches);
     if !file.model.skins.is_empty() && matches.iter().all(Option::is_none) {
         let message =
             format!("No joint of {} is in the model, so its meshes do not follow it.", file.file.origin.title());
         builder.findings.push(Finding::new("unbound-channel", Severity::Warning, message));
     }
-    builder
 }
 
 /// While its joint is missing, it stands at the origin.
-fn with_prop(model: Arc<Model>, file: &Imported<'_>, prop: &Prop) -> Builder {
+fn hang(builder: &mut Builder, model: &Arc<Model>, file: &Imported<'_>, prop: &Prop) {
     let joint = NodeId::find(&prop.joint, &Keys::new(model.clone()));
-    let scale = joint.map(|joint| model.rest.model_from_node(&model, joint).matrix3.determinant().abs().cbrt());
-    let mut builder = Builder::of(Arc::unwrap_or_clone(model));
+    let scale = joint.map(|joint| model.rest.model_from_node(model, joint).matrix3.determinant().abs().cbrt());
     let local = prop.transform(scale.filter(|it| it.is_normal()).unwrap_or(1.0));
     builder.hang(&file.model, &file.file.origin.stem(), joint, local);
     if file.model.clips.iter().any(|clip| clip.moves()) {
         let message = format!("{} is a prop, so its own clips are left out.", file.file.origin.title());
         builder.findings.push(Finding::new("not-read", Severity::Note, message));
     }
-    builder
 }
 
 /// The first file does, and those that the user attached or hung. So does the first with a mesh, if there is none before it.

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::built::{EditOutcome, FileReport};
+use super::cost::Costs;
 use super::lineage::{Lineage, Lineages};
 use super::mend::Mended;
 use super::merge::clip_name;
@@ -31,6 +34,13 @@ pub(super) struct Step {
     before: Arc<Clip>,
     edit: (ClipEdit, Option<NodeId>),
     after: Result<Made, Refusal>,
+}
+
+impl Step {
+    fn new(subject: &Subject<'_>, before: &Arc<Clip>, edit: (ClipEdit, Option<NodeId>)) -> Self {
+        let made = |Edited { clip, timing, footsteps }| Made { clip: Arc::new(clip), timing, footsteps };
+        Self { before: before.clone(), edit, after: edit.0.apply(subject, before, edit.1).map(made) }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -65,20 +75,30 @@ struct Editing<'a> {
     subject: Subject<'a>,
     keys: std::cell::OnceCell<Keys>,
     slots: Vec<Slot>,
-    known: &'a [Step],
+    /// Those of the last build, and those that were made ahead.
+    known: Vec<Step>,
     steps: Vec<Step>,
 }
 
 /// `known` are the steps of the last build.
-pub(super) fn apply(rig: &Rig, mended: &Mended, known: &[Step], progress: &Progress) -> Result<Finished, Error> {
+pub(super) fn apply(
+    rig: &Rig,
+    mended: &Mended,
+    known: &[Step],
+    costs: &Costs<'_>,
+    progress: &Progress,
+) -> Result<Finished, Error> {
     let (subject, slots) = (Subject::new(&mended.model), slots_of_files(mended));
-    let mut editing = Editing { mended, subject, keys: Default::default(), slots, known, steps: Vec::new() };
+    let mut editing =
+        Editing { mended, subject, keys: Default::default(), slots, known: known.to_vec(), steps: Vec::new() };
     let (mut outcomes, mut of_meshes) = (Vec::new(), mended.outcomes.iter());
     for edit in rig.edits.values() {
         let mut outcome = EditOutcome::default();
         if edit.is_on && matches!(edit.rule, Rule::Mesh(_)) {
             outcome = of_meshes.next().cloned().unwrap_or_default();
         }
+        editing.charge(edit, costs)?;
+        editing.make_ahead(edit, progress);
         for key in &edit.clips {
             progress.report("Applying edits", 0.96)?;
             match editing.apply(edit, key) {
@@ -164,12 +184,42 @@ impl Editing<'_> {
             .ok_or_else(|| Missing::Joint(key.clone()))
     }
 
+    fn known_step(&self, before: &Arc<Clip>, edit: (ClipEdit, Option<NodeId>)) -> Option<&Step> {
+        self.known.iter().find(|it| Arc::ptr_eq(&it.before, before) && it.edit == edit)
+    }
+
+    fn charge(&self, edit: &Edit, costs: &Costs<'_>) -> Result<(), Error> {
+        let kind = match &edit.rule {
+            Rule::Clip(kind, _) if edit.is_on => Some(*kind),
+            Rule::Cut(_) | Rule::Duplicate(_) if edit.is_on => None,
+            _ => return Ok(()),
+        };
+        // A cut costs only its share of the clip.
+        let share = |clip: &Clip| match &edit.rule {
+            Rule::Cut(cut) => {
+                let [first, last] = cut.frames_in(clip);
+                ((last - first) as f32 / (clip.duration_s * clip.frame_rate)).clamp(0.0, 1.0)
+            }
+            _ => 1.0,
+        };
+        let mut clips = edit.clips.iter().filter_map(|key| Some(&self.slots[self.find(key)?].clip));
+        clips.try_for_each(|clip| costs.of_edit(&self.mended.model, clip, share(clip), kind))
+    }
+
+    /// Edits all of an edit's clips at once, on every core. Applying it to each then finds the results.
+    fn make_ahead(&mut self, edit: &Edit, progress: &Progress) {
+        let (Rule::Clip(kind, root), true) = (&edit.rule, edit.is_on) else { return };
+        let Ok(root) = root.as_ref().map(|root| self.joint(root)).transpose() else { return };
+        let slots = edit.clips.iter().filter_map(|key| Some(&self.slots[self.find(key)?]));
+        let unmade = slots.filter(|it| it.state == State::Listed && self.known_step(&it.clip, (*kind, root)).is_none());
+        let (clips, subject): (Vec<&Arc<Clip>>, _) = (unmade.map(|slot| &slot.clip).collect(), &self.subject);
+        let wanted = clips.into_par_iter().filter(|_| !progress.is_cancelled());
+        let steps: Vec<Step> = wanted.map(|clip| Step::new(subject, clip, (*kind, root))).collect();
+        self.known.extend(steps);
+    }
+
     fn step(&mut self, before: &Arc<Clip>, edit: (ClipEdit, Option<NodeId>)) -> Result<Made, Refusal> {
-        let known = self.known.iter().find(|it| Arc::ptr_eq(&it.before, before) && it.edit == edit);
-        let step = known.cloned().unwrap_or_else(|| {
-            let made = |Edited { clip, timing, footsteps }| Made { clip: Arc::new(clip), timing, footsteps };
-            Step { before: before.clone(), edit, after: edit.0.apply(&self.subject, before, edit.1).map(made) }
-        });
+        let step = self.known_step(before, edit).cloned().unwrap_or_else(|| Step::new(&self.subject, before, edit));
         self.steps.push(step.clone());
         step.after
     }

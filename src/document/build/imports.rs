@@ -34,6 +34,13 @@ pub(super) struct Imported<'a> {
 }
 
 impl Imported<'_> {
+    pub fn binds_as(&self, other: &Imported<'_>) -> bool {
+        std::ptr::eq(self.file, other.file)
+            || Arc::ptr_eq(&self.model, &other.model)
+                && self.file.retarget == other.file.retarget
+                && self.file.prop.is_some() == other.file.prop.is_some()
+    }
+
     pub fn was_never_read(&self) -> bool {
         Arc::ptr_eq(&self.model, &NOT_READ.model)
     }

@@ -7,6 +7,7 @@
 mod bind;
 mod body;
 mod built;
+mod cost;
 mod edits;
 mod imports;
 mod lineage;
@@ -77,6 +78,7 @@ pub(crate) fn build(rig: &Rig, cache: &mut Cache, progress: &Progress) -> Result
     let imported = cache.imports.refresh(&rig.files, &mut work, progress)?;
     let Some((_, added)) = imported.split_first() else { return Ok(Built::empty()) };
 
+    let costs = cost::Costs::of_files(&imported)?;
     progress.report("Attaching meshes", 0.9)?;
     let body = Body::of(&imported, cache.body.as_ref(), &mut work)?;
     cache.body = Some(body.clone());
@@ -87,7 +89,12 @@ pub(crate) fn build(rig: &Rig, cache: &mut Cache, progress: &Progress) -> Result
         let known = cache.bindings.iter().find(|binding| binding.is_of(&body.model, file));
         Ok(known.cloned().unwrap_or_else(|| Arc::new(Binding::new(&target, file))))
     };
-    let bindings = added.par_iter().map(bind).collect::<Result<Vec<Arc<Binding>>, Error>>()?;
+    // A file that is listed again in the same way is bound once.
+    let firsts: Vec<usize> =
+        added.iter().map(|file| added.iter().take_while(|it| !it.binds_as(file)).count()).collect();
+    let bind_first = |(at, file): (usize, &imports::Imported<'_>)| (firsts[at] == at).then(|| bind(file)).transpose();
+    let made = added.par_iter().enumerate().map(bind_first).collect::<Result<Vec<Option<Arc<Binding>>>, Error>>()?;
+    let bindings: Vec<Arc<Binding>> = firsts.iter().filter_map(|&first| made[first].clone()).collect();
     work.bindings = bindings.iter().filter(|new| !cache.bindings.iter().any(|old| Arc::ptr_eq(old, new))).count();
     cache.bindings.clone_from(&bindings);
 
@@ -106,7 +113,7 @@ pub(crate) fn build(rig: &Rig, cache: &mut Cache, progress: &Progress) -> Result
     cache.mended = Some(mended.clone());
 
     let edits::Finished { model, lineages, reports, outcomes, steps } =
-        edits::apply(rig, &mended, &cache.steps, progress)?;
+        edits::apply(rig, &mended, &cache.steps, &costs, progress)?;
     cache.steps = steps;
     log::debug!("built with {work:?}");
     let identities: Vec<_> = lineages.all.iter().filter(|it| it.listed.is_some()).map(|it| &it.identity).collect();

@@ -4,6 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use walkdir::{DirEntry, WalkDir};
+
 use crate::import::{EXTENSIONS, Progress, is_mac_metadata};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,32 +33,29 @@ pub(crate) struct Listing {
 impl Listing {
     /// Hidden folders are not entered. Nor are links to folders, so there can be no loop. A cancel cuts it short.
     pub fn of(folders: &[PathBuf], progress: &Progress) -> Self {
-        let (mut listing, mut folders) = (Self::default(), folders.to_vec());
-        while let Some(folder) = folders.pop().filter(|_| !progress.is_cancelled()) {
-            if let Err(error) = listing.add(&folder, &mut folders) {
-                listing.unreadable_folders.push((folder, error));
+        let is_listed = |entry: &DirEntry| {
+            let name = entry.file_name().as_encoded_bytes();
+            entry.depth() == 0 || !(name.starts_with(b".") || is_mac_metadata(name))
+        };
+        let mut listing = Self::default();
+        let entries = folders.iter().flat_map(|folder| WalkDir::new(folder).into_iter().filter_entry(is_listed));
+        for entry in entries.take_while(|_| !progress.is_cancelled()) {
+            match entry {
+                Ok(entry) if is_model(entry.path()) => listing.files.push(ListedFile::new(entry.into_path())),
+                Ok(_) => {}
+                Err(error) => {
+                    let folder = error.path().unwrap_or(Path::new("")).to_owned();
+                    listing.unreadable_folders.extend(error.into_io_error().map(|cause| (folder, cause)));
+                }
             }
         }
         listing.files.sort_by(|a, b| a.path.cmp(&b.path));
         listing.files.dedup();
         listing
     }
+}
 
-    /// Adds a folder's own models, and puts its own folders in `folders`.
-    fn add(&mut self, folder: &Path, folders: &mut Vec<PathBuf>) -> io::Result<()> {
-        for entry in std::fs::read_dir(folder)? {
-            let entry = entry?;
-            let path = entry.path();
-            let extension = path.extension().unwrap_or_default();
-            let name = entry.file_name().into_encoded_bytes();
-            if name.starts_with(b".") || is_mac_metadata(&name) {
-                continue;
-            } else if entry.file_type()?.is_dir() {
-                folders.push(path);
-            } else if EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && !path.is_dir() {
-                self.files.push(ListedFile::new(path));
-            }
-        }
-        Ok(())
-    }
+fn is_model(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && !path.is_dir()
 }

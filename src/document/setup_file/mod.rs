@@ -6,6 +6,7 @@ mod paths;
 mod read;
 mod read_driving;
 mod read_edits;
+mod shares;
 mod words;
 mod write;
 

@@ -1,7 +1,8 @@
 //! The paths in a setup, which start from the folder of the real file, whatever link it was reached through.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use super::shares::{Shares, without_verbatim_prefix};
 use crate::document::error::Fault;
 use crate::document::origin::{Origin, real_path};
 use crate::import::find_for_setup;
@@ -12,12 +13,15 @@ const BUILT_IN: [(&str, Origin); 2] =
 /// The error is why it cannot mean one file on this computer. A path that leads nowhere as it is written is looked for as a model's buffer
 /// is, so a setup typed on Windows opens anywhere.
 pub(super) fn resolve(written: &str, setup: &Path) -> Result<Origin, String> {
+    let written = &*without_verbatim_prefix(written);
     let forward = written.replace('\\', "/");
     if let Some((_, origin)) = BUILT_IN.into_iter().find(|(name, _)| *name == written) {
         return Ok(origin);
     }
-    if forward.contains("://") || forward.starts_with("//") {
-        return Err(format!("\"{written}\" is a URL or a network share; give a path on this computer"));
+    if forward.contains("://") || forward.starts_with("//") && !Shares::of_user().has(written) {
+        return Err(format!(
+            "\"{written}\" is a URL or a network share that you have not opened a file from; give a path on this computer"
+        ));
     }
     // The path as it was given makes for shorter messages, so it is used wherever it leads to the same folder.
     let real = if setup.is_symlink() { real_path(setup) } else { setup.to_owned() };
@@ -40,13 +44,12 @@ pub(super) fn relative(origin: &Origin, from: &Path) -> Result<String, Fault> {
     let (Some(given), Some(to)) = (origin.path(), origin.located()) else {
         return Ok(BUILT_IN.into_iter().filter(|(_, it)| it == origin).map(|(name, _)| name).collect());
     };
-
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
-    let text = if shared == 0 {
-        std::path::absolute(given).ok().and_then(|file| file.to_str().map(str::to_owned))
-    } else {
-        steps.map(|step| step.as_os_str().to_str()).collect::<Option<Vec<&str>>>().map(|steps| steps.join("/"))
+    let text = match pathdiff::diff_paths(to, from).filter(|_| from.components().next() == to.components().next()) {
+        Some(path) => path.iter().map(|step| step.to_str()).collect::<Option<Vec<&str>>>().map(|steps| steps.join("/")),
+        None => {
+            std::path::absolute(given).ok().and_then(|file| Some(without_verbatim_prefix(file.to_str()?).into_owned()))
+        }
     };
-    text.ok_or_else(|| Fault::PathNotUnicode(given.to_owned()))
+    // Every file of a document was chosen by the user, or named by a setup that was allowed to.
+    text.inspect(|text| Shares::of_user().add(text)).ok_or_else(|| Fault::PathNotUnicode(given.to_owned()))
 }

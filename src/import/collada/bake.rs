@@ -11,7 +11,7 @@ use super::curve::{Curve, Span};
 use super::parse::Asset;
 use super::stack::{Kind, Step, from_rows};
 use super::tree::Placed;
-use crate::import::budget::Budget;
+use crate::import::budget::Meter;
 use crate::import::{Builder, Error};
 use crate::model::{Channel, Interpolation, NodeId, Track, Transform};
 
@@ -39,7 +39,7 @@ pub struct Drive<'c> {
 pub struct Baker<'b> {
     pub start_s: f64,
     pub end_s: f64,
-    pub budget: &'b Budget,
+    pub budget: Meter<'b>,
 }
 
 impl Baker<'_> {

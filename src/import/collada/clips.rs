@@ -9,8 +9,7 @@ use super::parse::{Asset, File, Xml};
 use super::parts::Morphed;
 use super::stack::Kind;
 use super::tree::{By, Tree, first_in};
-use crate::import::budget::Budget;
-use crate::import::limits::COLLADA_KEYS;
+use crate::import::budget::Cost;
 use crate::import::{Builder, Error, Progress, frame_rate};
 use crate::model::{Channel, Clip, Finding, Interpolation, MorphId, NodeId, Severity, Track, counted};
 
@@ -41,7 +40,7 @@ pub fn convert<'a>(
 ) -> Result<(), Error> {
     progress.report("Reading animations", 0.7)?;
     let channels = animation::channels(file)?;
-    let budget = Budget::new("keys", COLLADA_KEYS.of(file.size));
+    let budget = Cost::BAKED_KEY.of(file.budget);
     let mut aims: Vec<Vec<Aim>> = Vec::new();
     for channel in &channels {
         let mut found = aim_at_nodes(tree, channel.target);
@@ -73,8 +72,7 @@ pub fn convert<'a>(
             }
         }
         let last_s = curves.iter().filter_map(|curve| curve.keys.last()).map(|key| key.time_s).fold(0.0, f64::max);
-        let baker =
-            Baker { start_s: clip.start_s, end_s: clip.end_s.unwrap_or(last_s).max(clip.start_s), budget: &budget };
+        let baker = Baker { start_s: clip.start_s, end_s: clip.end_s.unwrap_or(last_s).max(clip.start_s), budget };
         let mut baked = Vec::new();
         for (node, drives) in nodes {
             progress.report("Reading animations", 0.75 + 0.15 * index as f32 / clips.len() as f32)?;

@@ -22,7 +22,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
     }
     let text = parse::tidy(context.text(bytes));
     let document = parse::document(&text)?;
-    let file = File::new(&document)?;
+    let file = File::new(&document, &context.budget)?;
     let asset = Asset::read(&file)?;
     let mut builder = Builder::default();
 

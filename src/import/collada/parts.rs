@@ -10,8 +10,7 @@ use super::parse::geometry::Geometry;
 use super::parse::scene::Instance;
 use super::parse::{Asset, Element, File, Xml};
 use super::tree::{By, Tree, first_in, nearest};
-use crate::import::budget::Budget;
-use crate::import::limits::COLLADA_CORNERS;
+use crate::import::budget::Cost;
 use crate::import::{Builder, Context, Error};
 use crate::model::{Finding, MeshId, NodeId, Part, PartId, Place, Severity, Skin, SkinId, counted};
 
@@ -34,7 +33,6 @@ struct Parts<'f, 'a> {
     loose_morphs: HashMap<Element<'a>, Element<'a>>,
     parsed: HashMap<Shape<'a>, Option<Rc<Parsed<'a>>>>,
     meshes: HashMap<(Shape<'a>, Vec<Binding>), MeshId>,
-    corners: Budget,
     /// The helper node that stays where the scene's origin is.
     origin: Option<NodeId>,
     morphed: Morphed<'a>,
@@ -56,7 +54,6 @@ pub fn convert<'a>(
         loose_morphs: loose_morphs(file, tree)?,
         parsed: HashMap::new(),
         meshes: HashMap::new(),
-        corners: Budget::new("corners and morphed vertices", COLLADA_CORNERS.of(file.size)),
         origin: None,
         morphed: Morphed::new(),
     };
@@ -111,7 +108,11 @@ impl<'a> Parts<'_, 'a> {
             let size = (corners + weights).saturating_add(geometry.points.len().saturating_mul(1 + targets));
             let (name, deformers) = (shape.geometry.label(), (skin.as_ref(), morph.as_ref()));
             let convert = |()| mesh::convert(name, geometry, deformers, &key.1, self.asset.metres);
-            let mesh = self.corners.spend(size).and_then(convert).map_err(|error| shape.geometry.locate(error))?;
+            let mesh = Cost::CORNER
+                .of(self.file.budget)
+                .spend(size)
+                .and_then(convert)
+                .map_err(|error| shape.geometry.locate(error))?;
             self.builder.meshes.push(mesh);
             *self.meshes.entry(key).or_insert(MeshId(self.builder.meshes.len() - 1))
         };

@@ -9,9 +9,8 @@ use glam::Affine3A;
 use super::parse::scene::{self, SceneNode};
 use super::parse::{Asset, Element, File, Xml};
 use super::stack::{self, Step};
-use crate::import::budget::Budget;
-use crate::import::limits::{self, NODES};
-use crate::import::limits::{COLLADA_COPIES, DEPTH};
+use crate::import::budget::Cost;
+use crate::import::limits::{self, DEPTH, NODES};
 use crate::import::{Builder, Error};
 use crate::model::{Finding, NodeId, Severity};
 
@@ -45,7 +44,7 @@ impl<'a> Tree<'a> {
             return Err(file.root.fault("the file has no nodes or geometry to show or to animate"));
         }
         let mut tree = Self::default();
-        let copies = Budget::new("instanced nodes and parts", COLLADA_COPIES);
+        let copies = Cost::INSTANCE.of(file.budget);
         let mut known: HashMap<Element<'a>, Rc<SceneNode<'a>>> = HashMap::new();
         let (mut path, mut on_path) = (Vec::<usize>::new(), HashSet::new());
         let mut waiting: Vec<(Element<'a>, usize)> = tops.into_iter().rev().map(|top| (top, 0)).collect();

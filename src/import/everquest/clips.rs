@@ -9,7 +9,7 @@ use super::wld::rig::{self, Bone};
 use super::wld::{Fragment, Wld, kind};
 use super::{axes, lore};
 use crate::import::Error;
-use crate::import::budget::Budget;
+use crate::import::budget::Meter;
 use crate::model::{Channel, Clip, Interpolation, MorphId, NodeId, Track, Transform, Value};
 
 const DEFAULT_DELAY_MS: u32 = 100;
@@ -20,7 +20,7 @@ pub(super) fn coded(
     bones: &[Bone<'_>],
     code: &str,
     donor: Option<&str>,
-    budget: &Budget,
+    budget: Meter<'_>,
 ) -> Result<Vec<Clip>, Error> {
     let mut found = gather(wlds, bones, |rest| Some(rest.to_owned()), budget)?;
     if let Some(donor) = donor {
@@ -59,7 +59,7 @@ fn gather<'a>(
     wlds: &[&'a Wld],
     bones: &[Bone<'_>],
     rename: impl Fn(&str) -> Option<String>,
-    budget: &Budget,
+    budget: Meter<'_>,
 ) -> Result<BTreeMap<&'a str, BTreeMap<usize, Fragment<'a>>>, Error> {
     let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, bone) in bones.iter().enumerate() {
@@ -94,7 +94,11 @@ fn tracks_of<'a>(
 
 /// The bones' own tracks and the vertex animations as one clip, if any moves. Each goes round at its own pace for as
 /// long as the slowest takes.
-pub(super) fn own_loop(bones: &[Bone<'_>], flipbooks: &[Flipbook<'_>], budget: &Budget) -> Result<Option<Clip>, Error> {
+pub(super) fn own_loop(
+    bones: &[Bone<'_>],
+    flipbooks: &[Flipbook<'_>],
+    budget: Meter<'_>,
+) -> Result<Option<Clip>, Error> {
     let tracks = tracks_of(bones.iter().enumerate().filter_map(|(index, bone)| Some((index, bone.track_use?))), 2)?;
     let flipbooks = flipbooks.iter().filter(|book| book.length > 1);
     let delay = |delay_ms: Option<u32>| u64::from(delay_ms.unwrap_or(DEFAULT_DELAY_MS));

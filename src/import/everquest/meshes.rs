@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use super::axes::y_up;
 use super::materials::Materials;
 use super::wld::{self, Fragment, kind};
-use crate::import::budget::Budget;
+use crate::import::budget::Meter;
 use crate::import::{Builder, Error};
 use crate::model::{
     Finding, Influence, Mesh, MeshId, MorphDelta, MorphTarget, NodeId, Part, PartId, Place, Severity, Skin, SkinId,
@@ -49,7 +49,7 @@ impl<'a> Parts<'a> {
         fragment: Fragment<'a>,
         carrier: Option<NodeId>,
         builder: &mut Builder,
-        budget: &Budget,
+        budget: Meter<'_>,
     ) -> Result<(), Error> {
         fragment.charge(budget, fragment.size() / 8)?;
         let source = wld::mesh::mesh(fragment)?;
@@ -130,7 +130,7 @@ impl<'a> Parts<'a> {
         source: &wld::mesh::Mesh<'a>,
         mesh: &mut Mesh,
         builder: &mut Builder,
-        budget: &Budget,
+        budget: Meter<'_>,
     ) -> Result<(), Error> {
         fragment.charge(budget, source.palette.map_or(0, |palette| palette.size() / 4))?;
         let palette = source.palette.map(wld::material::palette).transpose()?;

@@ -20,8 +20,7 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 
 use super::{Builder, Context, Error};
-use crate::import::budget::Budget;
-use crate::import::limits::EVERQUEST_ITEMS;
+use crate::import::budget::Cost;
 use crate::model::{Choice, Finding, NodeId, Severity, Transform};
 use catalog::{Contents, animated_codes, pick};
 use materials::Materials;
@@ -46,7 +45,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
     builder.choices.model = Choice { all: models.keys().map(|&it| it.to_owned()).collect(), chosen: Some(code.into()) };
 
     progress.report("Reading meshes", 0.3)?;
-    let budget = Budget::new("keys and vertices", EVERQUEST_ITEMS);
+    let budget = Cost::KEY_OR_VERTEX.of(&context.budget);
     let materials = Materials::new(code, contents.archive.as_ref(), context);
     let parts = if body.kind() == kind::SKELETON {
         let skeleton = rig::skeleton(body)?;
@@ -55,11 +54,11 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
         let listed = skeleton.skins.iter().filter_map(|skin| skin.used(kind::MESHES).transpose());
         let listed: Vec<Fragment<'_>> = listed.collect::<Result<_, _>>()?;
         for skin in variants::choose(body.wld, code, listed, options, &mut builder.choices)? {
-            parts.add(skin, None, &mut builder, &budget)?;
+            parts.add(skin, None, &mut builder, budget)?;
         }
         for (index, bone) in skeleton.bones.iter().enumerate() {
             if let Some(mesh) = bone.attached.map(|link| link.used(kind::MESHES)).transpose()?.flatten() {
-                parts.add(mesh, Some(NodeId(index)), &mut builder, &budget)?;
+                parts.add(mesh, Some(NodeId(index)), &mut builder, budget)?;
             }
         }
 
@@ -71,17 +70,17 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Builder, Error
         let donor = choose_donor(code, &donors, options.donor.as_deref())?;
         builder.choices.donor =
             Choice { all: donors.iter().map(|&it| it.to_owned()).collect(), chosen: donor.map(str::to_owned) };
-        builder.clips = clips::coded(&wlds, &skeleton.bones, code, donor, &budget)?;
+        builder.clips = clips::coded(&wlds, &skeleton.bones, code, donor, budget)?;
         if builder.clips.is_empty() {
             builder.findings.extend(why_no_clips(code, donor));
         }
-        builder.clips.extend(clips::own_loop(&skeleton.bones, &parts.flipbooks, &budget)?);
+        builder.clips.extend(clips::own_loop(&skeleton.bones, &parts.flipbooks, budget)?);
         parts
     } else {
         let node = builder.add_node(code, None, Transform::IDENTITY);
         let mut parts = Parts::new(materials, &builder, &[node.0]);
-        parts.add(body, Some(node), &mut builder, &budget)?;
-        builder.clips.extend(clips::own_loop(&[], &parts.flipbooks, &budget)?);
+        parts.add(body, Some(node), &mut builder, budget)?;
+        builder.clips.extend(clips::own_loop(&[], &parts.flipbooks, budget)?);
         parts
     };
     parts.materials.finish(body.wld, &mut builder)?;

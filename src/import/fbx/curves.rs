@@ -2,14 +2,12 @@
 //!
 //! The file's keys are kept. Between sparse ones, more are added until straight lines follow the curves.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use glam::{Quat, Vec3};
 use ufbx::ExtrapolationMode;
 use ufbx::Interpolation::{ConstantNext, ConstantPrev, Cubic};
 
 use crate::import::Error;
-use crate::import::limits::FBX_ADDED_KEYS;
+use crate::import::budget::Meter;
 use crate::model::{Interpolation, Track, Value};
 
 /// Times closer than this are one.
@@ -56,8 +54,8 @@ pub(super) struct Sampler<'a> {
     pub start_s: f64,
     pub end_s: f64,
     pub frame_s: f64,
-    /// Counts towards [`FBX_ADDED_KEYS`].
-    pub added: &'a AtomicUsize,
+    /// A few keys can ask for any number of turns or repeats.
+    pub added: Meter<'a>,
 }
 
 impl Sampler<'_> {
@@ -117,7 +115,7 @@ impl Sampler<'_> {
         };
         if curves.iter().any(runs_on) {
             let frames = ((self.end_s - self.start_s) / self.frame_s).ceil() as usize;
-            self.count(frames)?;
+            self.added.spend(frames)?;
             times.extend((0..=frames).map(|frame| self.start_s + frame as f64 * self.frame_s));
         }
         times.iter_mut().for_each(|time_s| *time_s = time_s.clamp(self.start_s, self.end_s));
@@ -147,7 +145,7 @@ impl Sampler<'_> {
         };
         let turn_deg: f64 = curves.iter().filter(|curve| curve.turns).map(sweep).sum();
         let pieces = ((turn_deg / MOST_TURN_DEG).ceil() as usize).max(1);
-        self.count(pieces - 1)?;
+        self.added.spend(pieces - 1)?;
         for piece in 1..pieces {
             let time_s = from_s + (last.0 - from_s) * piece as f64 / pieces as f64;
             let key = (time_s, value(time_s));
@@ -155,15 +153,7 @@ impl Sampler<'_> {
             keys.push(key);
         }
         halve(keys, last, value, MOST_HALVINGS);
-        self.count(keys.len() - before - (pieces - 1))
-    }
-
-    fn count(&self, keys: usize) -> Result<(), Error> {
-        let keys = keys.min(FBX_ADDED_KEYS + 1);
-        if keys > 0 && self.added.fetch_add(keys, Ordering::Relaxed) + keys > FBX_ADDED_KEYS {
-            return Err(Error::new(format!("following its curves would take more than {FBX_ADDED_KEYS} keys")));
-        }
-        Ok(())
+        self.added.spend(keys.len() - before - (pieces - 1))
     }
 }
 

@@ -4,7 +4,6 @@ use ufbx::{ElementType, ErrorType, ProgressResult, SubdivisionDisplayMode, Warni
 
 use super::curves::is_constant;
 use crate::import::limits::FBX_DEPTH;
-use crate::import::limits::FBX_MEMORY_BYTES;
 use crate::import::{Context, Error};
 use crate::model::{Finding, Severity, counted};
 
@@ -33,10 +32,7 @@ pub(super) fn scene(bytes: &[u8], source: Source<'_>, context: &Context<'_>) -> 
         }
         ErrorType::TruncatedFile => "the file ends too soon".to_owned(),
         ErrorType::MemoryLimit | ErrorType::AllocationLimit | ErrorType::OutOfMemory => {
-            format!(
-                "it asks for more than the {} MB of memory that its size allows",
-                FBX_MEMORY_BYTES.of(bytes.len()) >> 20
-            )
+            context.budget.exceeded("elements").to_string()
         }
         ErrorType::UnsupportedVersion => format!("this version of FBX is not read ({})", error.info()),
         _ if error.description == "Failed to load" => "the file is damaged or cut short".to_owned(),
@@ -67,7 +63,7 @@ fn parse(
         let reported = context.progress.report("Parsing", 0.1 + 0.4 * share);
         if reported.is_ok() { ProgressResult::Continue } else { ProgressResult::Cancel }
     };
-    let allocator = || ufbx::AllocatorOpts { memory_limit: FBX_MEMORY_BYTES.of(bytes.len()), ..Default::default() };
+    let allocator = || ufbx::AllocatorOpts { memory_limit: context.budget.left().max(1), ..Default::default() };
     let (file_format, obj_mtl_data) = match source {
         Source::Fbx | Source::FbxWithRawTree => (ufbx::FileFormat::Fbx, Default::default()),
         Source::Obj(libraries) => (ufbx::FileFormat::Obj, libraries.as_bytes().into()),

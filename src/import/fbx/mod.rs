@@ -54,7 +54,7 @@ fn convert(
     let mut materials = material::Materials::new(Textures::new(context), texture_folder, &names);
     let morphs = mesh::convert(scene, space, &names, &places, &mut materials, &mut builder, context.progress)?;
     visibility::show_if_all_hidden(&mut builder);
-    takes::convert(scene, &rig, &names, &places, &morphs, &mut builder, context.progress)?;
+    takes::convert(scene, &rig, &names, &places, &morphs, &mut builder, context)?;
     context.progress.report("Reading textures", 0.8)?;
     materials.finish(&mut builder);
     Ok(builder)

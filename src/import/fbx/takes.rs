@@ -1,7 +1,5 @@
 //! Takes to clips, with a channel for each property that the take's keys affect.
 
-use std::sync::atomic::AtomicUsize;
-
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -12,8 +10,9 @@ use super::rig::{self, SCALING, ScalePlan};
 use super::shapes::Shape;
 use super::space::vector;
 use super::visibility::VISIBILITY;
+use crate::import::budget::Cost;
 use crate::import::error::place;
-use crate::import::{Builder, Error, Progress};
+use crate::import::{Builder, Context, Error};
 use crate::model::{self, Channel, Clip, ClipId, Control, Finding, Interpolation, MorphId, Severity, Track, counted};
 
 const TRANSLATION: &str = "Lcl Translation";
@@ -36,13 +35,15 @@ pub(super) fn convert(
     places: &[Option<Place>],
     morphs: &[(MorphId, Shape)],
     builder: &mut Builder,
-    progress: &Progress,
+    Context { progress, budget, .. }: &Context<'_>,
 ) -> Result<(), Error> {
+    let layers: usize = scene.anim_stacks.iter().map(|stack| stack.layers.len().max(1)).sum();
+    Cost::NODE_IN_TAKE.of(budget).spend(layers.saturating_mul(places.len() + morphs.len()))?;
     let frame_rate = Some(scene.settings.frames_per_second).filter(|rate| (1.0..=1000.0).contains(rate));
-    let added = AtomicUsize::new(0);
+    let added = Cost::KEY.of(budget);
     for (index, stack) in scene.anim_stacks.iter().enumerate() {
         let (name, (start_s, end_s)) = (names.of(&stack.element).to_owned(), range(stack));
-        let sampler = Sampler { start_s, end_s, frame_s: 1.0 / frame_rate.unwrap_or(30.0), added: &added };
+        let sampler = Sampler { start_s, end_s, frame_s: 1.0 / frame_rate.unwrap_or(30.0), added };
         let share = 0.65 + 0.15 * index as f32 / scene.anim_stacks.len() as f32;
         // Of ufbx's types only the scene may cross threads, so each job looks its take up again.
         let take = || progress.report("Reading takes", share).map(|()| Take::new(scene, index, sampler));

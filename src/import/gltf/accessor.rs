@@ -1,14 +1,13 @@
 //! The one checked reader of accessors: any component type, normalised or not, interleaved or sparse.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
 
 use super::container::Container;
 use super::schema::{Accessor, Int};
+use crate::import::budget::Cost;
 use crate::import::error::{Error, item};
-use crate::import::limits::{self, Allowance, GLTF_NUMBERS};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Component {
@@ -72,13 +71,11 @@ impl Elements<'_> {
 
 pub(super) struct Reader<'a> {
     pub file: &'a Container<'a>,
-    numbers_left: Cell<usize>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(file: &'a Container<'a>) -> Self {
-        let numbers = GLTF_NUMBERS.of(file.buffer_bytes());
-        Self { file, numbers_left: Cell::new(numbers) }
+        Self { file }
     }
 
     pub fn accessor(&self, Int(index): Int) -> Result<&'a Accessor, Error> {
@@ -112,14 +109,9 @@ impl<'a> Reader<'a> {
         Ok(changes.into_iter().filter(is_change).collect())
     }
 
-    /// Counts numbers that the importer is about to hold against the file's allowance.
+    /// Counts numbers that the importer is about to hold against the file's budget.
     pub fn spend(&self, numbers: usize) -> Result<(), Error> {
-        let Allowance { free, per_byte } = GLTF_NUMBERS;
-        let left = self.numbers_left.get().checked_sub(numbers).ok_or_else(|| {
-            Error::new(format!("the file unpacks to more than the limit of {free} numbers plus {per_byte} a byte"))
-        })?;
-        self.numbers_left.set(left);
-        limits::check_memory(numbers.saturating_mul(12)).map_err(Error::new)
+        self.file.spend(Cost::NUMBER, numbers)
     }
 
     fn read<const N: usize, T: Clone>(&self, index: Int, convert: impl Fn([f64; N]) -> T) -> Result<Vec<T>, Error> {

@@ -10,6 +10,7 @@ use super::accessor::Reader;
 use super::scene::NodeParts;
 use super::schema::{self, Int};
 use crate::import::Builder;
+use crate::import::budget::Cost;
 use crate::import::error::{Error, item};
 use crate::model::{
     Channel, Clip, ClipId, Control, Finding, Interpolation, MaterialId, MaterialProperty, MorphId, NodeId, PartId,
@@ -155,6 +156,7 @@ impl<'a> Converter<'a> {
         let morphs = |targets: Range<usize>| {
             let mut channels = Vec::new();
             for part in parts.clone().map(PartId) {
+                self.reader.file.spend(Cost::CHANNEL, targets.len())?;
                 let weights = self.reader.scalars(output)?;
                 for (lane, target) in targets.clone().enumerate() {
                     let track = keys.track(&weights, lane, targets.len(), |it| it)?;

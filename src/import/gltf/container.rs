@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -10,10 +9,11 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use super::schema::{Asset, BufferView, Header, Int, Root};
 use super::vrm::early;
 use crate::import::Context;
+use crate::import::budget::Cost;
 use crate::import::error::{Error, item};
 use crate::import::files;
 use crate::import::finder::{Finder, Wanted};
-use crate::import::limits::{self, Allowance, ELEMENTS, GLTF_UNPACKED_BYTES};
+use crate::import::limits::{self, ELEMENTS};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -26,7 +26,6 @@ pub(super) struct Container<'a> {
     pub unpacked: HashMap<usize, Vec<u8>>,
     /// Empty where no view reads one.
     buffers: Vec<Cow<'a, [u8]>>,
-    room: AtomicUsize,
     context: &'a Context<'a>,
 }
 
@@ -37,33 +36,37 @@ impl<'a> Container<'a> {
         super::extensions::check_required(&json)?;
         let source = |view: &BufferView| view.meshopt().map_or(view.buffer, |packed| packed.buffer);
         let in_use: HashSet<Int> = json.buffer_views.iter().map(source).collect();
-        let mut container = Self { json, unpacked: HashMap::new(), buffers: Vec::new(), room: 0.into(), context };
+        let mut container = Self { json, unpacked: HashMap::new(), buffers: Vec::new(), context };
+        // Many buffers may be one file, so each length earns only once. An archive has earned for its files.
+        let mut lengths = HashSet::new();
+        let mut charge = |fetched: Vec<u8>| {
+            if lengths.insert(fetched.len()) && context.zip.is_none() {
+                context.budget.allow_for_file(fetched.len());
+            }
+            Cost::UNPACKED_BYTE.of(&context.budget).spend(fetched.len()).map(|()| fetched)
+        };
         for (index, buffer) in container.json.buffers.iter().enumerate() {
             let data = match (&buffer.uri, binary) {
                 _ if !in_use.contains(&Int(index)) => Ok(Cow::default()),
-                (Some(uri), _) => container.fetch(uri).map(Cow::Owned).map_err(|error| error.at(label(uri))),
+                (Some(uri), _) => {
+                    container.fetch(uri).and_then(&mut charge).map(Cow::Owned).map_err(|error| error.at(label(uri)))
+                }
                 (None, Some(binary)) if index == 0 => Ok(Cow::Borrowed(binary)),
                 (None, _) => Err(Error::new("it has no URI, and the file has no binary chunk for it")),
             };
             container.buffers.push(data.map_err(|error| error.at(format!("buffer {index}")))?);
         }
-        container.room = GLTF_UNPACKED_BYTES.of(container.buffer_bytes()).into();
         Ok(container)
     }
 
     /// How many more bytes may be unpacked.
     pub fn room(&self) -> usize {
-        self.room.load(Ordering::Relaxed)
+        self.context.budget.left()
     }
 
-    /// Counts bytes that are about to be unpacked against the file's allowance.
-    pub fn reserve(&self, bytes: usize) -> Result<(), Error> {
-        let taken = self.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(bytes));
-        let Allowance { free, per_byte } = GLTF_UNPACKED_BYTES;
-        taken.map_err(|_| {
-            Error::new(format!("the file unpacks to more than the limit of {free} bytes plus {per_byte} a byte"))
-        })?;
-        limits::check_memory(bytes).map_err(Error::new)
+    /// Call this before doing the work or allocating for it.
+    pub fn spend(&self, cost: Cost, count: usize) -> Result<(), Error> {
+        cost.of(&self.context.budget).spend(count)
     }
 
     /// A new view of tightly packed elements.
@@ -75,10 +78,6 @@ impl<'a> Container<'a> {
     }
 
     /// As stored, before any unpacking.
-    pub fn buffer_bytes(&self) -> usize {
-        self.buffers.iter().map(|buffer| buffer.len()).sum()
-    }
-
     /// The bytes of a buffer view, and its stride (0 if packed).
     pub fn view(&self, index: usize) -> Result<(&[u8], usize), Error> {
         let view = item(&self.json.buffer_views, index, "buffer view")?;

@@ -12,6 +12,7 @@ use super::container::Container;
 use super::mesh::{FAN, TRIANGLES};
 use super::schema::{Accessor, Draco, Int, Primitive};
 use crate::import::Progress;
+use crate::import::budget::Cost;
 use crate::import::error::{Error, item, place};
 use crate::import::texture::guarded;
 
@@ -85,7 +86,7 @@ fn decode(file: &Container<'_>, packed: &Draco, primitive: &Primitive) -> Result
     )?;
 
     let count = 3 * mesh.num_faces();
-    file.reserve(4 * count)?;
+    file.spend(Cost::UNPACKED_BYTE, 4 * count)?;
     let bytes = mesh.faces().iter().flatten().flat_map(|point| point.0.to_le_bytes()).collect();
     let indices = Column { bytes, count, lanes: 1, data_type: DataType::Uint32, normalized: false };
 
@@ -117,7 +118,7 @@ fn column(
         declared.normalized || attribute.normalized()
     };
     let size = usize::from(lanes) * data_type.byte_length();
-    file.reserve(count.saturating_mul(size))?;
+    file.spend(Cost::UNPACKED_BYTE, count.saturating_mul(size))?;
     let mut bytes = Vec::with_capacity(count * size);
     for vertex in 0..count {
         let index = attribute.mapped_index(PointIndex(vertex as u32)).0 as usize;

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::container::Container;
 use super::schema::Meshopt;
 use crate::import::Progress;
+use crate::import::budget::Cost;
 use crate::import::error::Error;
 use crate::import::texture::guarded;
 
@@ -35,7 +36,7 @@ fn decode(file: &Container<'_>, packed: &Meshopt) -> Result<Vec<u8>, Error> {
     }
     let mode = MeshoptMode::from_name(&packed.mode).map_err(Error::new)?;
     let filter = MeshoptFilter::from_name(packed.filter.as_deref().unwrap_or("NONE")).map_err(Error::new)?;
-    file.reserve(size)?;
+    file.spend(Cost::UNPACKED_BYTE, size)?;
     let mut bytes = vec![0; size];
     guarded(|| decode_buffer_view(&mut bytes, source, mode, filter, count, stride).map_err(|error| error.to_string()))
         .map_err(|cause| Error::new(cause).at(format!("meshopt data at byte {}", packed.byte_offset.0)))?;

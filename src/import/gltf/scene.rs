@@ -9,6 +9,7 @@ use super::accessor::Reader;
 use super::extras;
 use super::schema::{self, Int, Root};
 use crate::import::Builder;
+use crate::import::budget::Cost;
 use crate::import::error::{Error, item, place};
 use crate::import::limits::{self, PARTS};
 use crate::model::{Finding, MeshId, Node, NodeId, Part, Severity, Skin, SkinId, Transform, counted};
@@ -51,6 +52,7 @@ pub(super) fn convert(reader: &Reader<'_>, builder: &mut Builder) -> Result<Node
                 extras::part_name(node).unwrap_or(if node.name.is_empty() { &geometry.name } else { &node.name });
             // A mesh with no weights at all is rigid, whatever skin its node names.
             let skin = node.skin.filter(|_| geometry.influences.vertex_count() > 0).map(|skin| SkinId(skin.0));
+            reader.file.spend(Cost::NAME_BYTE, name.len())?;
             let mut part = Part::new(name, NodeId(index), MeshId(mesh), skin);
             let weights = node.weights.as_ref().unwrap_or(&source.weights);
             reader.spend(geometry.morphs.len())?;

@@ -17,6 +17,7 @@ use rayon::prelude::*;
 pub(super) use decode::guarded;
 pub(super) use stored::Keying;
 
+use super::budget::Cost;
 use super::finder::{Finder, Wanted};
 use super::{Builder, Context, files};
 use crate::import::limits::TEXTURE_PIXELS;
@@ -84,7 +85,15 @@ impl<'a> Textures<'a> {
         let open = |Request { name, embedded, .. }: &mut Request<'_>| {
             self.context.progress.report("Reading textures", 0.7).map_err(|error| error.to_string())?;
             match embedded {
-                Some(bytes) => shared::open(bytes.as_mut().map(std::mem::take).map_err(|cause| cause.clone())?),
+                Some(Ok(bytes)) => {
+                    // Many images may be the same bytes of the file.
+                    Cost::UNPACKED_BYTE
+                        .of(&self.context.budget)
+                        .spend(bytes.len())
+                        .map_err(|error| error.to_string())?;
+                    shared::open(std::mem::take(bytes))
+                }
+                Some(Err(cause)) => Err(cause.clone()),
                 None => from_disk(finder.as_ref().ok_or(files::NO_FOLDER)?, name),
             }
         };

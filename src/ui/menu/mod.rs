@@ -121,6 +121,13 @@ fn view_ui(ui: &mut Ui, layout: &Layout, shows_statistics: bool, cx: &mut Cx<'_>
         cx.run(Command::LightTheme);
     }
     ui.menu_button("Quality and exposure", |ui| look_ui(ui, cx));
+    ui.menu_button("Graphics adapter", |ui| {
+        for (name, is_in_use) in &cx.session.adapters {
+            if ui.add(widgets::menu_item(&escape_controls(name), *is_in_use, "")).clicked() {
+                cx.act(Action::ChooseAdapter(name.clone()));
+            }
+        }
+    });
 }
 
 fn help_ui(ui: &mut Ui, cx: &mut Cx<'_>) {

@@ -19,28 +19,26 @@ use percent_encoding::percent_decode_str;
 use roxmltree::{Document, NodeId};
 
 use crate::import::Error;
-use crate::import::budget::Budget;
-use crate::import::limits::COLLADA_VALUES;
+use crate::import::budget::Cost;
+use crate::model::Budget;
 use source::Source;
 pub use xml::{Element, Xml, declared_encoding, document, tidy};
 
 /// A document, with its elements indexed by id.
 pub struct File<'a> {
     pub root: Element<'a>,
-    /// The length of its text, in bytes.
-    pub size: usize,
+    pub budget: &'a Budget,
     /// By tag as well as id, since exporters give a node and its mesh or material the same id.
     ids: HashMap<(&'a str, &'a str), Element<'a>>,
     sources: RefCell<HashMap<NodeId, Rc<Source>>>,
     arrays: RefCell<HashMap<NodeId, Rc<Vec<f32>>>>,
     /// The names with spaces in them, by their words.
     spaced_names: OnceCell<HashMap<Vec<&'a str>, &'a str>>,
-    values: Budget,
 }
 
 impl<'a> File<'a> {
-    pub fn new(document: &'a Document<'a>) -> Result<Self, Error> {
-        let (root, size) = (document.root_element(), document.input_text().len());
+    pub fn new(document: &'a Document<'a>, budget: &'a Budget) -> Result<Self, Error> {
+        let root = document.root_element();
         if root.tag() != "COLLADA" {
             return Err(root.fault(format!("this is XML, but it starts with <{}> and not <COLLADA>", root.tag())));
         }
@@ -50,15 +48,13 @@ impl<'a> File<'a> {
                 ids.entry((element.tag(), id)).or_insert(element);
             }
         }
-        let values = Budget::new("values", COLLADA_VALUES.of(size));
         Ok(Self {
             root,
-            size,
+            budget,
             ids,
             sources: RefCell::default(),
             arrays: RefCell::default(),
             spaced_names: OnceCell::new(),
-            values,
         })
     }
 
@@ -83,7 +79,7 @@ impl<'a> File<'a> {
 
     /// Accounts for values that are about to be read or made on behalf of an element.
     pub fn spend(&self, count: usize, element: Element<'a>) -> Result<(), Error> {
-        self.values.spend(count).map_err(|error| element.locate(error))
+        Cost::PARSED_VALUE.of(self.budget).spend(count).map_err(|error| element.locate(error))
     }
 }
 

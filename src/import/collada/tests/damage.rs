@@ -83,7 +83,7 @@ fn instancing_that_loops_or_runs_away_is_refused() {
         |n: usize| format!("<node id='n{n}'>{}</node>", format!("<instance_node url='#n{}'/>", n + 1).repeat(2));
     let library = format!("<library_nodes>{}<node id='n40'/></library_nodes>", (0..40).map(level).collect::<String>());
     let error = refusal(&document(&library, "<node><instance_node url='#n0'/></node>"));
-    assert!(error.ends_with("the limit of 200000 instanced nodes and parts"), "{error}");
+    assert!(error.contains("so many instanced nodes and parts that reading it passes the limit"), "{error}");
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn deep_nesting_does_not_overflow_the_stack() {
 
 #[test]
 fn an_angle_of_countless_turns_is_refused() {
-    assert!(refusal(&arm_with(&[("0 0 180", "0 0 1e20")])).ends_with(" keys"));
+    assert!(refusal(&arm_with(&[("0 0 180", "0 0 1e20")])).contains("so many keys"));
 }
 
 #[test]

@@ -133,7 +133,7 @@ fn a_loop_that_needs_countless_keys_is_refused() {
     let mut wld = Writer::default();
     let [fast, slow] = [1, i32::MAX].map(|delay_ms| wld.track("", delay_ms, &[STILL; 2]));
     wld.skeleton("A", &[("", fast, 0, &[1]), ("", slow, 0, &[])], &[]);
-    assert!(refusal(&wld.bytes()).ends_with("the limit of 4194304 keys and vertices"));
+    assert!(refusal(&wld.bytes()).contains("so many keys and vertices that reading it passes the limit"));
 }
 
 #[test]

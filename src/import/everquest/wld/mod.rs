@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::reader::{Reader, until_nul};
 use crate::import::Error;
-use crate::import::budget::Budget;
+use crate::import::budget::Meter;
 
 pub const MAGIC: &[u8] = b"\x02\x3d\x50\x54";
 const OLD_VERSION: u32 = 0x0001_5500;
@@ -183,7 +183,7 @@ impl<'a> Fragment<'a> {
     }
 
     /// Counts keys, vertices or the like before they are made from it. Many fragments can refer to one large one.
-    pub fn charge(self, budget: &Budget, items: usize) -> Result<(), Error> {
+    pub fn charge(self, budget: Meter<'_>, items: usize) -> Result<(), Error> {
         budget.spend(items).map_err(|error| self.error(error))
     }
 

@@ -72,7 +72,7 @@ fn endless_turns_and_nesting_are_refused() {
     let mut scene = Scene::new();
     let wheel = scene.node("wheel", TOP, "");
     scene.key(wheel, "Lcl Rotation", &[('Z', LINEAR, &[(0.0, 0.0), (1.0, 1e15)])]);
-    assert!(error_of(scene.text()).starts_with("take 0 \"take\": following its curves would take more than"));
+    assert!(error_of(scene.text()).starts_with("take 0 \"take\": it comes to so many keys that reading it"));
     let mut scene = Scene::new();
     (0..3000).fold(TOP, |parent, _| scene.node("link", parent, ""));
     assert_eq!(error_of(scene.text()), "its nodes are nested deeper than the limit of 2048");

@@ -242,7 +242,7 @@ fn an_error_names_the_file_the_place_and_the_cause() {
         ("/skins/0/joints/0", json!(7), "skin 0: there is no node 7"),
         ("/accessors/0/count", json!(4_000_000_000u32), "primitive 0: POSITION: accessor 0: its 4000000000 elements"),
         ("/accessors/1/count", json!(2), "mesh 0 \"skin\": primitive 0: JOINTS_0: it has 2 elements for 3 vertices"),
-        ("/accessors/0", json!({"componentType": 5126, "type": "VEC3", "count": 1 << 30}), "more than the limit"),
+        ("/accessors/0", json!({"componentType": 5126, "type": "VEC3", "count": 1 << 30}), "so many numbers"),
         ("/bufferViews/0/byteLength", json!(9999), "buffer view 0: it ends at byte 9999"),
         ("/animations/0/samplers/0/interpolation", json!("CUBICSPLINE"), "\"move\": channel 0: its 2 keys need 12"),
         ("/buffers/0", json!({"byteLength": 1, "uri": "gone.bin"}), "buffer 0: \"gone.bin\": there is no such file"),
