@@ -1,6 +1,6 @@
 //! Gives a skeleton what another model brings or needs: its parts, and the helpers for its clips.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::Builder;
 use crate::model::{Finding, Fit, MeshId, Model, Node, NodeId, Part, Severity, Transform};
@@ -49,7 +49,7 @@ impl Builder {
     /// after its own, so that no clip or key takes it for another.
     #[cfg(feature = "app")]
     pub(crate) fn hang(&mut self, source: &Model, name: &str, parent: Option<NodeId>, local: Transform) {
-        let taken: HashSet<String> = self.nodes.iter().map(|node| node.name.clone()).collect();
+        let taken: std::collections::HashSet<String> = self.nodes.iter().map(|node| node.name.clone()).collect();
         let top = self.add_node(format!("{name} (prop)"), parent, local);
         let place = |node: NodeId| NodeId(top.0 + 1 + node.0);
         for node in &source.nodes {
