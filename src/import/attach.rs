@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Builder;
+use super::builder::{Builder, is_joint};
 use crate::model::{Finding, Fit, MeshId, Model, Node, NodeId, Part, Severity, Transform};
 
 impl Builder {
@@ -35,18 +35,17 @@ impl Builder {
         let mut placed = matches.to_vec();
         for (index, node) in source.nodes.iter().enumerate().filter(|it| needed[it.0] && matches[it.0].is_none()) {
             let parent = node.parent.and_then(|parent| placed[parent.0]);
-            placed[index] = Some(self.add_node(&node.name, parent, fit.reframes[index].transform(node.rest)));
-            self.nodes
-                .last_mut()
-                .into_iter()
-                .for_each(|added| (added.kept, added.is_hidden) = (node.kept.alone(), node.is_hidden));
+            let added = self.add_node(&node.name, parent, fit.reframes[index].transform(node.rest));
+            self.nodes[added.0].kept = node.kept.alone();
+            self.nodes[added.0].is_hidden = node.is_hidden;
+            placed[index] = Some(added);
         }
         self.take_parts(source, &placed, &fit.frames);
         placed
     }
 
-    /// Adds all of `source` but its clips below one new node, which is called `name`. A node whose name is taken gets that name
-    /// after its own, so that no clip or key takes it for another.
+    /// Adds all of `source` but its clips below one new node, `name (prop)`. A node whose own name is taken gets `(name)`
+    /// after it, so that no clip or key mistakes it for another.
     #[cfg(feature = "app")]
     pub(crate) fn hang(&mut self, source: &Model, name: &str, parent: Option<NodeId>, local: Transform) {
         let taken: std::collections::HashSet<String> = self.nodes.iter().map(|node| node.name.clone()).collect();
@@ -127,7 +126,7 @@ impl Builder {
                 // Of what the source lacks, a joint keeps clear of the stretch as its siblings do, and a prop takes it.
                 let takes_stretch = match sources.get(&id) {
                     Some(&own) => source.nodes[own].parent == Some(from),
-                    None => !self.skins.iter().any(|skin| skin.joints.contains(&id)),
+                    None => !is_joint(&self.skins, id),
                 };
                 child.parent = Some(if takes_stretch { helper } else { joint });
             }

@@ -7,10 +7,8 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::error::{Error, item, place};
+use super::limits::{self, CORNERS, DEPTH, JOINTS, KEYS, NODES, PARTS, SLOTS};
 use super::{frame_rate, repair};
-use crate::import::limits::{self, CORNERS, DEPTH, JOINTS, KEYS, NODES, PARTS, SLOTS};
-#[cfg(feature = "app")]
-use crate::model::ClipId;
 use crate::model::{
     Avatar, Channel, Choices, Clip, Control, Finding, Image, KeptFile, Material, Mesh, MeshId, Model, Node, NodeId,
     Part, PartId, Place, PlacingOrder, Pose, Skin, SkinId, Skinning, Transform, bind_pose,
@@ -58,39 +56,21 @@ impl From<Model> for Builder {
 impl Builder {
     /// As [`Self::from`], but the images stay undecoded.
     pub(crate) fn of(model: Model) -> Self {
-        let Model {
-            nodes,
-            skins,
-            meshes,
-            parts,
-            materials,
-            images,
-            clips,
-            findings,
-            front,
-            skinning,
-            choices,
-            kept,
-            former_names,
-            avatar,
-            ..
-        } = model;
-        let meshes = Arc::unwrap_or_clone(meshes);
         Self {
-            nodes,
-            skins,
-            meshes,
-            parts,
-            materials,
-            images,
-            clips,
-            findings,
-            skinning,
-            choices,
-            kept,
-            former_names,
-            avatar: Arc::unwrap_or_clone(avatar),
-            front: Some(front),
+            nodes: model.nodes,
+            skins: model.skins,
+            meshes: Arc::unwrap_or_clone(model.meshes),
+            parts: model.parts,
+            materials: model.materials,
+            images: model.images,
+            clips: model.clips,
+            findings: model.findings,
+            skinning: model.skinning,
+            choices: model.choices,
+            kept: model.kept,
+            former_names: model.former_names,
+            avatar: Arc::unwrap_or_clone(model.avatar),
+            front: Some(model.front),
             has_relative_weights: false,
         }
     }
@@ -118,7 +98,7 @@ impl Builder {
         copies.filter_map(|part| self.meshes.get(part.mesh.0)).map(|mesh| mesh.indices.len()).sum()
     }
 
-    /// Lays the findings from `first` on, as far as they have no place, at the part that is added next.
+    /// Points the findings from index `first` on at the part that is added next, unless they already have a place.
     pub(super) fn blame_next_part(&mut self, first: usize) {
         let unplaced = self.findings[first..].iter_mut().filter(|it| it.place == Place::default());
         unplaced.for_each(|it| it.place = Place::of_part(PartId(self.parts.len())));
@@ -140,49 +120,30 @@ impl Builder {
         frame_rate::infer(&mut self.clips);
         tidy_findings(&mut self.findings);
 
-        let bind = bind_pose(&self.nodes, &self.skins, &self.parts);
-        let Self {
-            nodes,
-            skins,
-            meshes,
-            parts,
-            materials,
-            images,
-            clips,
-            findings,
-            front,
-            skinning,
-            choices,
-            kept,
-            former_names,
-            avatar,
-            ..
-        } = self;
-        let front = front.unwrap_or(Vec3::Z);
         let mut model = Model {
-            avatar: Arc::new(avatar),
+            bind: bind_pose(&self.nodes, &self.skins, &self.parts),
+            rest: Pose::of_nodes(&self.nodes, &self.parts),
+            placing_order: PlacingOrder::new(&self.nodes, &self.skins),
+            packed: self.clips.iter().map(|_| Arc::default()).collect(),
             controls: Default::default(),
-            rest: Pose::of_nodes(&nodes, &parts),
-            placing_order: PlacingOrder::new(&nodes, &skins),
-            packed: clips.iter().map(|_| Arc::default()).collect(),
             packing: Default::default(),
             leverage: Default::default(),
             decoded_images: Default::default(),
             handover: None,
-            nodes,
-            skins,
-            meshes: Arc::new(meshes),
-            parts,
-            materials,
-            images,
-            clips,
-            findings,
-            front,
-            skinning,
-            choices,
-            kept,
-            former_names,
-            bind,
+            nodes: self.nodes,
+            skins: self.skins,
+            meshes: Arc::new(self.meshes),
+            parts: self.parts,
+            materials: self.materials,
+            images: self.images,
+            clips: self.clips,
+            findings: self.findings,
+            front: self.front.unwrap_or(Vec3::Z),
+            skinning: self.skinning,
+            choices: self.choices,
+            kept: self.kept,
+            former_names: self.former_names,
+            avatar: Arc::new(self.avatar),
             morph_starts,
             skin_starts,
         };
@@ -345,46 +306,12 @@ impl Builder {
     }
 }
 
-/// `model` with further clips and findings, checked and repaired as [`Builder::build`] would. It shares the meshes, and
-/// costs nothing for each vertex. The clips must have names of their own.
-#[cfg(feature = "app")]
-pub(crate) fn with_more_clips(model: &Model, mut clips: Vec<Clip>, findings: Vec<Finding>) -> Result<Model, Error> {
-    check_channels(&clips, &model.nodes, &model.parts, &model.meshes, &model.materials, &model.avatar)?;
-    check_key_count(&clips)?;
-    frame_rate::infer(&mut clips);
-    let mut model = model.clone();
-    model.findings.extend(findings);
-    for mut clip in clips {
-        repair::repair_keys(ClipId(model.clips.len()), &mut clip, &mut model.findings);
-        model.clips.push(clip);
-        model.packed.push(Arc::default());
-    }
-    check_key_count(&model.clips)?;
-    tidy_findings(&mut model.findings);
-    model.adopt_controls();
-    Ok(model)
+/// Whether any of the skins has `node` as a joint.
+pub(super) fn is_joint(skins: &[Skin], node: NodeId) -> bool {
+    skins.iter().any(|skin| skin.joints.contains(&node))
 }
 
-/// `model` with these clips in place of its own. They must be sound and have names of their own. Each comes with the clip
-/// of `model` that has the same keys, if any, whose packed form it shares.
-#[cfg(feature = "app")]
-pub(crate) fn with_other_clips(model: &Model, clips: Vec<(Clip, Option<ClipId>)>) -> Result<Model, Error> {
-    let packed =
-        clips.iter().map(|(_, same)| same.map_or_else(Arc::default, |it| model.packed[it.0].clone())).collect();
-    let clips: Vec<Clip> = clips.into_iter().map(|(clip, _)| clip).collect();
-    check_key_count(&clips)?;
-    Ok(Model { clips, packed, ..model.clone() })
-}
-
-/// Makes a clip's keys fit to be in a model. Returns whether that took no more than normalising its rotations.
-#[cfg(feature = "app")]
-pub(crate) fn tidy_keys(clip: &mut Clip) -> bool {
-    let (mut findings, lasts) = (Vec::new(), clip.duration_s.is_finite());
-    repair::repair_keys(ClipId(0), clip, &mut findings);
-    lasts && findings.is_empty()
-}
-
-fn check_channels(
+pub(super) fn check_channels(
     clips: &[Clip],
     nodes: &[Node],
     parts: &[Part],
@@ -408,13 +335,13 @@ fn check_channels(
     each(clips, "clip", |it| &it.name, |clip| clip.channels.iter().try_for_each(check))
 }
 
-fn check_key_count(clips: &[Clip]) -> Result<(), Error> {
+pub(super) fn check_key_count(clips: &[Clip]) -> Result<(), Error> {
     limits::check(clips.iter().flat_map(|clip| &clip.channels).map(|it| it.times().len()).sum(), KEYS, "keys")
 }
 
 /// Puts the worst first. A model that is built again is repaired again, and would say the same things twice.
 /// Parts of one name each keep their own.
-fn tidy_findings(findings: &mut Vec<Finding>) {
+pub(super) fn tidy_findings(findings: &mut Vec<Finding>) {
     let mut said = std::collections::HashSet::new();
     findings.retain(|finding| said.insert((finding.message.clone(), finding.place.part)));
     findings.sort_by_key(|finding| Reverse(finding.severity));
@@ -434,6 +361,7 @@ fn ensure(sound: bool, cause: impl FnOnce() -> String) -> Result<(), Error> {
     if sound { Ok(()) } else { Err(Error::new(cause())) }
 }
 
+/// Checks every item, and names the first that fails in its error.
 fn each<T>(
     items: &[T],
     noun: &str,

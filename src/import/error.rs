@@ -1,6 +1,7 @@
 //! Why a model could not be read or built.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use crate::model::escape_controls;
@@ -32,11 +33,12 @@ impl Error {
         Self { cause: format!("{} ({hint})", self.cause).into(), ..self }
     }
 
-    /// Whether that is the outermost place.
+    /// Whether `place` is the outermost place.
     pub(super) fn is_at(&self, place: &str) -> bool {
         self.places.last().is_some_and(|own| own == place)
     }
 
+    /// Notes the missing file, so that the window can offer to locate it.
     pub(super) fn seeking(self, written: &str) -> Self {
         Self { sought: Some(written.into()), ..self }
     }
@@ -66,6 +68,11 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Runs another crate's code on data from a file, so that a bug in it costs an error and not the program.
+pub(super) fn guarded<T>(run: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| Err("its data is damaged".to_owned()))
+}
 
 /// `items[index]`, or an error that says how many there are.
 pub(super) fn item<'a, T>(items: &'a [T], index: usize, noun: &str) -> Result<&'a T, Error> {

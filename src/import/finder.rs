@@ -209,7 +209,7 @@ impl<'a> Finder<'a> {
             }
         });
         if found.is_none() && self.zip.is_none() {
-            self.sources.miss(folder, name, kind);
+            self.sources.note_missing(folder, name, kind);
         }
         found
     }

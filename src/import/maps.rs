@@ -44,7 +44,7 @@ fn holds_normals(image: &Image) -> bool {
 }
 
 /// Roughness, metalness and opacity in grey images of their own.
-pub(super) struct Separate {
+pub(super) struct SeparateMaps {
     pub roughness: Option<Texture>,
     /// Whether `roughness` holds its opposite.
     pub is_glossiness: bool,
@@ -73,9 +73,9 @@ impl<'a> Deriver<'a> {
         Self { images, lost, made: HashMap::new(), pixels: 0 }
     }
 
-    /// A texture takes the place of its factor.
-    pub fn pack(&mut self, material: &mut Material, maps: Separate) {
-        let [roughness, metallic] = [maps.roughness, maps.metallic].map(|map| self.found(map));
+    /// Joins the roughness and metalness maps into one texture. Each map takes the place of its factor.
+    pub fn pack_metallic_roughness(&mut self, material: &mut Material, maps: SeparateMaps) {
+        let [roughness, metallic] = [maps.roughness, maps.metallic].map(|map| self.unless_lost(map));
         let (sources, flip) = ([&roughness, &metallic], maps.is_glossiness && roughness.is_some());
         let pixel =
             move |[rough, metal]: [[u8; 4]; 2]| [255, if flip { 255 - rough[1] } else { rough[1] }, metal[2], 255];
@@ -89,8 +89,8 @@ impl<'a> Deriver<'a> {
     /// Makes an opacity map the base texture's alpha, or says why not. The map's own alpha counts if it has any, and else
     /// its brightness.
     pub fn cut_out(&mut self, material: &mut Material, map: Texture) -> Option<Finding> {
-        let (map, base) = (self.found(Some(map))?, material.base_texture.clone());
-        if base.is_some() && self.found(base.clone()).is_none() {
+        let (map, base) = (self.unless_lost(Some(map))?, material.base_texture.clone());
+        if base.is_some() && self.unless_lost(base.clone()).is_none() {
             return None;
         }
         let rgba = self.images[map.image.0].read_whole().ok()?;
@@ -115,7 +115,7 @@ impl<'a> Deriver<'a> {
     }
 
     /// `material` comes with the diffuse colour and texture as its base.
-    pub fn convert(&mut self, material: &mut Material, source: SpecularGlossiness) {
+    pub fn convert_specular_glossiness(&mut self, material: &mut Material, source: SpecularGlossiness) {
         let (diffuse, factors) = (material.base_color, source.factors.clamp(Vec4::ZERO, Vec4::ONE));
         if source.texture.is_none() {
             let (base, metallic) = solve_metallic(diffuse.truncate(), factors.truncate());
@@ -124,7 +124,7 @@ impl<'a> Deriver<'a> {
             return;
         }
         (material.metallic, material.roughness) = (0.0, Material::default().roughness);
-        let Some(specular) = self.found(source.texture) else { return };
+        let Some(specular) = self.unless_lost(source.texture) else { return };
         let linear: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f32 / 255.0));
         let color = move |[r, g, b, _]: [u8; 4]| Vec3::from([r, g, b].map(|byte| linear[usize::from(byte)]));
         let solve =
@@ -158,7 +158,7 @@ impl<'a> Deriver<'a> {
         }
     }
 
-    fn found(&self, texture: Option<Texture>) -> Option<Texture> {
+    fn unless_lost(&self, texture: Option<Texture>) -> Option<Texture> {
         texture.filter(|texture| self.lost.binary_search(&texture.image).is_err())
     }
 

@@ -35,15 +35,7 @@ impl Builder {
             previous
         });
         let keys: Vec<Transform> = split.collect();
-        let vectors = |pick: fn(&Transform) -> glam::Vec3| {
-            Track::from_columns(interpolation, times.clone(), keys.iter().map(pick).collect(), Vec::new())
-        };
-        let rotations = keys.iter().map(|key| key.rotation).collect();
-        [
-            Channel::Translation(node, vectors(|key| key.translation)),
-            Channel::Rotation(node, Track::from_columns(interpolation, times.clone(), rotations, Vec::new())),
-            Channel::Scale(node, vectors(|key| key.scale)),
-        ]
+        transform_channels(node, interpolation, &times, &keys)
     }
 
     fn report_shear(&mut self, node: NodeId, shear_deg: f32) {
@@ -55,6 +47,24 @@ impl Builder {
             self.findings.push(Finding::new("shear", Severity::Warning, message).at(Place::of_node(node)));
         }
     }
+}
+
+/// A node's translation, rotation and scale channels, from one key at each of `times`.
+pub(super) fn transform_channels(
+    node: NodeId,
+    interpolation: Interpolation,
+    times: &Arc<[f32]>,
+    keys: &[Transform],
+) -> [Channel; 3] {
+    let vectors = |pick: fn(&Transform) -> glam::Vec3| {
+        Track::from_columns(interpolation, times.clone(), keys.iter().map(pick).collect(), Vec::new())
+    };
+    let rotations = keys.iter().map(|key| key.rotation).collect();
+    [
+        Channel::Translation(node, vectors(|key| key.translation)),
+        Channel::Rotation(node, Track::from_columns(interpolation, times.clone(), rotations, Vec::new())),
+        Channel::Scale(node, vectors(|key| key.scale)),
+    ]
 }
 
 fn shear_deg(matrix: Mat3A) -> f32 {

@@ -5,6 +5,8 @@ mod attach;
 mod budget;
 mod builder;
 mod bvh;
+#[cfg(feature = "app")]
+mod clip_changes;
 mod collada;
 mod detect;
 mod directx;
@@ -39,7 +41,7 @@ use std::sync::{Arc, OnceLock};
 use budget::Cost;
 pub use builder::Builder;
 #[cfg(feature = "app")]
-pub(crate) use builder::{tidy_keys, with_more_clips, with_other_clips};
+pub(crate) use clip_changes::{tidy_keys, with_more_clips, with_other_clips};
 use detect::Format;
 pub use error::Error;
 #[cfg(feature = "app")]

@@ -27,6 +27,6 @@ pub struct Options {
     pub encoding: Option<String>,
     /// Where the user has found textures, buffers and material libraries, by the paths that the model gives for them.
     pub(crate) located: BTreeMap<String, PathBuf>,
-    /// DirectX: with no `tick_rate`, a file that gives no rate and seems to count in frames gets one that can be watched.
+    /// DirectX: with no `tick_rate`, a file that gives no rate and seems to count in frames gets one slow enough to watch.
     pub(crate) watchable: bool,
 }

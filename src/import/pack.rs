@@ -74,7 +74,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Pack, Error> {
         return Err(failures.into_iter().next().unwrap_or(Error::new(format!("it holds no model (.{kinds})"))));
     }
 
-    let (characters, mut clip_files) = sorted(members);
+    let (characters, mut clip_files) = characters_and_clip_files(members);
     let mut all: Vec<String> = characters.iter().map(|it| it.path.to_owned()).collect();
     all.sort();
     let character = chosen(characters, context.options.model.as_deref(), &all, &failures)?;
@@ -94,7 +94,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Pack, Error> {
 }
 
 /// The characters, likeliest first, and the files of clips. With no mesh anywhere, the first file's skeleton stands in.
-fn sorted(mut members: Vec<Member<'_>>) -> (Vec<Member<'_>>, Vec<Member<'_>>) {
+fn characters_and_clip_files(mut members: Vec<Member<'_>>) -> (Vec<Member<'_>>, Vec<Member<'_>>) {
     members.sort_by_cached_key(|it| {
         let depth = it.path.matches('/').count();
         (!it.model.has_surface(), it.model.skins.is_empty(), format_rank(it.path), it.moving_clips() == 1, depth)

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::Builder;
+use super::builder::{Builder, is_joint};
 use super::error::{Error, item, place};
 use crate::model::{Influence, Mesh, MeshId, NodeId, Reframe, SkinId, Transform};
 
@@ -44,7 +44,7 @@ impl Builder {
         if let Some(&nearest) = heirs.first() {
             self.hand_over_parts(node, nearest);
             (0..self.skins.len()).for_each(|skin| self.hand_over_weights(SkinId(skin), node, &heirs));
-        } else if self.parts.iter().any(|it| it.node == node) || self.skins.iter().any(|it| it.joints.contains(&node)) {
+        } else if self.parts.iter().any(|it| it.node == node) || is_joint(&self.skins, node) {
             return Err(refuse("no other node can take over its parts and weights"));
         }
 
@@ -57,7 +57,11 @@ impl Builder {
             }
         }
         for child in self.nodes.iter_mut().filter(|it| it.parent == Some(node)) {
-            (child.parent, child.rest) = (gone.parent, lifted(child.rest).transform(child.rest));
+            let reframe = lifted(child.rest);
+            (child.parent, child.rest) = (gone.parent, reframe.transform(child.rest));
+            if let Some(bind) = &mut child.stated_bind {
+                **bind = reframe.transform(**bind);
+            }
         }
         self.findings.iter_mut().for_each(|finding| _ = finding.place.node.take_if(|blamed| *blamed == node));
         let kept = self.nodes.iter_mut().map(|it| &mut it.kept).chain([&mut self.kept.root]);
@@ -90,7 +94,7 @@ impl Builder {
         while let Some(slot) = self.skins[id.0].joints.iter().position(|&joint| joint == node) {
             let own = &self.skins[id.0].joints;
             let Some(heir_slot) = heirs.iter().find_map(|(heir, _)| own.iter().position(|joint| joint == heir)) else {
-                let skinned = heirs.iter().find(|(heir, _)| self.skins.iter().any(|skin| skin.joints.contains(heir)));
+                let skinned = heirs.iter().find(|(heir, _)| is_joint(&self.skins, *heir));
                 let (&(heir, heir_from_node), skin) = (skinned.unwrap_or(&heirs[0]), &mut self.skins[id.0]);
                 (skin.joints[slot], skin.joint_from_mesh[slot]) = (heir, heir_from_node * skin.joint_from_mesh[slot]);
                 continue;
@@ -130,6 +134,7 @@ impl Builder {
 
 fn move_vertices(mesh: &mut Mesh, moved: &[bool], new_from_old: Affine3A) {
     let for_normals = Some(new_from_old.matrix3.inverse().transpose()).filter(|it| it.is_finite()).unwrap_or_default();
+    let mirrors = new_from_old.matrix3.determinant() < 0.0;
     for delta in mesh.morphs.iter_mut().flat_map(|morph| &mut morph.deltas).filter(|it| moved[it.vertex as usize]) {
         // The normal will be brought back to unit length, and its delta must keep in proportion.
         let length = (for_normals * mesh.normals.get(delta.vertex as usize).map_or(Vec3::ZERO, |it| *it)).length();
@@ -138,12 +143,15 @@ fn move_vertices(mesh: &mut Mesh, moved: &[bool], new_from_old: Affine3A) {
     }
     for vertex in (0..moved.len()).filter(|&vertex| moved[vertex]) {
         mesh.positions[vertex] = new_from_old.transform_point3(mesh.positions[vertex]);
-        mesh.normals
-            .get_mut(vertex)
-            .into_iter()
-            .for_each(|normal| *normal = (for_normals * *normal).normalize_or_zero());
+        if let Some(normal) = mesh.normals.get_mut(vertex) {
+            *normal = (for_normals * *normal).normalize_or_zero();
+        }
+        if let Some(tangent) = mesh.tangents.get_mut(vertex) {
+            let direction = new_from_old.transform_vector3(tangent.truncate()).normalize_or_zero();
+            *tangent = direction.extend(if mirrors { -tangent.w } else { tangent.w });
+        }
     }
-    if new_from_old.matrix3.determinant() < 0.0 {
+    if mirrors {
         let triangles = mesh.indices.as_chunks_mut::<3>().0.iter_mut();
         triangles.filter(|corners| corners.iter().all(|&it| moved[it as usize])).for_each(|corners| corners.swap(1, 2));
     }

@@ -230,7 +230,7 @@ fn name_clips(clips: &mut [Clip], findings: &mut Vec<Finding>) {
         }
         if !unnamed {
             let message = format!("More than one clip is named \"{stem}\". This one is listed as \"{name}\".");
-            let place = Place { clip: Some(ClipId(index)), ..Place::default() };
+            let place = Place::of_clip(ClipId(index));
             findings.push(Finding::new("duplicate-name", Severity::Warning, message).at(place));
         }
         clip.name = name;

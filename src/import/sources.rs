@@ -47,7 +47,7 @@ struct Notes {
     /// For each folder, the [`folded`] names that it lacked.
     missed: BTreeMap<PathBuf, BTreeSet<(String, Kind)>>,
     /// The files that import did without, since they could not be decoded, and why.
-    spoiled: BTreeMap<PathBuf, String>,
+    undecodable: BTreeMap<PathBuf, String>,
     /// Those that have just changed, and may be half written.
     doubted: Vec<PathBuf>,
 }
@@ -88,17 +88,17 @@ impl Sources {
         Err("outside the model's folder, only images and .bin buffers are read".to_owned())
     }
 
-    pub(super) fn miss(&self, folder: &Path, name: &str, kind: Kind) {
+    pub(super) fn note_missing(&self, folder: &Path, name: &str, kind: Kind) {
         self.notes().missed.entry(folder.to_owned()).or_default().insert((folded(name), kind));
     }
 
-    pub(super) fn spoil(&self, path: PathBuf, cause: String) {
-        self.notes().spoiled.insert(path, cause);
+    pub(super) fn note_undecodable(&self, path: PathBuf, cause: String) {
+        self.notes().undecodable.insert(path, cause);
     }
 
     /// Why a file that is there was of no use.
     pub fn fault_of(&self, path: &Path) -> Option<String> {
-        self.notes().spoiled.get(path).cloned()
+        self.notes().undecodable.get(path).cloned()
     }
 
     /// All that was read or looked for. The names of the latter are [`folded`].

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bevy_mikktspace::{Geometry, TangentSpace, generate_tangents};
 use glam::{Vec3, Vec4};
 
-use super::texture::guarded;
+use super::error::guarded;
 use crate::model::{Material, Mesh, MorphDelta, Texture};
 
 /// A vertex whose corners need different tangents, as where a texture is mirrored, is split. The copies come last.

@@ -99,6 +99,23 @@ fn a_removed_nodes_weights_go_up_and_its_children_still_move_as_they_did() {
 }
 
 #[test]
+fn tangents_turn_and_mirror_with_the_vertices_of_a_removed_node() {
+    let mut rig = chain(Vec3::new(2.0, -2.0, 2.0));
+    rig.meshes[1].tangents = vec![Vec3::X.extend(1.0); rig.meshes[1].positions.len()];
+    rig.remove_node(NodeId(1)).unwrap();
+    let tangent = rig.meshes[rig.parts[1].mesh.0].tangents[0];
+    assert!(tangent.abs_diff_eq((Quat::from_rotation_z(0.7) * Vec3::X).extend(-1.0), 1e-5), "{tangent}");
+}
+
+#[test]
+fn a_stated_bind_pose_is_restated_with_the_rest_pose_below_a_removed_node() {
+    let mut rig = chain(Vec3::ONE);
+    rig.nodes[2].stated_bind = Some(Box::new(rig.nodes[2].rest));
+    rig.remove_node(NodeId(1)).unwrap();
+    assert!(rig.nodes[1].stated_bind.as_deref() == Some(&rig.nodes[1].rest));
+}
+
+#[test]
 fn a_node_that_is_missing_in_a_cycle_or_the_last_to_carry_a_part_is_not_removed() {
     let mut rig = chain(Vec3::ONE);
     assert_eq!(rig.remove_node(NodeId(3)).unwrap_err().to_string(), "there is no node 3, only 3 in all");

@@ -57,6 +57,11 @@ fn likeliest_code_page(bytes: &[u8]) -> &'static Encoding {
     detector.guess(None, Utf8Detection::Deny)
 }
 
+/// Whether a word is how Microsoft's C library prints what is not finite: `1.#INF`, `-1.#IND00`, `-nan(ind)` and the like.
+pub(super) fn is_microsoft_non_finite(word: &str) -> bool {
+    ["1.#", "nan("].iter().any(|start| word.trim_start_matches(['-', '+']).starts_with(start))
+}
+
 /// The same error, with the code page that may have caused it.
 pub(super) fn blame_code_page(error: Error, bytes: &[u8], context: &Context<'_>) -> Error {
     match (context.code_page.get(), bytes) {
@@ -79,8 +84,11 @@ pub(super) fn note_code_page(context: &Context<'_>, builder: &mut Builder) {
     all.sort();
     all.dedup();
     builder.choices.encoding = Choice { all, chosen: Some(name.to_owned()) };
+    add_former_names(code_page, builder);
+}
 
-    // The first release took each byte for a Latin-1 character, except in FBX, whose reader has given its own.
+/// Setups from the first release spell names with each byte as a Latin-1 character. The FBX reader has added its own.
+fn add_former_names(code_page: &'static Encoding, builder: &mut Builder) {
     let morphs = builder.meshes.iter().flat_map(|mesh| &mesh.morphs).map(|it| &it.name);
     let names = builder.nodes.iter().map(|it| &it.name).chain(builder.parts.iter().map(|it| &it.name));
     for name in names.chain(builder.clips.iter().map(|it| &it.name)).chain(morphs).filter(|name| !name.is_ascii()) {

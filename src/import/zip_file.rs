@@ -57,6 +57,7 @@ impl ZipFile {
         let names: Vec<&[u8]> = archive.file_names_raw().collect();
         // One archive can mix both kinds, since some packers use Unicode only where the code page falls short.
         let (_, legacy): (Vec<&[u8]>, Vec<&[u8]>) = names.iter().partition(|name| str::from_utf8(name).is_ok());
+        // This settles the code page from all such names together, before any one of them is decoded.
         context.encoding_of(&legacy.join(&b'\n'));
         for (index, name) in names.into_iter().enumerate().filter(|(_, name)| name.len() <= LONGEST_NAME) {
             let name = format!("{folder}/{}", context.text(name).replace('\\', "/"));

@@ -1,7 +1,6 @@
 //! Converts the materials that meshes use, each once.
 
 use std::collections::HashMap;
-
 use std::ops::ControlFlow;
 
 use glam::{Vec3, Vec4};

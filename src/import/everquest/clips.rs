@@ -10,7 +10,8 @@ use super::wld::{Fragment, Wld, kind};
 use super::{axes, lore};
 use crate::import::Error;
 use crate::import::budget::Meter;
-use crate::model::{Channel, Clip, Interpolation, MorphId, NodeId, Track, Transform, Value};
+use crate::import::matrices::transform_channels;
+use crate::model::{Channel, Clip, Interpolation, MorphId, NodeId, Track, Transform};
 
 const DEFAULT_DELAY_MS: u32 = 100;
 
@@ -148,14 +149,7 @@ fn bone_channels(
     times: &Arc<[f32]>,
     key: impl Fn(usize) -> usize,
 ) -> Result<[Channel; 3], Error> {
-    fn column<T: Value>(times: &Arc<[f32]>, keys: &[Transform], value: fn(&Transform) -> T) -> Track<T> {
-        Track::from_columns(Interpolation::Linear, times.clone(), keys.iter().map(value).collect(), Vec::new())
-    }
     let stored = track.keys(track.length)?;
     let keys: Vec<Transform> = (0..times.len()).map(|step| axes::transform(&stored[key(step)])).collect();
-    Ok([
-        Channel::Translation(node, column(times, &keys, |key| key.translation)),
-        Channel::Rotation(node, column(times, &keys, |key| key.rotation)),
-        Channel::Scale(node, column(times, &keys, |key| key.scale)),
-    ])
+    Ok(transform_channels(node, Interpolation::Linear, times, &keys))
 }

@@ -8,7 +8,7 @@ use ufbx::ShaderType;
 
 use super::load::HIDDEN_HASH;
 use super::names::{Names, raw_path};
-use crate::import::maps::{self, Deriver, Separate};
+use crate::import::maps::{self, Deriver, SeparateMaps};
 use crate::import::texture::Textures;
 use crate::import::{Builder, phong};
 use crate::model::{AlphaMode, Material, MaterialId, Texture, Wrap};
@@ -27,7 +27,7 @@ pub(super) struct Materials<'a> {
     folder: &'a Path,
     names: &'a Names,
     ids: HashMap<u32, MaterialId>,
-    converted: Vec<(Material, Separate)>,
+    converted: Vec<(Material, SeparateMaps)>,
 }
 
 impl<'a> Materials<'a> {
@@ -48,26 +48,28 @@ impl<'a> Materials<'a> {
     }
 
     pub fn finish(self, builder: &mut Builder) {
-        let separate: Vec<Separate>;
+        let separate: Vec<SeparateMaps>;
         (builder.materials, separate) = self.converted.into_iter().unzip();
         let lost = self.textures.finish(builder);
         maps::drop_height_maps(&mut builder.materials, &builder.images);
         let mut deriver = Deriver::new(&mut builder.images, &lost);
         for (material, mut maps) in builder.materials.iter_mut().zip(separate) {
             builder.findings.extend(maps.opacity.take().and_then(|map| deriver.cut_out(material, map)));
-            deriver.pack(material, maps);
+            deriver.pack_metallic_roughness(material, maps);
         }
     }
 
-    fn convert(&mut self, source: &ufbx::Material) -> (Material, Separate) {
+    fn convert(&mut self, source: &ufbx::Material) -> (Material, SeparateMaps) {
         let (texture, opacity) = (base_texture(source), opacity(source));
         // A texture takes the place of the colour, which exporters leave at whatever it was: often grey, or black.
         let color = if texture.is_some() { Vec3::ONE } else { base_color(source) };
         let cutouts = [&source.pbr.opacity, &source.fbx.transparency_color, &source.fbx.transparency_factor];
-        let cuts_out =
+        // An opacity map that is the base texture is its alpha already. Any other is merged in by `finish`, which has to
+        // decode it.
+        let base_has_opacity =
             texture.is_some_and(|base| cutouts.into_iter().filter_map(image).any(|it| raw_path(it) == raw_path(base)));
-        let opacity_map = cutouts.into_iter().filter(|_| !cuts_out).find_map(|map| self.map(map, texture));
-        let alpha = match (opacity < 1.0, cuts_out) {
+        let opacity_map = cutouts.into_iter().filter(|_| !base_has_opacity).find_map(|map| self.map(map, texture));
+        let alpha = match (opacity < 1.0, base_has_opacity) {
             (true, _) => AlphaMode::Blend,
             (false, true) => AlphaMode::Mask(0.5),
             (false, false) => AlphaMode::Opaque,
@@ -104,7 +106,10 @@ impl<'a> Materials<'a> {
             unlit: source.features.unlit.enabled,
             ..Material::default()
         };
-        (material, Separate { roughness: roughness_map, is_glossiness, metallic: metallic_map, opacity: opacity_map })
+        (
+            material,
+            SeparateMaps { roughness: roughness_map, is_glossiness, metallic: metallic_map, opacity: opacity_map },
+        )
     }
 
     /// A mesh keeps only the coordinates of its `base` texture, so a map that names other ones is left out.

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec4};
 
 use super::material::{Look, Materials};
 use super::names::Names;
-use super::nodes::Place;
+use super::nodes::PlacedNode;
 use super::shapes::{self, Shape};
 use super::space::{Space, vector};
 use crate::import::error::place;
@@ -22,7 +22,7 @@ pub(super) fn convert(
     scene: &ufbx::Scene,
     space: Space,
     names: &Names,
-    places: &[Option<Place>],
+    places: &[Option<PlacedNode>],
     materials: &mut Materials<'_>,
     builder: &mut Builder,
     progress: &Progress,
@@ -119,7 +119,7 @@ fn add_skin(
     mesh: &ufbx::Mesh,
     name: &str,
     space: Space,
-    places: &[Option<Place>],
+    places: &[Option<PlacedNode>],
     builder: &mut Builder,
 ) -> Option<SkinId> {
     builder.findings.extend(lost_joints(mesh, name));

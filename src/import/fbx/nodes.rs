@@ -8,7 +8,7 @@ use crate::model::{Node, NodeId, Transform};
 
 /// What became of one of the file's nodes.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct PlacedNode {
     pub node: NodeId,
     /// Where its whole scale applies: the helper with its stretch, or else `node`.
     pub scaled: NodeId,
@@ -24,8 +24,8 @@ pub(super) fn convert(
     rig: &ScalePlan,
     names: &Names,
     builder: &mut Builder,
-) -> Vec<Option<Place>> {
-    let mut places: Vec<Option<Place>> = vec![None; scene.nodes.len()];
+) -> Vec<Option<PlacedNode>> {
+    let mut places: Vec<Option<PlacedNode>> = vec![None; scene.nodes.len()];
     let mut waiting: Vec<&ufbx::Node> = scene.root_node.children.iter().rev().map(|node| &**node).collect();
     while let Some(source) = waiting.pop() {
         if places[rig::index(source)].is_some() || is_editor_camera(source) {
@@ -41,7 +41,7 @@ pub(super) fn convert(
             builder.nodes[helper.0].helper = true;
             helper
         };
-        let mut place = Place { node, scaled: node, geometry: node, switch: None };
+        let mut place = PlacedNode { node, scaled: node, geometry: node, switch: None };
         if rig.stretches(source) {
             let scale = rig::stretch(rig::whole_at_rest(source));
             place.scaled = add_helper(Node::STRETCH_SUFFIX, node, Transform { scale, ..Transform::IDENTITY });
@@ -55,7 +55,9 @@ pub(super) fn convert(
             builder.nodes[node.0].is_hidden = true;
         } else if can_hide {
             place.switch = if passes_on { Some(node) } else { source.mesh.as_ref().map(|_| place.geometry) };
-            place.switch.inspect(|switch| builder.nodes[switch.0].is_hidden = visibility::is_hidden(source));
+            if let Some(switch) = place.switch {
+                builder.nodes[switch.0].is_hidden = visibility::is_hidden(source);
+            }
         }
         places[rig::index(source)] = Some(place);
         waiting.extend(source.children.iter().rev().map(|node| &**node));

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::load::{self, HIDDEN_HASH, Source};
 use super::space::Space;
 use crate::import::finder::{Finder, Wanted};
+use crate::import::text::is_microsoft_non_finite;
 use crate::import::{Builder, Context, Error};
 use crate::model::{Finding, Severity};
 
@@ -78,9 +79,9 @@ fn for_ufbx(text: Cow<'_, str>) -> Cow<'_, str> {
         .into()
 }
 
-/// For a vertex with numbers such as `-1.#IND00`, which is how Microsoft's C library prints what is not finite.
+/// A vertex's line with `nan` in place of numbers such as `-1.#IND00`. `None` for any other line.
 fn with_plain_nans(line: &str) -> Option<String> {
-    let plain = |word| if str::trim_start_matches(word, '-').starts_with("1.#") { "nan" } else { word };
+    let plain = |word| if is_microsoft_non_finite(word) { "nan" } else { word };
     (line.starts_with('v') && line.contains("1.#"))
         .then(|| Vec::from_iter(line.split_whitespace().map(plain)).join(" "))
 }

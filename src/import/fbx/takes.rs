@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::curves::{Curve, INSTANT_S, Sampled, Sampler};
 use super::names::Names;
-use super::nodes::Place;
+use super::nodes::PlacedNode;
 use super::rig::{self, SCALING, ScalePlan};
 use super::shapes::Shape;
 use super::space::vector;
@@ -13,7 +13,7 @@ use super::visibility::VISIBILITY;
 use crate::import::budget::Cost;
 use crate::import::error::place;
 use crate::import::{Builder, Context, Error};
-use crate::model::{self, Channel, Clip, ClipId, Control, Finding, Interpolation, MorphId, Severity, Track, counted};
+use crate::model::{Channel, Clip, ClipId, Control, Finding, Interpolation, MorphId, Place, Severity, Track, counted};
 
 const TRANSLATION: &str = "Lcl Translation";
 const ROTATIONS: &[&str] = &["Lcl Rotation", "PreRotation", "PostRotation"];
@@ -32,7 +32,7 @@ pub(super) fn convert(
     scene: &ufbx::SceneRoot,
     rig: &ScalePlan,
     names: &Names,
-    places: &[Option<Place>],
+    places: &[Option<PlacedNode>],
     morphs: &[(MorphId, Shape)],
     builder: &mut Builder,
     Context { progress, budget, .. }: &Context<'_>,
@@ -67,7 +67,7 @@ pub(super) fn convert(
             );
             builder.findings.push(
                 Finding::new("keys-outside-take", Severity::Note, message)
-                    .at(model::Place::of_clip(ClipId(builder.clips.len()))),
+                    .at(Place::of_clip(ClipId(builder.clips.len()))),
             );
         }
         let (duration_s, frame_rate) = ((end_s - start_s) as f32, frame_rate.unwrap_or(0.0) as f32);
@@ -150,7 +150,7 @@ impl<'a> Take<'a> {
         rig::scale_sources(node).map(own).product()
     }
 
-    fn node_channels(&self, node: &'a ufbx::Node, place: Place, rig: &ScalePlan) -> Result<Vec<Channel>, Error> {
+    fn node_channels(&self, node: &'a ufbx::Node, place: PlacedNode, rig: &ScalePlan) -> Result<Vec<Channel>, Error> {
         let (element, rest, mut channels) = (&node.element, rig.rest(node), Vec::new());
 
         // Turning or scaling about a pivot moves the node's origin too.
@@ -190,7 +190,9 @@ impl<'a> Take<'a> {
         let scale = |time_s| rig.scale(node, |node| self.whole_scale(node, time_s));
         let mut track = self.track(&inputs, rest.scale, scale)?;
         if let (Some(track), Some(parent)) = (&mut track, rig::shielded_from(node)) {
-            tame(track, |time_s| rig::even(self.whole_scale(parent, self.sampler.start_s + f64::from(time_s))));
+            hold_across_leaps(track, |time_s| {
+                rig::even(self.whole_scale(parent, self.sampler.start_s + f64::from(time_s)))
+            });
         }
         channels.extend(track.map(|track| Channel::Scale(place.node, track)));
         channels.extend(
@@ -230,7 +232,7 @@ impl<'a> Take<'a> {
 
 /// A shielded node's scale has its parent's divided out. Where the parent all but vanishes from one key to the next,
 /// the product of the two straight lines would swell without bound, so the node keeps its smaller scale in between.
-fn tame(scale: &mut Track<Vec3>, parent_scale: impl Fn(f32) -> f32) {
+fn hold_across_leaps(scale: &mut Track<Vec3>, parent_scale: impl Fn(f32) -> f32) {
     let leaps = |a: f32, b: f32| a.max(b) > 4.0 * a.min(b);
     if scale.interpolation() != Interpolation::Linear {
         return;

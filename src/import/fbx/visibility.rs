@@ -44,10 +44,9 @@ pub(super) fn level_of_detail(node: &ufbx::Node) -> Option<usize> {
 /// A file whose every mesh is hidden was saved so by an oversight, and would show nothing. Parents must come first.
 pub(super) fn show_if_all_hidden(builder: &mut Builder) {
     let mut is_hidden: Vec<bool> = Vec::with_capacity(builder.nodes.len());
-    builder
-        .nodes
-        .iter()
-        .for_each(|node| is_hidden.push(node.is_hidden || node.parent.is_some_and(|it| is_hidden[it.0])));
+    for node in &builder.nodes {
+        is_hidden.push(node.is_hidden || node.parent.is_some_and(|it| is_hidden[it.0]));
+    }
     if !builder.parts.is_empty() && builder.parts.iter().all(|part| is_hidden[part.node.0]) {
         builder.nodes.iter_mut().for_each(|node| node.is_hidden = false);
         let message = "The file hides all of its meshes. They are shown all the same.";

@@ -37,7 +37,8 @@ impl<'a> Container<'a> {
         let source = |view: &BufferView| view.meshopt().map_or(view.buffer, |packed| packed.buffer);
         let in_use: HashSet<Int> = json.buffer_views.iter().map(source).collect();
         let mut container = Self { json, unpacked: HashMap::new(), buffers: Vec::new(), context };
-        // Many buffers may be one file, so each length earns only once. An archive has earned for its files.
+        // Each file raises the budget, but many buffers may be one file, so a length counts only once. The files in an
+        // archive were counted with the archive.
         let mut lengths = HashSet::new();
         let mut charge = |fetched: Vec<u8>| {
             if lengths.insert(fetched.len()) && context.zip.is_none() {
@@ -77,7 +78,6 @@ impl<'a> Container<'a> {
         Int(index)
     }
 
-    /// As stored, before any unpacking.
     /// The bytes of a buffer view, and its stride (0 if packed).
     pub fn view(&self, index: usize) -> Result<(&[u8], usize), Error> {
         let view = item(&self.json.buffer_views, index, "buffer view")?;
@@ -86,6 +86,7 @@ impl<'a> Container<'a> {
         Ok((bytes.map_err(|error| error.at(format!("buffer view {index}")))?, view.byte_stride.0))
     }
 
+    /// Bytes of a buffer as stored, before any unpacking.
     pub fn slice(&self, Int(index): Int, Int(start): Int, Int(length): Int) -> Result<&[u8], Error> {
         let (buffer, end) = (item(&self.buffers, index, "buffer")?, start.saturating_add(length));
         let short = || Error::new(format!("it ends at byte {end}, but buffer {index} has only {}", buffer.len()));

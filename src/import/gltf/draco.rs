@@ -13,8 +13,7 @@ use super::mesh::{FAN, TRIANGLES};
 use super::schema::{Accessor, Draco, Int, Primitive};
 use crate::import::Progress;
 use crate::import::budget::Cost;
-use crate::import::error::{Error, item, place};
-use crate::import::texture::guarded;
+use crate::import::error::{Error, guarded, item, place};
 
 /// The content of one accessor, tightly packed.
 struct Column {

@@ -9,7 +9,7 @@ use super::vrm::toon;
 use crate::import::Error;
 use crate::model::{Finding, Severity};
 
-/// Those whose effect an export has in its own way.
+/// Those that import turns into ordinary model data, so that an export loses nothing by not keeping them.
 pub(super) const ABSORBED: [&str; 14] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",

@@ -9,15 +9,17 @@ use serde_json::{Map, Value, json};
 
 use super::container::{Container, data_uri};
 use super::extensions::{self, ABSORBED};
-use super::place;
 use super::schema::{self, Int, Primitive, Root};
+use crate::import::error::place;
 use crate::import::texture::{kept_file, read_undecoded};
 use crate::import::{Builder, Context};
 use crate::model::{Encoded, Kept, Link, MaterialId, MeshId, NodeId, StatedTexture, counted};
 
+/// What an index in an extension refers to.
 #[derive(Clone, Copy)]
 enum Target {
     Node,
+    /// A node that is named for the sake of its mesh.
     Carrier,
     Mesh,
     Material,
@@ -96,16 +98,16 @@ pub(super) fn apply(file: &Container<'_>, context: &Context<'_>, builder: &mut B
         );
     }
     for (source, skin) in json.skins.iter().zip(&mut builder.skins) {
-        skin.kept = plain([("name", &json!(source.name)), ("extras", &source.extras)]);
+        skin.kept = kept_entries([("name", &json!(source.name)), ("extras", &source.extras)]);
     }
     json.meshes
         .iter()
         .zip(&mut builder.meshes)
-        .for_each(|(source, mesh)| mesh.kept = plain([("extras", &source.extras)]));
+        .for_each(|(source, mesh)| mesh.kept = kept_entries([("extras", &source.extras)]));
     json.animations
         .iter()
         .zip(&mut builder.clips)
-        .for_each(|(source, clip)| clip.kept = plain([("extras", &source.extras)]));
+        .for_each(|(source, clip)| clip.kept = kept_entries([("extras", &source.extras)]));
     json.materials
         .iter()
         .zip(&mut builder.materials)
@@ -150,16 +152,16 @@ fn unkept_extras(json: &Root) -> impl Iterator<Item = String> {
 }
 
 /// The entries that say something, without rigscope's own extras, which an export works out afresh.
-fn plain<'a>(entries: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Kept {
+fn kept_entries<'a>(entries: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Kept {
     let mut json: Map<String, Value> =
         entries.into_iter().map(|(key, value)| (key.to_owned(), value.clone())).collect();
     json.get_mut("extras").and_then(Value::as_object_mut).map(|extras| extras.remove("rigscope"));
-    json.retain(|_, value| ![Value::Null, json!(""), json!({}), json!([])].contains(value));
+    json.retain(|_, value| !schema::is_blank(value));
     Kept { json, links: Vec::new() }
 }
 
 pub(super) fn of_primitive(primitive: &Primitive) -> Kept {
-    let (mut kept, variants) = (plain([("extras", &primitive.extras)]), &primitive.extensions.variants);
+    let (mut kept, variants) = (kept_entries([("extras", &primitive.extras)]), &primitive.extensions.variants);
     if variants.is_object() {
         kept.json.insert("extensions".into(), json!({"KHR_materials_variants": variants}));
         let found = indices(variants, "/extensions/KHR_materials_variants".into(), "mappings/*/material");
@@ -172,7 +174,7 @@ pub(super) fn stated_texture(json: &Root, source: &schema::Texture) -> Arc<State
     let sampler = source.sampler.and_then(|index| json.samplers.get(index.0)).map(|sampler| {
         let among = |code: Option<u64>, allowed: &[u64]| json!(code.filter(|code| allowed.contains(code)));
         let wrap = |Int(code): Int| among(Some(code as u64), &[10497, 33071, 33648]);
-        plain([
+        kept_entries([
             ("magFilter", &among(Some(sampler.mag_filter.0 as u64), &[9728, 9729])),
             ("minFilter", &among(sampler.min_filter.as_u64(), &[9728, 9729, 9984, 9985, 9986, 9987])),
             ("wrapS", &wrap(sampler.wrap_s)),
@@ -183,9 +185,12 @@ pub(super) fn stated_texture(json: &Root, source: &schema::Texture) -> Arc<State
     });
     let image = source.images().next().and_then(|index| json.images.get(index.0));
     Arc::new(StatedTexture {
-        texture: plain([("name", &source.name), ("extras", &source.extras)]).json,
+        texture: kept_entries([("name", &source.name), ("extras", &source.extras)]).json,
         sampler: sampler.unwrap_or_default().json,
-        image: image.map(|it| plain([("name", &json!(it.name)), ("extras", &it.extras)])).unwrap_or_default().json,
+        image: image
+            .map(|it| kept_entries([("name", &json!(it.name)), ("extras", &it.extras)]))
+            .unwrap_or_default()
+            .json,
     })
 }
 
@@ -206,7 +211,7 @@ impl Keeper<'_> {
         given: Option<&Map<String, Value>>,
         known: Known,
     ) -> Kept {
-        let (mut kept, mut extensions) = (plain(entries), Map::new());
+        let (mut kept, mut extensions) = (kept_entries(entries), Map::new());
         for (name, places) in known {
             let Some(extension) = given.and_then(|given| given.get(*name)) else { continue };
             let mut extension = extension.clone();
@@ -229,7 +234,7 @@ impl Keeper<'_> {
 
     /// A material's extensions have no indices but those of their textures, under names that end in `Texture`.
     fn material(&mut self, source: &schema::Material) -> Kept {
-        let (mut kept, (first, second)) = (plain([("extras", &source.extras)]), source.uv_sets());
+        let (mut kept, (first, second)) = (kept_entries([("extras", &source.extras)]), source.uv_sets());
         let sets = [first, second.unwrap_or(schema::Material::spare_uv_set(first))];
         let mut extensions = source.extensions.others.clone();
         extensions.retain(|name, _| name.contains("_materials_") && !name.contains(['/', '~']));
@@ -297,6 +302,7 @@ fn indices(value: &Value, pointer: String, path: &str) -> Vec<(String, usize)> {
     children.into_iter().flat_map(|(key, child)| indices(child, format!("{pointer}/{key}"), rest)).collect()
 }
 
+/// As a step of a JSON pointer.
 fn escaped(key: &str) -> String {
     key.replace('~', "~0").replace('/', "~1")
 }

@@ -35,7 +35,7 @@ pub(super) fn convert(file: &Container<'_>, context: &Context<'_>, builder: &mut
     let mut deriver = Deriver::new(&mut builder.images, &lost);
     for (index, source) in glossy {
         if !builder.materials[index].unlit {
-            deriver.convert(&mut builder.materials[index], source);
+            deriver.convert_specular_glossiness(&mut builder.materials[index], source);
         }
     }
     Ok(())
@@ -55,7 +55,7 @@ fn convert_material(source: &schema::Material, images: &mut Images<'_>) -> Resul
         base_texture: texture(&pbr.texture)?,
         metallic: pbr.metallic_factor.unwrap_or(1.0),
         roughness: pbr.roughness_factor.unwrap_or(1.0),
-        metallic_roughness_texture: texture(&pbr.finish)?,
+        metallic_roughness_texture: texture(&pbr.roughness_texture)?,
         normal_texture: texture(&source.normal_texture)?,
         normal_scale: scale(&source.normal_texture),
         occlusion_texture: texture(&source.occlusion_texture)?,

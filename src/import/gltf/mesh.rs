@@ -49,7 +49,6 @@ pub(super) fn convert(
             append_triangles(reader, primitive, mode, vertices, &mut mesh)
         };
         append().map_err(|error| error.at(format!("primitive {number}")))?;
-        mesh.surfaces.last_mut().into_iter().for_each(|surface| surface.kept = super::keep::of_primitive(primitive));
     }
     if faceless > 0 {
         let what = counted(faceless, "primitive");
@@ -263,6 +262,8 @@ fn append_triangles(
         FAN => corners.windows(2).skip(1).for_each(|run| push([run[0], run[1], corners[0]])),
         _ => return Err(Error::new(format!("{mode} is not a primitive mode"))),
     }
-    mesh.surfaces.push(Surface::new(first..mesh.indices.len(), primitive.material.map(|index| MaterialId(index.0))));
+    let mut surface = Surface::new(first..mesh.indices.len(), primitive.material.map(|index| MaterialId(index.0)));
+    surface.kept = super::keep::of_primitive(primitive);
+    mesh.surfaces.push(surface);
     Ok(())
 }

@@ -7,8 +7,7 @@ use super::container::Container;
 use super::schema::Meshopt;
 use crate::import::Progress;
 use crate::import::budget::Cost;
-use crate::import::error::Error;
-use crate::import::texture::guarded;
+use crate::import::error::{Error, guarded};
 
 /// At its best, the codec spends one byte on four bytes of 256 vertices.
 const BEST_RATIO: usize = 1024;

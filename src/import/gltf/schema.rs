@@ -22,11 +22,22 @@ impl<'de> Deserialize<'de> for Int {
 
 /// Whether an object's `extras` say anything, where no export has a place for them.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Extras(pub bool);
+pub(super) struct HasExtras(pub bool);
 
-impl<'de> Deserialize<'de> for Extras {
+impl<'de> Deserialize<'de> for HasExtras {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Value::deserialize(deserializer).map(|it| Self(!it.is_null() && it.as_object().is_none_or(|it| !it.is_empty())))
+        Value::deserialize(deserializer).map(|it| Self(!is_blank(&it)))
+    }
+}
+
+/// Whether it is null, or an empty string, list or object.
+pub(super) fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(entries) => entries.is_empty(),
+        Value::Bool(_) | Value::Number(_) => false,
     }
 }
 
@@ -180,7 +191,7 @@ pub(super) struct Channel {
     pub sampler: Int,
     pub target: Target,
     #[serde(default)]
-    pub extras: Extras,
+    pub extras: HasExtras,
 }
 
 #[derive(Deserialize)]
@@ -208,7 +219,7 @@ pub(super) struct AnimationSampler {
     pub output: Int,
     pub interpolation: Option<String>,
     #[serde(default)]
-    pub extras: Extras,
+    pub extras: HasExtras,
 }
 
 #[derive(Default, Deserialize)]
@@ -239,7 +250,7 @@ impl Material {
     /// Those that are drawn, the base colour's first.
     pub fn textures(&self) -> impl Iterator<Item = &TextureInfo> {
         let Self { normal_texture, occlusion_texture, emissive_texture, .. } = self;
-        [&self.pbr().texture, normal_texture, &self.pbr().finish, occlusion_texture, emissive_texture]
+        [&self.pbr().texture, normal_texture, &self.pbr().roughness_texture, occlusion_texture, emissive_texture]
             .into_iter()
             .flatten()
     }
@@ -266,13 +277,13 @@ pub(super) struct Pbr {
     pub specular_factor: Option<[f32; 3]>,
     pub glossiness_factor: Option<f32>,
     #[serde(rename = "metallicRoughnessTexture", alias = "specularGlossinessTexture")]
-    pub finish: Option<TextureInfo>,
+    pub roughness_texture: Option<TextureInfo>,
     #[serde(rename = "baseColorFactor", alias = "diffuseFactor")]
     pub factor: Option<[f32; 4]>,
     #[serde(rename = "baseColorTexture", alias = "diffuseTexture")]
     pub texture: Option<TextureInfo>,
     #[serde(default)]
-    pub extras: Extras,
+    pub extras: HasExtras,
 }
 
 #[derive(Default, Deserialize)]
@@ -305,7 +316,7 @@ pub(super) struct TextureInfo {
     #[serde(alias = "strength")]
     pub scale: Option<f32>,
     #[serde(default)]
-    pub extras: Extras,
+    pub extras: HasExtras,
 }
 
 impl TextureInfo {
@@ -402,7 +413,7 @@ pub(super) struct Accessor {
     pub shape: String,
     pub sparse: Option<Sparse>,
     #[serde(default)]
-    pub extras: Extras,
+    pub extras: HasExtras,
 }
 
 #[derive(Deserialize)]

@@ -2,21 +2,16 @@
 
 use std::io::Cursor;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat};
 
 use super::{ktx2, png_rows};
+use crate::import::error::guarded;
 use crate::import::limits::{TEXTURE_SIDE, check_memory};
 #[cfg(feature = "app")]
 use crate::model::Blocks;
 use crate::model::{ImageSource, TakeRows};
-
-/// Runs another crate's decoder on bytes from a file, so that a bug in it costs an error and not the program.
-pub(in crate::import) fn guarded<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("its data is damaged".to_owned()))
-}
 
 /// Of a file with layers or faces, this is the first image.
 pub(super) struct ImageFile {
@@ -129,7 +124,7 @@ fn check_sides([width, height]: [u32; 2]) -> Result<(), String> {
     Ok(())
 }
 
-/// `rooms` are the bytes that each mip level may take from the start of, largest first.
+/// `rooms` has a range of the file for each mip level, largest first. A level starts its range, and must fit in it.
 fn surfaces(
     [width, height]: [u32; 2],
     format: dds::Format,

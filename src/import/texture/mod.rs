@@ -14,7 +14,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub(super) use decode::guarded;
 pub(super) use stored::Keying;
 
 use super::budget::Cost;
@@ -191,7 +190,7 @@ fn from_disk(finder: &Finder<'_>, written: &str) -> Opened {
         }
     }
     let first_cause = faults.first().map(|(_, cause)| cause.clone());
-    faults.into_iter().for_each(|(path, cause)| finder.sources.spoil(path, cause));
+    faults.into_iter().for_each(|(path, cause)| finder.sources.note_undecodable(path, cause));
     Err(first_cause.unwrap_or_else(|| match files::local_path(written) {
         Some(_) => "there is no such file, nor one of its name near the model".to_owned(),
         None => format!("{}, and no file of its name is near the model", files::NOT_LOCAL),

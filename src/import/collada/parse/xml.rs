@@ -8,6 +8,7 @@ use roxmltree::Document;
 
 use crate::import::Error;
 use crate::import::limits::{self, ELEMENTS};
+use crate::import::text::is_microsoft_non_finite;
 
 pub type Element<'a> = roxmltree::Node<'a, 'a>;
 
@@ -143,5 +144,5 @@ impl<'a> Xml<'a> for Element<'a> {
 /// Also reads the decimal commas of exporters that follow the user's locale, and Microsoft's `-1.#IND` and `1.#INF`.
 pub fn float(word: &str) -> Option<f32> {
     let unusual = || word.trim_end_matches(',').replacen(',', ".", 1).parse().ok();
-    word.parse().ok().or_else(unusual).or_else(|| (word.contains("1.#") || word.contains("(ind)")).then_some(f32::NAN))
+    word.parse().ok().or_else(unusual).or_else(|| is_microsoft_non_finite(word).then_some(f32::NAN))
 }

@@ -3,6 +3,7 @@
 use super::HEADER_BYTES;
 use super::tokens::{Token, Tokens};
 use crate::import::Error;
+use crate::import::text::is_microsoft_non_finite;
 
 /// Up to 15 digits and each of these are exact in an `f64`, so one division rounds correctly.
 const POWERS_OF_TEN: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
@@ -73,9 +74,7 @@ impl<'a> Text<'a> {
 
 fn parse_number(word: &[u8]) -> Option<f64> {
     let word = str::from_utf8(word).ok()?;
-    // Microsoft's C library prints what is not finite as `1.#QNAN0`, `-1.#IND00` or `-nan(ind)`.
-    let not_finite = || ["1.#", "nan("].iter().any(|start| word.trim_start_matches('-').starts_with(start));
-    word.parse().ok().or_else(|| not_finite().then_some(f64::NAN))
+    word.parse().ok().or_else(|| is_microsoft_non_finite(word).then_some(f64::NAN))
 }
 
 impl<'a> Tokens<'a> for Text<'a> {

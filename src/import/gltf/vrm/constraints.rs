@@ -41,8 +41,8 @@ impl Vrm<'_> {
         let (kind, body) =
             stated.as_object()?.iter().find(|(kind, _)| ["roll", "aim", "rotation"].contains(&kind.as_str()))?;
         let kind = match kind.as_str() {
-            "roll" => ConstraintKind::Roll(self.expect(axis(&body["rollAxis"]))?),
-            "aim" => ConstraintKind::Aim(self.expect(axis(&body["aimAxis"]))?),
+            "roll" => ConstraintKind::Roll(self.count_if_broken(axis(&body["rollAxis"]))?),
+            "aim" => ConstraintKind::Aim(self.count_if_broken(axis(&body["aimAxis"]))?),
             _ => ConstraintKind::Rotation,
         };
         let weight = number(&body["weight"], 1.0).clamp(0.0, 1.0);

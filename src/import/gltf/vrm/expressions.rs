@@ -75,7 +75,7 @@ impl Vrm<'_> {
         }
         let material = |bind: &Value| self.index(&bind["material"], builder.materials.len()).map(MaterialId);
         for bind in items(&stated["materialColorBinds"]) {
-            let property = self.expect(COLORS.iter().find(|it| bind["type"] == it.2));
+            let property = self.count_if_broken(COLORS.iter().find(|it| bind["type"] == it.2));
             if let Some((material, &(property, ..))) = material(bind).zip(property) {
                 bind_values(
                     &mut expression,
@@ -89,7 +89,9 @@ impl Vrm<'_> {
         for bind in items(&stated["textureTransformBinds"]) {
             let [offset, scale] =
                 [("offset", 0.0), ("scale", 1.0)].map(|(key, it)| numbers(&bind[key], [it; 2]).into());
-            material(bind).inspect(|&material| bind_layout(&mut expression, material, offset, scale, builder));
+            if let Some(material) = material(bind) {
+                bind_layout(&mut expression, material, offset, scale, builder);
+            }
         }
         Ok(expression)
     }
@@ -112,11 +114,11 @@ impl Vrm<'_> {
         for bind in items(&stated["materialValues"]) {
             self.reader.spend(builder.materials.len())?;
             let named = builder.materials.iter().position(|material| bind["materialName"] == material.name);
-            let Some(material) = self.expect(named).map(MaterialId) else { continue };
+            let Some(material) = self.count_if_broken(named).map(MaterialId) else { continue };
             let (name, target) = (bind["propertyName"].as_str().unwrap_or_default(), &bind["targetValue"]);
             if let Some(&(property, ..)) = COLORS.iter().find(|it| it.1 == name) {
                 bind_values(&mut expression, material, property, linear_color(target, [1.0; 4]), builder);
-            } else if let Some(axes) = self.expect(name.strip_prefix("_MainTex_ST")) {
+            } else if let Some(axes) = self.count_if_broken(name.strip_prefix("_MainTex_ST")) {
                 let [width, height, left, bottom] = numbers(target, [1.0, 1.0, 0.0, 0.0]);
                 let Layout { offset, scale, .. } = image_layout([left, bottom], [width, height]);
                 let first = expression.material_targets.len();

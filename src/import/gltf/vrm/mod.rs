@@ -59,8 +59,8 @@ pub(super) fn convert(reader: &Reader<'_>, parts: &NodeParts, builder: &mut Buil
 }
 
 impl Vrm<'_> {
-    /// Counts what is `None`.
-    fn expect<T>(&self, found: Option<T>) -> Option<T> {
+    /// Passes `found` on, and counts a `None` as a reference that leads nowhere.
+    fn count_if_broken<T>(&self, found: Option<T>) -> Option<T> {
         self.broken.update(|count| count + usize::from(found.is_none()));
         found
     }
@@ -68,7 +68,7 @@ impl Vrm<'_> {
     /// An index into `count` things. VRM 0 says "none" with -1.
     fn index(&self, value: &Value, count: usize) -> Option<usize> {
         let index = value.as_f64().filter(|index| *index >= 0.0)? as usize;
-        self.expect((index < count).then_some(index))
+        self.count_if_broken((index < count).then_some(index))
     }
 
     fn node(&self, value: &Value) -> Option<NodeId> {
@@ -82,13 +82,17 @@ impl Vrm<'_> {
             // VRM 0 has a list, and later versions a table.
             let listed = items(bones).filter_map(|bone| Some((bone["bone"].as_str()?, bone)));
             for (name, bone) in listed.chain(entries(bones)) {
-                self.node(&bone["node"]).inspect(|node| builder.nodes[node.0].human_bone = Some(name.into()));
+                if let Some(node) = self.node(&bone["node"]) {
+                    builder.nodes[node.0].human_bone = Some(name.into());
+                }
             }
         }
         let expressions = ["preset", "custom"].into_iter().flat_map(|kind| entries(&animation["expressions"][kind]));
         let stand_ins = expressions.map(|(name, it)| (it, StandIn::Expression(name.into())));
         for (entry, stand_in) in stand_ins.chain([(&animation["lookAt"], StandIn::Gaze)]) {
-            self.node(&entry["node"]).inspect(|node| builder.nodes[node.0].stands_for = Some(stand_in));
+            if let Some(node) = self.node(&entry["node"]) {
+                builder.nodes[node.0].stands_for = Some(stand_in);
+            }
         }
     }
 }

@@ -29,7 +29,7 @@ impl Vrm<'_> {
         let mut colliders = Vec::new();
         let add = |stated: &Value| {
             let extended = &stated["extensions"]["VRMC_springBone_extended_collider"]["shape"];
-            let shape = self.expect(shape(extended).or_else(|| shape(&stated["shape"])))?;
+            let shape = self.count_if_broken(shape(extended).or_else(|| shape(&stated["shape"])))?;
             colliders.push(Collider { node: self.node(&stated["node"])?, shape });
             Some(colliders.len() - 1)
         };
@@ -44,7 +44,7 @@ impl Vrm<'_> {
             let (center, touched) = (self.node(&chain["center"]), self.colliders_of(chain, &groups)?);
             let listed = Vec::from_iter(items(&chain["joints"]).filter_map(|it| Some((self.node(&it["node"])?, it))));
             for &[(node, stated), (next, _)] in listed.array_windows() {
-                let tail = self.expect(offset_below(builder, node, next));
+                let tail = self.count_if_broken(offset_below(builder, node, next));
                 joints.extend(tail.map(|tail| joint(stated, "stiffness", 0.5, node, tail, center, touched.clone())));
             }
         }
