@@ -14,38 +14,6 @@ use crate::import::{Options, Progress, encoding_of_label};
 use crate::model::{ClipId, Model, Packing, Palette, Pose, Severity, Skinning, counted};
 use crate::scene::ShadingMode;
 
-#[derive(clap::Args)]
-pub(super) struct InfoArgs {
-    #[command(flatten)]
-    pub input: Input,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-}
-
-#[derive(clap::Args)]
-pub(super) struct PoseArgs {
-    #[command(flatten)]
-    pub input: Input,
-    #[command(flatten)]
-    pub posing: Posing,
-    /// A time in seconds, within the clip or on the setup's timeline; repeat it for several poses
-    #[arg(long, value_name = "S", default_value = "0", value_parser = seconds, allow_negative_numbers = true)]
-    pub time: Vec<f64>,
-    /// Also print the deformed vertices, skinned by the shader or on the CPU
-    #[arg(long, value_name = "WHERE")]
-    pub vertices: Option<Device>,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Device {
-    Gpu,
-    Cpu,
-}
-
 impl ValueEnum for ShadingMode {
     fn value_variants<'a>() -> &'a [Self] {
         &Self::ALL
@@ -152,13 +120,13 @@ impl Input {
     pub fn open_readable(&self) -> Result<(Document, Vec<document::Error>), Failure> {
         let progress = Progress::default();
         let mut opening = Opening::of_readable_files(&self.origins(), &self.choices.options(), &[], &progress)?;
-        self.complete(&mut opening)?;
+        self.apply_flags(&mut opening)?;
         Ok(opening.build_readable(&progress)?)
     }
 
     pub fn opening(&self) -> Result<Opening, Failure> {
         let mut opening = Opening::of_files(&self.origins(), &self.choices.options(), &Progress::default())?;
-        self.complete(&mut opening)?;
+        self.apply_flags(&mut opening)?;
         Ok(opening)
     }
 
@@ -167,8 +135,8 @@ impl Input {
         self.sample.then_some(Origin::Sample).into_iter().chain(self.files.iter().map(Origin::file)).collect()
     }
 
-    /// Attaches and retargets as the flags say.
-    pub fn complete(&self, opening: &mut Opening) -> Result<(), document::Error> {
+    /// Attaches, retargets and stills the springs as the flags say.
+    pub fn apply_flags(&self, opening: &mut Opening) -> Result<(), document::Error> {
         let attached: Vec<Origin> = self.attach.iter().map(Origin::file).collect();
         let files = opening.add(&attached, &self.choices.options(), &Progress::default())?;
         files.iter_mut().for_each(|file| file.attach = true);
@@ -229,12 +197,14 @@ impl Posing {
         let mut timeline =
             document.setup_path.as_ref().map(|_| Mixer::new(&model, document.setup.clone())).transpose()?;
         let mut clip = clip.map(|clip| LoneClip::new(&model, clip, &document.setup.springs));
+        let mut as_set_up = Palette::default();
+        document.configure(&mut as_set_up);
         let skinning = match self.skinning {
-            None => document.recipe.playback.skinning.unwrap_or(model.skinning),
+            None => as_set_up.skinning,
             Some(SkinningArg::Linear) => Skinning::Linear,
             Some(SkinningArg::Dq) => Skinning::DualQuaternion,
         };
-        let max_influences = self.max_influences.or(document.recipe.playback.max_influences);
+        let max_influences = self.max_influences.or(as_set_up.max_influences);
         Ok(move |time_s: f64| {
             let model = &*model;
             let (mut pose, mut palette) = (Pose::default(), Palette { skinning, max_influences, ..Palette::default() });

@@ -10,9 +10,9 @@ use crate::scene::{BoneShapes, Crowd, CrowdRequest};
 
 const ROUNDS: usize = 25;
 /// A slow crowd gets fewer rounds, but never under three.
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIME_LIMIT: Duration = Duration::from_secs(3);
 
-/// To pose every instance once, each the best of its runs.
+/// How long it takes to pose every instance once. Each time is the best of its runs.
 #[derive(Clone, Copy, serde::Serialize)]
 pub(super) struct CrowdTimes {
     instances: usize,
@@ -29,7 +29,7 @@ impl CrowdTimes {
         let (shapes, first) = (BoneShapes::new(model), Palette::new(model, &Pose::rest(model)));
         let (mut crowd, mut best) = (Crowd::default(), [Duration::MAX; 2]);
         let (threads, began) = (rayon::current_num_threads(), Instant::now());
-        for round in (0..ROUNDS).take_while(|&round| round < 3 || began.elapsed() < PATIENCE) {
+        for round in (0..ROUNDS).take_while(|&round| round < 3 || began.elapsed() < TIME_LIMIT) {
             for (best, threads) in best.iter_mut().zip([1, threads]) {
                 crowd.play(model, &shapes, mixer.clone(), [0.0, mixer.duration_s()], threads);
                 for frame in [2 * round, 2 * round + 1] {

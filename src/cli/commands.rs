@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use super::args::{ChoiceArgs, InfoArgs, PoseArgs};
+use super::args::ChoiceArgs;
 
 /// A viewer for skinned, animated 3D models. With no command it opens the window.
 #[derive(Parser)]
@@ -22,9 +22,9 @@ pub(super) struct Args {
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// List a model's clips, parts and findings
-    Info(InfoArgs),
+    Info(super::info::InfoArgs),
     /// Print nodes, and vertices if asked, in model space at given times
-    Pose(PoseArgs),
+    Pose(super::pose::PoseArgs),
     /// Draw a picture, a film or a contact sheet, with no display needed
     Render(Box<super::render::RenderArgs>),
     /// Find what is wrong with a rig and its clips, or with each model under a folder

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Failure;
 use super::args::ChoiceArgs;
 use super::check::place_json;
-use super::output::{print, print_json};
+use super::output::{print, print_json, shortest_decimal};
 use crate::compare::{Change, Comparison, Version};
 use crate::document::{Document, Opening, Origin};
 use crate::import::Progress;
@@ -48,7 +48,7 @@ fn compare(args: &DiffArgs) -> Result<(), Failure> {
     if args.json {
         let as_json = |Change { kind, message, place, version, amount }: &Change| {
             let (side, document) = if *version == Version::Old { ("old", &old) } else { ("new", &new) };
-            let (place, amount) = (place_json(document.model(), *place), super::info::short(*amount));
+            let (place, amount) = (place_json(document.model(), *place), shortest_decimal(*amount));
             json!({"kind": kind.words()[0], "message": message, "place": place, "place_in": side, "amount": amount})
         };
         print_json(&json!({"changes": changes.iter().map(as_json).collect::<Value>()}))?;

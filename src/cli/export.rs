@@ -128,9 +128,9 @@ pub(super) fn run(args: &ExportArgs) -> Result<(), Failure> {
 pub(super) fn write(document: &Document, export: &Export, path: &Path) -> Result<(), Failure> {
     let remarks = document.export(export, path, &Progress::default())?;
     let (playback, title) = (&document.recipe.playback, document.title());
-    let has_mesh = export.options.only.is_none_or(|only| only == Only::Mesh);
+    let has_mesh = export.has_mesh();
     let hidden = document.shown_parts.iter().filter(|is_shown| !**is_shown).count();
-    let previews = [
+    let unapplied = [
         (playback.root_motion == RootMotion::InPlace
             && export.has_clips()
             && !export.edits.contains(&ClipEdit::InPlace))
@@ -145,7 +145,7 @@ pub(super) fn write(document: &Document, export: &Export, path: &Path) -> Result
             )
         }),
     ];
-    previews.into_iter().flatten().chain(remarks).for_each(|remark| tell(format_args!("{title}: note: {remark}")));
+    unapplied.into_iter().flatten().chain(remarks).for_each(|remark| tell(format_args!("{title}: note: {remark}")));
     document.dropped_by(export).iter().for_each(|what| tell(format_args!("{title}: not exported: {what}")));
     Ok(())
 }

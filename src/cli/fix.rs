@@ -36,9 +36,11 @@ pub(super) struct FixArgs {
     output: PathBuf,
 }
 
-/// A finding, its place as JSON, and what was done about it or why nothing was.
 struct Entry {
-    finding: (Finding, Value),
+    finding: Finding,
+    /// As JSON, since its indices hold only for the build that it was found in.
+    place: Value,
+    /// What was done about it, or why nothing was.
     remark: &'static str,
 }
 
@@ -54,14 +56,14 @@ pub(super) fn run(args: &FixArgs) -> Result<(), Failure> {
         SetupFile::save(&document.recipe, &args.output, opening.setup.as_ref(), None)?;
     } else {
         write(&document, &Export::default(), &args.output)?;
-        let mended = left.extract_if(.., |it| MENDED_ON_READING.contains(&it.finding.0.code));
+        let mended = left.extract_if(.., |it| MENDED_ON_READING.contains(&it.finding.code));
         fixed.extend(mended.map(|entry| Entry { remark: "Written as it was mended on reading", ..entry }));
     }
 
     if args.json {
         let listed = |entries: &[Entry], key: &str| {
             let with_remark = |entry: &Entry| {
-                let mut out = finding_json(&entry.finding.0, &entry.finding.1);
+                let mut out = finding_json(&entry.finding, &entry.place);
                 out[key] = json!(entry.remark);
                 out
             };
@@ -70,7 +72,7 @@ pub(super) fn run(args: &FixArgs) -> Result<(), Failure> {
         return print_json(&json!({"fixed": listed(&fixed, "repair"), "left": listed(&left, "advice")}));
     }
     let section = |heading: &str, entries: &[Entry]| {
-        let line = |Entry { finding: (it, _), remark }: &Entry| {
+        let line = |Entry { finding: it, remark, .. }: &Entry| {
             format!("  {}[{}]: {}\n    {remark}\n", it.severity, it.code, it.message)
         };
         if entries.is_empty() {
@@ -96,7 +98,8 @@ fn repair(opening: &mut Opening, args: &FixArgs) -> Result<(Document, Vec<Entry>
     for round in 0.. {
         let document = opening.build_whole(&Progress::default())?;
         let entry = |finding: &Finding, remark| Entry {
-            finding: (finding.clone(), place_json(document.model(), finding.place)),
+            finding: finding.clone(),
+            place: place_json(document.model(), finding.place),
             remark,
         };
         let mut findings = check::findings(document.model());

@@ -2,13 +2,22 @@
 
 use serde_json::{Value, json};
 
-use super::args::InfoArgs;
-use super::output::{print, print_json, table};
+use super::args::Input;
+use super::output::{print, print_json, shortest_decimal, table};
 use super::{Failure, tell};
 use crate::anim::humanoid::Role;
 use crate::anim::retarget::JointMap;
 use crate::document::{Document, FileReport};
 use crate::model::{Choice, Model, PartId, counted, escape_controls};
+
+#[derive(clap::Args)]
+pub(super) struct InfoArgs {
+    #[command(flatten)]
+    input: Input,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
 pub(super) fn run(args: &InfoArgs) -> Result<(), Failure> {
     let (document, mut unreadable) = args.input.open_readable()?;
@@ -42,19 +51,14 @@ fn joint_count(model: &Model) -> usize {
     model.skins.iter().flat_map(|skin| &skin.joints).collect::<std::collections::HashSet<_>>().len()
 }
 
-/// An `f32` as the shortest decimal that means it, which widening to JSON's `f64` would spoil.
-pub(super) fn short(number: f32) -> f64 {
-    number.to_string().parse().unwrap_or_default()
-}
-
 fn as_json(document: &Document) -> Value {
     let model = document.model();
     let clips = model.clips.iter().map(|clip| {
         json!({
             "name": clip.name,
             "meaning": clip.meaning,
-            "duration": short(clip.duration_s),
-            "frame_rate": short(clip.frame_rate),
+            "duration": shortest_decimal(clip.duration_s),
+            "frame_rate": shortest_decimal(clip.frame_rate),
             "channels": clip.channels.len(),
         })
     });
@@ -82,7 +86,7 @@ fn as_json(document: &Document) -> Value {
             "attached_parts": report.parts.len(),
             "bound": bound.collect::<Value>(),
             "unbound": report.fit.unbound,
-            "scale": short(report.fit.scale.unwrap_or(1.0)),
+            "scale": shortest_decimal(report.fit.scale.unwrap_or(1.0)),
             "turned": report.fit.turned,
             "joint_map": report.fit.retargeting.as_ref().map(|it| joint_map(&it.map, model, report.keys.model())),
         })

@@ -28,6 +28,11 @@ pub(super) fn print_json(value: &impl Serialize) -> Result<(), Failure> {
     print(&(text + "\n"))
 }
 
+/// An `f32` as the shortest decimal that means it, which widening to JSON's `f64` would spoil.
+pub(super) fn shortest_decimal(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or_default()
+}
+
 /// Rows with their columns lined up, each indented and ending in a newline.
 pub(super) fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
     let rows: Vec<[String; N]> = rows.into_iter().collect();

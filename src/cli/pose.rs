@@ -1,14 +1,38 @@
 //! `rigscope pose`.
 
+use clap::ValueEnum;
 use glam::{Quat, Vec3};
 use serde::Serialize;
 
 use super::Failure;
-use super::args::{Device, PoseArgs};
+use super::args::{Input, Posing, seconds};
 use super::output::{print, print_json, table};
 use crate::anim::{self, Deformed};
 use crate::model::{Bounds, Model, Palette, PartId, Transform, counted, escape_controls};
 use crate::render::{Gpu, GpuModel, VertexReader};
+
+#[derive(clap::Args)]
+pub(super) struct PoseArgs {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    posing: Posing,
+    /// A time in seconds, within the clip or on the setup's timeline; repeat it for several poses
+    #[arg(long, value_name = "S", default_value = "0", value_parser = seconds, allow_negative_numbers = true)]
+    time: Vec<f64>,
+    /// Also print the deformed vertices, skinned by the shader or on the CPU
+    #[arg(long, value_name = "WHERE")]
+    vertices: Option<Device>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Device {
+    Gpu,
+    Cpu,
+}
 
 #[derive(Serialize)]
 struct Report<'a> {

@@ -145,7 +145,7 @@ impl RenderArgs {
         view
     }
 
-    /// Of what plays.
+    /// How long the clip or the timeline lasts; 0 if `--time` asks for one moment.
     fn duration_s(&self, document: &Document) -> Result<f64, Failure> {
         Ok(match self.posing.clip(document)? {
             _ if self.time.is_some() => 0.0,

@@ -24,7 +24,7 @@ impl PendingFile {
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
         }
-        // Renaming asks only the folder's leave, so the file's own is asked here.
+        // A rename needs permission only for the folder, so the file's own is checked here.
         let is_denied =
             || File::options().append(true).open(&place).is_err_and(|it| it.kind() == io::ErrorKind::PermissionDenied);
         if old.as_ref().is_some_and(|old| old.permissions().readonly() || is_denied()) {

@@ -1,4 +1,4 @@
-//! Adds edits to a recipe, so that every key goes on meaning the clip that it meant.
+//! Adds edits to a recipe and removes them, so that every key goes on meaning the clip that it meant.
 
 use super::build::Built;
 use super::change::EditError;
@@ -48,7 +48,7 @@ pub(super) fn add(recipe: &mut Recipe, id: Id, mut edit: Edit, built: &Built) ->
         .iter_mut()
         .for_each(|key| *key = ClipId::find(key, &built.keys).map_or(key.clone(), |clip| clip.key(&built.keys)));
     if let Some(name) = edit.rule.given_name() {
-        free_name(recipe, name, built);
+        pin_keys_named(recipe, name, built);
     }
     if let (Rule::Rename(name), Some(clip)) =
         (&edit.rule, edit.clips.first().and_then(|it| ClipId::find(it, &built.keys)))
@@ -60,7 +60,7 @@ pub(super) fn add(recipe: &mut Recipe, id: Id, mut edit: Edit, built: &Built) ->
         };
         let earlier: Vec<Edit> = recipe.rig.edits.values().filter(|it| is_earlier(it)).cloned().collect();
         recipe.rig.edits.retain(|it| !is_earlier(it));
-        earlier.iter().filter_map(|it| it.rule.given_name()).for_each(|name| free_name(recipe, name, built));
+        earlier.iter().filter_map(|it| it.rule.given_name()).for_each(|name| pin_keys_named(recipe, name, built));
         if name == first_name
             && !earlier.is_empty()
             && !recipe.rig.edits.values().any(|it| it.rule.given_name() == Some(name))
@@ -74,13 +74,13 @@ pub(super) fn add(recipe: &mut Recipe, id: Id, mut edit: Edit, built: &Built) ->
 
 pub(super) fn remove(recipe: &mut Recipe, id: Id, built: &Built) {
     if let Some(Edit { rule: Rule::Rename(name), .. }) = recipe.rig.edits.remove(id) {
-        free_name(recipe, &name, built);
+        pin_keys_named(recipe, &name, built);
     }
 }
 
 /// Makes the keys that reach a clip by this name say which clip that is, since the name is about to mean another or none.
 /// Cues of a clip that was removed keep the name, and so play whatever takes its place.
-fn free_name(recipe: &mut Recipe, name: &str, built: &Built) {
+fn pin_keys_named(recipe: &mut Recipe, name: &str, built: &Built) {
     let listed = ClipKey::listed(name);
     let Some(lineage) = lineage_of(&listed, built).map(|at| &built.lineages.all[at]) else { return };
     let pin = |key: &mut ClipKey| {

@@ -12,7 +12,7 @@ use super::edits::Rule;
 use super::error::{Error, Fault};
 use super::keys::{ClipKey, Keyed};
 use super::markers;
-use super::names::file_word;
+use super::names::{file_word, first_free};
 use super::resolve::Document;
 use crate::anim::{Mixer, SpringSetup};
 use crate::edit::{self, ClipEdit, Subject};
@@ -45,6 +45,15 @@ impl Export {
         self.options.only.is_none_or(|only| only == Only::Clips)
     }
 
+    pub fn has_mesh(&self) -> bool {
+        self.options.only.is_none_or(|only| only == Only::Mesh)
+    }
+
+    /// Whether it writes a file for each clip.
+    fn splits_clips(&self) -> bool {
+        self.each_clip && self.has_clips()
+    }
+
     pub fn extension(&self) -> &'static str {
         if self.is_vrm && self.options.only.is_none() { "vrm" } else { "glb" }
     }
@@ -52,7 +61,7 @@ impl Export {
     /// What follows the model's name in the name that is offered.
     pub fn name_ending(&self) -> &'static str {
         match self.options.only {
-            _ if self.each_clip && self.has_clips() => "",
+            _ if self.splits_clips() => "",
             None => "-export",
             Some(Only::Skeleton) => "-skeleton",
             Some(Only::Mesh) => "-mesh",
@@ -72,8 +81,8 @@ impl Document {
     pub fn baked_name(&self) -> String {
         let stem =
             self.setup_path.as_deref().and_then(Path::file_stem).map_or("mix".into(), |stem| stem.to_string_lossy());
-        let mut names = [stem.to_string()].into_iter().chain((2..).map(|number| format!("{stem} ({number})")));
-        names.find(|name| self.model().find_clip(name).is_none()).expect("there is no end of numbers")
+        let is_taken = |name: &str| self.model().find_clip(name).is_some();
+        first_free([stem.to_string()], |number| format!("{stem} ({number})"), is_taken)
     }
 
     /// What the files that were read have, and an export would lack, though nobody chose to leave it out.
@@ -88,7 +97,7 @@ impl Document {
 
     /// The files that an export to `path` writes: that one, or one for each clip, with the clip's name after its own.
     pub fn export_paths(&self, export: &Export, path: &Path) -> Vec<PathBuf> {
-        if !(export.each_clip && export.has_clips()) {
+        if !export.splits_clips() {
             return vec![path.to_owned()];
         }
         let names = self
@@ -99,9 +108,11 @@ impl Document {
         let (stem, mut taken) = (path.file_stem().unwrap_or_default(), HashSet::new());
         let path_of = |name: String| {
             let name = file_word(&name);
-            let mut endings = [format!("-{name}")].into_iter().chain((2..).map(|number| format!("-{name}-{number}")));
+            let is_taken = |ending: &str| taken.contains(&ending.to_lowercase());
+            let ending = first_free([format!("-{name}")], |number| format!("-{name}-{number}"), is_taken);
+            taken.insert(ending.to_lowercase());
             let mut file = stem.to_owned();
-            file.push(endings.find(|ending| taken.insert(ending.to_lowercase())).expect("there is no end of numbers"));
+            file.push(ending);
             path.with_file_name(file).with_added_extension(path.extension().unwrap_or_default())
         };
         names.chain(self.bakes(export).then(|| self.baked_name())).map(path_of).collect()
@@ -114,7 +125,7 @@ impl Document {
         let gather = || {
             progress.report("Gathering clips", 0.0)?;
             let wants_vrm = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vrm"));
-            if wants_vrm && !(self.model().kept.is_vrm() && export.options.only.is_none_or(|only| only == Only::Mesh)) {
+            if wants_vrm && !(self.model().kept.is_vrm() && export.has_mesh()) {
                 return Err(Fault::NotVrm);
             }
             let (model, clips) = self.exported_model(export)?;
@@ -131,7 +142,7 @@ impl Document {
 
         let write = |(at, path): (usize, &PathBuf)| -> Result<PendingFile, Fault> {
             progress.report("Writing", 0.3 + 0.7 * at as f32 / paths.len() as f32)?;
-            let own = if export.each_clip && export.has_clips() { vec![clips[at]] } else { clips.clone() };
+            let own = if export.splits_clips() { vec![clips[at]] } else { clips.clone() };
             let container = export::write(&model, &self.contents(&model, export, own))?;
             progress.report("Writing", 0.3 + 0.7 * (at + 1) as f32 / paths.len() as f32)?;
             let (pending, file) = PendingFile::new(path)?;

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::model::{Model, escape_controls};
+use super::names::node_label;
+use crate::model::{Model, NodeId, escape_controls};
 
 /// A prefix that ends in one of these is a namespace, and goes however short it is.
 const NAMESPACE_ENDS: [char; 2] = [':', '|'];
@@ -10,7 +11,7 @@ const WORD_ENDS: [char; 6] = [':', '|', '.', '_', '-', ' '];
 /// A shorter prefix of plain words costs little room, and may be what the names mean, as in `Walk_A` and `Walk_B`.
 const LEAST_PREFIX_BYTES: usize = 7;
 
-/// Both texts are plain.
+/// Both texts have their control characters escaped.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Label {
     pub short: String,
@@ -91,11 +92,7 @@ pub(crate) struct Labels {
 
 impl Labels {
     pub(super) fn new(model: &Model) -> Self {
-        let joints = model
-            .nodes
-            .iter()
-            .enumerate()
-            .map(|(at, node)| if node.name.is_empty() { format!("Node {at}") } else { node.name.clone() });
+        let joints = (0..model.nodes.len()).map(|at| node_label(model, NodeId(at)));
         let clips = model
             .clips
             .iter()

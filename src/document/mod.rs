@@ -51,12 +51,12 @@ pub(crate) use id_list::Id;
 pub(crate) use keys::{ClipKey, Key, Keyed, Keys};
 pub(crate) use labels::{Label, labels, matches_search};
 pub(crate) use lost::Lost;
-pub(crate) use names::{file_word, find_clip, find_joint, node_label, not_found};
+pub(crate) use names::{file_word, find_clip, find_joint, free_name, node_label, not_found};
 #[cfg(fuzzing)]
 pub use opening::fuzz_setup;
 pub(crate) use opening::{Opening, SampleSetup};
 pub(crate) use origin::{FileKey, Origin, file_title, is_one_of};
-pub(crate) use parameters::{DriveKeys, ParameterSpec, free_name};
+pub(crate) use parameters::{DriveKeys, ParameterSpec};
 pub(crate) use playback::{CueSpec, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
 pub(crate) use problem::Problem;
 pub(crate) use recipe::{File, JointChoice, Prop, Recipe, RetargetSpec, Rig};

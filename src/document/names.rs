@@ -1,4 +1,4 @@
-//! Looks things up by the names that people type, and says what they may have meant.
+//! Names that people type and read: looking things up by them, saying what they may have meant, and making new ones.
 
 use super::keys::{Key, Keyed, Keys};
 use crate::model::{ClipId, Model, NodeId, escape_controls};
@@ -38,6 +38,20 @@ pub(crate) fn find_joint(keys: &Keys, typed: &str) -> Result<NodeId, NotFound> {
     let names = model.nodes.iter().filter(|node| !node.helper).map(|node| node.name.as_str());
     let skinned = model.skins.iter().flat_map(|skin| &skin.joints).find(|joint| model.nodes[joint.0].name == typed);
     skinned.copied().or_else(|| NodeId::find(&Key::from(typed), keys)).ok_or_else(|| not_found("joint", typed, names))
+}
+
+/// The first of `numbered(2)`, `numbered(3)` and so on that is not taken, unless one of `preferred` is free.
+pub(super) fn first_free(
+    preferred: impl IntoIterator<Item = String>,
+    numbered: impl Fn(usize) -> String,
+    is_taken: impl Fn(&str) -> bool,
+) -> String {
+    preferred.into_iter().chain((2..).map(numbered)).find(|name| !is_taken(name)).expect("there is no end of numbers")
+}
+
+/// `stem`, or if that is taken the same with a number.
+pub(crate) fn free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    first_free([stem.to_owned()], |number| format!("{stem} {number}"), is_taken)
 }
 
 /// A name from a file as a piece of a file's name: short, and with nothing in it that a path could take for more.

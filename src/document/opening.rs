@@ -131,7 +131,7 @@ impl Opening {
 
     /// What does not resolve is among the document's problems.
     pub fn build(&mut self, progress: &Progress) -> Result<Document, Error> {
-        let built = build(&self.recipe.rig, &mut self.cache, progress).map_err(|error| self.located(error))?;
+        let built = build(&self.recipe.rig, &mut self.cache, progress).map_err(|error| self.with_setup_line(error))?;
         let setup_path: Option<PathBuf> = self.setup.as_ref().map(|setup| setup.path.clone());
         Ok(Document::new(self.recipe.clone(), Arc::new(built), setup_path))
     }
@@ -145,7 +145,8 @@ impl Opening {
     /// The same, except that it also returns why each added file that cannot be read is left out.
     pub fn build_readable(&mut self, progress: &Progress) -> Result<(Document, Vec<Error>), Error> {
         let document = self.build(progress)?;
-        let unreadable: Vec<Error> = document.built.unreadable.iter().map(|it| self.located(it.clone())).collect();
+        let unreadable: Vec<Error> =
+            document.built.unreadable.iter().map(|it| self.with_setup_line(it.clone())).collect();
         // The names that such a file would have provided are no mistake.
         match self.parsed.as_ref().filter(|_| unreadable.is_empty()).and_then(|parsed| parsed.first_mistake(&document))
         {
@@ -154,8 +155,11 @@ impl Opening {
         }
     }
 
-    fn located(&self, error: Error) -> Error {
-        self.parsed.iter().fold(error, |error, parsed| parsed.locate_error(error))
+    fn with_setup_line(&self, error: Error) -> Error {
+        match &self.parsed {
+            Some(parsed) => parsed.locate_error(error),
+            None => error,
+        }
     }
 }
 

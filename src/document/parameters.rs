@@ -35,12 +35,6 @@ impl ParameterSpec {
     }
 }
 
-/// `stem`, or if that is taken the same with a number.
-pub(crate) fn free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let mut names = [stem.to_owned()].into_iter().chain((2..).map(|number| format!("{stem} {number}")));
-    names.find(|name| !is_taken(name)).expect("there is no end of numbers")
-}
-
 impl Playback {
     pub fn parameter_id(&self, name: &str) -> Option<Id> {
         self.parameters.iter().find(|(_, it)| it.parameter.name == name).map(|(id, _)| id)

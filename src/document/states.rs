@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::change::EditError;
 use super::id_list::Id;
-use super::parameters::free_name;
+use super::names::free_name;
 use super::playback::{CueSpec, LayerSpec};
 use super::source::SourceSpec;
 use crate::anim::Ease;

@@ -1,5 +1,6 @@
 //! Reads typed values out of the TOML files that people write, with errors that know where they are.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use toml::Spanned;
@@ -184,6 +185,10 @@ impl<'a> Field<'a> {
             .filter(|number| number.fract() == 0.0)
             .map(|number| number as usize)
             .ok_or_else(|| self.expected("a whole number"))
+    }
+
+    pub fn positive_count(self) -> Result<NonZeroUsize> {
+        NonZeroUsize::new(self.count()?).ok_or_else(|| self.expected("1 or more"))
     }
 
     fn within(self, least: f64) -> Result<f64> {

@@ -42,7 +42,7 @@ impl ClipEdit {
 
     /// `root` is the joint that travels, in place of the one that is found.
     pub fn apply(self, subject: &Subject<'_>, before: &Clip, root: Option<NodeId>) -> Result<Edited, Refusal> {
-        let (in_step, mut footsteps) = (|clip: Clip| (clip, Timing::SAME), Vec::new());
+        let (same_timing, mut footsteps) = (|clip: Clip| (clip, Timing::SAME), Vec::new());
         let (mut clip, timing) = match self {
             Self::Trim(frames) => time::trim(before, frames)?,
             Self::Reverse => time::reverse(before),
@@ -50,18 +50,18 @@ impl ClipEdit {
             Self::StartAtFirstKey => time::start_at_first_key(before)?,
             _ if before.channels.is_empty() => return Err(Refusal::Needless("it has no keys")),
             Self::Loop => cycles::make_loop(subject, before, root)?,
-            Self::CloseSeam => in_step(cycles::close_whole(subject, before, root)?),
-            Self::InPlace => in_step(travel::in_place(subject, before, root)?),
-            Self::RootMotion => in_step(travel::onto_root(subject, before, root)?),
-            Self::Recentre => in_step(travel::recentre(subject, before, root)?),
+            Self::CloseSeam => same_timing(cycles::close_whole(subject, before, root)?),
+            Self::InPlace => same_timing(travel::in_place(subject, before, root)?),
+            Self::RootMotion => same_timing(travel::onto_root(subject, before, root)?),
+            Self::Recentre => same_timing(travel::recentre(subject, before, root)?),
             Self::Mirror => (mirror::mirror(subject, before)?, Timing { swaps_sides: true, ..Timing::SAME }),
-            Self::PlantFeet => in_step(feet::plant(subject, before)?),
+            Self::PlantFeet => same_timing(feet::plant(subject, before)?),
             Self::MarkFootsteps => {
                 footsteps = feet::footsteps(subject, before)?;
-                in_step(before.clone())
+                same_timing(before.clone())
             }
-            Self::SmoothPops => in_step(keys::smooth_pops(subject, before)?),
-            Self::FixUnits => in_step(keys::fix_units(subject, before)?),
+            Self::SmoothPops => same_timing(keys::smooth_pops(subject, before)?),
+            Self::FixUnits => same_timing(keys::fix_units(subject, before)?),
         };
         let followed =
             before.markers.iter().filter_map(|(name, time_s)| timing.marker(name, *time_s, before.duration_s));

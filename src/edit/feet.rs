@@ -15,7 +15,7 @@ const LANDED: f32 = 0.5;
 const LIFTED: f32 = 0.1;
 /// A foot that is up for less time than this only wobbled.
 const LEAST_STEP_S: f32 = 0.08;
-/// A correction under this many legs is not worth making.
+/// A correction under this share of a leg's length is not worth making.
 const LEAST_SHIFT: f32 = 0.002;
 
 /// How firmly each point is planted in each frame, from 0 to 1. The feet of a clip that needs planting are never still, so
@@ -96,7 +96,7 @@ fn corrections(body: &Body<'_>, times: &[f32], marks: &[Marks]) -> Vec<Correctio
 
 /// A marker for each landing, in order. A humanoid's are `left foot` and `right foot`; any other's are named as its feet.
 pub(super) fn footsteps(subject: &Subject<'_>, clip: &Clip) -> Result<Vec<(String, f64)>, Refusal> {
-    let (times, feet): (Vec<f32>, Vec<(String, Vec<f32>)>) = match subject.biped() {
+    let (times, feet): (Vec<f32>, Feet) = match subject.biped() {
         Some(body) => {
             let (times, marks) = marks_of(&body, clip);
             let firm = firmness(&contacts_of(&body, &times, &marks));
@@ -114,6 +114,7 @@ pub(super) fn footsteps(subject: &Subject<'_>, clip: &Clip) -> Result<Vec<(Strin
     if steps.is_empty() { Err(Refusal::NoSteps) } else { Ok(steps) }
 }
 
+/// Each foot's name, and how firmly it is planted in each frame.
 type Feet = Vec<(String, Vec<f32>)>;
 
 fn named_feet(subject: &Subject<'_>, clip: &Clip) -> Result<(Vec<f32>, Feet), Refusal> {

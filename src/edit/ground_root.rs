@@ -3,6 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::Subject;
+use super::subject::model_from_parent;
 use crate::anim::humanoid::place;
 use crate::anim::root::root_node;
 use crate::import::{Builder, Error};
@@ -58,7 +59,7 @@ pub(crate) fn with_ground_root(
         return Ok(None);
     };
     let (parent, rest) = (model.nodes[carrier.0].parent, &rig.rest.model_from_node);
-    let above = parent.map_or(Affine3A::IDENTITY, |parent| rest[parent.0]);
+    let above = model_from_parent(model, rest, carrier);
     let (origin, body) = (Vec3::from(above.translation), place(rest, carrier));
     let home = if (origin - body).with_y(0.0).length() < UNDER * rig.size { origin } else { body };
     let offset = above.inverse().transform_vector3(home.with_y(floor(subject, carrier)) - origin);
@@ -85,7 +86,7 @@ pub(crate) fn with_ground_root(
         }
     }
     // Other programs make bones only of a skin's joints.
-    let bound_above = parent.map_or(Affine3A::IDENTITY, |parent| rig.bind.model_from_node[parent.0]);
+    let bound_above = model_from_parent(model, &rig.bind.model_from_node, carrier);
     for (index, skin) in builder.skins.iter_mut().enumerate() {
         let is_below = |joint: &NodeId| *joint == carrier || model.ancestors(*joint).any(|it| it == carrier);
         if let Some(slot) = skin.joints.iter().position(is_below) {

@@ -1,8 +1,8 @@
 //! Limits how many joints a vertex follows, with the weights that best keep its motion.
 //!
-//! Over a spread of poses, each joint would take a vertex some way from where it should be. With weights `w`, the squared
-//! error is `w·Gw`, where `G` holds the products of those ways. Joints are dropped one at a time, each time the one that
-//! the others can best stand in for.
+//! Over a spread of poses, each joint alone would put a vertex at some offset from where it should be. With weights `w`, the
+//! squared error is `w·Gw`, where `G` holds the dot products of those offsets. Joints are dropped one at a time, each time
+//! the one that the others can best stand in for.
 
 use std::num::NonZeroUsize;
 
@@ -75,14 +75,14 @@ fn refit(given: &[Influence], point: Vec3, skins: &[&[Affine3A]], most: usize) -
         return given.to_vec();
     }
     let count = given.len().min(MOST_CANDIDATES.max(most + 1));
-    let (mut products, mut ways) = (vec![vec![0.0f64; count]; count], Vec::new());
+    let (mut products, mut offsets) = (vec![vec![0.0f64; count]; count], Vec::new());
     for matrices in skins {
-        ways.clear();
-        ways.extend(given.iter().map(|it| matrices[usize::from(it.joint)].transform_point3(point).as_dvec3()));
-        let wanted: glam::DVec3 = ways.iter().zip(given).map(|(place, it)| *place * f64::from(it.weight)).sum();
-        ways.iter_mut().for_each(|way| *way -= wanted);
-        for (row, way) in products.iter_mut().zip(&ways) {
-            row.iter_mut().zip(&ways).for_each(|(product, other)| *product += way.dot(*other));
+        offsets.clear();
+        offsets.extend(given.iter().map(|it| matrices[usize::from(it.joint)].transform_point3(point).as_dvec3()));
+        let wanted: glam::DVec3 = offsets.iter().zip(given).map(|(place, it)| *place * f64::from(it.weight)).sum();
+        offsets.iter_mut().for_each(|offset| *offset -= wanted);
+        for (row, offset) in products.iter_mut().zip(&offsets) {
+            row.iter_mut().zip(&offsets).for_each(|(product, other)| *product += offset.dot(*other));
         }
     }
     // A slight pull towards the given weights settles the choice between joints that always move alike.

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
 
 use super::sides::other_side;
+use super::subject::model_from_parent;
 use super::{Refusal, Subject};
 use crate::anim::humanoid::{Mirror, Role, Sampler, frame_times, orientation, place, quantile, record, snapped};
 use crate::check::rig::degrees;
@@ -105,7 +106,7 @@ impl<'a> Symmetry<'a> {
             let parent = self.parent(node);
             is_moved[node.0] = parent.is_some_and(|it| is_moved[it.0]);
             if !is_moved[node.0] && is_as_bound(beside(&self.placed, node)) {
-                let above = parent.map_or(Affine3A::IDENTITY, |it| self.placed[it.0]);
+                let above = model_from_parent(self.model, &self.placed, node);
                 let shift = above.inverse().transform_vector3(-bound * normal);
                 self.locals[node.0].translation += if shift.is_finite() { shift } else { Vec3::ZERO };
                 is_moved[node.0] = true;
@@ -203,7 +204,7 @@ impl<'a> Symmetry<'a> {
             given.sample_clip(clip, times[frame]);
             own.sample_clip(mirrored, times[frame]);
             for (index, local) in own.pose.locals.iter_mut().enumerate() {
-                let above = self.parent(NodeId(index)).map_or(Affine3A::IDENTITY, |parent| own.placed[parent.0]);
+                let above = model_from_parent(self.model, &own.placed, NodeId(index));
                 if let Some(&offset) = offsets.get(&NodeId(index)) {
                     let wanted = above.inverse() * image * given.placed[self.twins[index].0] * offset;
                     let unscaled = Transform::from_affine(wanted * Affine3A::from_scale(local.scale.recip()));

@@ -1,6 +1,6 @@
 //! Pure functions from a clip or a mesh to a better one. A recipe stores which to apply, never their results.
 //!
-//! Each takes a [`Subject`], and gives the new thing or a [`Refusal`]. None costs more than in step with what it edits.
+//! Each takes a [`Subject`], and gives the new thing or a [`Refusal`].
 
 mod clip_edit;
 mod cycles;

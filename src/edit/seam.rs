@@ -3,8 +3,9 @@
 //! The gap between the ends is spread evenly over the whole clip, which changes no speed against another. What is then left
 //! of a kink is taken out by a small bump on either side of the seam.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Quat, Vec3};
 
+use super::subject::model_from_parent;
 use super::travel::Travel;
 use super::{Refusal, Subject};
 use crate::anim::humanoid::{frame_times, orientation, roll_rad};
@@ -71,8 +72,7 @@ pub(super) fn close_seam(subject: &Subject<'_>, clip: &Clip, keyed_s: f32, carri
     let (movers, whole) = (travel.movers(subject, clip), travel.strides[travel.strides.len() - 1]);
     let turns = whole.turn_rad.abs() > TURN_RAD.into();
     let travels = turns || whole.shift.length() > (TRAVEL * rig.size).into();
-    let above =
-        |node: NodeId| model.nodes[node.0].parent.map_or(Affine3A::IDENTITY, |it| rig.rest.model_from_node[it.0]);
+    let above = |node: NodeId| model_from_parent(model, &rig.rest.model_from_node, node);
 
     let closed = clip.channels.iter().filter(|it| it.moves()).filter_map(|channel| match channel {
         Channel::Translation(node, track) if travels && movers.contains(node) => {
@@ -89,25 +89,24 @@ pub(super) fn close_seam(subject: &Subject<'_>, clip: &Clip, keyed_s: f32, carri
                 |start: Quat, end: Quat| Quat::from_axis_angle(up, roll_rad(end * start.inverse(), up)) * start;
             seam.closed(track, turned, true).map(|it| Channel::Rotation(*node, it))
         }
-        Channel::Translation(node, track) => {
-            seam.closed(track, |start, _| start, true).map(|it| Channel::Translation(*node, it))
-        }
-        Channel::Rotation(node, track) => {
-            seam.closed(track, |start, _| start, true).map(|it| Channel::Rotation(*node, it))
-        }
-        Channel::Scale(node, track) => seam.closed(track, |start, _| start, true).map(|it| Channel::Scale(*node, it)),
-        Channel::Morph(morph, track) => seam.closed(track, |start, _| start, true).map(|it| Channel::Morph(*morph, it)),
+        Channel::Translation(node, track) => seam.looped(track).map(|it| Channel::Translation(*node, it)),
+        Channel::Rotation(node, track) => seam.looped(track).map(|it| Channel::Rotation(*node, it)),
+        Channel::Scale(node, track) => seam.looped(track).map(|it| Channel::Scale(*node, it)),
+        Channel::Morph(morph, track) => seam.looped(track).map(|it| Channel::Morph(*morph, it)),
         // A switch has no halfway, and a texture that scrolls ends a whole turn from where it starts.
         Channel::Control(Control::Visibility(_) | Control::Material(..), _) => None,
-        Channel::Control(control, track) => {
-            seam.closed(track, |start, _| start, true).map(|it| Channel::Control(*control, it))
-        }
+        Channel::Control(control, track) => seam.looped(track).map(|it| Channel::Control(*control, it)),
     });
     let closed: Vec<Channel> = closed.collect();
     if closed.is_empty() { Err(Refusal::Needless("it loops already")) } else { Ok(clip.overlaid(model, closed)) }
 }
 
 impl Seam {
+    /// The track ending as it starts, in value and in speed. `None` if it does so already.
+    fn looped<T: Smooth>(&self, track: &Track<T>) -> Option<Track<T>> {
+        self.closed(track, |start, _| start, true)
+    }
+
     /// `wanted` gives the last value from the first and the present last. `None` if the track is closed already.
     fn closed<T: Smooth>(&self, track: &Track<T>, wanted: impl Fn(T, T) -> T, evens_speed: bool) -> Option<Track<T>> {
         let Self { keyed_s, end_s, frame_s, .. } = *self;

@@ -5,6 +5,7 @@ use std::slice;
 use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
 
 use super::ground_root::ground_root;
+use super::subject::model_from_parent;
 use super::{Refusal, Subject};
 use crate::anim::humanoid::{Sampler, frame_times, low_pass, orientation, place, record, roll_rad};
 use crate::anim::root::{Root, Stride, find_root, root_node};
@@ -49,6 +50,11 @@ impl Travel {
         self.strides.iter().all(|stride| *stride == Stride::default())
     }
 
+    /// At each of the times, the stride that undoes the travel.
+    fn way_back(&self) -> Vec<Stride> {
+        self.strides.iter().map(|stride| stride.inverse()).collect()
+    }
+
     /// The carrier, and the joints beside it that go along on keys of their own, as the feet of an IK rig do.
     pub fn movers(&self, subject: &Subject<'_>, clip: &Clip) -> Vec<NodeId> {
         let spread = |node: NodeId| {
@@ -64,7 +70,7 @@ impl Travel {
 /// Where a node's own keys take it over the ground, with the nodes above it at rest.
 fn path_of(subject: &Subject<'_>, clip: &Clip, node: NodeId, times: &[f32]) -> Vec<Vec3> {
     let (rest, own) = (&subject.rig().rest.model_from_node, &subject.model.nodes[node.0]);
-    let above = own.parent.map_or(Affine3A::IDENTITY, |parent| rest[parent.0]);
+    let above = model_from_parent(subject.model, rest, node);
     let track = clip.channels.iter().rev().find_map(|channel| match channel {
         Channel::Translation(keyed, track) if *keyed == node => Some(track),
         _ => None,
@@ -88,7 +94,7 @@ pub(super) fn in_place(subject: &Subject<'_>, clip: &Clip, root: Option<NodeId>)
     if travel.is_still() {
         return Err(Refusal::Needless("it plays in place already"));
     }
-    let back: Vec<Stride> = travel.strides.iter().map(|stride| stride.inverse()).collect();
+    let back = travel.way_back();
     let channels = carried(subject.model, clip, &travel.movers(subject, clip), &travel.times, &back);
     Ok(clip.overlaid(subject.model, channels))
 }
@@ -112,7 +118,7 @@ pub(super) fn onto_root(subject: &Subject<'_>, clip: &Clip, root: Option<NodeId>
     let rig = subject.rig();
     let hanging: Vec<NodeId> =
         rig.node_ids().filter(is_hanging).filter(|it| rig.shows[it.0] || rig.is_joint[it.0]).collect();
-    let back: Vec<Stride> = travel.strides.iter().map(|stride| stride.inverse()).collect();
+    let back = travel.way_back();
     let channels = [(&[root][..], &travel.strides), (&hanging, &back)]
         .map(|(nodes, strides)| carried(model, clip, nodes, &travel.times, strides));
     Ok(clip.overlaid(model, channels.concat()))
@@ -159,7 +165,7 @@ fn carried(model: &Model, clip: &Clip, nodes: &[NodeId], times: &[f32], strides:
         *stride = strides[frame].to_affine();
     };
     let local = |(sampler, stride): &(Sampler<'_>, Affine3A), node: NodeId| {
-        let above = model.nodes[node.0].parent.map_or(Affine3A::IDENTITY, |parent| sampler.placed[parent.0]);
+        let above = model_from_parent(model, &sampler.placed, node);
         let (own, axes) = (sampler.pose.locals[node.0], orientation(&above));
         let moved = Transform {
             translation: above.inverse().transform_point3(stride.transform_point3(place(&sampler.placed, node))),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::report::{Checked, Summary, distinct_files, entries, name_of};
 use crate::check;
-use crate::cli::info::short;
+use crate::cli::output::shortest_decimal;
 use crate::model::{Finding, Model, Place};
 
 pub(super) fn report(all: &[Checked], Summary { files, unreadable, tally }: &Summary, is_batch: bool) -> Value {
@@ -53,7 +53,7 @@ pub(in crate::cli) fn place_json(model: &Model, Place { part, vertex, node, clip
         "vertex": vertex,
         "node": node.map(|id| named(id.0, &model.nodes[id.0].name)),
         "clip": clip.map(|id| named(id.0, &model.clips[id.0].name)),
-        "time": time_s.map(short),
+        "time": time_s.map(shortest_decimal),
         "frame": clip.zip(time_s).map(|(id, time_s)| (time_s * model.clips[id.0].frame_rate).round() as i64),
     })
 }

@@ -21,7 +21,7 @@ use crate::document::folder::Listing;
 use crate::document::rules::{Rulebook, Target, is_rules};
 use crate::document::{Origin, finding_code};
 use crate::import::{self, Progress};
-use crate::model::{counted, escape_controls};
+use crate::model::escape_controls;
 
 #[derive(clap::Args)]
 #[command(mut_arg("files", |it| it.help("A model or a setup (.toml), then files whose clips to add; or folders of models")))]
@@ -98,8 +98,7 @@ pub(super) fn run(args: &CheckArgs) -> Result<(), Failure> {
         Level::Warning => (tally.errors + tally.warnings, "denied finding"),
         Level::Note => (tally.errors + tally.warnings + tally.notes, "denied finding"),
     };
-    let causes = [(denied, what), (unreadable, "unreadable file")].into_iter().filter(|it| it.0 > 0);
-    let causes: Vec<String> = causes.map(|(count, noun)| counted(count, noun)).collect();
+    let causes = text::nonzero_counts(&[(denied, what), (unreadable, "unreadable file")]);
     if causes.is_empty() { Ok(()) } else { Err(Failure::Failed(format!("the check found {}", causes.join(" and ")))) }
 }
 
@@ -111,7 +110,7 @@ fn check_one(args: &CheckArgs, rulebook: &mut Rulebook) -> Result<Checked, Failu
     target.clips.retain(|clip| !named[1..].contains(clip));
     target.clips.extend_from_slice(&named[1..]);
     let mut opening = target.opening(&args.input.choices.options(), &Progress::default())?;
-    args.input.complete(&mut opening)?;
+    args.input.apply_flags(&mut opening)?;
     Ok(Checked::new(&target, opening, &args.allow)?)
 }
 
@@ -150,7 +149,7 @@ fn check_many(args: &CheckArgs, rulebook: &mut Rulebook) -> Result<Vec<Checked>,
     all.par_extend(targets.par_iter().map(|target| {
         bar.set_message(escape_controls(&target.model.title()));
         let checked = target.opening(&options, &Progress::default()).and_then(|mut opening| {
-            args.input.complete(&mut opening)?;
+            args.input.apply_flags(&mut opening)?;
             Checked::new(target, opening, &args.allow)
         });
         bar.inc(1);

@@ -51,7 +51,11 @@ fn errors(all: &[Checked], gap: &str) -> String {
 
 fn in_words(Tally { errors, warnings, notes, accepted }: Tally) -> String {
     let counts = [(errors, "error"), (warnings, "warning"), (notes, "note"), (accepted, "accepted finding")];
-    let words: Vec<String> =
-        counts.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(count, noun)).collect();
+    let words = nonzero_counts(&counts);
     if words.is_empty() { "no findings".to_owned() } else { words.join(", ") }
+}
+
+/// Such as "2 errors", for each count that is not 0.
+pub(super) fn nonzero_counts(counts: &[(usize, &str)]) -> Vec<String> {
+    counts.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).collect()
 }

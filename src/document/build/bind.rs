@@ -4,30 +4,25 @@ use std::sync::{Arc, OnceLock};
 
 use super::built::{ClipFit, Retargeting};
 use super::imports::Imported;
-use crate::anim::humanoid::{Confidence, Found, Role, Skeleton, find};
+use crate::anim::humanoid::{Confidence, Found, Role};
 use crate::anim::retarget::{JointMap, Retargeted, binds_badly, retarget_clips};
 use crate::anim::{BoundClip, bind_clips};
 use crate::check::binding::suitability;
-use crate::check::rig::CheckedSkeleton;
 use crate::document::keys::{Key, Keyed, Keys};
 use crate::document::recipe::RetargetSpec;
-use crate::model::{Channel, Clip, Model, NodeId, made_once};
+use crate::edit::Subject;
+use crate::model::{Channel, Clip, Model, NodeId};
 
 /// The body, with what every file's binding needs to know of it, worked out at most once.
-pub(super) struct Target<'a> {
+pub(super) struct BindTarget<'a> {
     model: &'a Arc<Model>,
-    joints: OnceLock<(Skeleton<'a>, Found)>,
+    subject: Subject<'a>,
     keys: OnceLock<Keys>,
-    checked: OnceLock<CheckedSkeleton<'a>>,
 }
 
-impl<'a> Target<'a> {
+impl<'a> BindTarget<'a> {
     pub fn new(model: &'a Arc<Model>) -> Self {
-        Self { model, joints: OnceLock::new(), keys: OnceLock::new(), checked: OnceLock::new() }
-    }
-
-    fn checked(&self) -> &CheckedSkeleton<'a> {
-        made_once(&self.checked, || CheckedSkeleton::new(self.model))
+        Self { model, subject: Subject::new(model), keys: OnceLock::new() }
     }
 }
 
@@ -55,7 +50,7 @@ impl Binding {
             && self.is_prop == file.file.prop.is_some()
     }
 
-    pub fn new(target: &Target<'_>, file: &Imported<'_>) -> Self {
+    pub fn new(target: &BindTarget<'_>, file: &Imported<'_>) -> Self {
         let (model, source, choices) = (&**target.model, &*file.model, &file.file.retarget);
         let unbound = Self {
             body: target.model.clone(),
@@ -70,9 +65,11 @@ impl Binding {
         if unbound.is_prop {
             return unbound;
         }
-        let (skeleton, found) = target.joints.get_or_init(|| mapped(target.model));
-        let (source_skeleton, found_in_source) = mapped(source);
-        let (mut map, mut missing_joints) = (JointMap { model: found.clone(), source: found_in_source }, Vec::new());
+        let (skeleton, found) = target.subject.mapped();
+        let source_subject = Subject::new(source);
+        let (source_skeleton, found_in_source) = source_subject.mapped();
+        let (mut map, mut missing_joints) =
+            (JointMap { model: found.clone(), source: found_in_source.clone() }, Vec::new());
         for (&role, choice) in choices.iter().flat_map(|spec| &spec.joints) {
             let keys = target.keys.get_or_init(|| Keys::new(target.model.clone()));
             missing_joints.extend(choose(&mut map.model, role, choice.model.as_ref(), keys).err());
@@ -82,13 +79,13 @@ impl Binding {
         let (mut fit, mut first_unbound, mut clips) = (ClipFit::default(), None, Vec::new());
         let (mut model_from_source, mut doubts) = (None, Vec::new());
         if let Some(retargeted) =
-            choices.as_ref().and_then(|spec| retarget_clips(skeleton, &source_skeleton, &map, &spec.settings))
+            choices.as_ref().and_then(|spec| retarget_clips(skeleton, source_skeleton, &map, &spec.settings))
         {
             model_from_source = Some(retargeted.model_from_source);
             Retargeted { clips, doubts, unbound_values: fit.unbound, .. } = retargeted;
         } else {
             fit.binds_badly = choices.is_none() && binds_badly(model, source, &map);
-            fit.suitability = suitability(target.checked(), source);
+            fit.suitability = suitability(target.subject.rig(), source);
             for BoundClip { clip, bound, unbound, scale, turned, unbound_values } in bind_clips(model, source) {
                 first_unbound = first_unbound.or((!unbound.is_empty()).then_some(clips.len()));
                 fit.bound.extend(bound);
@@ -109,12 +106,6 @@ fn keys_a_control(source: &Model) -> bool {
         channel.control().is_some() || channel.node().is_some_and(|node| source.nodes[node.0].stands_for.is_some())
     };
     source.clips.iter().flat_map(|clip| &clip.channels).any(|channel| is_one(channel) && channel.moves())
-}
-
-fn mapped(model: &Model) -> (Skeleton<'_>, Found) {
-    let skeleton = Skeleton::new(model);
-    let found = find(&skeleton);
-    (skeleton, found)
 }
 
 /// Gives a role the joint that the user chose, or none. The error is a key that leads nowhere.

@@ -40,8 +40,8 @@ impl<'a> Costs<'a> {
         Ok(costs)
     }
 
-    /// `None` is a cut or a copy, of a share of the clip.
-    pub fn of_edit(&self, model: &Model, clip: &Clip, share: f32, edit: Option<ClipEdit>) -> Result<(), Error> {
+    /// Charges for editing `share` of a clip, from 0 to 1. With no `edit`, it is cut or copied.
+    pub fn charge_edit(&self, model: &Model, clip: &Clip, share: f32, edit: Option<ClipEdit>) -> Result<(), Error> {
         self.spend(self.main, "edited keys", (clip.key_bytes() as f32 * share) as usize, 2)?;
         match edit {
             None | Some(ClipEdit::Trim(_) | ClipEdit::Reverse | ClipEdit::Retime(_)) => Ok(()),

@@ -1,5 +1,6 @@
 //! The last stage: the edits of clips, in order.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -73,7 +74,7 @@ enum State {
 struct Editing<'a> {
     mended: &'a Mended,
     subject: Subject<'a>,
-    keys: std::cell::OnceCell<Keys>,
+    keys: OnceCell<Keys>,
     slots: Vec<Slot>,
     /// Those of the last build, and those that were made ahead.
     known: Vec<Step>,
@@ -203,7 +204,7 @@ impl Editing<'_> {
             _ => 1.0,
         };
         let mut clips = edit.clips.iter().filter_map(|key| Some(&self.slots[self.find(key)?].clip));
-        clips.try_for_each(|clip| costs.of_edit(&self.mended.model, clip, share(clip), kind))
+        clips.try_for_each(|clip| costs.charge_edit(&self.mended.model, clip, share(clip), kind))
     }
 
     /// Edits all of an edit's clips at once, on every core. Applying it to each then finds the results.

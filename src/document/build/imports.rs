@@ -34,6 +34,7 @@ pub(super) struct Imported<'a> {
 }
 
 impl Imported<'_> {
+    /// Whether the two would give the same binding.
     pub fn binds_as(&self, other: &Imported<'_>) -> bool {
         std::ptr::eq(self.file, other.file)
             || Arc::ptr_eq(&self.model, &other.model)
@@ -58,6 +59,7 @@ struct Entry {
     last_good: Option<Read>,
     /// If the latest attempt failed: what it read, and the cause.
     failure: Option<(Arc<Sources>, Error)>,
+    /// Whether the next refresh reads it even if it seems unchanged.
     distrusted: bool,
 }
 

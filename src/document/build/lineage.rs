@@ -24,8 +24,9 @@ pub(crate) struct Lineage {
     pub timing: Timing,
     /// For a cut or a copy: the index of its source's lineage, and the way from that one's unedited clip to this one's.
     pub copy_of: Option<(usize, Timing)>,
+    /// Whether the markers that it inherits are only exported, and do not steer the mix.
     pub has_passive_markers: bool,
-    /// In the unedited clip.
+    /// The markers that an edit adds where the feet land, with their times in the unedited clip.
     pub footsteps: Vec<(String, f64)>,
 }
 

@@ -15,7 +15,7 @@ use crate::model::{Clip, Model, NodeId, PartId};
 #[derive(Debug)]
 pub(super) struct Mended {
     pub merged: Arc<Merged>,
-    wanted: Wanted,
+    request: MendRequest,
     /// Its clips are the merged model's.
     pub model: Arc<Model>,
     /// The same, each at an address that lasts as long as this does.
@@ -27,13 +27,13 @@ pub(super) struct Mended {
 
 /// What a rig asks of this stage.
 #[derive(Debug, PartialEq)]
-struct Wanted {
+struct MendRequest {
     meshes: Vec<MeshEdit>,
     /// Whether an edit needs a root on the ground, and above which joint if that was chosen.
     ground_root: Option<Option<Key>>,
 }
 
-impl Wanted {
+impl MendRequest {
     fn of(rig: &Rig) -> Self {
         let rules = || rig.edits.values().filter(|edit| edit.is_on).map(|edit| &edit.rule);
         let meshes = rules().filter_map(|rule| if let Rule::Mesh(edit) = rule { Some(edit.clone()) } else { None });
@@ -46,15 +46,15 @@ impl Wanted {
 impl Mended {
     /// `known` itself, if that is of the same model and edits.
     pub fn of(merged: Arc<Merged>, rig: &Rig, known: Option<&Arc<Self>>) -> Result<Arc<Self>, Error> {
-        let wanted = Wanted::of(rig);
-        if let Some(known) = known.filter(|it| Arc::ptr_eq(&it.merged, &merged) && it.wanted == wanted) {
+        let request = MendRequest::of(rig);
+        if let Some(known) = known.filter(|it| Arc::ptr_eq(&it.merged, &merged) && it.request == request) {
             return Ok(known.clone());
         }
         let (mut model, mut reports, mut outcomes) = (merged.model.clone(), merged.reports.clone(), Vec::new());
-        if !wanted.meshes.is_empty() || wanted.ground_root.is_some() {
+        if !request.meshes.is_empty() || request.ground_root.is_some() {
             let keys = Keys::new(model.clone());
-            outcomes = wanted.meshes.iter().map(|edit| mend(&mut model, edit, &keys)).collect();
-            if let Some(carrier) = wanted.ground_root.as_ref().map(|key| NodeId::find(key.as_ref()?, &keys))
+            outcomes = request.meshes.iter().map(|edit| mend(&mut model, edit, &keys)).collect();
+            if let Some(carrier) = request.ground_root.as_ref().map(|key| NodeId::find(key.as_ref()?, &keys))
                 && let Some((rooted, root)) = { edit::with_ground_root(&Subject::new(&model), carrier)? }
             {
                 model = Arc::new(rooted);
@@ -62,7 +62,7 @@ impl Mended {
             }
         }
         let clips = model.clips.iter().cloned().map(Arc::new).collect();
-        Ok(Arc::new(Self { merged, wanted, model, clips, reports, outcomes }))
+        Ok(Arc::new(Self { merged, request, model, clips, reports, outcomes }))
     }
 }
 
@@ -77,7 +77,8 @@ fn mend(model: &mut Arc<Model>, edit: &MeshEdit, keys: &Keys) -> EditOutcome {
                 edit::remove_stray_weights(&subject, part, joint).map(of_part(part))
             }
             MeshEdit::FillWeights { part } => {
-                edit::fill_weights(&subject, find_part(part)?).map(of_part(find_part(part)?))
+                let part = find_part(part)?;
+                edit::fill_weights(&subject, part).map(of_part(part))
             }
             MeshEdit::LimitInfluences(most) => edit::limit_influences(&subject, *most),
         })

@@ -12,6 +12,7 @@ use crate::anim::retarget::is_humanoid;
 use crate::check::binding::Suitability;
 use crate::document::error::Error;
 use crate::document::keys::{ClipKey, Key};
+use crate::document::names::first_free;
 use crate::document::origin::FileKey;
 use crate::import::with_more_clips;
 use crate::model::{Clip, ClipId, Finding, Model, Place, Severity, counted};
@@ -89,8 +90,8 @@ impl Merged {
                     let message = format!("{} cannot be read, so its clips are left out.", report.key.origin.title());
                     all_findings.push(Finding::new("not-read", Severity::Error, message));
                 } else {
-                    all_findings.extend(map_findings(&report, binding));
-                    all_findings.extend(findings(&body.model, &report, binding));
+                    all_findings.extend(retarget_findings(&report, binding));
+                    all_findings.extend(binding_findings(&body.model, &report, binding));
                 }
             }
             reports.push(report);
@@ -114,12 +115,11 @@ pub(super) fn clip_name(clip: &Clip, file: &str, taken: impl Fn(&str) -> bool) -
     let unnamed = own.split('|').skip(usize::from(own.contains('|'))).all(stock);
     let name = if unnamed && !clip.keeps_name { file } else { own };
     let with_file = (name != file).then(|| format!("{own} ({file})"));
-    let mut candidates =
-        [name.to_owned()].into_iter().chain(with_file).chain((2..).map(|number| format!("{name} ({number})")));
-    candidates.find(|candidate| !taken(candidate)).expect("there is no end of numbers")
+    first_free([name.to_owned()].into_iter().chain(with_file), |number| format!("{name} ({number})"), taken)
 }
 
-fn map_findings(report: &FileReport, binding: &Binding) -> Vec<Finding> {
+/// About the joint map of a file that is retargeted.
+fn retarget_findings(report: &FileReport, binding: &Binding) -> Vec<Finding> {
     let (title, mut findings) = (report.key.origin.title(), Vec::new());
     let missing: Vec<&str> = binding.missing_joints.iter().map(Key::as_str).collect();
     if !missing.is_empty() {
@@ -168,7 +168,8 @@ fn map_findings(report: &FileReport, binding: &Binding) -> Vec<Finding> {
     findings
 }
 
-fn findings(model: &Model, report: &FileReport, binding: &Binding) -> Vec<Finding> {
+/// About an added file's keys, and how well its clips suit the model.
+fn binding_findings(model: &Model, report: &FileReport, binding: &Binding) -> Vec<Finding> {
     let (source, fit): (&Model, &ClipFit) = (report.keys.model(), &report.fit);
     let in_clip = |own: Option<usize>| {
         let clip = own.map(|own| report.clips.start + own).filter(|clip| report.clips.contains(clip));

@@ -17,7 +17,7 @@ mod pack;
 
 use std::sync::Arc;
 
-use bind::{Binding, Target};
+use bind::{BindTarget, Binding};
 use body::Body;
 pub(crate) use built::{Built, FileReport, Retargeting, Work};
 use imports::Imports;
@@ -83,7 +83,7 @@ pub(crate) fn build(rig: &Rig, cache: &mut Cache, progress: &Progress) -> Result
     let body = Body::of(&imported, cache.body.as_ref(), &mut work)?;
     cache.body = Some(body.clone());
 
-    let target = Target::new(&body.model);
+    let target = BindTarget::new(&body.model);
     let bind = |file: &imports::Imported<'_>| {
         progress.report("Binding clips", 0.92)?;
         let known = cache.bindings.iter().find(|binding| binding.is_of(&body.model, file));

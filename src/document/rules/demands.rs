@@ -48,10 +48,6 @@ impl Demands {
         }
     }
 
-    pub fn of_each_clip(&self) -> Self {
-        Self { lacks_some_files: true, ..self.clone() }
-    }
-
     pub fn unmet(&self, built: &Built) -> Vec<Finding> {
         if *self == Self::default() {
             return Vec::new();
@@ -92,7 +88,7 @@ impl Demands {
         let finding = |wanted: &String| {
             let message = format!("The rules require a clip, but {}.", not_found("clip", wanted, known()));
             let clip = nearest(wanted, known()).and_then(|name| model.find_clip(name));
-            // With a part, it is laid at the model's door, and not at that of the nearest clip's file.
+            // Naming a part makes the finding count against the model's file, and not that of the nearest clip.
             let place = Place { clip, part: model.part_ids().next(), ..Place::default() };
             Finding::new("missing-clip", Severity::Error, message).at(place)
         };

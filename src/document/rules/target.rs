@@ -55,7 +55,8 @@ impl Target {
         if !self.clips.contains(file) {
             return self.clone();
         }
-        Self { clips: vec![file.clone()], demands: self.demands.of_each_clip(), ..self.clone() }
+        let demands = Demands { lacks_some_files: true, ..self.demands.clone() };
+        Self { clips: vec![file.clone()], demands, ..self.clone() }
     }
 
     pub fn opening(&self, options: &Options, progress: &Progress) -> Result<Opening, Error> {

@@ -1,7 +1,6 @@
 //! TOML to a recipe. No model is read, so names are only noted, with where they stand.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
 use std::path::Path;
 
 use glam::{DQuat, DVec2, DVec3, Vec3};
@@ -17,13 +16,12 @@ use crate::document::names::not_found;
 use crate::document::origin::{FileKey, Origin};
 use crate::document::playback::{CueSpec, IkSpec, LayerSettings, LayerSpec, MarkerSpec, Playback, TransitionSpec};
 use crate::document::problem::Missing;
-use crate::document::recipe::RetargetSpec;
-use crate::document::recipe::{File, JointChoice, Prop, Recipe, Rig};
+use crate::document::recipe::{File, JointChoice, Prop, Recipe, RetargetSpec, Rig};
 use crate::document::source::{MemberSpec, SourceSpec, StopSpec};
 use crate::document::toml_table::{Field, Result, Table, parse};
 use crate::import::{Options, encoding_of_label};
 
-/// Of files and of edits, each of which costs a line here and a clip or more in memory.
+/// How many files a setup may list, and how many edits. Each takes only a line of text, but a clip or more of memory.
 pub(super) const MOST_LISTED: usize = 2000;
 pub(super) const SOURCE_KEYS: [&str; 8] =
     ["clip", "blend", "sync", "space", "plane", "value", "parameter", "parameters"];
@@ -91,8 +89,7 @@ impl Reader<'_> {
             None => ClipKey::listed(field.text()?),
             Some(table) => {
                 let file = table.required("file")?;
-                let repeat =
-                    table.or("listing", 0, |it| it.count()?.checked_sub(1).ok_or_else(|| it.expected("1 or more")))?;
+                let repeat = table.or("listing", 0, |it| Ok(it.positive_count()?.get() - 1))?;
                 let file = Some(FileKey { origin: self.origin(file, file.text()?)?, repeat });
                 ClipKey { file, name: table.required("name")?.text()?.into() }
             }
@@ -247,9 +244,7 @@ impl Reader<'_> {
             root_motion: top.word("root_motion", words::ROOT_MOTIONS)?,
             root: top.optional("root", |field| self.joint(field))?,
             skinning: top.word("skinning", words::SKINNINGS)?,
-            max_influences: top.optional("max_influences", |it| {
-                NonZeroUsize::new(it.count()?).ok_or_else(|| it.expected("1 or more"))
-            })?,
+            max_influences: top.optional("max_influences", Field::positive_count)?,
             loop_range_s: top.optional("loop_range", loop_range)?,
             hidden: collected(top.or("hidden", Vec::new(), |list| list.list(|part| self.key(part, Missing::Part)))?),
         })

@@ -91,10 +91,7 @@ impl Reader<'_> {
                     (self.key(table.required("part")?, Missing::Part)?, self.joint(table.required("joint")?)?);
             }
             Rule::Mesh(MeshEdit::FillWeights { part }) => *part = self.key(table.required("part")?, Missing::Part)?,
-            Rule::Mesh(MeshEdit::LimitInfluences(most)) => {
-                let field = table.required("most")?;
-                *most = NonZeroUsize::new(field.count()?).ok_or_else(|| field.expected("1 or more"))?;
-            }
+            Rule::Mesh(MeshEdit::LimitInfluences(most)) => *most = table.required("most")?.positive_count()?,
         }
         let clips = match (table.field("clip"), table.field("clips")) {
             _ if matches!(rule, Rule::Mesh(_)) => Vec::new(),
