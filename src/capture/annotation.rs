@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 use image::{Pixel, Rgba, RgbaImage};
 
 use super::canvas::Canvas;
+use super::error::Error;
 use super::lettering::Lettering;
 use super::subject::Subject;
 use crate::document::Label;
@@ -25,6 +26,20 @@ impl Annotator {
     pub fn new(request: &PictureRequest, canvas: &Canvas) -> Self {
         let (size_px, pixels_per_point) = (canvas.size_px(), canvas.pixels_per_point());
         Self { request: *request, size_px, pixels_per_point, lettering: None, marks: Vec::new(), on_light: false }
+    }
+
+    /// Draws a frame whole, with its writing on it.
+    pub fn picture(
+        &mut self,
+        canvas: &mut Canvas,
+        subject: &Subject<'_>,
+        frame: &FilmFrame,
+        view: &View,
+    ) -> Result<RgbaImage, Error> {
+        let mut picture = canvas.draw_whole(subject.scene(frame, view, canvas.size_px()))?;
+        self.lay_out(subject, frame, view);
+        self.paint(&mut picture, 0);
+        Ok(picture)
     }
 
     /// Decides what [`Self::paint`] will write.

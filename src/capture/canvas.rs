@@ -76,8 +76,7 @@ impl Canvas {
     }
 
     /// Hands over the picture in bands of whole rows from the top, with straight alpha and the first row's number.
-    /// `step` hears what share
-    /// is done before each tile, and may stop the work.
+    /// `step` hears what share is done before each tile, and may stop the work.
     pub(super) fn draw_bands(
         &mut self,
         mut scene: Scene<'_>,

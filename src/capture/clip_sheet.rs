@@ -51,9 +51,7 @@ pub(super) fn write(
         pose(model, ClipId(at), time_s, &mut frame.palette);
         view.camera = camera;
         view.camera.distance = camera.distance.max(least_distance);
-        let mut picture = canvas.draw_whole(subject.scene(&frame, &view, canvas.size_px()))?;
-        annotator.lay_out(subject, &frame, &view);
-        annotator.paint(&mut picture, 0);
+        let picture = annotator.picture(canvas, subject, &frame, &view)?;
         let detail = (format!("{:.2} s", model.clips[at].duration_s), Severity::Note);
         Ok(Cell { picture: Ok(picture), name: names[at].clone(), detail })
     })

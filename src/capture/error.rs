@@ -7,7 +7,7 @@ use crate::document;
 use crate::import::Progress;
 use crate::model::counted;
 use crate::render::GpuError;
-use crate::scene::MOST_FRAMES;
+use crate::scene::{MOST_FRAMES, PictureKind};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -51,6 +51,16 @@ pub(crate) enum OutputFault {
 /// Makes a fault into an error that names the file.
 pub(super) fn in_file<F: Into<OutputFault>>(path: &Path) -> impl Fn(F) -> Error {
     move |fault| Error::Output { path: path.to_owned(), fault: fault.into() }
+}
+
+/// Fails if a side is longer than this kind of picture allows.
+pub(super) fn check_size(path: &Path, kind: PictureKind, [width, height]: [u32; 2]) -> Result<(), Error> {
+    let most = kind.longest_side_px();
+    if width.max(height) > most {
+        let what = if kind.moves() { "a film" } else { "a picture" };
+        return Err(in_file(path)(OutputFault::TooLarge { what, most, width, height }));
+    }
+    Ok(())
 }
 
 /// Fails once the user has cancelled.

@@ -23,26 +23,25 @@ const BATCH_BYTES: usize = 128 << 20;
 /// How many frames a GIF's colours are chosen from.
 const SAMPLED_FRAMES: usize = 8;
 
+/// What it takes to draw any frame of one film.
 struct Shoot<'a, 'b> {
     canvas: &'a mut Canvas,
     subject: Subject<'b>,
     timing: Timing,
+    /// Whether the camera goes once round.
     turns: bool,
     annotator: Annotator,
 }
 
 impl Shoot<'_, '_> {
     fn draw(&mut self, frame: usize) -> Result<RgbaImage, Error> {
-        let Self { canvas, subject, timing, .. } = self;
+        let Self { canvas, subject, timing, annotator, .. } = self;
         let (moment, mut view) = ((subject.frame_at)(timing.phase(frame) * subject.duration_s), subject.view.clone());
         view.camera.target += moment.followed;
         if self.turns {
             view.camera.turn(-TAU * frame as f32 / timing.frames as f32);
         }
-        let mut picture = canvas.draw_whole(subject.scene(&moment, &view, canvas.size_px()))?;
-        self.annotator.lay_out(subject, &moment, &view);
-        self.annotator.paint(&mut picture, 0);
-        Ok(picture)
+        annotator.picture(canvas, subject, &moment, &view)
     }
 
     fn sample_colors(&mut self, progress: &Progress) -> Result<Histogram, Error> {

@@ -11,13 +11,15 @@ use crate::model::Bounds;
 
 /// Vertices times poses that framing a film may skin, within the counts of poses below.
 const MOST_SKINNED: usize = 2_000_000;
-const POSES: [usize; 2] = [8, 120];
+const FEWEST_POSES: usize = 8;
+const MOST_POSES: usize = 120;
 
 /// What the subject passes through, as seen by a camera that follows it. A film's last frame comes before the end.
 pub(super) fn swept_points(subject: &mut Subject<'_>, frames: usize, progress: &Progress) -> Result<Vec<Vec3>, Error> {
     let (model, mut all) = (subject.document.model(), Vec::new());
     let vertices: usize = subject.look.shown_parts().map(|part| model.mesh_of(part).positions.len()).sum();
-    let most = if subject.duration_s > 0.0 { (MOST_SKINNED / vertices.max(1)).clamp(POSES[0], POSES[1]) } else { 1 };
+    let most =
+        if subject.duration_s > 0.0 { (MOST_SKINNED / vertices.max(1)).clamp(FEWEST_POSES, MOST_POSES) } else { 1 };
     let poses = frames.min(most);
     for pose in 0..poses {
         report(progress, "Framing", 0.0)?;

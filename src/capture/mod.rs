@@ -22,7 +22,7 @@ use std::path::Path;
 
 pub(crate) use canvas::Canvas;
 pub(crate) use error::Error;
-use error::{OutputFault, in_file};
+use error::check_size;
 pub(crate) use portrait::{FolderSheet, Sitting, portrait};
 pub(crate) use subject::Subject;
 
@@ -37,11 +37,7 @@ pub(crate) fn write(
     path: &Path,
     progress: &Progress,
 ) -> Result<(), Error> {
-    let ([width, height], most) = (request.size, request.kind.longest_side_px());
-    if width.max(height) > most {
-        let what = if request.kind.moves() { "a film" } else { "a picture" };
-        return Err(in_file(path)(OutputFault::TooLarge { what, most, width, height }));
-    }
+    check_size(path, request.kind, request.size)?;
     subject.document.check_output(path)?;
     match request.kind {
         PictureKind::Still => png::write_still(canvas, &mut subject, request, path, progress),

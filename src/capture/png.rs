@@ -37,7 +37,7 @@ pub(super) fn write_pending(
     Ok(pending)
 }
 
-pub(super) fn rgb_from_rgba(rgba: &[u8]) -> Vec<u8> {
+fn rgb_from_rgba(rgba: &[u8]) -> Vec<u8> {
     rgba.as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<[u8; 3]>>().into_flattened()
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use egui::pos2;
 use image::{Rgba, RgbaImage, imageops};
 
-use super::error::{Error, OutputFault, in_file, report};
+use super::error::{Error, OutputFault, check_size, in_file, report};
 use super::lettering::Lettering;
 use super::png;
 use crate::document::Label;
@@ -14,6 +14,7 @@ use crate::model::Severity;
 use crate::scene::{PictureKind, SHEET_GAP_PX, sheet_size};
 
 const SMALLEST_CELL_PX: u32 = 48;
+/// The colour around the pictures and behind the captions.
 const MOUNT: [u8; 4] = [30, 32, 37, 255];
 const NAME: [u8; 3] = [232, 235, 240];
 
@@ -53,15 +54,7 @@ impl<'a> Sheet<'a> {
         noun: &'static str,
         caption_lines: u32,
     ) -> Result<Self, Error> {
-        let most = PictureKind::Sheet.longest_side_px();
-        if size[0].max(size[1]) > most {
-            return Err(in_file(path)(OutputFault::TooLarge {
-                what: "a picture",
-                most,
-                width: size[0],
-                height: size[1],
-            }));
-        }
+        check_size(path, PictureKind::Sheet, size)?;
         let [width, height] = size.map(|side| side.saturating_sub(SHEET_GAP_PX));
         let layouts = (1..=count as u32)
             .rev()

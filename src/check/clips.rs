@@ -1,6 +1,7 @@
 //! How clips start and end.
 
-use super::rig::{CheckedSkeleton, degrees, keyed_at, number};
+use super::rig::{CheckedSkeleton, degrees, keyed_at};
+use super::words::number;
 use crate::model::{Channel, Clip, ClipId, Finding, NodeId, Severity};
 
 /// A root that ends this share of the model's size from its start has travelled.

@@ -22,6 +22,7 @@ pub(crate) mod tests;
 mod time_scale;
 mod twist;
 pub(crate) mod units;
+pub(crate) mod words;
 
 use std::cmp::Reverse;
 

@@ -5,7 +5,8 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 
-use super::rig::{CheckedSkeleton, likewise, number};
+use super::rig::CheckedSkeleton;
+use super::words::{as_one, number};
 use crate::model::{Finding, PartId, Place, Severity};
 
 /// A triangle is lit wrongly if its corners' mean normal leans further from it than this cosine, 60 degrees.
@@ -29,21 +30,11 @@ pub(super) fn wrong_normals(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
     let (serious, mild): (Vec<Finding>, _) =
         found.into_iter().map(|it| it.1).partition(|it| it.severity > Severity::Note);
-    [serious, mild].into_iter().filter_map(|group| as_one(rig, &group)).collect()
+    // One exporter's mistake tends to hit every part.
+    [serious, mild].iter().filter_map(|group| as_one(group, "part", |place| Some(rig.part(place.part?)))).collect()
 }
 
-/// One exporter's mistake tends to hit every part.
-fn as_one(rig: &CheckedSkeleton<'_>, group: &[Finding]) -> Option<Finding> {
-    let (worst, others) = group.split_first()?;
-    let names = others.iter().filter_map(|it| Some(rig.part(it.place.part?))).collect();
-    let all =
-        Finding::new(worst.code, worst.severity, worst.message.clone() + &likewise("part", names)).at(worst.place);
-    Some(Finding {
-        others: others.iter().map(|it| it.place).collect(),
-        ..all.times(group.iter().map(|it| it.count).sum())
-    })
-}
-
+/// With the area that is lit wrongly.
 fn of_part(rig: &CheckedSkeleton<'_>, part: PartId) -> Option<(f32, Finding)> {
     let wrong = |turn: Mat3| lit_faces(rig, part).filter(move |it| it.facing.dot(turn * it.normal) < LEAST_COSINE);
     let area_of = |turn: Mat3| wrong(turn).map(|it| it.area).sum::<f32>();

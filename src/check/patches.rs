@@ -90,6 +90,7 @@ pub(super) struct Patch {
     pub rim: Vec<[usize; 2]>,
 }
 
+/// The first slot of the patch that has this one. `leaders` is a union-find forest, with a slot for each influence.
 fn leader(leaders: &mut [usize], mut slot: usize) -> usize {
     while leaders[slot] != slot {
         leaders[slot] = leaders[leaders[slot]];

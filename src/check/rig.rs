@@ -1,19 +1,18 @@
-//! What every check needs to know about a model, and the words that they share.
+//! What every check needs to know about a model.
 
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
 use super::flesh::Flesh;
+#[cfg(feature = "app")]
+pub(crate) use super::words::number;
 use crate::anim::{model_from_vertex, plain::sample};
 use crate::model::{
-    Bounds, Budget, Channel, Clip, ClipId, Finding, Influence, Model, NodeId, OverBudget, Palette, PartId, Place, Pose,
-    Severity, counted,
+    Bounds, Budget, Channel, Clip, ClipId, Influence, Model, NodeId, OverBudget, Palette, PartId, Place, Pose,
 };
 
 /// About how many poses are tried in all when looking for a vertex's worst moment.
 const POSE_BUDGET: usize = 2048;
-/// How many names a message lists.
-const MOST_NAMED: usize = 4;
 
 pub(crate) struct CheckedSkeleton<'a> {
     pub model: &'a Model,
@@ -90,16 +89,7 @@ impl<'a> CheckedSkeleton<'a> {
         let (carries, flesh) = (carries.collect(), Flesh::default());
         let mut holds_part = vec![false; model.nodes.len()];
         model.parts.iter().for_each(|part| holds_part[part.node.0] = true);
-        let budget = Budget::new("checking it");
-        budget.allow_for_model(model);
-        // A check poses every node some hundred times in a clip, however few keys that has.
-        let mut charges =
-            model.clips.iter().map(|_| budget.spend("clips times nodes", model.nodes.len() + model.parts.len(), 800));
-        let covered = charges.position(|charge| charge.is_err());
-        let (clips, over_budget) = (
-            &model.clips[..covered.unwrap_or(model.clips.len())],
-            covered.map(|_| budget.exceeded("clips times nodes")),
-        );
+        let (clips, over_budget) = clips_within_budget(model);
         let rig =
             Self { clips, over_budget, model, rest, bind, bound, size, is_joint, shows, carries, holds_part, flesh };
         Self { flesh: Flesh::new(&rig), ..rig }
@@ -181,74 +171,25 @@ impl<'a> CheckedSkeleton<'a> {
         let higher = |(a, b): (Peak, Peak)| if b.amount > a.amount { b } else { a };
         each_clip.reduce(|| at_rest.clone(), |a, b| a.into_iter().zip(b).map(higher).collect())
     }
+}
 
-    /// A node's name in quotes, or its number.
-    pub fn node(&self, node: NodeId) -> String {
-        let name = &self.model.nodes[node.0].name;
-        if name.is_empty() { format!("node {}", node.0) } else { format!("\"{name}\"") }
-    }
-
-    /// Such as `vertex 9 of "Body"`.
-    pub fn vertex(&self, part: PartId, vertex: usize) -> String {
-        format!("vertex {vertex} of {}", self.part(part))
-    }
-
-    /// A part's name in quotes, or its number.
-    pub fn part(&self, part: PartId) -> String {
-        let name = &self.model.parts[part.0].name;
-        if name.is_empty() { format!("part {}", part.0) } else { format!("\"{name}\"") }
-    }
-
-    /// Such as `at frame 8 of "walk"`.
-    pub fn moment(&self, at: Option<(ClipId, f32)>) -> String {
-        at.map_or("at rest".to_owned(), |(clip, time_s)| {
-            let clip = &self.model.clips[clip.0];
-            format!("at frame {:.0} of \"{}\"", time_s * clip.frame_rate, clip.name)
-        })
-    }
-
-    /// Such as `0.25 (12% of the model's size)`.
-    pub fn length(&self, length: f32) -> String {
-        format!("{} ({}% of the model's size)", number(length), number(100.0 * length / self.size))
-    }
-
-    /// Orders findings that are each about one clip by their amounts, and makes one of all the notes.
-    pub fn grouped(&self, mut found: Vec<(f32, Finding)>) -> Vec<Finding> {
-        found.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (notes, mut kept): (Vec<Finding>, Vec<Finding>) =
-            found.into_iter().map(|it| it.1).partition(|it| it.severity == Severity::Note);
-        if let Some((worst, others)) = notes.split_first() {
-            let names = others.iter().filter_map(|it| it.place.clip).map(|it| &self.model.clips[it.0].name);
-            let message = worst.message.clone() + &likewise("clip", names.map(|name| format!("\"{name}\"")).collect());
-            let count = notes.iter().map(|it| it.count).sum();
-            let note = Finding::new(worst.code, worst.severity, message).at(worst.place).times(count);
-            kept.push(Finding { others: others.iter().map(|it| it.place).collect(), ..note });
+/// As many of the first clips as the budget for checking covers, and why that is not all of them.
+fn clips_within_budget(model: &Model) -> (&[Clip], Option<OverBudget>) {
+    let budget = Budget::new("checking it");
+    budget.allow_for_model(model);
+    for covered in 0..model.clips.len() {
+        // A check poses every node some hundred times in a clip, however few keys that has.
+        if let Err(cause) = budget.spend("clips times nodes", model.nodes.len() + model.parts.len(), 800) {
+            return (&model.clips[..covered], Some(cause));
         }
-        kept
     }
+    (&model.clips, None)
 }
 
 /// A part's vertices in model space, without its morphs.
 pub(crate) fn positions(model: &Model, palette: &Palette, part: PartId) -> Vec<Vec3> {
     let points = model.mesh_of(part).positions.par_iter().enumerate().with_min_len(4096);
     points.map(|(vertex, &point)| model_from_vertex(model, palette, part, vertex).transform_point3(point)).collect()
-}
-
-/// A sentence to follow another, such as ` Likewise 2 more clips: "a", "b".`; empty with no names.
-pub(crate) fn likewise(noun: &str, names: Vec<String>) -> String {
-    if names.is_empty() {
-        return String::new();
-    }
-    let (count, end) = (names.len(), if names.len() > MOST_NAMED { ", ..." } else { "." });
-    let what = counted(count, &format!("more {noun}"));
-    format!(" Likewise {what}: {}{end}", names[..count.min(MOST_NAMED)].join(", "))
-}
-
-/// To about two significant digits, and never in powers of ten.
-pub(crate) fn number(value: f32) -> String {
-    let decimals = if value == 0.0 { 0 } else { (1.0 - value.abs().log10().floor()).clamp(0.0, 9.0) as usize };
-    let text = format!("{value:.decimals$}");
-    if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
 }
 
 /// The shortest turn between two rotations, whatever their signs and lengths.

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use glam::Vec3;
 
-use super::rig::{CheckedSkeleton, keyed_at, likewise, number};
+use super::rig::{CheckedSkeleton, keyed_at};
+use super::words::{likewise, number};
 use crate::model::{Channel, ClipId, Finding, NodeId, Place, Severity, counted};
 
 pub(super) fn duplicate_names(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
@@ -22,7 +23,7 @@ pub(super) fn duplicate_names(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
         rig.node(first[0]),
         likewise("name", others.iter().map(|nodes| rig.node(nodes[0])).collect()),
     );
-    let (place, count) = (Place { node: Some(first[1]), ..Place::default() }, shared.iter().map(|it| it.len()).sum());
+    let (place, count) = (Place::of_node(first[1]), shared.iter().map(|it| it.len()).sum());
     vec![Finding::new("duplicate-name", Severity::Warning, message).at(place).times(count)]
 }
 
@@ -53,12 +54,13 @@ pub(super) fn scales(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     for (index, node) in nodes.iter().enumerate().rev() {
         node.parent.inspect(|parent| matters[parent.0] |= matters[index]);
     }
+    // By whether the scale is keyed, and how it is odd: each joint's worst.
     let mut groups: BTreeMap<(bool, Oddity), BTreeMap<NodeId, (Vec3, Place)>> = BTreeMap::new();
     for node in rig.node_ids().filter(|node| matters[node.0]) {
-        let (scale, place) = (nodes[node.0].rest.scale, Place { node: Some(node), ..Place::default() });
+        let (scale, place) = (nodes[node.0].rest.scale, Place::of_node(node));
         oddity(scale, 0.1).map(|odd| groups.entry((false, odd)).or_default().insert(node, (scale, place)));
     }
-    let spread = |scale: Vec3| scale.abs().max_element() / scale.abs().min_element();
+    let unevenness = |scale: Vec3| scale.abs().max_element() / scale.abs().min_element();
     for (index, clip) in rig.clips.iter().enumerate() {
         for channel in &clip.channels {
             let Channel::Scale(node, track) = channel else { continue };
@@ -68,7 +70,7 @@ pub(super) fn scales(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
                 let Some(odd) = odd.filter(|&odd| Some(odd) != oddity(rest, 0.1)) else { continue };
                 let next = (scale, keyed_at(Some(*node), ClipId(index), time_s.clamp(0.0, clip.duration_s)));
                 let worst = groups.entry((true, odd)).or_default().entry(*node).or_insert(next);
-                *worst = if spread(scale) > spread(worst.0) { next } else { *worst };
+                *worst = if unevenness(scale) > unevenness(worst.0) { next } else { *worst };
             }
         }
     }
@@ -77,7 +79,7 @@ pub(super) fn scales(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let acts = |node: NodeId| rig.shows[node.0] && (rig.model.has_surface() || parents.contains(&node));
     let finding = |((keyed, odd), group): ((bool, Oddity), BTreeMap<NodeId, (Vec3, Place)>)| {
         let mut group: Vec<_> = group.into_iter().collect();
-        group.sort_by(|a, b| acts(b.0).cmp(&acts(a.0)).then(spread(b.1.0).total_cmp(&spread(a.1.0))));
+        group.sort_by(|a, b| acts(b.0).cmp(&acts(a.0)).then(unevenness(b.1.0).total_cmp(&unevenness(a.1.0))));
         let (node, (scale, place)) = group[0];
         let effect = match odd {
             Oddity::Zero => "collapses all that follows it",
@@ -105,21 +107,22 @@ pub(super) fn partly_keyed(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
         let moved: HashSet<NodeId> = clip.channels.iter().filter(|it| it.moves()).filter_map(Channel::node).collect();
         (!nodes.is_empty()).then_some((id, nodes, moved))
     });
-    let mut counts = vec![[0; 2]; rig.model.nodes.len()];
+    // For each node, how many clips key it, and how many move it.
+    let (mut keyed_in, mut moved_in) = (vec![0; rig.model.nodes.len()], vec![0; rig.model.nodes.len()]);
     for (_, nodes, moved) in &keyed {
-        nodes.iter().for_each(|node| counts[node.0][0] += 1);
-        moved.iter().for_each(|node| counts[node.0][1] += 1);
+        nodes.iter().for_each(|node| keyed_in[node.0] += 1);
+        moved.iter().for_each(|node| moved_in[node.0] += 1);
     }
-    let partly = |node: &NodeId| counts[node.0][0] < keyed.len() && 2 * counts[node.0][1] >= keyed.len();
+    let partly = |node: &NodeId| keyed_in[node.0] < keyed.len() && 2 * moved_in[node.0] >= keyed.len();
     let mut nodes: Vec<NodeId> =
         rig.node_ids().filter(|it| rig.is_joint[it.0] && rig.shows[it.0] && partly(it)).collect();
-    nodes.sort_by_key(|node| std::cmp::Reverse(counts[node.0][0]));
+    nodes.sort_by_key(|node| std::cmp::Reverse(keyed_in[node.0]));
     let Some(&node) = nodes.first() else { return Vec::new() };
     let Some((clip, ..)) = keyed.iter().find(|it| !it.1.contains(&node)) else { return Vec::new() };
     let message = format!(
         "The joint {} is keyed in {} but not in \"{}\", where some engines leave it as the last clip did.{}",
         rig.node(node),
-        counted(counts[node.0][0], "clip"),
+        counted(keyed_in[node.0], "clip"),
         rig.model.clips[clip.0].name,
         likewise("joint", nodes[1..].iter().map(|&it| rig.node(it)).collect()),
     );

@@ -2,7 +2,8 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::rig::{CheckedSkeleton, degrees, likewise, number, positions};
+use super::rig::{CheckedSkeleton, degrees, positions};
+use super::words::{likewise, number};
 use crate::model::{Finding, NodeId, PartId, Place, Severity, Skin, counted};
 
 pub(crate) const ENGINE_INFLUENCES: usize = 4;
@@ -47,12 +48,12 @@ pub(super) fn rest_against_bind(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let chain = || std::iter::once(joint).chain(model.ancestors(joint));
     let share = |node: NodeId| {
         let (rest, bind) = both(node);
-        let lever = rig.bound[part.0][vertex].distance(rig.bind.model_from_node[node.0].translation.into());
+        let lever = rig.bound[part.0][vertex].distance(rig.bind_position(node));
         let turn = degrees(rest.rotation, bind.rotation).to_radians();
         let stretch = rest.scale.distance(bind.scale) / rest.scale.length().max(bind.scale.length()).max(1e-30);
         rig.in_model(node, rest.translation - bind.translation).length() + lever * (turn + stretch)
     };
-    let guilty = chain().max_by(|a, b| share(*a).total_cmp(&share(*b))).unwrap_or(joint);
+    let cause = chain().max_by(|a, b| share(*a).total_cmp(&share(*b))).unwrap_or(joint);
     let bones =
         rig.node_ids().filter(|it| rig.is_joint[it.0] && rig.shows[it.0] && !rig.carries[it.0]).filter_map(|node| {
             let [a, b] = [both(node).0, both(node).1].map(|it| rig.in_model(node, it.translation).length());
@@ -66,9 +67,9 @@ pub(super) fn rest_against_bind(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
         counted(count, "vertex"),
         rig.vertex(part, vertex),
         rig.length(off),
-        rig.node(guilty),
+        rig.node(cause),
     );
-    let place = Place { part: Some(part), vertex: Some(vertex), node: Some(guilty), ..Place::default() };
+    let place = Place { part: Some(part), vertex: Some(vertex), node: Some(cause), ..Place::default() };
     vec![Finding::new("rest-bind-mismatch", severity, message).at(place).times(count)]
 }
 

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 
-use super::rig::{CheckedSkeleton, Peak, number, spread};
+use super::rig::{CheckedSkeleton, Peak, spread};
 use super::suspects::{Suspect, suspects};
+use super::words::number;
 use crate::model::{Finding, NodeId, Palette, PartId, Place, Severity, counted};
 
 /// How far a joint must pull a vertex to show, as a share of the model's size.
@@ -17,7 +18,7 @@ const MOST_FOLLOWED: usize = 1000;
 const FOLLOWED_IN_A_PATCH: usize = 4;
 
 /// A part, and the joint that it should not follow.
-type Guilt = (PartId, NodeId);
+type PartAndJoint = (PartId, NodeId);
 
 /// A vertex on the rim of a suspect patch.
 struct Case<'a> {
@@ -55,7 +56,7 @@ fn cases<'a>(rig: &'a CheckedSkeleton<'_>, suspect: &'a Suspect) -> impl Iterato
     })
 }
 
-/// One finding for each part and guilty joint that spike, and one note for all that do not.
+/// One finding for each part and stray joint that spike, and one note for all that do not.
 pub(super) fn stray_weights(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let suspects = suspects(rig);
     let mut all: Vec<Case<'_>> = suspects.iter().flat_map(|suspect| cases(rig, suspect)).collect();
@@ -63,7 +64,7 @@ pub(super) fn stray_weights(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     all.truncate(MOST_FOLLOWED);
     let peaks = rig.peaks(&all, |palette, case| case.pulled(palette));
 
-    let guilt = |case: &Case<'_>| (case.suspect.part, case.suspect.joint);
+    let part_and_joint = |case: &Case<'_>| (case.suspect.part, case.suspect.joint);
     let is_serious = |(case, peak): &(&Case<'_>, Peak)| {
         if !case.suspect.is_distant {
             return peak.amount > (2.0 * VISIBLE * rig.size).max(1.8 * case.edge);
@@ -72,26 +73,25 @@ pub(super) fn stray_weights(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
         spikes || (case.suspect.distance > REMOTE * rig.size && case.weight >= 0.1)
     };
     let (serious, mild): (Vec<_>, Vec<_>) = all.iter().zip(peaks).partition(is_serious);
-    let mut groups: BTreeMap<Option<Guilt>, Vec<(&Case<'_>, Peak)>> = BTreeMap::new();
-    serious.into_iter().for_each(|it| groups.entry(Some(guilt(it.0))).or_default().push(it));
+    let mut groups: BTreeMap<Option<PartAndJoint>, Vec<(&Case<'_>, Peak)>> = BTreeMap::new();
+    serious.into_iter().for_each(|it| groups.entry(Some(part_and_joint(it.0))).or_default().push(it));
     for it in mild {
-        if it.0.suspect.is_distant && !groups.contains_key(&Some(guilt(it.0))) {
+        if it.0.suspect.is_distant && !groups.contains_key(&Some(part_and_joint(it.0))) {
             groups.entry(None).or_default().push(it);
         }
     }
     let mut found: Vec<(f32, Finding)> = Vec::new();
     for (key, group) in groups {
         let (it, peak) = group.iter().fold(group[0], |a, &b| if b.1.amount > a.1.amount { b } else { a });
-        let guilty: BTreeSet<Guilt> = group.iter().map(|(case, _)| guilt(case)).collect();
-        let count =
-            suspects.iter().filter(|it| guilty.contains(&(it.part, it.joint))).map(|it| it.vertices.len()).sum();
+        let pairs: BTreeSet<PartAndJoint> = group.iter().map(|(case, _)| part_and_joint(case)).collect();
+        let count = suspects.iter().filter(|it| pairs.contains(&(it.part, it.joint))).map(|it| it.vertices.len()).sum();
         let effect = if peak.amount > 1e-4 * rig.size {
             format!("It is pulled {} out of place {}.", rig.length(peak.amount), rig.moment(peak.at))
         } else {
             "It will spike once a clip moves that joint.".to_owned()
         };
         let others = if count > 1 { format!(" It is the worst of {}.", counted(count, "vertex")) } else { "".into() };
-        let (part, joint) = guilt(it);
+        let (part, joint) = part_and_joint(it);
         let message = format!(
             "The distant joint {} has {}% of the weight of {}, whose neighbours ignore it. {effect}{others}",
             rig.node(joint),
@@ -101,7 +101,7 @@ pub(super) fn stray_weights(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
         let severity = if key.is_some() { Severity::Warning } else { Severity::Note };
         let place = Place { part: Some(part), vertex: Some(it.vertex), node: Some(joint), ..peak.place() };
         let finding = Finding::new("stray-weight", severity, message).at(place).times(count);
-        let others = guilty.into_iter().filter(|&other| other != (part, joint));
+        let others = pairs.into_iter().filter(|&other| other != (part, joint));
         let others = others.map(|(part, joint)| Place { part: Some(part), node: Some(joint), ..Place::default() });
         found.push((peak.amount, Finding { others: others.collect(), ..finding }));
     }

@@ -38,9 +38,11 @@ pub(crate) struct Suspect {
     pub rim: Vec<(usize, VertexId)>,
 }
 
+/// A patch, measured against its joint's bone in the bind pose.
 struct Placed {
     part: PartId,
     joint: NodeId,
+    /// Whether it was traced at [`STRONG_WEIGHT`].
     is_strong: bool,
     patch: Patch,
     /// Its vertex that is nearest to the joint's bone, and how near.
@@ -86,6 +88,7 @@ struct Judge<'a> {
     homes: Vec<Option<&'a Placed>>,
     /// For each node, the nearest above it that has skin of its own.
     parents: Vec<Option<NodeId>>,
+    /// All of the model's, indexed once a loose piece needs its neighbours.
     vertices: OnceCell<PointIndex<VertexId>>,
 }
 

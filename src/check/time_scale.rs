@@ -1,6 +1,7 @@
 //! Clips whose times were written in one unit and read in another.
 
-use super::rig::{CheckedSkeleton, keyed_at, number};
+use super::rig::{CheckedSkeleton, keyed_at};
+use super::words::number;
 use crate::model::{Finding, Severity};
 
 /// A clip that is over sooner cannot be watched.

@@ -1,6 +1,7 @@
 //! Position keys in other units than the skeleton.
 
-use super::rig::{CheckedSkeleton, keyed_at, number};
+use super::rig::{CheckedSkeleton, keyed_at};
+use super::words::number;
 use crate::model::{Channel, Clip, Finding, NodeId, Severity, counted};
 
 /// How many of each make a metre.

@@ -12,7 +12,8 @@ use super::parts::PairedPart;
 use super::versions::Versions;
 use crate::anim::plain::sample;
 use crate::check::pops::rotations;
-use crate::check::rig::{CheckedSkeleton, degrees, likewise, spread};
+use crate::check::rig::{CheckedSkeleton, degrees, spread};
+use crate::check::words::likewise;
 use crate::model::{Channel, Clip, ClipId, NodeId, Palette, Place, Pose};
 
 /// Where more joints than this move otherwise, the clip as a whole is what changed.
@@ -27,7 +28,7 @@ const MOST_FRAMES_TRIED: usize = 20_000;
 
 /// By name, then by name without the armature's that some exporters put in front, and then by what they do.
 pub(super) fn pair(versions: &Versions<'_>) -> Pairs {
-    let (Versions { old, new, scale, .. }, joints) = (versions, versions.node_pairs());
+    let Versions { old, new, scale, .. } = versions;
     let (before, after) = (&old.model.clips, &new.model.clips);
     let mut pairs = Pairs::new(before.len(), after.len());
     // Clips that have swapped their names still have the very same keys.
@@ -43,7 +44,7 @@ pub(super) fn pair(versions: &Versions<'_>) -> Pairs {
     let bare = |clip: &Clip| clip.name.rsplit('|').next().unwrap_or_default().to_lowercase();
     pairs.join_equal(|it| bare(&before[it]), |it| bare(&after[it]));
 
-    let joints: Vec<[NodeId; 2]> = joints.into_iter().filter(|[_, it]| new.shows[it.0]).collect();
+    let joints: Vec<[NodeId; 2]> = versions.node_pairs().into_iter().filter(|[_, it]| new.shows[it.0]).collect();
     let joints: Vec<[NodeId; 2]> = spread(&joints, MOST_JOINTS).copied().collect();
     let outlines =
         |rig: &CheckedSkeleton<'_>, side: usize, scale: f32, singles: Vec<usize>| -> HashMap<usize, Vec<Vec3>> {

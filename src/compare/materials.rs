@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::change::{Change, Kind};
 use super::parts::PairedPart;
 use super::versions::Versions;
-use crate::check::rig::number;
+use crate::check::words::number;
 use crate::model::{Image, Material, MaterialId, Mesh, Model, Place, Texture, counted};
 
 /// Smaller differences are rounding: of a factor, and of a pixel's channel.
@@ -27,6 +27,7 @@ pub(super) fn materials_of_vertices(mesh: &Mesh) -> Vec<[Option<MaterialId>; 2]>
 pub(super) fn changes(versions: &Versions<'_>, parts: &[PairedPart]) -> Vec<Change> {
     let (Versions { old, new, .. }, plain) = (versions, Material::default());
     let (mut changes, mut compared) = (Vec::new(), BTreeSet::new());
+    let new_names: BTreeSet<&str> = new.model.materials.iter().map(|it| it.name.as_str()).collect();
     for part in parts {
         let [before, after] = part.meshes(versions);
         let old_materials = materials_of_vertices(before);
@@ -41,7 +42,7 @@ pub(super) fn changes(versions: &Versions<'_>, parts: &[PairedPart]) -> Vec<Chan
             // It was the material of the same name, or else of those that are gone the one that most of its vertices had.
             let mut votes: BTreeMap<Option<MaterialId>, usize> = BTreeMap::new();
             vertices.iter().flat_map(|&vertex| had(vertex)).for_each(|id| *votes.entry(id).or_default() += 1);
-            let is_free = |name: &str| name == now.name || new.model.materials.iter().all(|it| it.name != name);
+            let is_free = |name: &str| name == now.name || !new_names.contains(name);
             let candidates = before.surfaces.iter().map(|it| it.material).filter(|&id| is_free(&former(id).name));
             let likeness = |id: &Option<MaterialId>| {
                 (former(*id).name == now.name, votes.get(id).copied().unwrap_or(0), *id == surface.material)

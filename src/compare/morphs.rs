@@ -9,7 +9,7 @@ use super::pairs::Pairs;
 use super::parts::PairedPart;
 use super::surface::Worst;
 use super::versions::Versions;
-use crate::check::rig::number;
+use crate::check::words::number;
 use crate::model::{Bounds, Mesh, MorphTarget, Place, counted};
 
 /// By name, and then by the box around their shifts.

@@ -12,7 +12,8 @@ use super::curves::{Curve, widest_gap};
 use super::parts::PairedPart;
 use super::versions::Versions;
 use super::views::{View, Viewpoint, combined};
-use crate::check::rig::{CheckedSkeleton, degrees, number};
+use crate::check::rig::{CheckedSkeleton, degrees};
+use crate::check::words::number;
 use crate::model::{Channel, Clip, Control, Interpolation, MorphId, NodeId, Place, Track, Transform, Value};
 
 /// A morph's weight may differ by this much through rounding alone.
@@ -173,17 +174,19 @@ pub(super) fn differences(
 
 impl Clips<'_> {
     fn of_joint(&self, pair @ [from, node]: [NodeId; 2]) -> Option<Difference> {
-        let (versions, [old, new], chains) = (self.versions, &self.tracks, self.versions.chains(pair));
+        let versions = self.versions;
+        if !(versions.new.is_joint[node.0] || versions.new.shows[node.0] || versions.old.is_joint[from.0]) {
+            return None;
+        }
+        let ([old, new], chains) = (&self.tracks, versions.chains(pair));
         let is_alone = chains.iter().all(|chain| chain.len() == 1);
         let is_kept = [
             is_same(old.translations.get(&from), new.translations.get(&node)),
             is_same(old.rotations.get(&from), new.rotations.get(&node)),
             is_same(old.scales.get(&from), new.scales.get(&node)),
         ];
-        if !(versions.new.is_joint[node.0] || versions.new.shows[node.0] || versions.old.is_joint[from.0]) {
-            return None;
-        }
-        // The gap of one property in the view where it is least; `None` if any view shows none.
+        // The gap of one property (0 to 2: translation, rotation, scale) in the view where it is least.
+        // `None` if any view shows none.
         let gap = |property: usize, distance: &dyn Fn(Transform, Transform) -> f32| {
             if is_alone && is_kept[property] && old.alignment == Alignment::SAME {
                 return None;

@@ -22,7 +22,7 @@ impl Pairs {
         }
     }
 
-    pub fn part(&mut self, old: usize, new: usize) {
+    pub fn separate(&mut self, old: usize, new: usize) {
         (self.new_of[old], self.old_of[new]) = (None, None);
     }
 

@@ -8,7 +8,8 @@ use glam::{Affine3A, Vec3};
 use super::change::{Change, Kind};
 use super::parts::PairedPart;
 use super::versions::Versions;
-use crate::check::rig::{CheckedSkeleton, degrees, likewise, number};
+use crate::check::rig::{CheckedSkeleton, degrees};
+use crate::check::words::{likewise, number};
 use crate::model::{NodeId, Palette, Place, Transform};
 
 /// How two placements of a joint differ.
@@ -18,6 +19,7 @@ struct Gap {
     turn_deg: f32,
     /// The new scale over the old, along the axis where they differ most.
     stretch: f32,
+    /// See [`Versions::lever`].
     lever: f32,
 }
 

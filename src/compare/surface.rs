@@ -6,7 +6,7 @@ use super::change::{Change, Kind};
 use super::materials::materials_of_vertices;
 use super::parts::PairedPart;
 use super::versions::Versions;
-use crate::check::rig::number;
+use crate::check::words::number;
 use crate::model::{MaterialId, Mesh, Model, Place, counted};
 
 /// Smaller differences are rounding: of a normal in degrees, of a texture's width, and of a colour.

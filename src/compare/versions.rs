@@ -13,6 +13,7 @@ const TOLERANCE: f32 = 0.001;
 const NEAR: f32 = 0.02;
 /// A joint that carries little or nothing is judged as if it reached this far, since a prop may hang from it.
 const LEAST_LEVER: f32 = 0.05;
+/// How many near nodes, and how many siblings, are tried as a new node's former self.
 const MOST_CANDIDATES: usize = 64;
 
 pub(super) struct Versions<'a> {
@@ -33,7 +34,7 @@ impl<'a> Versions<'a> {
         let mut versions = Self { old, new, nodes, scale: 1.0 };
         versions.scale = versions.common_scale().unwrap_or(1.0);
         versions.pair_namesakes();
-        versions.part_swapped_nodes();
+        versions.separate_swapped_nodes();
         versions.pair_renamed_nodes();
         versions.pair_namesakes();
         versions
@@ -103,7 +104,7 @@ impl<'a> Versions<'a> {
     }
 
     /// Where namesakes have taken each other's places exactly, it is the names that were swapped.
-    fn part_swapped_nodes(&mut self) {
+    fn separate_swapped_nodes(&mut self) {
         let places = |pair: [NodeId; 2]| self.rest_frames(pair).map(|it| Vec3::from(it.translation));
         let is_displaced = |&pair: &[NodeId; 2]| {
             let offset =
@@ -118,7 +119,7 @@ impl<'a> Versions<'a> {
             by.nearest_first(place).next().is_some_and(|it| it.0 <= self.tolerance())
         };
         displaced.retain(|&pair| is_taken(&news, places(pair)[0]) && is_taken(&olds, places(pair)[1]));
-        displaced.into_iter().for_each(|[old, new]| self.nodes.part(old.0, new.0));
+        displaced.into_iter().for_each(|[old, new]| self.nodes.separate(old.0, new.0));
     }
 
     /// A node has been renamed if it has the same parent, and the same place or the same child.

@@ -5,7 +5,8 @@ use glam::Vec3;
 use super::change::{Change, Kind};
 use super::parts::PairedPart;
 use super::versions::Versions;
-use crate::check::rig::{CheckedSkeleton, number};
+use crate::check::rig::CheckedSkeleton;
+use crate::check::words::number;
 use crate::model::{NodeId, Palette, PartId, Place, counted};
 
 /// Weights that are stored as bytes can differ by this much through rounding alone.

@@ -8,6 +8,15 @@ use serde_json::{Value, json};
 
 use super::json::{numbers, object};
 
+// glTF's codes for the types of components, and for the targets of views.
+const UNSIGNED_BYTE: u32 = 5121;
+const SHORT: u32 = 5122;
+const UNSIGNED_SHORT: u32 = 5123;
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+
 /// Some of the chunk. Each starts at a multiple of four bytes, and they are only joined as they are written.
 pub(super) type Piece = Arc<Vec<u8>>;
 
@@ -48,7 +57,7 @@ impl Data {
     }
 
     pub fn floats(lanes: usize, values: &[f32]) -> Self {
-        Self::new(5126, lanes, values.iter().map(|value| value.to_le_bytes()))
+        Self::new(FLOAT, lanes, values.iter().map(|value| value.to_le_bytes()))
     }
 
     /// Positions and times.
@@ -63,22 +72,24 @@ impl Data {
     /// In the fewest bytes that hold `most`.
     pub fn integers(lanes: usize, values: &[u32], most: usize) -> Self {
         match most {
-            ..=0xff => Self::new(5121, lanes, values.iter().map(|&value| [value as u8])),
-            0x100..=0xffff => Self::new(5123, lanes, values.iter().map(|&value| (value as u16).to_le_bytes())),
-            _ => Self::new(5125, lanes, values.iter().map(|value| value.to_le_bytes())),
+            ..=0xff => Self::new(UNSIGNED_BYTE, lanes, values.iter().map(|&value| [value as u8])),
+            0x100..=0xffff => {
+                Self::new(UNSIGNED_SHORT, lanes, values.iter().map(|&value| (value as u16).to_le_bytes()))
+            }
+            _ => Self::new(UNSIGNED_INT, lanes, values.iter().map(|value| value.to_le_bytes())),
         }
     }
 
     /// Values from 0 to 1, in 16 bits.
     pub fn shares(lanes: usize, values: &[f32]) -> Self {
         let steps = values.iter().map(|value| ((value * 65_535.0).round() as u16).to_le_bytes());
-        Self { normalized: true, ..Self::new(5123, lanes, steps) }
+        Self { normalized: true, ..Self::new(UNSIGNED_SHORT, lanes, steps) }
     }
 
     /// Values from -1 to 1, in 16 bits.
     pub fn signed_shares(lanes: usize, values: &[f32]) -> Self {
         let steps = values.iter().map(|value| ((value * 32_767.0).round() as i16).to_le_bytes());
-        Self { normalized: true, ..Self::new(5122, lanes, steps) }
+        Self { normalized: true, ..Self::new(SHORT, lanes, steps) }
     }
 
     /// The accessor, but for where its data is.
@@ -173,8 +184,8 @@ impl Buffer {
         let (mut binary, mut offset, mut views) = (Vec::new(), 0, Vec::new());
         for View { kind, pieces, length } in self.views {
             let (target, stride) = match kind {
-                Some((Usage::Vertices, stride)) => (Some(34962), stride),
-                Some((Usage::Indices, _)) => (Some(34963), None),
+                Some((Usage::Vertices, stride)) => (Some(ARRAY_BUFFER), stride),
+                Some((Usage::Indices, _)) => (Some(ELEMENT_ARRAY_BUFFER), None),
                 _ => (None, None),
             };
             views.push(object([

@@ -1,7 +1,6 @@
 //! Clips as animations.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::slice;
 
 use serde_json::{Value, json};
 
@@ -66,7 +65,7 @@ impl Curve {
         for key in 0..times.len() {
             let slopes = |side: usize| tracks.iter().filter_map(move |it| Some(it.tangents().get(key)?[side]));
             let values = tracks.iter().map(|track| track.values()[key]);
-            slopes(0).chain(values).chain(slopes(1)).for_each(|value| value.extend(&mut rows));
+            slopes(0).chain(values).chain(slopes(1)).for_each(|value| value.append_to(&mut rows));
         }
         Self { target, channel_count: tracks.len(), interpolation, times, rows, rounded: false }
     }
@@ -251,30 +250,26 @@ impl<'a> Writer<'a> {
         let (mut curves, mut morphs) = (Vec::new(), BTreeMap::<PartId, Vec<_>>::new());
         let mut of_materials = BTreeMap::<(MaterialId, MaterialProperty), Vec<_>>::new();
         for channel in channels {
-            let channel = &channel;
+            let may_round = rounds(&channel);
             match channel {
                 Channel::Translation(node, track) => {
-                    curves.push(Curve::new(Target::Node(*node, "translation"), slice::from_ref(track)))
+                    curves.push(Curve::new(Target::Node(node, "translation"), &[track]))
                 }
-                Channel::Scale(node, track) => {
-                    curves.push(Curve::new(Target::Node(*node, "scale"), slice::from_ref(track)))
-                }
+                Channel::Scale(node, track) => curves.push(Curve::new(Target::Node(node, "scale"), &[track])),
                 Channel::Rotation(node, track) => {
-                    let rounded = rounds(channel) && track.interpolation() != Interpolation::Cubic;
-                    curves
-                        .push(Curve { rounded, ..Curve::new(Target::Node(*node, "rotation"), slice::from_ref(track)) });
+                    let rounded = may_round && track.interpolation() != Interpolation::Cubic;
+                    curves.push(Curve { rounded, ..Curve::new(Target::Node(node, "rotation"), &[track]) });
                 }
                 Channel::Morph(MorphId { part, target }, track) => {
-                    morphs.entry(*part).or_default().push((*target, track.clone()))
+                    morphs.entry(part).or_default().push((target, track))
                 }
                 Channel::Control(Control::Visibility(node), track) => {
-                    let steps = resampled(track, Interpolation::Step, track.times());
-                    curves.push(Curve::new(Target::Visibility(*node), &[steps]));
+                    let steps = resampled(&track, Interpolation::Step, track.times());
+                    curves.push(Curve::new(Target::Visibility(node), &[steps]));
                 }
-                Channel::Control(Control::Material(material, number), track) => of_materials
-                    .entry((*material, number.property))
-                    .or_default()
-                    .push((number.component, track.clone())),
+                Channel::Control(Control::Material(material, number), track) => {
+                    of_materials.entry((material, number.property)).or_default().push((number.component, track))
+                }
                 // Flattening has put these into what they drive, in every clip that is written.
                 Channel::Control(..) => {}
             }

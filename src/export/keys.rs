@@ -13,7 +13,8 @@ const ACCESSOR_BYTES: usize = 110;
 
 /// A value that a channel keys.
 pub(super) trait Key: Value {
-    fn extend(self, lanes: &mut Vec<f32>);
+    /// Adds its components to a list.
+    fn append_to(self, lanes: &mut Vec<f32>);
 
     /// In its own unit, or for rotations in radians.
     fn apart(self, other: Self) -> f32;
@@ -30,7 +31,7 @@ pub(super) trait Key: Value {
 }
 
 impl Key for f32 {
-    fn extend(self, lanes: &mut Vec<f32>) {
+    fn append_to(self, lanes: &mut Vec<f32>) {
         lanes.push(self);
     }
 
@@ -40,7 +41,7 @@ impl Key for f32 {
 }
 
 impl Key for Vec3 {
-    fn extend(self, lanes: &mut Vec<f32>) {
+    fn append_to(self, lanes: &mut Vec<f32>) {
         lanes.extend(self.to_array());
     }
 
@@ -50,7 +51,7 @@ impl Key for Vec3 {
 }
 
 impl Key for Quat {
-    fn extend(self, lanes: &mut Vec<f32>) {
+    fn append_to(self, lanes: &mut Vec<f32>) {
         lanes.extend(self.to_array());
     }
 

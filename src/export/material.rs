@@ -20,9 +20,15 @@ use crate::model::{
 
 type Entries = serde_json::Map<String, Value>;
 
+// glTF's codes for filters and for wrapping.
 const NEAREST: u64 = 9728;
+const LINEAR: u64 = 9729;
+const LINEAR_MIPMAP_LINEAR: u64 = 9987;
 const REPEAT: u64 = 10497;
+const CLAMP_TO_EDGE: u64 = 33071;
+const MIRRORED_REPEAT: u64 = 33648;
 
+/// The file's lists of materials, textures, samplers and images, as they are gathered.
 #[derive(Default)]
 pub(super) struct Looks {
     /// The materials that are written, in order.
@@ -168,16 +174,17 @@ impl Looks {
 
 /// As its file stated it, as far as that still is what the texture does.
 fn sampler(texture: &Texture) -> Entries {
-    let smooth = || Entries::from_iter([("magFilter".into(), json!(9729)), ("minFilter".into(), json!(9987))]);
+    let smooth =
+        || Entries::from_iter([("magFilter".into(), json!(LINEAR)), ("minFilter".into(), json!(LINEAR_MIPMAP_LINEAR))]);
     let mut sampler = texture.stated.as_ref().map_or_else(smooth, |stated| stated.sampler.clone());
     if sampler.get("magFilter").is_some_and(|filter| filter == NEAREST) != texture.pixelated {
-        sampler.insert("magFilter".into(), json!(if texture.pixelated { NEAREST } else { 9729 }));
+        sampler.insert("magFilter".into(), json!(if texture.pixelated { NEAREST } else { LINEAR }));
     }
     for (key, wrap) in ["wrapS", "wrapT"].into_iter().zip(texture.wrap) {
         let code = match wrap {
             Wrap::Repeat => REPEAT,
-            Wrap::Mirror => 33648,
-            Wrap::Clamp => 33071,
+            Wrap::Mirror => MIRRORED_REPEAT,
+            Wrap::Clamp => CLAMP_TO_EDGE,
         };
         if sampler.get(key).and_then(Value::as_u64).unwrap_or(REPEAT) != code {
             sampler.insert(key.into(), json!(code));

@@ -83,10 +83,12 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// The bytes of a .glb file that poses as the model does. What an avatar's expressions, gaze and constraints do in a clip
-/// becomes plain keys. Fails only if the model is beyond the format's limits.
+/// becomes plain keys. Fails if the model is beyond the format's limits, or those that `docs/limits.md` gives for exporting
+/// and baking.
 pub fn glb(model: &Model, options: &Options) -> Result<Vec<u8>, Error> {
     let contents = Contents::whole(model, *options);
-    write(&*flattened(model, &contents.clips, &Default::default())?, &contents).map(|it| it.to_bytes())
+    let written = if contents.has(Only::Clips) { &contents.clips[..] } else { &[] };
+    write(&*flattened(model, written, &Default::default())?, &contents).map(|it| it.to_bytes())
 }
 
 /// The clips that are written must be [`flattened`].

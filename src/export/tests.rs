@@ -198,3 +198,14 @@ fn a_tolerance_bounds_the_error_of_every_vertex_and_a_looser_one_keeps_fewer_key
     });
     assert!(keys[0] > keys[1] && keys[1] > 2 * keys[2], "{keys:?}");
 }
+
+#[test]
+fn a_clip_that_is_too_long_to_bake_does_not_stop_an_export_without_clips() {
+    let mut builder = awkward();
+    let (node, source) = (NodeId(0), NodeId(1));
+    builder.avatar.constraints.push(Constraint { node, source, kind: ConstraintKind::Rotation, weight: 1.0 });
+    builder.clips.push(Clip::new("day", vec![Channel::Translation(source, ramp(Vec3::ZERO, Vec3::X, 86_400.0))]));
+    let model = builder.build().unwrap();
+    let is_written = |only| glb(&model, &Options { only, compact: false }).is_ok();
+    assert_eq!([Some(Only::Skeleton), Some(Only::Mesh), None].map(is_written), [true, true, false]);
+}

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::{Gpu, GpuError};
 
 /// How long work that has failed waits to hear whether the device is gone.
-const LAST_WORD: Duration = Duration::from_secs(1);
+const WAIT_FOR_LOSS: Duration = Duration::from_secs(1);
 
 /// What a device has reported of its own accord.
 #[derive(Default)]
@@ -50,7 +50,7 @@ impl Gpu {
             None => result,
         };
         if result.is_err() {
-            let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(LAST_WORD) };
+            let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_FOR_LOSS) };
             _ = caught(|| Ok(self.device.poll(wait)));
         }
         match self.faults.lost.get() {

@@ -171,14 +171,19 @@ impl Gpu {
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
     }
 
-    /// Returns whether the buffer had to be replaced by a larger one, which outdates its bind groups.
-    pub(super) fn write_growing<T: bytemuck::Pod>(&self, buffer: &mut wgpu::Buffer, items: &[T]) -> bool {
-        let bytes: &[u8] = bytemuck::cast_slice(items);
-        let grows = bytes.len() as u64 > buffer.size();
+    /// Writes the pieces end to end. Returns whether the buffer had to be replaced by a larger one, which outdates its bind
+    /// groups.
+    pub(super) fn write_growing(&self, buffer: &mut wgpu::Buffer, pieces: &[&[u8]]) -> bool {
+        let size = pieces.iter().map(|bytes| bytes.len() as u64).sum();
+        let grows = size > buffer.size();
         if grows {
-            *buffer = self.blank_buffer(bytes.len() as u64, buffer.usage());
+            *buffer = self.blank_buffer(size, buffer.usage());
         }
-        self.queue.write_buffer(buffer, 0, bytes);
+        let mut offset = 0;
+        for bytes in pieces.iter().filter(|bytes| !bytes.is_empty()) {
+            self.queue.write_buffer(buffer, offset, bytes);
+            offset += bytes.len() as u64;
+        }
         grows
     }
 
@@ -256,6 +261,19 @@ impl Gpu {
             view_formats: &[],
         })
     }
+}
+
+/// Clears `view` and draws on it, as a [`Gpu::flat_pipeline`] does.
+pub(super) fn flat_pass<'a>(encoder: &'a mut wgpu::CommandEncoder, view: &wgpu::TextureView) -> wgpu::RenderPass<'a> {
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        })],
+        ..Default::default()
+    })
 }
 
 /// wgpu cannot ask how much memory an adapter has, so this is an amount that any card of the last ten years can spare.

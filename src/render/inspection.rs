@@ -32,7 +32,7 @@ impl Kind {
     }
 }
 
-/// A list of colours for the vertex stage.
+/// A list of colours or distances for the vertex stage.
 struct Table {
     buffer: wgpu::Buffer,
     group: wgpu::BindGroup,
@@ -45,7 +45,7 @@ impl Table {
     }
 
     fn write(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, colors: &[Vec4]) {
-        if gpu.write_growing(&mut self.buffer, colors) {
+        if gpu.write_growing(&mut self.buffer, &[bytemuck::cast_slice(colors)]) {
             self.group = gpu.bind(layout, [self.buffer.as_entire_binding()]);
         }
     }

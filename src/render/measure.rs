@@ -89,6 +89,8 @@ pub(super) fn usage(scene: &Scene<'_>, actors: &[ActorBuffers]) -> Usage {
         }
         let meshes = model.meshes.iter().flat_map(|it| {
             [&it.vertices, &it.shaded_vertices, &it.runs, &it.indices, &it.more_groups, &it.morph_deltas]
+                .into_iter()
+                .chain(&it.map_vertices)
         });
         usage.buffer_bytes += meshes.map(wgpu::Buffer::size).sum::<u64>();
         let textures = model.materials.iter().flat_map(GpuMaterial::textures);

@@ -44,6 +44,7 @@ pub(super) fn level_count([width, height]: [u32; 2]) -> u32 {
     width.max(height).ilog2() + 1
 }
 
+/// Passes an image's rows down its mip levels, halving them at each.
 pub(super) struct Cascade {
     size: [u32; 2],
     encoding: Encoding,

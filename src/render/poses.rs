@@ -5,9 +5,9 @@ use std::cell::Cell;
 use glam::{Vec3, Vec4};
 use wgpu::BufferUsages;
 
-use super::Gpu;
 use super::mesh::GpuMesh;
 use super::model::{GpuModel, GpuPart};
+use super::{Gpu, GpuError};
 use crate::model::Palette;
 use crate::scene::{DrawnCrowd, PoseRows, Strides};
 
@@ -32,7 +32,7 @@ pub(super) struct Poses {
 }
 
 impl Poses {
-    pub fn new(gpu: &Gpu, model: &GpuModel) -> Result<Self, super::GpuError> {
+    pub fn new(gpu: &Gpu, model: &GpuModel) -> Result<Self, GpuError> {
         Ok(Self {
             uniform: gpu.blank_buffer(16, BufferUsages::UNIFORM | BufferUsages::COPY_DST),
             palette: gpu.buffer(
@@ -75,7 +75,8 @@ impl Poses {
         let rows = [&crowd.rows[..in_crowd * strides.rows], &self.own.rows].map(bytemuck::cast_slice);
         let weights = [&crowd.morph_weights[..in_crowd * strides.morph_weights], &self.own.morph_weights];
         let weights = weights.map(bytemuck::cast_slice);
-        let replaced = write_joined(gpu, &mut self.palette, rows) | write_joined(gpu, &mut self.morph_weights, weights);
+        let replaced =
+            gpu.write_growing(&mut self.palette, &rows) | gpu.write_growing(&mut self.morph_weights, &weights);
         self.upload_bytes = rows.iter().chain(&weights).map(|bytes| bytes.len()).sum();
         self.draws.set(0);
 
@@ -89,17 +90,4 @@ impl Poses {
             self.bind_groups = model.parts.iter().map(bind).collect();
         }
     }
-}
-
-/// Returns whether the buffer had to be replaced by a larger one, which outdates its bind groups.
-fn write_joined(gpu: &Gpu, buffer: &mut wgpu::Buffer, [head, tail]: [&[u8]; 2]) -> bool {
-    let size = (head.len() + tail.len()) as u64;
-    let grows = size > buffer.size();
-    if grows {
-        *buffer = gpu.blank_buffer(size, WRITTEN);
-    }
-    for (offset, bytes) in [(0, head), (head.len(), tail)].into_iter().filter(|(_, bytes)| !bytes.is_empty()) {
-        gpu.queue.write_buffer(buffer, offset as u64, bytes);
-    }
-    grows
 }

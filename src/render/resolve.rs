@@ -2,7 +2,7 @@
 //! longer than drawing a character, whereas it keeps this one in its cache.
 
 use super::Gpu;
-use super::gpu::layout;
+use super::gpu::{flat_pass, layout};
 use super::shaders::Module;
 
 pub(super) struct Resolve {
@@ -28,15 +28,7 @@ impl Resolve {
     }
 
     pub fn draw(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, from: &wgpu::TextureView, to: &wgpu::Texture) {
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &to.create_view(&Default::default()),
-                depth_slice: None,
-                resolve_target: None,
-                ops: Default::default(),
-            })],
-            ..Default::default()
-        });
+        let mut pass = flat_pass(encoder, &to.create_view(&Default::default()));
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &gpu.bind(&self.layout, [wgpu::BindingResource::TextureView(from)]), &[]);
         pass.draw(0..3, 0..1);

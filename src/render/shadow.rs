@@ -7,7 +7,7 @@ use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use super::Gpu;
 use super::frame::ActorFrame;
-use super::gpu::{SAMPLER, TEXTURE, layout};
+use super::gpu::{SAMPLER, TEXTURE, flat_pass, layout};
 use super::mesh::Vertex;
 use super::pipelines::{DeformKey, Output, Paint, PipelineSpec};
 use super::shaders::Module;
@@ -65,7 +65,6 @@ impl ShadowPass {
             casters: HashMap::new(),
             blur: gpu.flat_pipeline(&reads_map, &gpu.shader(Module::ShadowBlur), &[], &[], FORMAT.into()),
             ground: ground.compile(gpu, output),
-
             corners: gpu.blank_buffer(size_of::<[Vec4; 4]>() as u64, BufferUsages::VERTEX | BufferUsages::COPY_DST),
             map_layout,
             maps: None,
@@ -95,7 +94,7 @@ impl ShadowPass {
         self.maps.take_if(|[map, _]| map.texels != shadow.texels);
         let [map, halfway] =
             &*self.maps.get_or_insert_with(|| [(); 2].map(|()| Map::new(gpu, &self.map_layout, shadow.texels)));
-        let mut pass = begin(encoder, map);
+        let mut pass = flat_pass(encoder, &map.view);
         for frame in frames.iter().filter(|frame| frame.actor.casts_shadow()) {
             frame.light.write(gpu, &(map_from_scene * Mat4::from(frame.actor.scene_from_model)));
             pass.set_bind_group(1, &frame.light.group, &[]);
@@ -122,7 +121,7 @@ impl ShadowPass {
         }
         drop(pass);
         for (from, to, axis) in [(map, halfway, 0), (halfway, map, 1)] {
-            let mut pass = begin(encoder, to);
+            let mut pass = flat_pass(encoder, &to.view);
             pass.set_pipeline(&self.blur);
             pass.set_bind_group(0, &from.group, &[]);
             pass.draw(0..3, axis..axis + 1);
@@ -150,16 +149,4 @@ impl Map {
         let group = gpu.bind(layout, [BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)]);
         Self { texels, view, group }
     }
-}
-
-fn begin<'a>(encoder: &'a mut wgpu::CommandEncoder, map: &Map) -> wgpu::RenderPass<'a> {
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: &map.view,
-            depth_slice: None,
-            resolve_target: None,
-            ops: Default::default(),
-        })],
-        ..Default::default()
-    })
 }

@@ -10,8 +10,9 @@ use crate::model::Bounds;
 const FIELD_OF_VIEW_RAD: f32 = 0.56;
 /// The share of the viewport that a framed model fills.
 const FILL: f32 = 0.84;
-/// Within which squares of distances are finite.
-const DISTANCES: (f32, f32) = (1e-15, 1e15);
+/// Between these, the square of a distance is finite and above 0.
+const LEAST_DISTANCE: f32 = 1e-15;
+const MOST_DISTANCE: f32 = 1e15;
 
 /// Which side of the character is seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -99,7 +100,7 @@ impl Camera {
         self.pitch_rad = self.pitch_rad.max(0.5);
     }
 
-    /// `model_from_view`'s rotation. The camera looks along its own -Z.
+    /// `scene_from_view`'s rotation. The camera looks along its own -Z.
     pub fn rotation(&self) -> Quat {
         Quat::from_rotation_y(self.yaw_rad) * Quat::from_rotation_x(-self.pitch_rad)
     }
@@ -115,15 +116,19 @@ impl Camera {
         self.target -= self.drag_at(self.target, drag);
     }
 
+    /// The distance along the line of sight, which sets a point's scale on the screen. With no perspective, all have the target's.
+    fn depth_of(&self, point: Vec3) -> f32 {
+        self.distance - if self.orthographic { 0.0 } else { (point - self.target).dot(self.rotation() * Vec3::Z) }
+    }
+
     /// How far a point moves, parallel to the screen, to follow a drag in viewport heights.
     pub fn drag_at(&self, point: Vec3, drag: Vec2) -> Vec3 {
-        let nearer = if self.orthographic { 0.0 } else { (point - self.target).dot(self.rotation() * Vec3::Z) };
-        self.rotation() * Vec3::new(drag.x, -drag.y, 0.0) * (2.0 * (self.distance - nearer) * half_tangent())
+        self.rotation() * Vec3::new(drag.x, -drag.y, 0.0) * (2.0 * self.depth_of(point) * half_tangent())
     }
 
     /// Above 1 comes closer.
     pub fn zoom(&mut self, factor: f32) {
-        self.distance = (self.distance / factor).clamp(DISTANCES.0, DISTANCES.1);
+        self.distance = (self.distance / factor).clamp(LEAST_DISTANCE, MOST_DISTANCE);
     }
 
     /// Keeps what is at `offset` from the viewport's middle where it is. That is in viewport heights, with Y down.
@@ -135,8 +140,7 @@ impl Camera {
 
     /// Centres a point to orbit round, which keeps its size on the screen.
     pub fn pivot_on(&mut self, point: Vec3) {
-        let nearer = if self.orthographic { 0.0 } else { (point - self.target).dot(self.rotation() * Vec3::Z) };
-        (self.target, self.distance) = (point, (self.distance - nearer).clamp(DISTANCES.0, DISTANCES.1));
+        (self.target, self.distance) = (point, self.depth_of(point).clamp(LEAST_DISTANCE, MOST_DISTANCE));
     }
 
     /// Keeps the direction of view, and comes as close as holds all the points.
@@ -150,7 +154,7 @@ impl Camera {
         });
         let distance = needed.fold(0.6 * bounds.diagonal(), f32::max);
         self.target = bounds.center();
-        self.distance = if distance > 0.0 { distance.clamp(DISTANCES.0, DISTANCES.1) } else { 3.0 };
+        self.distance = if distance > 0.0 { distance.clamp(LEAST_DISTANCE, MOST_DISTANCE) } else { 3.0 };
     }
 
     /// The near and far planes enclose `bounds`.

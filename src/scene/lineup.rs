@@ -79,12 +79,9 @@ impl Lineup {
         let actor = |(member, middle): (&'a Member, Vec3)| {
             let mut actor = Actor::new(model, shapes, &member.palette, look);
             actor.scene_from_model = Affine3A::from_translation(middle - self.room.center() - member.travel);
-            let on_ring = |step: usize| {
-                let offset = radius * Vec2::from_angle(std::f32::consts::TAU * step as f32 / RING_SEGMENTS as f32);
-                (self.room.center() + Vec3::new(offset.x, 0.0, offset.y)).with_y(shapes.ground_y) + member.travel
-            };
+            let centre = self.room.center().with_y(shapes.ground_y) + member.travel;
             actor.extras.overlay.ground =
-                (0..RING_SEGMENTS).map(|it| Line::new(on_ring(it), on_ring(it + 1), RING_COLOR, 1.0)).collect();
+                Line::ring(centre, [Vec3::X * radius, Vec3::Z * radius], RING_SEGMENTS, RING_COLOR).collect();
             actor
         };
         self.members.iter().zip(self.points(scene_from_view, Vec2::new(0.0, 0.04))).map(actor).collect()

@@ -174,9 +174,9 @@ impl<'a> Numbered<'a> {
 }
 
 /// A size that gives each clip or file a square of a handy size.
-pub(crate) fn sheet_size(clips: usize) -> [u32; 2] {
-    let rows = ((clips as f32 / 1.6).sqrt().round() as u32).max(1);
-    let columns = (clips as u32).div_ceil(rows).max(1);
+pub(crate) fn sheet_size(count: usize) -> [u32; 2] {
+    let rows = ((count as f32 / 1.6).sqrt().round() as u32).max(1);
+    let columns = (count as u32).div_ceil(rows).max(1);
     let cell_px = USUAL_CELL_PX.min((PictureKind::Sheet.longest_side_px() - SHEET_GAP_PX) / columns);
     [columns, rows].map(|cells| cells * cell_px + SHEET_GAP_PX)
 }

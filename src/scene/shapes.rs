@@ -138,12 +138,8 @@ fn find_joints(model: &Model) -> Vec<bool> {
     let mut is_joint = vec![model.skins.is_empty(); model.nodes.len()];
     let mut bare = vec![true; model.nodes.len()];
     for part in &model.parts {
-        bare[if model.nodes[part.node.0].helper {
-            model.listed_parent(part.node).unwrap_or(part.node)
-        } else {
-            part.node
-        }
-        .0] = false;
+        let holder = model.nodes[part.node.0].helper.then(|| model.listed_parent(part.node)).flatten();
+        bare[holder.unwrap_or(part.node).0] = false;
     }
     model.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| is_joint[joint.0] = true);
     for node in model.clips.iter().flat_map(|clip| &clip.channels).filter_map(Channel::node) {

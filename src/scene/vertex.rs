@@ -1,4 +1,4 @@
-//! One vertex under the glass: what moves it, and where it stretches most.
+//! The vertex that the user has picked: what moves it, and where it stretches most.
 
 use glam::Vec3;
 use rayon::prelude::*;

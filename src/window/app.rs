@@ -18,9 +18,8 @@ use super::queue::Queue;
 use super::screen::{Frame, Screen};
 use super::watch::Watch;
 use crate::capture::Canvas;
-use crate::document::DraftFolder;
-use crate::document::file_title;
 use crate::document::folder::PreviewCache;
+use crate::document::{DraftFolder, file_title};
 use crate::import::Options;
 use crate::render::{GpuError, wanted_adapter};
 use crate::session::{CrowdView, FileAction, JobKind, Notice, PlayCommand, Purpose, Request, Session};
@@ -34,6 +33,7 @@ const LONGEST_STEP: Duration = Duration::from_millis(250);
 const POLL: Duration = Duration::from_millis(50);
 /// Slower, since on a software renderer each frame of the window takes time from the frames being saved.
 const WRITING_POLL: Duration = Duration::from_millis(300);
+/// The window gives up on a device that is lost more often than this within that time.
 const MOST_LOSSES: usize = 3;
 const LOSSES_FORGOTTEN_AFTER: Duration = Duration::from_secs(60);
 
@@ -57,7 +57,7 @@ pub(super) struct App {
     input: egui_winit::State,
     store: Store,
     occluded: bool,
-    /// Whether the user has chosen another, which takes over between two frames.
+    /// Whether the user has chosen another adapter, which takes over between two frames.
     is_adapter_stale: bool,
     /// When the last frame began, if it was playing.
     played_at: Option<Instant>,
@@ -75,13 +75,13 @@ impl App {
         options: Options,
     ) -> Result<Self, Error> {
         let (store, preferences, notice) = Store::open(Store::default_path());
-        let screen = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
-        let screen = screen.map(|monitor| monitor.size().to_logical::<f32>(monitor.scale_factor()).into());
+        let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let monitor_size = monitor.map(|monitor| monitor.size().to_logical::<f32>(monitor.scale_factor()).into());
         let attributes = Window::default_attributes()
             .with_title("rigscope")
             .with_theme(Some(winit::window::Theme::Dark))
-            .with_min_inner_size(within_screen(LEAST_SIZE, screen))
-            .with_inner_size(within_screen(preferences.window_size, screen));
+            .with_min_inner_size(within_monitor(LEAST_SIZE, monitor_size))
+            .with_inner_size(within_monitor(preferences.window_size, monitor_size));
         // This is how Wayland and X11 desktops find the window's entry, and so its icon.
         #[cfg(target_os = "linux")]
         let attributes =
@@ -277,6 +277,7 @@ impl App {
     fn frame(&mut self) -> Result<(), Error> {
         let now = Instant::now();
         let step = self.played_at.take().map_or(Duration::ZERO, |then| (now - then).min(LONGEST_STEP));
+        // The first frame, which sets the title, runs even if the window is hidden.
         if self.is_hidden() && !self.title.is_empty() {
             return Ok(());
         }
@@ -388,9 +389,9 @@ fn new_input(Screen { gpu, window, .. }: &Screen) -> egui_winit::State {
     egui_winit::State::new(ctx, egui::ViewportId::ROOT, window, Some(window.scale_factor() as f32), None, Some(limit))
 }
 
-/// Leaves room for a title bar and a task bar. The screen's size is not known everywhere.
-fn within_screen([width, height]: [f32; 2], screen: Option<[f32; 2]>) -> LogicalSize<f32> {
-    let [most_width, most_height] = screen.filter(|size| size[0] > 0.0 && size[1] > 0.0).unwrap_or([f32::MAX; 2]);
+/// Leaves room for a title bar and a task bar. The monitor's size is not known everywhere.
+fn within_monitor([width, height]: [f32; 2], monitor: Option<[f32; 2]>) -> LogicalSize<f32> {
+    let [most_width, most_height] = monitor.filter(|size| size[0] > 0.0 && size[1] > 0.0).unwrap_or([f32::MAX; 2]);
     LogicalSize::new(width.min(most_width).max(1.0), height.min((most_height - 64.0).max(0.9 * most_height)).max(1.0))
 }
 

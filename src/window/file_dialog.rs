@@ -43,32 +43,33 @@ pub(super) fn show(
     // Each is started here because macOS wants the main thread, and awaited elsewhere.
     match purpose {
         Purpose::Open | Purpose::Compare => {
-            let picked = offering(dialog, "Models and setups", &["toml", "zip"]).pick_file();
-            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
+            await_on_thread(offering(dialog, "Models and setups", &["toml", "zip"]).pick_file(), answer)
         }
-        Purpose::Locate(_) | Purpose::LocateToOpen(_) => {
-            let picked = dialog.pick_file();
-            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
-        }
-        Purpose::OpenFolder => {
-            let picked = dialog.pick_folder();
-            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
-        }
+        Purpose::Locate(_) | Purpose::LocateToOpen(_) => await_on_thread(dialog.pick_file(), answer),
+        Purpose::OpenFolder => await_on_thread(dialog.pick_folder(), answer),
         Purpose::Add | Purpose::Prop(_) => {
             let picked = offering(dialog, "Models", &["zip"]).pick_files();
-            std::thread::spawn(move || answer(pollster::block_on(picked).unwrap_or_default()));
+            await_on_thread(async { picked.await.unwrap_or_default() }, answer);
         }
         Purpose::Write(task) => {
             let known = dialog.add_filter(task.extension().to_uppercase(), &[task.extension()]);
-            let picked = known.set_file_name(task.file_name(stage)).save_file();
-            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
+            await_on_thread(known.set_file_name(task.file_name(stage)).save_file(), answer);
         }
         Purpose::Save => {
             let stem = near.and_then(Path::file_stem).map_or("setup".into(), |stem| stem.to_string_lossy());
-            let picked = dialog.add_filter("Setups", &["toml"]).set_file_name(format!("{stem}.toml")).save_file();
-            std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
+            await_on_thread(
+                dialog.add_filter("Setups", &["toml"]).set_file_name(format!("{stem}.toml")).save_file(),
+                answer,
+            );
         }
     }
+}
+
+fn await_on_thread(
+    picked: impl Future<Output: IntoIterator<Item = rfd::FileHandle>> + Send + 'static,
+    answer: impl FnOnce(Vec<rfd::FileHandle>) + Send + 'static,
+) {
+    std::thread::spawn(move || answer(Vec::from_iter(pollster::block_on(picked))));
 }
 
 /// Offers models and files with these further extensions, or else all files.

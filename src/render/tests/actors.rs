@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use super::gpu;
 use super::pictures::{assert_pixel, draw_actors, front_view, rigid, square, unlit};
 use crate::document::{Change, ClipKey, Edit};
 use crate::fixtures::shifted;
-use crate::model::{NodeId, Palette, Pose, Transform};
+use crate::import::Builder;
+use crate::model::{Image, ImageId, Material, NodeId, Palette, Pose, Texture, Transform};
+use crate::render::Renderer;
 use crate::render::uploads::Uploads;
 use crate::scene::{Actor, BACKGROUND, BoneShapes, Extras, Ghost, Look, ShadingMode};
 use crate::session::tests::Driver;
@@ -70,4 +72,19 @@ fn a_cut_uploads_nothing_and_a_reload_uploads_again() {
     assert!(Arc::ptr_eq(&first, &uploads.get(gpu(), app.stage.model()).unwrap()));
     app.act(crate::session::FileAction::Reload);
     assert!(!Arc::ptr_eq(&first, &uploads.get(gpu(), app.stage.model()).unwrap()));
+}
+
+#[test]
+fn the_bytes_in_use_count_a_normal_maps_tangents() {
+    let [plain, mapped] = [None, Some(Texture::new(ImageId(0)))].map(|normal_texture| {
+        let parts = [(square(0.2), Material { normal_texture, ..Material::default() }, Transform::IDENTITY)];
+        let model = Builder { images: vec![Image::new(1, 1, [128, 128, 255, 255])], ..rigid(parts) }.build().unwrap();
+        let (rest, shapes, look) =
+            (Palette::new(&model, &Pose::rest(&model)), BoneShapes::new(&model), Look::new(&model));
+        let scene = front_view(&model).view.scene(vec![Actor::new(&model, &shapes, &rest, &look)], Vec2::ONE);
+        let mut renderer = Renderer::new(gpu(), wgpu::TextureFormat::Rgba8Unorm, false);
+        renderer.wait_for_textures(&scene).unwrap();
+        renderer.usage(&scene).buffer_bytes
+    });
+    assert!(mapped >= plain + 4 * 24, "{plain} {mapped}");
 }

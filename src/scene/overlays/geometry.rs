@@ -1,5 +1,7 @@
 //! The pieces that every overlay is made of.
 
+use std::f32::consts::TAU;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3};
 
@@ -23,6 +25,20 @@ pub(crate) struct Line {
 impl Line {
     pub fn new(start: Vec3, end: Vec3, color: [u8; 4], width_pt: f32) -> Self {
         Self { ends: [start, end].map(|position| Point { position, color }), width_pt }
+    }
+
+    /// A thin circle, given two of its radii at right angles.
+    pub fn ring(
+        centre: Vec3,
+        [across, onward]: [Vec3; 2],
+        segments: usize,
+        color: [u8; 4],
+    ) -> impl Iterator<Item = Self> {
+        let point = move |step: usize| {
+            let (sin, cos) = (TAU * step as f32 / segments as f32).sin_cos();
+            centre + across * cos + onward * sin
+        };
+        (0..segments).map(move |step| Self::new(point(step), point(step + 1), color, 1.0))
     }
 }
 
@@ -60,7 +76,6 @@ impl Overlay {
 
     pub fn bounds(&self) -> Bounds {
         let ends = self.ground.iter().chain(&self.lines).flat_map(|line| &line.ends);
-
         ends.chain(&self.triangles).map(|point| point.position).collect()
     }
 }

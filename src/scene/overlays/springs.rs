@@ -1,7 +1,5 @@
 //! Springs as lines with a ball at each tail, and the outlines of their colliders.
 
-use std::f32::consts::TAU;
-
 use glam::{Quat, Vec3};
 
 use super::{Line, Overlay};
@@ -34,7 +32,12 @@ pub(crate) fn draw(rig: &SpringRig, palette: &Palette, overlay: &mut Overlay) {
             }
             Shape::Plane { point, normal } => {
                 let (across, onward) = normal.normalize_or(Vec3::Y).any_orthonormal_pair();
-                ring(point, [across, onward].map(|axis| axis * 0.1 * rig.size), COLLIDER, lines);
+                lines.extend(Line::ring(
+                    point,
+                    [across, onward].map(|axis| axis * 0.1 * rig.size),
+                    RING_SEGMENTS,
+                    COLLIDER,
+                ));
                 lines.push(Line::new(point, point + normal * 0.05 * rig.size, COLLIDER, 1.0));
             }
         }
@@ -43,14 +46,6 @@ pub(crate) fn draw(rig: &SpringRig, palette: &Palette, overlay: &mut Overlay) {
 
 fn ball(centre: Vec3, turn: Quat, radius: f32, color: [u8; 4], lines: &mut Vec<Line>) {
     for axes in [[Vec3::X, Vec3::Y], [Vec3::Y, Vec3::Z], [Vec3::Z, Vec3::X]].into_iter().filter(|_| radius > 0.0) {
-        ring(centre, axes.map(|axis| turn * axis * radius), color, lines);
+        lines.extend(Line::ring(centre, axes.map(|axis| turn * axis * radius), RING_SEGMENTS, color));
     }
-}
-
-fn ring(centre: Vec3, [across, onward]: [Vec3; 2], color: [u8; 4], lines: &mut Vec<Line>) {
-    let point = |step: usize| {
-        let (sin, cos) = (TAU * step as f32 / RING_SEGMENTS as f32).sin_cos();
-        centre + across * cos + onward * sin
-    };
-    lines.extend((0..RING_SEGMENTS).map(|step| Line::new(point(step), point(step + 1), color, 1.0)));
 }
