@@ -93,8 +93,7 @@ pub fn vertices_at(model: &Model, part: usize, time_s: Option<f32>) -> Vec<Vec3>
     deform(model, &palette_at(model, time_s), PartId(part)).positions
 }
 
-/// A linear congruential generator, so that a seed names the same rig everywhere.
-/// Numbers that look random, and are the same on every run.
+/// Numbers that look random. It is a linear congruential generator, so a seed names the same rig everywhere.
 pub struct Dice(pub u64);
 
 impl Dice {

@@ -1,7 +1,8 @@
 //! Importers and an animation core for skinned 3D models, and the rigscope viewer that is built on them.
 //!
 //! [`import`] reads a file into a [`model::Model`]. [`anim`] turns its clips into a [`model::Pose`], and a
-//! [`model::Palette`] holds the matrices that skin it. [`export`] writes a model as glTF.
+//! [`model::Palette`] holds the matrices that skin it. [`check`] finds faults in a rig, and [`export`] writes a model
+//! as glTF.
 //!
 //! ```
 //! use std::sync::Arc;

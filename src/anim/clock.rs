@@ -4,22 +4,11 @@
 //! look-up. A stretch ends at each key, and while a parameter changes, at each step of a grid that is fixed to the timeline.
 //! New keys thus leave the table before them as it is.
 
+use super::budget::spend_steps;
 use super::parameter::Readings;
 use super::source::Tree;
-use super::{Error, Parameter};
-use crate::model::{Budget, OverBudget};
-
-pub(super) const STEP_S: f64 = 1.0 / 60.0;
-
-/// For resolving one timeline.
-pub(super) fn budget() -> Budget {
-    Budget::new("resolving the timeline")
-}
-
-/// Charges stretches, or conditions tried.
-pub(super) fn spend_steps(budget: &Budget, steps: usize) -> Result<(), Error> {
-    budget.spend("steps under changing parameters", steps, 48).map_err(Error::from)
-}
+use super::{Error, Parameter, STEP_S};
+use crate::model::Budget;
 
 /// A time during which a source runs at one rate.
 #[derive(Clone, Copy, Debug)]
@@ -89,11 +78,5 @@ impl Clock {
 
     pub fn elapsed_at(&self, now_s: f64) -> f64 {
         self.stretches.get(self.place_of(now_s)).map_or(0.0, |it| it.elapsed_at(now_s))
-    }
-}
-
-impl From<OverBudget> for Error {
-    fn from(cause: OverBudget) -> Self {
-        Self::new(cause.to_string())
     }
 }

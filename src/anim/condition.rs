@@ -44,7 +44,7 @@ struct Comparison {
 
 /// A comparison changes at exact times, so it is asked about a time or one side of it, and never about one nearby.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Side {
+pub(super) enum TimeSide {
     Before,
     At,
     After,
@@ -55,7 +55,7 @@ impl Condition {
         self.0.is_none()
     }
 
-    pub(super) fn holds(&self, setup: &Setup, time_s: f64, side: Side) -> bool {
+    pub(super) fn holds(&self, setup: &Setup, time_s: f64, side: TimeSide) -> bool {
         self.0.as_ref().is_none_or(|test| test.holds(setup, time_s, side))
     }
 
@@ -99,13 +99,16 @@ impl Condition {
 }
 
 impl Test {
-    fn holds(&self, setup: &Setup, time_s: f64, side: Side) -> bool {
+    fn holds(&self, setup: &Setup, time_s: f64, side: TimeSide) -> bool {
         match self {
             Self::All(tests) => tests.iter().all(|test| test.holds(setup, time_s, side)),
             Self::Any(tests) => tests.iter().any(|test| test.holds(setup, time_s, side)),
             Self::Compare(it) => setup.parameter(&it.parameter).is_some_and(|parameter| {
-                let line =
-                    if side == Side::Before { parameter.segment_until(time_s) } else { parameter.segment_from(time_s) };
+                let line = if side == TimeSide::Before {
+                    parameter.segment_until(time_s)
+                } else {
+                    parameter.segment_from(time_s)
+                };
                 it.holds[(it.order(line, time_s, side) as i8 + 1) as usize]
             }),
         }
@@ -128,10 +131,10 @@ impl Comparison {
     }
 
     /// How the parameter stands to the number.
-    fn order(&self, line: Segment, time_s: f64, side: Side) -> Ordering {
+    fn order(&self, line: Segment, time_s: f64, side: TimeSide) -> Ordering {
         let order = |a: f64, b: f64| a.partial_cmp(&b).unwrap_or(Ordering::Equal);
         let Some(crossing_s) = self.crossing_s(line) else { return order(line.from.into(), self.number.into()) };
-        let if_rising = order(time_s, crossing_s).then((side as u8).cmp(&(Side::At as u8)));
+        let if_rising = order(time_s, crossing_s).then((side as u8).cmp(&(TimeSide::At as u8)));
         if line.to > line.from { if_rising } else { if_rising.reverse() }
     }
 }

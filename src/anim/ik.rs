@@ -225,9 +225,7 @@ impl Solver {
 
 /// The direction in a node's own space that points the way the character faces when at rest.
 fn resting_front(model: &Model, node: NodeId) -> Vec3 {
-    let own = model.nodes[node.0].rest.to_affine();
-    let model_from_node = model.ancestors(node).fold(own, |below, above| model.nodes[above.0].rest.to_affine() * below);
-    model_from_node.inverse().transform_vector3(model.front)
+    model.rest.model_from_node(model, node).inverse().transform_vector3(model.front)
 }
 
 fn positions(locals: impl Iterator<Item = Transform>, points: &mut Vec<DVec3>) {

@@ -1,11 +1,11 @@
 //! Turns a plan into a pose. Nothing is remembered between calls but the buffers.
 
 use super::LayerMode;
+use super::lane::Lane;
 use super::mix::mix;
 use super::parameter::Readings;
 use super::plan::{Playing, Step};
 use super::root::Root;
-use super::timeline::Lane;
 use crate::model::{ClipId, Model, NodeSet, Pose, Transform, Value};
 
 /// Sets `pose` to one clip at its own time, held within the clip. What the clip does not key is at rest.

@@ -20,7 +20,7 @@ impl LoneClip {
         Self { clip, past: Mixer::new(model, setup).expect("a clip of the model suits it") }
     }
 
-    /// As [`sample`].
+    /// As [`sample`], and then the springs swing.
     pub fn pose(&mut self, model: &Model, time_s: f32, pose: &mut Pose) {
         sample(model, self.clip, time_s, pose);
         self.past.swing(model, time_s.max(0.0).min(model.clips[self.clip.0].duration_s).into(), pose);

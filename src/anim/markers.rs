@@ -1,10 +1,10 @@
 //! Which markers playback passes between two times.
 
 use super::Parameter;
+use super::lane::Lane;
 use super::parameter::Readings;
 use super::source::{Kind, Mark, Tree, phase_of};
 use super::span::Span;
-use super::timeline::Lane;
 
 /// The most passes of one marker that one call reports, so that no step can hang it.
 const MAX_PASSES: f64 = 65_536.0;

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::model::wide::{LANES, Quats, Share};
 use crate::model::{NodeSet, Pose, Transform, Value};
 
-/// Mixes the morph weights, and those properties of nodes that are `among` a set.
+/// Mixes the morph weights and controls, and those properties of nodes that are `among` a set.
 ///
 /// Each moves by the share that `share` gives for its place, as `Model::property` counts them. The result is exact for
 /// shares of 0 and 1, and where the two agree.

@@ -2,18 +2,17 @@
 
 use glam::Affine3A;
 
-use super::clock;
 use super::kernel::Scratch;
+use super::lane::Lane;
 use super::moment::keep_moment;
 use super::parameter::Readings;
 use super::plan::{Step, plan};
 use super::root::{Root, Stride, root_node};
 use super::span::Span;
-use super::springs::{self, Springs};
-use super::timeline::Lane;
+use super::springs::Springs;
 use super::travel::{self, Travel};
 use super::validate::{self, validate};
-use super::{Crossing, Cue, Error, Playing, RootMotion, Setup, constraints, ik, markers, states};
+use super::{Crossing, Cue, Error, Playing, RootMotion, STEP_S, Setup, budget, constraints, ik, markers, states};
 use crate::model::{Model, Pose};
 
 /// States that never settle are worked out for this long past the last key, and past any time that is posed.
@@ -71,7 +70,7 @@ impl Mixer {
     /// Plays another setup. If that fails, as [`Self::new`] can, the old one stays.
     pub fn set_setup(&mut self, model: &Model, mut setup: Setup) -> Result<(), Error> {
         validate(model, &setup)?;
-        validate::size(model, &setup)?;
+        budget::check_size(model, &setup)?;
         let (mut lanes, from_s) = match self.differs_only_from(&mut setup) {
             Some(from_s) => (self.lanes.clone(), from_s),
             None => (setup.layers.iter().map(|layer| Lane::new(model, &setup, layer)).collect(), f64::NEG_INFINITY),
@@ -112,6 +111,7 @@ impl Mixer {
     /// to play again. A call costs the same however long that is. If it fails, as [`Self::new`] can, nothing has changed.
     pub fn steer(&mut self, model: &Model, parameter: &str, at_s: f64, value: f32, ramp_s: f64) -> Result<(), Error> {
         validate::parameter_named(&self.setup, parameter).and(validate::amount("ramp", ramp_s))?;
+        validate::number("time", at_s)?;
         let index = self.setup.parameter_index(Some(parameter)).unwrap_or_default();
         let own = &mut self.setup.parameters[index];
         let first_key = own.keys_until(at_s).saturating_sub(1);
@@ -119,21 +119,23 @@ impl Mixer {
         after.steer(at_s, value, ramp_s);
         validate::parameter(&after)?;
         let from_s = before.agrees_until(&after);
-        let mut take_keys = |keys: Vec<(f64, f32)>| {
+        // A refusal goes back to the old horizon, since following the states as far as `at_s` may be what failed.
+        let asked_before_s = if self.horizon_s.is_finite() { self.horizon_s - LOOK_AHEAD_S } else { at_s };
+        let mut take_keys = |keys: Vec<(f64, f32)>, asked_s: f64| {
             self.setup.parameters[index].keys.splice(first_key.., keys);
-            self.horizon_s = schedule(model, &self.setup, &mut self.lanes, from_s.min(self.horizon_s), at_s)?;
+            self.horizon_s = schedule(model, &self.setup, &mut self.lanes, from_s.min(self.horizon_s), asked_s)?;
             Ok(())
         };
-        if let Err(error) = take_keys(after.keys) {
-            return take_keys(before.keys).and(Err(error));
+        if let Err(error) = take_keys(after.keys, at_s) {
+            return take_keys(before.keys, asked_before_s).and(Err(error));
         }
         self.forget_after(from_s);
         Ok(())
     }
 
     fn forget_after(&mut self, time_s: f64) {
-        self.travel.forget_after(time_s - 2.0 * clock::STEP_S);
-        self.springs.iter_mut().for_each(|it| it.forget_after(time_s - 2.0 * clock::STEP_S - self.grid_origin_s));
+        self.travel.forget_after(time_s - 2.0 * STEP_S);
+        self.springs.iter_mut().for_each(|it| it.forget_after(time_s - 2.0 * STEP_S - self.grid_origin_s));
     }
 
     /// Follows states that never settle until well past a time.
@@ -162,17 +164,17 @@ impl Mixer {
         self.unswung_pose(model, time_s, time_s, pose);
         self.swing(model, time_s, pose);
         if self.setup.root_motion == RootMotion::Accumulate
-            && let Some(root) = find_root(&mut self.root, model, &self.setup)
+            && let Some(root) = cached_root(&mut self.root, model, &self.setup)
         {
             root.carry(self.travel.at(root, &self.lanes, &self.setup.parameters, time_s), pose);
         }
     }
 
-    /// Up to the constraints, and without accumulated travel. See [`plan`].
+    /// The pose before springs and accumulated travel. [`plan`] explains `as_of_s`.
     #[inline]
     fn unswung_pose(&mut self, model: &Model, time_s: f64, as_of_s: f64, pose: &mut Pose) {
         let is_authored = self.setup.root_motion == RootMotion::Authored;
-        let root = if is_authored { None } else { find_root(&mut self.root, model, &self.setup) };
+        let root = if is_authored { None } else { cached_root(&mut self.root, model, &self.setup) };
         let now = Readings::new(&self.setup.parameters, time_s);
         plan(&self.lanes, now, as_of_s, &mut self.steps);
         self.scratch.run(model, &self.lanes, &self.steps, now, root, pose);
@@ -192,12 +194,11 @@ impl Mixer {
         springs.swing(model, time_s - self.grid_origin_s, pose, |on_grid_s, unswung| {
             let time_s = on_grid_s + self.grid_origin_s;
             self.unswung_pose(model, time_s, time_s.max(self.start_s), unswung);
-            let from_s = (time_s - springs::STEP_S).max(self.start_s);
+            let from_s = (time_s - STEP_S).max(self.start_s);
             let root =
                 self.root.as_ref().and_then(Option::as_ref).filter(|_| self.setup.root_motion != RootMotion::Authored);
-            let stride = root.map(|root| {
-                travel::stride(root, &self.lanes, &self.setup.parameters, from_s, from_s + springs::STEP_S)
-            });
+            let stride =
+                root.map(|root| travel::stride(root, &self.lanes, &self.setup.parameters, from_s, from_s + STEP_S));
             stride.unwrap_or_default().to_affine()
         });
         self.springs = Some(springs);
@@ -253,7 +254,7 @@ impl Mixer {
         found
     }
 
-    /// Returns whether those are all.
+    /// As [`Self::markers_crossed`], into a buffer. Returns whether no limit left any out.
     pub(crate) fn find_crossings(&self, from_s: f64, to_s: f64, found: &mut Vec<Crossing>) -> bool {
         let (from_s, to_s) = (finite(from_s), finite(to_s));
         let are_all =
@@ -282,9 +283,9 @@ impl Mixer {
     pub fn speed(&mut self, model: &Model, time_s: f64) -> f32 {
         let time_s = finite(time_s);
         self.look_ahead(model, time_s);
-        let Some(root) = find_root(&mut self.root, model, &self.setup) else { return 0.0 };
-        let stride = travel::stride(root, &self.lanes, &self.setup.parameters, time_s, time_s + travel::STEP_S);
-        (stride.shift.length() / travel::STEP_S) as f32
+        let Some(root) = cached_root(&mut self.root, model, &self.setup) else { return 0.0 };
+        let stride = travel::stride(root, &self.lanes, &self.setup.parameters, time_s, time_s + STEP_S);
+        (stride.shift.length() / STEP_S) as f32
     }
 
     /// The character's mean velocity over the whole timeline, to its right and ahead; and how fast it turns to its right, in
@@ -294,7 +295,7 @@ impl Mixer {
         use glam::Vec3Swizzles;
         const STEPS: u16 = 64;
         let duration_s = self.duration_s();
-        let Some(root) = find_root(&mut self.root, model, &self.setup).filter(|_| duration_s > 0.0) else {
+        let Some(root) = cached_root(&mut self.root, model, &self.setup).filter(|_| duration_s > 0.0) else {
             return Default::default();
         };
         let time_of = |step: u16| duration_s * f64::from(step) / f64::from(STEPS);
@@ -338,13 +339,13 @@ impl Mixer {
 
     pub(super) fn stride_so_far(&mut self, model: &Model, time_s: f64) -> Stride {
         self.look_ahead(model, finite(time_s));
-        let root = find_root(&mut self.root, model, &self.setup);
+        let root = cached_root(&mut self.root, model, &self.setup);
         root.map_or(Stride::default(), |root| self.travel.at(root, &self.lanes, &self.setup.parameters, finite(time_s)))
     }
 
     /// How far a layer's last source has travelled at a time within its first pass.
     pub(super) fn stride_within(&mut self, model: &Model, layer: usize, position_s: f64) -> Stride {
-        let parts = find_root(&mut self.root, model, &self.setup).zip(self.lanes[layer].spans.last());
+        let parts = cached_root(&mut self.root, model, &self.setup).zip(self.lanes[layer].spans.last());
         parts.map_or(Stride::default(), |(root, span)| {
             let now = Readings::new(&self.setup.parameters, span.start_s);
             travel::tree_stride(root, &span.tree, [0.0, position_s], now, Stride::default()).0
@@ -359,14 +360,14 @@ impl Mixer {
 
 /// Works the lanes out again from `from_s` on, and states until well past `asked_s`. Returns the horizon.
 fn schedule(model: &Model, setup: &Setup, lanes: &mut [Lane], from_s: f64, asked_s: f64) -> Result<f64, Error> {
-    let (horizon_s, budget) = (asked_s.max(setup.last_key_s()) + LOOK_AHEAD_S, clock::budget());
+    let (horizon_s, budget) = (asked_s.max(setup.last_key_s()) + LOOK_AHEAD_S, budget::for_timeline());
     // A key also splits the step of the clocks that it falls in.
-    let range_s = [from_s.min(horizon_s) - 2.0 * clock::STEP_S, horizon_s];
+    let range_s = [from_s.min(horizon_s) - 2.0 * STEP_S, horizon_s];
     lanes.iter_mut().enumerate().try_for_each(|(at, lane)| lane.schedule(model, setup, at, range_s, &budget))?;
     Ok(if lanes.iter().any(|lane| lane.goes_on) { horizon_s } else { f64::INFINITY })
 }
 
-fn find_root<'a>(found: &'a mut Option<Option<Root>>, model: &Model, setup: &Setup) -> Option<&'a Root> {
+fn cached_root<'a>(found: &'a mut Option<Option<Root>>, model: &Model, setup: &Setup) -> Option<&'a Root> {
     found.get_or_insert_with(|| Root::new(model, setup.root.or_else(|| root_node(model))?)).as_ref()
 }
 

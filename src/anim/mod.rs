@@ -5,6 +5,7 @@
 //! and crossfade.
 
 mod bind;
+mod budget;
 mod clock;
 mod condition;
 mod constraints;
@@ -12,6 +13,7 @@ mod constraints;
 pub(crate) mod humanoid;
 mod ik;
 mod kernel;
+mod lane;
 mod layout;
 mod lone_clip;
 mod markers;
@@ -34,7 +36,6 @@ mod springs;
 mod states;
 #[cfg(test)]
 pub(crate) mod tests;
-mod timeline;
 #[cfg(feature = "app")]
 pub(crate) mod timing;
 mod travel;
@@ -70,3 +71,7 @@ pub use states::Switch;
 pub use validate::Error;
 #[cfg(feature = "app")]
 pub(crate) use validate::{MAX_DEPTH, MAX_MAGNITUDE, MAX_NAMED, STEERED_OUT_OF_SYNC, validate};
+
+/// The step of the fixed grid on which all that depends on the past is worked out: clocks, travel and springs. VRM gives a
+/// spring's drag for each step, and avatars are tuned at this rate.
+const STEP_S: f64 = 1.0 / 60.0;

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::clock;
 use super::source::{Kind, Tree, phase_of};
 use super::span::Span;
-use super::{Cue, Error, Setup, Source};
+use super::{Cue, Error, Setup, Source, budget};
 use crate::model::Model;
 
 /// The phase that shows a loop's last frame. It is within the slack of markers, so one at the end is not passed again.
@@ -25,7 +24,7 @@ pub(super) fn keep_moment(
     let old = &span.tree;
     let new = Arc::new(Tree::new(model, setup, &edited.source, edited.looping));
     let mut replayed = Span::new(setup, span.cue, &edited, new.clone(), span.start_s);
-    replayed.reach(&setup.parameters, now_s, &clock::budget())?;
+    replayed.reach(&setup.parameters, now_s, &budget::for_timeline())?;
     let old_s = if !old.looping {
         // Time spent holding an end is dropped, so that reversing moves at once.
         let [first_s, last_s] = old.extent_s();

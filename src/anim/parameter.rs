@@ -59,7 +59,7 @@ impl Parameter {
         Self { name: name.into(), value, keys: Vec::new() }
     }
 
-    /// At a step, this is the value after it.
+    /// Its value at a time. At a step, that is the value after it.
     pub fn value_at(&self, time_s: f64) -> f32 {
         let line = self.segment_from(time_s);
         if line.is_level() {
@@ -68,12 +68,12 @@ impl Parameter {
         line.from + (line.to - line.from) * ((time_s - line.from_s) / (line.to_s - line.from_s)) as f32
     }
 
-    /// The one that goes on from a time.
+    /// The segment that goes on from a time.
     pub(super) fn segment_from(&self, time_s: f64) -> Segment {
         self.segment_after(self.keys_until(time_s))
     }
 
-    /// The one that leads up to a time.
+    /// The segment that leads up to a time.
     pub(super) fn segment_until(&self, time_s: f64) -> Segment {
         self.segment_after(self.keys.partition_point(|key| key.0 < time_s))
     }
@@ -108,7 +108,7 @@ impl Parameter {
         Self::new(&self.name, self.value_at(0.0))
     }
 
-    /// In place of any key at that time.
+    /// Adds a key, in place of any at that time.
     #[cfg(feature = "app")]
     pub(crate) fn set_key(&mut self, time_s: f64, value: f32) {
         let after = self.keys_until(time_s);

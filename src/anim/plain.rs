@@ -4,7 +4,7 @@ use crate::model::{Clip, ClipId, Model, Pose};
 #[cfg(any(test, feature = "app"))]
 use crate::model::{Palette, Value, accumulate};
 
-/// As [`super::sample`].
+/// As [`super::sample`], but without an avatar's gaze and constraints.
 pub(crate) fn sample(model: &Model, clip: ClipId, time_s: f32, pose: &mut Pose) {
     sample_clip(model, &model.clips[clip.0], time_s, pose);
 }

@@ -1,8 +1,8 @@
 //! Which clips play at a time, where and how strongly. No joint is touched here.
 
+use super::lane::Lane;
 use super::parameter::Readings;
 use super::source::{Kind, Tree};
-use super::timeline::Lane;
 use crate::model::ClipId;
 
 /// One clip's part in the pose at some time.

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DVec2, Quat, Vec3, Vec3Swizzles};
 
-use crate::model::{Bounds, Channel, Clip, ClipId, Model, NodeId, Palette, Pose, Track};
+use crate::model::{Channel, Clip, ClipId, Model, NodeId, Palette, Pose, Track, skeleton_size, subtree_sizes};
 
 /// A root travels if it ends this share of the rig's size from where it began.
 const LEAST_TRAVEL: f32 = 0.02;
@@ -76,13 +76,8 @@ pub(crate) fn travelling_root(model: &Model) -> Option<NodeId> {
 /// The root that these clips move, and whether it travels.
 pub(crate) fn find_root(model: &Model, clips: &[Clip]) -> Option<(NodeId, bool)> {
     let rest = Palette::new(model, &Pose::rest(model));
-    let least = LEAST_TRAVEL * rig_size(&rest);
-    let mut family = vec![1usize; model.nodes.len()];
-    for (index, node) in model.nodes.iter().enumerate().rev() {
-        if let Some(parent) = node.parent {
-            family[parent.0] += family[index];
-        }
-    }
+    let least = LEAST_TRAVEL * skeleton_size(&rest.model_from_node);
+    let family = subtree_sizes(&model.nodes);
     let mut movers: Vec<(NodeId, bool)> = Vec::new();
     for channel in clips.iter().flat_map(|clip| &clip.channels) {
         if let Channel::Translation(node, track) = channel
@@ -97,10 +92,6 @@ pub(crate) fn find_root(model: &Model, clips: &[Clip]) -> Option<(NodeId, bool)>
     let carriers = movers.into_iter().filter(|(node, _)| 2 * family[node.0] > most);
     let carrier = carriers.max_by_key(|&(node, travels)| (travels, family[node.0]));
     carrier.or(top_joint.or((!model.nodes.is_empty()).then_some(NodeId(0))).map(|node| (node, false)))
-}
-
-fn rig_size(rest: &Palette) -> f32 {
-    rest.model_from_node.iter().map(|node| Vec3::from(node.translation)).collect::<Bounds>().diagonal()
 }
 
 fn above(model: &Model, rest: &Palette, node: NodeId) -> Affine3A {
@@ -158,7 +149,7 @@ impl Root {
             keyed: Vec::new(),
             carrier: None,
         };
-        let least = f64::from(LEAST_TRAVEL * rig_size(&rest));
+        let least = f64::from(LEAST_TRAVEL * skeleton_size(&rest.model_from_node));
         for clip in clips {
             let mut course = Course { translation: None, rotation: None, heading: DVec2::ZERO };
             for channel in &clip.channels {

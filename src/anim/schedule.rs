@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::source::Tree;
 use super::span::Span;
 use super::{Cue, Ease, Error, Layer, Setup, Source, Transition, Wait};
-use crate::model::Budget;
-use crate::model::Model;
+use crate::model::{Budget, Model};
 
 /// A span's time is kept known for this long after it has faded out, since steps of travel reach a little past that.
 const AFTERLIFE_S: f64 = 1.0;
@@ -57,7 +56,7 @@ impl Scheduler<'_> {
         Ok(goes_on)
     }
 
-    /// Those after the last that has a span.
+    /// Gives spans to the cues that come after the last one that has a span.
     fn place_cues(&mut self) -> Result<(), Error> {
         let cues = &self.layer.cues;
         let mut order: Vec<usize> = (0..cues.len()).collect();

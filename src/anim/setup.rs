@@ -36,7 +36,7 @@ impl Setup {
         Self { layers: vec![Layer::new(LayerMode::Blend, cues)], ..Self::default() }
     }
 
-    /// Lets an avatar's own springs swing, which they do not at first.
+    /// Sets whether the springs that a VRM avatar comes with swing. By default they do not.
     pub fn use_file_springs(&mut self, swing: bool) {
         self.springs.uses_file_springs = swing;
     }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use super::budget::spend_steps;
 use super::clock::{Clock, Stretch};
 use super::parameter::Readings;
 use super::source::{Tree, phase_of};
 use super::{Cue, Ease, Error, Marker, Parameter, Setup, Wait};
-use crate::model::Budget;
-use crate::model::ClipId;
+use crate::model::{Budget, ClipId};
 
-/// It plays from its start until a later span has fully faded in.
+/// One source on a layer's timeline. It plays from its start until a later span has fully faded in.
 #[derive(Clone, Debug)]
 pub(crate) struct Span {
     /// An index into the layer's cues.
@@ -18,7 +18,7 @@ pub(crate) struct Span {
     pub via: Option<ClipId>,
     /// On a layer of states, the switch that started it.
     pub switch: Option<usize>,
-    /// And when a switch first asked to leave it, if one has.
+    /// When a switch first asked to leave it; infinite if none has.
     pub(super) first_asked_s: f64,
     pub start_s: f64,
     pub fade_s: f64,
@@ -139,7 +139,7 @@ impl Span {
                 Some(found_s) if found_s > stretch.to_s => from_s = stretch.to_s,
                 _ => return Ok(found_s.or((from_s > first_s).then_some(from_s))),
             }
-            super::clock::spend_steps(budget, 1 + tree.size / 16)?;
+            spend_steps(budget, 1 + tree.size / 16)?;
         }
     }
 

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::condition::Side;
+use super::budget::spend_steps;
+use super::condition::TimeSide;
 use super::schedule::{Call, Scheduler};
 use super::span::Span;
 use super::{Condition, Ease, Error, Wait};
 
-/// Past this many spans, a layer stays in the state that it is in.
+/// A setup whose states need more spans than this is refused. If only a later seek needs them, the layer stays in the
+/// state that it has got to.
 const MOST_SPANS: usize = 250_000;
 
 /// A way from one of a layer's [states](super::Layer::states) to another.
@@ -39,7 +41,8 @@ impl Switch {
 }
 
 impl<'a> Scheduler<'a> {
-    /// As [`Self::run`]. No condition of the last state held before `from_s`, unless its span says so.
+    /// The part of [`Self::run`] for a layer of states. The search for a way out of the last state that was kept resumes at
+    /// `from_s`, or where a switch first asked to leave it if that is earlier.
     pub(super) fn follow_switches(&mut self, from_s: f64, horizon_s: f64) -> Result<bool, Error> {
         if self.spans.is_empty() {
             self.place(Call { cue: 0, switch: None, at_s: 0.0, fade_s: 0.0, ease: Ease::Linear, wait: None }, 0.0)?;
@@ -77,18 +80,18 @@ impl<'a> Scheduler<'a> {
         let leaves = |switch: &Switch| switch.from.as_ref().map_or(switch.to != *state, |from| from == state);
         let mut open: Vec<(usize, &Switch)> = layer.switches.iter().enumerate().filter(|it| leaves(it.1)).collect();
         open.sort_by_key(|it| it.1.from.is_some());
-        super::clock::spend_steps(self.budget, layer.switches.len() / 16)?;
+        spend_steps(self.budget, layer.switches.len() / 16)?;
 
         let mut now_s = quiet_until_s.min(self.spans[last].first_asked_s).max(entered_s);
         self.spans[last].first_asked_s = f64::INFINITY;
         let mut best: Option<((f64, bool, usize), Call<'a>)> = None;
         while now_s.is_finite() && best.is_none_or(|((start_s, ..), _)| now_s <= start_s) {
-            super::clock::spend_steps(self.budget, open.len())?;
+            spend_steps(self.budget, open.len())?;
             let fires = |(_, switch): &mut (usize, &Switch)| {
-                let holds = |side: Side| switch.when.holds(setup, now_s, side);
+                let holds = |side: TimeSide| switch.when.holds(setup, now_s, side);
                 // What held only at the instant of coming here may be the very thing that has just ceased.
-                let is_true = holds(Side::After) || now_s > entered_s && holds(Side::At);
-                let is_new = || if now_s == entered_s { is_start } else { !holds(Side::Before) };
+                let is_true = holds(TimeSide::After) || now_s > entered_s && holds(TimeSide::At);
+                let is_new = || if now_s == entered_s { is_start } else { !holds(TimeSide::Before) };
                 is_true && (switch.from.is_some() || switch.when.is_always() || is_new())
             };
             for (index, switch) in Vec::from_iter(open.extract_if(.., fires)) {
@@ -117,7 +120,7 @@ impl<'a> Scheduler<'a> {
 
 impl Span {
     /// Whether this is the transition into `next`.
-    pub(crate) fn leads_into(&self, next: &Self) -> bool {
+    fn leads_into(&self, next: &Self) -> bool {
         self.via.is_some() && next.via.is_none() && (self.cue, self.switch) == (next.cue, next.switch)
     }
 }

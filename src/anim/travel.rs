@@ -6,19 +6,19 @@
 use std::f64::consts::{PI, TAU};
 
 use super::kernel::layer_share;
+use super::lane::Lane;
 use super::parameter::Readings;
 use super::root::{Root, Stride};
 use super::source::{Kind, Tree, phase_of};
-use super::timeline::Lane;
-use super::{LayerMode, Parameter};
+use super::{LayerMode, Parameter, STEP_S};
 use crate::model::Value;
 
-pub(super) const STEP_S: f64 = 1.0 / 60.0;
 const STEPS_PER_CHECKPOINT: usize = 8;
 const LONGEST_S: f64 = 86_400.0;
-/// Times the sources that may play in a step.
+/// A limit on the steps multiplied by the sources that may play in each.
 const MOST_STEPS: f64 = 16e6;
 
+/// For how long travel is added up.
 pub(super) fn longest_s(lanes: &[Lane]) -> f64 {
     let sources: usize = lanes.iter().map(|lane| lane.most_sources).sum();
     LONGEST_S.min(MOST_STEPS * STEP_S / sources as f64)
@@ -26,7 +26,7 @@ pub(super) fn longest_s(lanes: &[Lane]) -> f64 {
 
 #[derive(Clone, Debug)]
 pub(super) struct Travel {
-    pub since_s: f64,
+    since_s: f64,
     /// The travel at `since_s` and at every so many steps after it, as far as has been asked for.
     checkpoints: Vec<Stride>,
 }

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use super::clock;
 use super::{IkGoal, Input, Layer, Parameter, Setup, Source};
 use crate::model::{ClipId, Model, NodeId};
 
 /// How deep blends may nest.
 pub(crate) const MAX_DEPTH: usize = 16;
-/// Of parameters, of a layer's states, and of a plane's members, each of which are searched through.
+/// The most parameters, states in a layer, and members of a plane. Each of those lists is searched one item at a time.
 pub(crate) const MAX_NAMED: usize = 256;
 /// Each member of such a blend would need a clock of its own.
 pub(crate) const STEERED_OUT_OF_SYNC: &str =
@@ -16,7 +15,8 @@ pub(crate) const STEERED_OUT_OF_SYNC: &str =
 /// Far beyond any use, and small enough that no product of a setup's numbers overflows.
 pub(crate) const MAX_MAGNITUDE: f64 = 1e9;
 
-/// A setup that does not suit its model: an id out of range, a name that it lacks, a number that cannot be used, or switches that go round in no time.
+/// A setup that does not suit its model: an id out of range, a name that it lacks, a number that cannot be used, or
+/// switches that go round in no time.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     cause: String,
@@ -193,7 +193,7 @@ fn index(noun: &str, index: usize, count: usize) -> Result<(), Error> {
     if index < count { Ok(()) } else { Err(Error::new(format!("there is no {noun} {index}, only {count} in all"))) }
 }
 
-fn number(what: &str, value: impl Into<f64>) -> Result<(), Error> {
+pub(super) fn number(what: &str, value: impl Into<f64>) -> Result<(), Error> {
     within(what, value.into(), -MAX_MAGNITUDE)
 }
 
@@ -206,18 +206,4 @@ fn within(what: &str, value: f64, least: f64) -> Result<(), Error> {
         return Ok(());
     }
     Err(Error::new(format!("the {what} is {value}, but must be from {least} to {MAX_MAGNITUDE}")))
-}
-
-/// Each use of a clip gets its own list of that clip's markers, and each layer its own mask.
-pub(super) fn size(model: &Model, setup: &Setup) -> Result<(), Error> {
-    let (budget, mut markers) = (clock::budget(), vec![0; model.clips.len()]);
-    setup.markers.iter().for_each(|marker| markers[marker.clip.0] += 1 + marker.name.len() / 64);
-    let mut sources: Vec<&Source> = setup.layers.iter().flat_map(|layer| &layer.cues).map(|cue| &cue.source).collect();
-    while let Some(source) = sources.pop() {
-        let own = source.as_clip().map_or(0, |clip| markers[clip.0] + setup.markers.len() / 128);
-        budget.spend("cues times markers", own, 128)?;
-        sources.extend(source.children());
-    }
-    let properties = model.nodes.len() + model.rest.scalars.len() + setup.layers.len() / 16;
-    budget.spend("layers times joints", setup.layers.len().saturating_mul(properties), 16).map_err(Error::from)
 }

@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 /// The smallest axis-aligned box around some points. Points that are not finite are left out.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +23,7 @@ impl Bounds {
         }
     }
 
-    /// None when empty.
+    /// All eight, or none when empty.
     pub fn corners(self) -> impl Iterator<Item = Vec3> {
         let corner = move |i: u32| Vec3::select(glam::BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), self.max, self.min);
         (0..if self.is_empty() { 0 } else { 8 }).map(corner)
@@ -33,6 +33,11 @@ impl Bounds {
     pub fn diagonal(&self) -> f32 {
         if self.is_empty() { 0.0 } else { self.max.as_dvec3().distance(self.min.as_dvec3()) as f32 }
     }
+}
+
+/// The diagonal of the box around the origins of some nodes.
+pub(crate) fn skeleton_size(model_from_node: &[Affine3A]) -> f32 {
+    model_from_node.iter().map(|it| Vec3::from(it.translation)).collect::<Bounds>().diagonal()
 }
 
 impl FromIterator<Vec3> for Bounds {

@@ -64,7 +64,7 @@ impl Budget {
 }
 
 impl Model {
-    /// Roughly.
+    /// Roughly what its vertices, triangles and morphs take in memory.
     pub(crate) fn mesh_bytes(&self) -> usize {
         let of_mesh = |mesh: &Mesh| {
             let deltas: usize = mesh.morphs.iter().map(|morph| 2 + morph.deltas.len()).sum();
@@ -82,7 +82,7 @@ impl Model {
 }
 
 impl Clip {
-    /// Roughly.
+    /// Roughly what its keys take in memory.
     pub(crate) fn key_bytes(&self) -> usize {
         self.channels.iter().map(|channel| size_of::<Channel>() + 16 * channel.times().len()).sum()
     }

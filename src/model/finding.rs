@@ -90,6 +90,7 @@ impl Finding {
         std::iter::once(&self.place).chain(&self.others)
     }
 
+    /// Notes the file that is missing.
     pub(crate) fn seeking(self, written: Option<&str>) -> Self {
         Self { sought: written.map(str::to_owned), ..self }
     }

@@ -184,7 +184,7 @@ impl Image {
     }
 
     /// The same, as far as it has been found out.
-    pub(crate) fn known_fault(&self) -> Option<&str> {
+    fn known_fault(&self) -> Option<&str> {
         self.pending()?.outcome.get()?.as_ref().err().map(String::as_str)
     }
 }

@@ -44,7 +44,7 @@ use rayon::prelude::*;
 
 pub(crate) use avatar::{Avatar, Collider, Constraint, ConstraintKind, Shape, SpringJoint, StandIn};
 pub(crate) use bind::bind_pose;
-pub(crate) use bounds::Bounds;
+pub(crate) use bounds::{Bounds, skeleton_size};
 pub(crate) use budget::{Budget, OverBudget};
 pub use choices::{Choice, Choices};
 pub use clip::{Channel, Clip};
@@ -71,7 +71,7 @@ pub use packed::Packing;
 #[cfg(feature = "app")]
 pub(crate) use packed::PackingCost;
 pub use palette::{Palette, Skinning};
-pub(crate) use palette::{PlacingOrder, accumulate, depths};
+pub(crate) use palette::{PlacingOrder, accumulate, depths, subtree_sizes};
 pub(crate) use point_index::PointIndex;
 pub use pose::Pose;
 pub(crate) use reframe::Reframe;

@@ -79,14 +79,14 @@ impl Palette {
 #[derive(Clone, Debug)]
 pub(crate) struct PlacingOrder {
     /// Shallowest first, so that a node seldom has to wait for the one just before it.
-    families: Vec<Family>,
+    batches: Vec<Batch>,
     /// The node, the palette's slot and the inverse bind matrix of each joint that an earlier skin has too.
     further_joints: Vec<(u32, u32, Spread)>,
 }
 
-/// Up to eight nodes. A family that is not full repeats its last node in `nodes`.
+/// Up to eight nodes. A batch that is not full repeats its last node in `nodes`.
 #[derive(Clone, Debug)]
-struct Family {
+struct Batch {
     nodes: [u32; LANES],
     members: Vec<Member>,
 }
@@ -108,6 +108,17 @@ pub(crate) fn depths(nodes: &[Node]) -> Vec<u32> {
     let mut depths: Vec<u32> = Vec::with_capacity(nodes.len());
     nodes.iter().for_each(|node| depths.push(node.parent.map_or(0, |parent| depths[parent.0] + 1)));
     depths
+}
+
+/// How many nodes are at or below each.
+pub(crate) fn subtree_sizes(nodes: &[Node]) -> Vec<usize> {
+    let mut sizes = vec![1; nodes.len()];
+    for (index, node) in nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            sizes[parent.0] += sizes[index];
+        }
+    }
+    sizes
 }
 
 impl PlacingOrder {
@@ -134,11 +145,11 @@ impl PlacingOrder {
         }
         let (depths, mut order) = (depths(nodes), Vec::from_iter(0..nodes.len() as u32));
         order.sort_by_key(|&node| depths[node as usize]);
-        let family = |batch: &[u32]| Family {
-            nodes: std::array::from_fn(|lane| batch[lane.min(batch.len() - 1)]),
-            members: batch.iter().map(|&node| members[node as usize].clone()).collect(),
+        let batch = |chunk: &[u32]| Batch {
+            nodes: std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)]),
+            members: chunk.iter().map(|&node| members[node as usize].clone()).collect(),
         };
-        Self { families: order.chunks(LANES).map(family).collect(), further_joints }
+        Self { batches: order.chunks(LANES).map(batch).collect(), further_joints }
     }
 }
 
@@ -146,7 +157,7 @@ impl PlacingOrder {
 #[inline(always)]
 fn place<S: Simd>(simd: S, model: &Model, locals: &[Transform], placed: &mut [Affine3A], matrices: &mut [Affine3A]) {
     let locals = &locals[..placed.len()];
-    for Family { nodes, members } in &model.placing_order.families {
+    for Batch { nodes, members } in &model.placing_order.batches {
         // The product below takes one element at a time, so these never have to be transposed back.
         let [x, y, z] = &Quats::gather(simd, |lane| locals[nodes[lane] as usize].rotation).to_columns();
         for (lane, member) in members.iter().enumerate().take(LANES) {

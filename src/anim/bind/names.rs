@@ -17,7 +17,7 @@ impl Side {
         if self == Self::Left { "left" } else { "right" }
     }
 
-    /// Of X on this side of a body that faces along Z.
+    /// The sign of X on this side of a body that faces along Z.
     pub fn sign(self) -> f32 {
         if self == Self::Left { 1.0 } else { -1.0 }
     }

@@ -66,6 +66,7 @@ impl Limb {
         self.end.unwrap_or(self.lower)
     }
 
+    /// Of its upper bone for 0, its lower bone for 1, and its hand or foot for 2.
     pub fn role(&self, bone: usize) -> Role {
         Role::Limb(self.side, if self.is_arm { ARM[bone] } else { LEG[bone] })
     }
@@ -114,6 +115,7 @@ impl<'a> Body<'a> {
         Some(left.midpoint(right))
     }
 
+    /// One of the [`Limb::points`] of both legs or both arms, left first.
     pub(super) fn pair(&self, arms: bool, point: usize, placed: &[Affine3A]) -> Option<[Vec3; 2]> {
         let [left, right] =
             [0, 1].map(|side| self.limbs[2 * usize::from(arms) + side].map(|it| it.points(placed)[point]));

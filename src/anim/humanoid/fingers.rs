@@ -12,6 +12,7 @@ pub(crate) fn finger_joints(skeleton: &Skeleton<'_>, first: NodeId) -> Vec<NodeI
 }
 
 impl Skeleton<'_> {
+    /// A joint and those after it, taking at each fork the child that most looks like more of a finger.
     fn strand(&self, first: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(first), |joint| {
             let children = self.children[joint.0].iter().copied();

@@ -24,6 +24,7 @@ pub(crate) enum Confidence {
     Stated,
 }
 
+/// Which joint of one skeleton has each role, and how sure that is.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Found {
     pub joints: Joints,
@@ -65,14 +66,10 @@ pub(crate) fn find(skeleton: &Skeleton<'_>) -> Found {
     found.has_swapped_names = put_left_first(skeleton, &mut legs, &mut arms);
     let trunk = skeleton.find_trunk(legs.as_ref(), arms.as_ref());
     let surest = legs.iter().chain(&arms).map(|pair| pair.confidence).max().unwrap_or(Confidence::Shaped);
-    let said = |joint: Option<NodeId>, names: &[&str]| match joint.is_some_and(|it| skeleton.meanings[it.0].has(names))
-    {
-        true => Confidence::Named,
-        false => Confidence::Shaped,
-    };
     found.add(Role::Hips, trunk.hips, surest.max(Confidence::Shaped));
     found.add(Role::Chest, trunk.chest, surest.max(Confidence::Shaped));
-    found.add(Role::Head, trunk.head, said(trunk.head, &["head"]));
+    let is_head_named = trunk.head.is_some_and(|it| skeleton.meanings[it.0].has(&["head"]));
+    found.add(Role::Head, trunk.head, if is_head_named { Confidence::Named } else { Confidence::Shaped });
     for (pair, bones) in [(legs, LEG), (arms, ARM)].into_iter().filter_map(|(pair, bones)| Some((pair?, bones))) {
         let confidence = if is_lopsided(skeleton, &pair) { Confidence::Doubtful } else { pair.confidence };
         for (at, (side, chain)) in SIDES.into_iter().zip(pair.chains).enumerate() {

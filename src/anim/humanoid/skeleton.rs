@@ -8,7 +8,7 @@ use super::flesh::Flesh;
 use super::geometry::{least_by, place};
 use super::recording::Sampler;
 use super::vocabulary::{ARM_NAMES, LEG_NAMES, Meaning};
-use crate::model::{Channel, ClipId, Model, NodeId, Pose, accumulate};
+use crate::model::{Channel, ClipId, Model, NodeId, Pose, accumulate, subtree_sizes};
 
 /// About how many frames stand for a file's motion, and from how many of its clips.
 const FRAMES: usize = 120;
@@ -57,10 +57,10 @@ impl<'a> Skeleton<'a> {
             true => flesh.is_moved_by.clone(),
             false => (0..count).map(|node| is_joint[node] && (is_keyed[node] || !is_posed)).collect(),
         };
-        let (mut leads, mut children, mut sizes) = (acts.clone(), vec![Vec::new(); count], vec![1; count]);
+        let (mut leads, mut children, sizes) = (acts.clone(), vec![Vec::new(); count], subtree_sizes(&model.nodes));
         for (index, node) in model.nodes.iter().enumerate().rev() {
             if let Some(parent) = node.parent {
-                (leads[parent.0], sizes[parent.0]) = (leads[parent.0] || leads[index], sizes[parent.0] + sizes[index]);
+                leads[parent.0] |= leads[index];
             }
         }
         let (mut families, mut next_free) = (Vec::with_capacity(count), vec![0; count + 1]);
@@ -115,7 +115,9 @@ impl<'a> Skeleton<'a> {
                 let [is_leg, is_arm] = [LEG_NAMES, ARM_NAMES].map(|names| u8::from(meaning.has(names[2])));
                 limbs[joint] |= (is_leg | is_arm << 2) << side as u8;
             }
-            self.model.nodes[joint].parent.inspect(|parent| limbs[parent.0] |= limbs[joint]);
+            if let Some(parent) = self.model.nodes[joint].parent {
+                limbs[parent.0] |= limbs[joint];
+            }
         }
         let is_whole = |joint: &NodeId| limbs[joint.0] == WHOLE;
         let bodies: Vec<NodeId> =

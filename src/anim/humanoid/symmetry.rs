@@ -9,7 +9,7 @@ use super::mapping::Joints;
 use super::roles::{Bone, Role, SIDES};
 use super::vocabulary::Meaning;
 use crate::anim::bind::names;
-use crate::model::{Bounds, Model, NodeId, depths};
+use crate::model::{Model, NodeId, depths, skeleton_size};
 
 /// Siblings are compared each with each, so a node with more children than this has them matched by name alone.
 const MOST_SIBLINGS: usize = 200;
@@ -41,7 +41,7 @@ impl Mirror {
     /// twin. A node with neither is its own twin.
     pub fn twins(&self, model: &Model, placed: &[Affine3A]) -> Vec<NodeId> {
         let ids = || (0..model.nodes.len()).map(NodeId);
-        let reach = 0.02 * ids().map(|node| place(placed, node)).collect::<Bounds>().diagonal();
+        let reach = 0.02 * skeleton_size(placed);
         let mut twins = self.twins_by_name(model, placed, reach);
         let mut children: HashMap<Option<NodeId>, Vec<NodeId>> = HashMap::new();
         ids().for_each(|node| children.entry(model.nodes[node.0].parent).or_default().push(node));

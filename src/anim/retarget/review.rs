@@ -4,8 +4,7 @@ use glam::Vec3;
 
 use super::JointMap;
 use super::bake::Baker;
-use crate::anim::humanoid::{ARM, LEG, Role, SIDES};
-use crate::anim::humanoid::{Body, Confidence, Limb, Sampler};
+use crate::anim::humanoid::{ARM, Body, Confidence, LEG, Limb, Role, SIDES, Sampler};
 use crate::model::{Clip, ClipId};
 
 /// How many poses of each clip, and how many clips, are looked at.
@@ -27,19 +26,17 @@ pub(crate) struct Doubt {
 /// At most one for each limb.
 pub(super) fn doubts(baker: &Baker<'_>, map: &JointMap, clips: &[Clip]) -> Vec<Doubt> {
     let doubt = |index: usize| {
-        let role = Role::Limb(SIDES[index % 2], if index < 2 { LEG[0] } else { ARM[0] });
-        let plain = |text: String| Some(Doubt { role, text, at: None });
+        let role = |bone: usize| Role::Limb(SIDES[index % 2], if index < 2 { LEG } else { ARM }[bone]);
+        let untimed = |text: String| Some(Doubt { role: role(0), text, at: None });
         let bodies = [("the model", baker.own, &map.model), ("the file", baker.theirs, &map.source)];
         for (name, body, found) in bodies {
-            let confidence = |bone: usize| {
-                found.confidence.get(&Role::Limb(SIDES[index % 2], if index < 2 { LEG } else { ARM }[bone])).copied()
-            };
+            let confidence = |bone: usize| found.confidence.get(&role(bone)).copied();
             match body.limbs[index] {
                 // The user may leave a limb out.
                 None if (0..2).any(|bone| confidence(bone) == Some(Confidence::Stated)) => return None,
-                None => return plain(format!("was not found in {name}, so it does not move")),
+                None => return untimed(format!("was not found in {name}, so it does not move")),
                 Some(_) if (0..2).any(|bone| confidence(bone) == Some(Confidence::Doubtful)) => {
-                    return plain(format!("of {name} may be mapped to the wrong joints"));
+                    return untimed(format!("of {name} may be mapped to the wrong joints"));
                 }
                 Some(_) => {}
             }

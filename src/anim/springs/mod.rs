@@ -22,10 +22,10 @@ pub(crate) use rig::SpringSettings;
 pub(crate) use rig::{SpringRig, SpringSetup};
 use run::{Run, Surroundings};
 
+use super::STEP_S;
 use crate::model::{Model, Pose, Value};
 
-/// VRM gives drag for each step, and avatars are tuned at this rate.
-pub(super) const STEP_S: f64 = 1.0 / 60.0;
+/// In steps.
 const BLOCK: i64 = 60;
 /// How far back the pose at a time can depend on the timeline.
 pub(super) const MEMORY_S: f64 = (3 * BLOCK + 1) as f64 * STEP_S;

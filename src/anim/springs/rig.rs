@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::model::{Bounds, Collider, Model, NodeId, Palette, Shape, SpringJoint};
+use crate::model::{Collider, Model, NodeId, Palette, Shape, SpringJoint, skeleton_size};
 
 /// The size of the skeleton for which settings count in metres, as VRM's do: about a person's, corner to corner.
 const USUAL_SIZE: f32 = 2.0;
@@ -51,7 +51,7 @@ impl SpringRig {
             return Self::default();
         }
         let rest = Palette::new(model, &model.rest).model_from_node;
-        let size = Bounds::from_iter(rest.iter().map(|it| it.translation.into())).diagonal();
+        let size = skeleton_size(&rest);
         let tails = tails(model);
         let along_bone = |&(node, radius): &(NodeId, f32)| {
             let ends = [Vec3::ZERO, tails[node.0].unwrap_or_default()];

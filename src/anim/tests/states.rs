@@ -94,6 +94,17 @@ fn a_loop_that_takes_no_time_is_refused_by_name_and_leaves_a_steered_mixer_as_it
 }
 
 #[test]
+fn input_at_a_time_out_of_reach_is_refused_and_changes_nothing() {
+    let (model, setup) = (rig(), machine(HILL, [at_end(switch("a", "b", "")), at_end(switch("b", "a", ""))]));
+    let mut mixer = Mixer::new(&model, setup.clone()).unwrap();
+    let duration_s = mixer.duration_s();
+    for (at_s, value) in [(f64::NAN, 0.0), (1e6, 1.0)] {
+        assert!(mixer.steer(&model, "p", at_s, value, 0.0).is_err(), "at {at_s} s");
+        assert_eq!((mixer.setup(), mixer.duration_s()), (&setup, duration_s));
+    }
+}
+
+#[test]
 fn a_loop_that_takes_time_goes_on_for_hours_and_lasts_one_round() {
     let (model, setup) = (rig(), machine(&[], [at_end(switch("a", "b", "")), at_end(switch("b", "a", ""))]));
     let mut mixer = Mixer::new(&model, Setup { parameters: Vec::new(), ..setup }).unwrap();

@@ -1,6 +1,6 @@
 //! How far an error in each node's transform carries, worked out once from the rest pose.
 
-use crate::model::{Bounds, Model, Palette};
+use crate::model::{Model, Palette, skeleton_size};
 
 /// Rounding turns a joint by 2.5e-5 rad on average and 6e-5 at most. Along a chain whose levers add up to more than this
 /// many times the skeleton's size, that could move the tip by 2e-4 of the size.
@@ -23,7 +23,7 @@ impl Leverage {
 
     fn new(model: &Model) -> Self {
         let rest = Palette::new(model, &model.rest).model_from_node;
-        let size = Bounds::from_iter(rest.iter().map(|it| it.translation.into())).diagonal().max(f32::MIN_POSITIVE);
+        let size = skeleton_size(&rest).max(f32::MIN_POSITIVE);
         let (mut levers, mut sizes) = (vec![0.0f32; rest.len()], vec![size; rest.len()]);
         for (node, parent) in (0..rest.len()).rev().filter_map(|node| Some((node, model.nodes[node].parent?.0))) {
             let (above, bone) = (rest[parent].matrix3, rest[node].translation.distance(rest[parent].translation));

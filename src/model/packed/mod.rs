@@ -42,7 +42,7 @@ pub(crate) struct PackedClip {
     constants: Box<[(u32, [f32; 4])]>,
     timelines: Box<[Timeline]>,
     linear: LinearTracks,
-    /// Steps, splines and morph weights, which are read from the source. Their `first` is the channel's index.
+    /// Steps, splines, morph weights and controls, which are read from the source. Their `first` is the channel's index.
     others: Box<[Slot]>,
 }
 
@@ -132,7 +132,7 @@ impl PackedClip {
         }
     }
 
-    /// All that playing it reads, which includes the source keys of steps, splines and morph weights.
+    /// All that playing it reads, which includes the source keys of steps, splines, morph weights and controls.
     pub fn bytes(&self, source: &Clip) -> usize {
         let source_keys = self.others.iter().map(|slot| match &source.channels[slot.first as usize] {
             Channel::Translation(_, it) | Channel::Scale(_, it) => {

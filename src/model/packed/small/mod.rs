@@ -1,9 +1,11 @@
 //! Linear tracks in as few bits as an error in model space allows.
 //!
 //! A track is three numbers at each key: a vector less the track's middle, or the stereographic projection of a rotation
-//! relative to the track's mean, along the axes about which it turns most and least. A hinge then varies in one number. A coarse cubic B-spline predicts each number, and the rest is stored as a whole number of
-//! the track's *steps*. Those residuals are as wide as the largest in their *segment* of 16 keys needs, which is no bits at
-//! all where the spline is good enough. No key depends on an earlier one, so a seek costs the same anywhere.
+//! relative to the track's mean, along the axes about which it turns most and least. A hinge then varies in one number.
+//!
+//! A coarse cubic B-spline predicts each number, and the rest is stored as a whole number of the track's *steps*. Those
+//! residuals are as wide as the largest in their *segment* of 16 keys needs, which is no bits at all where the spline is
+//! good enough. No key depends on an earlier one, so a seek costs the same anywhere.
 
 mod clock;
 mod encode;

@@ -7,8 +7,7 @@ use super::schedule::Scheduler;
 use super::source::Tree;
 use super::span::Span;
 use super::{Error, Layer, LayerMode, Setup};
-use crate::model::Budget;
-use crate::model::{Control, Model};
+use crate::model::{Budget, Control, Model};
 
 #[derive(Clone, Debug)]
 pub(super) struct Lane {
