@@ -3,15 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 use std::ffi::OsStr;
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use image::RgbaImage;
 
-use crate::document::folder::{ListedFile, Listing, RuledFile, Summary};
+use crate::document::folder::{ListedFile, RuledFile, Summary};
 use crate::document::rules::Target;
-use crate::document::{Error, Label, labels, matches_search};
+use crate::document::{Label, labels, matches_search};
 use crate::model::{Severity, escape_controls};
 
 /// How many pictures are held, if fewer are on screen. The rest are read from the cache again when they are needed.
@@ -75,7 +76,7 @@ impl Entry {
 
 /// A preview that a job is to read or make.
 #[derive(Clone)]
-pub(super) struct Wanted {
+pub(super) struct PreviewRequest {
     pub entry: usize,
     pub file: RuledFile,
     pub with_picture: bool,
@@ -92,8 +93,7 @@ pub(super) struct Previewed {
 
 pub(crate) struct Browser {
     pub folder: PathBuf,
-    /// Why the folder's rules could not be read. The files are then judged without any.
-    pub rules_failure: Option<Error>,
+
     pub is_shown: bool,
     pub query: Query,
     /// In the order of their names.
@@ -110,10 +110,8 @@ pub(crate) struct Browser {
 }
 
 impl Browser {
-    pub(super) fn new(folder: PathBuf, Listing { files, unreadable_folders }: Listing) -> Self {
-        let ruled = RuledFile::all(&files);
-        let rules_failure = ruled.as_ref().err().cloned();
-        let files = ruled.unwrap_or_else(|_| files.into_iter().map(RuledFile::alone).collect());
+    /// A folder that could not be read gets a tile that says why.
+    pub(super) fn new(folder: PathBuf, files: Vec<RuledFile>, unreadable_folders: Vec<(PathBuf, io::Error)>) -> Self {
         let unreadable = unreadable_folders.into_iter().map(|(path, error)| {
             (RuledFile::alone(ListedFile { path, bytes: 0, modified: None }), Some(Err(error.to_string())))
         });
@@ -132,7 +130,6 @@ impl Browser {
         let (query, listed, on_screen, pictures) = Default::default();
         let mut browser = Self {
             folder,
-            rules_failure,
             is_shown: true,
             query,
             entries: entries.collect(),
@@ -185,7 +182,8 @@ impl Browser {
         self.listed.iter().copied().take(self.on_screen.end).skip(self.on_screen.start)
     }
 
-    /// Those on screen that lack a picture come first. The rest need only a summary, to be sorted and filtered by.
+    /// The entries that need a preview, each with whether that includes its picture. Those on screen that lack one come
+    /// first. The rest need only a summary, to be sorted and filtered by.
     fn wanted(&self) -> impl Iterator<Item = (usize, bool)> {
         let lacks_picture =
             |&at: &usize| !matches!(self.entries[at].summary, Some(Err(_))) && self.picture(at).is_none();
@@ -193,21 +191,21 @@ impl Browser {
         self.entries_on_screen().filter(lacks_picture).map(|at| (at, true)).chain(unread.map(|at| (at, false)))
     }
 
-    fn request(&self, (entry, with_picture): (usize, bool)) -> Wanted {
+    fn request(&self, (entry, with_picture): (usize, bool)) -> PreviewRequest {
         let Entry { file, target, .. } = &self.entries[entry];
-        Wanted { entry, file: RuledFile { listed: file.clone(), target: target.clone() }, with_picture }
+        PreviewRequest { entry, file: RuledFile { listed: file.clone(), target: target.clone() }, with_picture }
     }
 
-    pub(super) fn next_to_read(&self) -> Vec<Wanted> {
+    pub(super) fn next_to_read(&self) -> Vec<PreviewRequest> {
         let cached = self.wanted().filter(|&(at, _)| self.entries[at].may_be_cached);
         cached.take(READ_AT_ONCE).map(|wanted| self.request(wanted)).collect()
     }
 
-    pub(super) fn next_to_draw(&self) -> Option<Wanted> {
+    pub(super) fn next_to_draw(&self) -> Option<PreviewRequest> {
         self.wanted().find(|&(at, _)| !self.entries[at].may_be_cached).map(|wanted| self.request(wanted))
     }
 
-    pub(super) fn take(&mut self, previews: Vec<Previewed>) {
+    pub(super) fn take_previews(&mut self, previews: Vec<Previewed>) {
         for Previewed { entry: at, summary, picture, is_cached } in previews {
             let entry = &mut self.entries[at];
             (entry.summary, entry.may_be_cached) = (summary.or(entry.summary.take()), is_cached);

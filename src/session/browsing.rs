@@ -8,7 +8,7 @@ use super::messages::Notice;
 use super::open::ToOpen;
 use super::state::Session;
 use super::work::Work;
-use crate::document::{FileKey, Origin, file_title};
+use crate::document::{Error, FileKey, Origin, file_title};
 
 impl Session {
     /// The browser, while its grid is in place of the model.
@@ -22,7 +22,7 @@ impl Session {
     }
 
     /// A folder that is listed again keeps its query and its current file.
-    pub(super) fn take_browser(&mut self, mut browser: Browser) {
+    pub(super) fn take_browser(&mut self, mut browser: Browser, rules_failure: Option<Error>) {
         self.jobs.abandon(&[JobKind::ReadPreviews, JobKind::DrawPreview]);
         if let Some(old) = self.browser.take().filter(|old| old.folder == browser.folder) {
             let current = old.current.map(|at| &old.entries[at].file.path);
@@ -31,7 +31,9 @@ impl Session {
             browser.relist();
         }
         self.messages.notice.take_if(|notice| matches!(notice, Notice::RulesNotRead(_)));
-        browser.rules_failure.iter().for_each(|error| self.messages.notice = Some(Notice::RulesNotRead(error.clone())));
+        if let Some(error) = rules_failure {
+            self.messages.notice = Some(Notice::RulesNotRead(error));
+        }
         self.browser = Some(browser);
     }
 

@@ -34,13 +34,15 @@ impl Session {
     }
 
     pub(super) fn compare_with_previous(&mut self) {
-        self.comparing.previous.take().into_iter().for_each(|previous| self.take_baseline(previous));
+        if let Some(previous) = self.comparing.previous.take() {
+            self.take_baseline(previous);
+        }
     }
 
     /// Call it before the stage takes a model that was read again.
     pub(super) fn keep_previous_version(&mut self) {
         let (built, figure) = (self.stage.document().built.clone(), self.stage.character.figure.clone());
-        self.comparing.previous = Some(Baseline::new("the one before the reload".to_owned(), built, figure));
+        self.comparing.previous = Some(Baseline { title: "the one before the reload".to_owned(), built, figure });
     }
 
     pub(super) fn take_baseline(&mut self, baseline: Baseline) {
@@ -60,8 +62,9 @@ impl Session {
     pub(super) fn stop_comparing(&mut self) -> Result<(), anim::Error> {
         self.jobs.abandon(&[JobKind::OpenBaseline, JobKind::Compare]);
         (self.comparing.baseline, self.stage.overlays.comparison) = (None, None);
-        self.stage.selection.focus =
-            if self.stage.selection.focus == Focus::Changes { Focus::Joint } else { self.stage.selection.focus };
+        if self.stage.selection.focus == Focus::Changes {
+            self.stage.selection.focus = Focus::Joint;
+        }
         self.stage.apply(StageAction::Camera(CameraMove::FrameAll))
     }
 
@@ -76,7 +79,8 @@ impl Session {
     pub(super) fn start_comparison(&mut self) {
         let is_due = self.stage.overlays.comparison.is_none() && self.jobs.find(JobKind::Compare).is_none();
         if let Some(baseline) = self.comparing.baseline.clone().filter(|_| is_due) {
-            self.start(baseline.title.clone(), Work::Compare(baseline, self.document().built.model.clone()));
+            let (model, figure) = (self.stage.document().built.model.clone(), self.stage.character.figure.clone());
+            self.start(baseline.title.clone(), Work::Compare(baseline, model, figure));
         }
     }
 }

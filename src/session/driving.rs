@@ -38,7 +38,7 @@ impl Session {
 
     /// The playhead, to the millisecond.
     fn now_s(&self) -> f64 {
-        tidy(self.stage.transport().position_s())
+        to_millisecond(self.stage.transport().position_s())
     }
 
     /// From the playhead, in place of what was recorded after it. A first take starts at 0.
@@ -77,11 +77,11 @@ impl Session {
 
     fn steer(&self, parameter: &mut Parameter, value: f32, ramp_s: f64) {
         parameter.steer(self.now_s(), value, ramp_s);
-        parameter
-            .keys
-            .last_mut()
-            .into_iter()
-            .for_each(|key| key.0 = if key.0 > self.now_s() { tidy(key.0) } else { key.0 });
+        if let Some((end_s, _)) = parameter.keys.last_mut()
+            && *end_s > self.now_s()
+        {
+            *end_s = to_millisecond(*end_s);
+        }
     }
 
     /// A last key marks where the take ends.
@@ -124,6 +124,7 @@ impl Session {
     }
 }
 
-fn tidy(time_s: f64) -> f64 {
+/// Rounds the time of a parameter's key, so that it is short in a setup file.
+pub(crate) fn to_millisecond(time_s: f64) -> f64 {
     (time_s * 1e3).round() / 1e3
 }

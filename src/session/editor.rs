@@ -94,7 +94,9 @@ impl Editor {
     pub(super) fn change(&mut self, change: Change) -> Result<(), EditError> {
         let (name, sets_loop_range) = (change.name(&self.document.recipe), matches!(change, Change::LoopRange(_)));
         let mut before = self.recipe().clone();
-        self.suggestion.iter().for_each(|suggestion| suggestion.add_to(&mut before.playback));
+        if let Some(suggestion) = &self.suggestion {
+            suggestion.add_to(&mut before.playback);
+        }
         // A name is typed letter by letter. Cues that wait for it must not be left at another marker's on the way.
         let marker = if let Change::Marker(id, _) = change { Some(id) } else { None };
         let going_on = self.marker_edit.take().filter(|(id, _)| Some(*id) == marker && self.history.in_gesture());
@@ -237,7 +239,9 @@ impl Editor {
 
     fn stamp_setup(&mut self) {
         self.setup_stamp = Arc::default();
-        self.setup.iter().for_each(|setup| self.setup_stamp.note(&setup.path));
+        if let Some(setup) = &self.setup {
+            self.setup_stamp.note(&setup.path);
+        }
     }
 
     /// Everything on disk whose change calls for a reload.

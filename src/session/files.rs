@@ -1,7 +1,6 @@
 //! Opening, adding, reloading, saving and quitting, none of which may lose a decision unasked.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use super::action::{FileAction, Purpose};
 use super::checks::Checks;
@@ -14,7 +13,7 @@ use super::stage::{PlayCommand, StageAction};
 use super::state::{Leaving, Request, Session};
 use super::task::Task;
 use super::work::{Opened, Work};
-use crate::document::{Change, Error, File, Origin, Prop, SaveError, file_title, is_setup};
+use crate::document::{Change, File, Origin, Prop, SaveError, file_title, is_setup};
 use crate::import::Options;
 use crate::model::ClipId;
 
@@ -75,7 +74,9 @@ impl Session {
             },
             FileAction::CancelWrite => {
                 (self.waiting.write, self.waiting.leaving) = (None, None);
-                self.jobs.find(JobKind::Write).iter().for_each(|job| job.ticket.progress.cancel());
+                if let Some(job) = self.jobs.find(JobKind::Write) {
+                    job.ticket.progress.cancel();
+                }
             }
             FileAction::Quit => {
                 self.jobs.abandon(&[JobKind::Open]);
@@ -290,7 +291,9 @@ impl Session {
         let taken = taken.and(own_clip.map_or(Ok(()), |clip| stage.apply(StageAction::Play(PlayCommand::Swap(clip)))));
         self.checks.target = browsed.map_or_else(Checks::no_rules, |(_, target)| target);
         self.forget_comparisons();
-        self.browser.iter_mut().for_each(|browser| browser.is_shown = false);
+        if let Some(browser) = &mut self.browser {
+            browser.is_shown = false;
+        }
         (self.editor, self.stage, self.waiting) = (editor, stage, Default::default());
         let about_preferences = self.messages.notice.take().filter(|notice| matches!(notice, Notice::Preferences(_)));
         self.messages = Messages { notice: about_preferences.or(taken.err().map(Notice::from)), ..Messages::default() };
@@ -311,43 +314,5 @@ impl Session {
         }
         self.requests.push(Request::Opened);
         self.requests.extend(self.editor.document().main_path().map(|path| Request::Remember(path.to_owned())));
-    }
-
-    /// Starts writing unsaved edits to the draft, or deletes that if there are none. If it is too soon, returns when to
-    /// call again.
-    pub fn keep_edits(&mut self, now: Instant) -> Option<Instant> {
-        if !self.has_edits_to_keep() {
-            self.discard_draft();
-            return None;
-        }
-        let due_at =
-            self.recovery.due_at(&self.editor, now).filter(|_| self.jobs.find(JobKind::KeepDraft).is_none())?;
-        if due_at > now {
-            return Some(due_at);
-        }
-        match self.recovery.update(&self.editor, now) {
-            Ok(Some(draft)) => self.start(String::new(), Work::KeepDraft(draft)),
-            Ok(None) => self.messages.remark = Some(Remark::NoHome),
-            Err(error) => self.messages.remark = Some(Remark::NoDraft(error.into())),
-        }
-        None
-    }
-
-    /// For when the program ends without the user having quit: writes any unsaved edits to the draft at once.
-    pub fn keep_edits_now(&mut self) -> Result<(), Error> {
-        if !self.has_edits_to_keep() {
-            return self.recovery.discard();
-        }
-        self.recovery.update(&self.editor, Instant::now())?.map_or(Ok(()), |draft| draft.flush())
-    }
-
-    fn has_edits_to_keep(&self) -> bool {
-        self.editor.has_unsaved_edits() && !self.recovery.has_ended
-    }
-
-    fn discard_draft(&mut self) {
-        if let Err(error) = self.recovery.discard() {
-            self.messages.remark = Some(Remark::DraftStays(error));
-        }
     }
 }

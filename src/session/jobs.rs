@@ -25,9 +25,7 @@ pub(crate) enum JobKind {
 impl JobKind {
     /// Those that the user waits for, and can cancel.
     pub const LOADING: [Self; 4] = [Self::Open, Self::List, Self::Import, Self::OpenBaseline];
-}
 
-impl JobKind {
     /// Whether nobody is waiting for it.
     pub fn is_background(self) -> bool {
         self >= Self::Stretches

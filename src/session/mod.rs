@@ -13,6 +13,7 @@ mod graphics;
 mod jobs;
 mod messages;
 mod open;
+mod outcomes;
 mod picture;
 mod previews;
 mod recovery;
@@ -26,14 +27,14 @@ mod work;
 
 pub(crate) use action::{Action, FileAction, Purpose};
 pub(crate) use browser::{BrowseAction, Browser, Entry, Sort};
-pub(crate) use driving::DriveAction;
+pub(crate) use driving::{DriveAction, to_millisecond};
 pub(crate) use graphics::{Graphics, GraphicsError};
 pub(crate) use jobs::{JobKind, Running, Ticket};
 pub(crate) use messages::{Notice, Question};
 pub(crate) use picture::{Picture, PictureJob};
 pub(crate) use stage::{
-    CameraMove, ClipGrid, CrowdCounts, CrowdSize, CrowdView, Focus, HeldKeys, Mode, Picked, PlayCommand, ShownPose,
-    Stage, StageAction, Toggle, Travel,
+    CameraMove, ClipGrid, CrowdCounts, CrowdSize, CrowdView, FLASH_S, Focus, HeldKeys, Mode, Picked, PlayCommand,
+    ShownPose, Stage, StageAction, Toggle, Travel,
 };
 pub(crate) use state::{Request, Session};
 pub(crate) use task::Task;

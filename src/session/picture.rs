@@ -25,9 +25,9 @@ impl Picture {
 
     /// What follows the model's name in the name that is offered.
     pub(super) fn name_ending(self, character: &Character) -> String {
-        let clip = character.transport.main_clip().filter(|_| character.transport.mode == Mode::Clip);
-        let name = clip.map_or("mix", |clip| &character.model().clips[clip.0].name);
-        let name = if clip.is_none() && character.transport.mode == Mode::Clip { "rest" } else { name };
+        let clip = character.transport.clip_view_clip();
+        let without_clip = if character.transport.mode == Mode::Clip { "rest" } else { "mix" };
+        let name = clip.map_or(without_clip, |clip| &character.model().clips[clip.0].name);
         let name = crate::document::file_word(name);
         match self.request.kind {
             PictureKind::Sheet => "-clips".to_owned(),

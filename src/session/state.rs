@@ -1,4 +1,4 @@
-//! The session itself: its parts, and how actions and finished jobs reach them.
+//! The session itself: its parts, how actions reach them, and what is due after each.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,21 +7,20 @@ use super::action::{Action, Purpose};
 use super::browser::Browser;
 use super::checks::Checks;
 use super::comparing::Comparing;
-use super::editor::{Editor, Reread};
+use super::editor::Editor;
 use super::jobs::{JobKind, Jobs, Ticket};
-use super::messages::{Messages, Notice, Remark};
+use super::messages::{Messages, Notice};
+use super::open::ToOpen;
 use super::recovery::Recovery;
 use super::stage::{Figure, Focus, Mode, PlayCommand, Stage, StageAction};
 use super::task::Task;
-use super::work::{Done, Job, JobError, Opened, Outcome, Work};
+use super::work::{Job, Opened, Work};
 use crate::anim::{self, LayerMode};
 use crate::document::folder::PreviewCache;
 use crate::document::{
-    Built, Change, CueSpec, Document, DraftFolder, EditError, Id, LayerSpec, Lost, Opening, Problem, SourceSpec,
-    file_title,
+    Built, Change, CueSpec, Document, DraftFolder, EditError, FileKey, Id, LayerSpec, Opening, Problem, SourceSpec,
 };
 use crate::import::Sources;
-use crate::model::{Finding, Severity};
 use crate::scene::Quality;
 
 /// What only the window can do.
@@ -60,9 +59,9 @@ pub(super) struct Waiting {
     /// An export or a picture that starts once the model is built.
     pub write: Option<(Task, PathBuf)>,
     /// A file that is being added, whose first clip plays once it is built.
-    pub added: Option<crate::document::FileKey>,
+    pub added: Option<FileKey>,
     /// What was last asked to open, until it does.
-    pub last_opening: Option<super::open::ToOpen>,
+    pub last_opening: Option<ToOpen>,
 }
 
 pub(crate) struct Session {
@@ -167,14 +166,14 @@ impl Session {
             Action::Change(change) => self.change(change)?,
             Action::RetimeCue(id, mut cue) => {
                 if self.mode() == Mode::Mix {
-                    let (mixer, now_s) = self.stage.character.transport.timeline();
+                    let (mixer, now_s) = self.stage.transport().timeline();
                     cue = self.document().keep_moment(mixer, now_s, id, cue)?;
                 }
                 self.change(Change::Cue(id, cue))?;
             }
             Action::SetClipSource(source) => self.set_clip_source(source)?,
             Action::SetWeight(clip, weight) => {
-                let playing = self.stage.character.transport.clip_source().unwrap_or(SourceSpec::NOTHING);
+                let playing = self.stage.transport().clip_source().unwrap_or(SourceSpec::NOTHING);
                 self.set_clip_source(playing.with_weight(clip, weight, self.document().keys()))?;
             }
             Action::TakeBlendToMix => self.take_blend_to_mix()?,
@@ -208,7 +207,7 @@ impl Session {
     }
 
     fn mode(&self) -> Mode {
-        self.stage.character.transport.mode
+        self.stage.transport().mode
     }
 
     pub(super) fn change(&mut self, change: Change) -> Result<(), Notice> {
@@ -224,7 +223,7 @@ impl Session {
 
     /// Gives the Mix view the Clip view's last crossfade, or else what that plays.
     fn suggest(&mut self, ignores_loop_range: bool) -> Result<(), anim::Error> {
-        let cues = self.stage.character.transport.last_crossfade();
+        let cues = self.stage.transport().last_crossfade();
         self.editor
             .suggest(cues.iter().map(|cue| CueSpec::of(cue, self.document().keys())).collect(), ignores_loop_range);
         self.stage.show(self.editor.document(), None)
@@ -237,7 +236,7 @@ impl Session {
 
     fn set_clip_source(&mut self, source: SourceSpec) -> Result<(), Notice> {
         let clip = source.resolve_in(self.document().keys()).and_then(|it| it.as_clip());
-        match (self.stage.character.transport.blend(), clip) {
+        match (self.stage.transport().blend(), clip) {
             (Some(id), None) => self.change(Change::Blend(id, source))?,
             (None, None) => self.change(Change::AddBlend(Id::fresh(), source))?,
             (Some(id), Some(_)) => self.change(Change::Remove(id))?,
@@ -248,7 +247,7 @@ impl Session {
     }
 
     fn take_blend_to_mix(&mut self) -> Result<(), Notice> {
-        let transport = &self.stage.character.transport;
+        let transport = self.stage.transport();
         let cue = CueSpec {
             looping: transport.looping,
             ..CueSpec::new(transport.clip_source().ok_or(EditError::Gone)?, 0.0, 0.0)
@@ -266,124 +265,9 @@ impl Session {
         self.requests.push(Request::Run(ticket, Job(work)));
     }
 
-    pub fn finish(&mut self, ticket: &Ticket, Outcome(outcome): Outcome) {
-        let Some(job) = self.jobs.finish(ticket) else { return };
-        let taken = match outcome {
-            Ok(done) => self.take(done, job.title, ticket.kind),
-            Err(error) => self.take_failure(error, job.title, ticket),
-        };
-        if let Err(notice) = taken {
-            self.messages.notice = Some(notice);
-        }
-        self.settle();
-    }
-
-    fn take(&mut self, done: Done, title: String, kind: JobKind) -> Result<(), Notice> {
-        match done {
-            Done::Opened(opened) => self.waiting.leaving = Some(Leaving::For(opened)),
-            Done::Imported { files, cache, failures } => {
-                self.editor.take_imports(&cache, &files);
-                self.add_files(files)?;
-                if !failures.is_empty() {
-                    return Err(Notice::SomeNotAdded(failures));
-                }
-            }
-            Done::Built { result, cache, reread } => {
-                self.editor.take_cache(cache);
-                self.messages.build_failure = None;
-                match result {
-                    Ok((built, figure)) => self.take_built(built, figure, reread)?,
-                    Err(error) => self.messages.build_failure = Some(error),
-                }
-            }
-            Done::Checked(findings, repairs) => self.take_findings(findings, repairs),
-            Done::Baseline(baseline) => self.take_baseline(baseline),
-            Done::Compared(view) => self.take_comparison(*view)?,
-            Done::Stretches(stretches) => self.stage.selection.take_stretches(stretches),
-            Done::Packings(costs) => self.take_packings(costs),
-            Done::Written if kind == JobKind::Write => {
-                log::info!("wrote {title}");
-                self.messages.remark = Some(Remark::Saved { title });
-            }
-            Done::Written => {}
-            Done::Listed(browser) => {
-                self.requests.push(Request::Remember(browser.folder.clone()));
-                self.take_browser(*browser);
-            }
-            Done::Previewed(previews) => self.browser.as_mut().map_or((), |browser| browser.take(previews)),
-        }
-        Ok(())
-    }
-
-    fn take_failure(&mut self, error: JobError, title: String, ticket: &Ticket) -> Result<(), Notice> {
-        log::info!("{:?} of {title} failed: {error}", ticket.kind);
-        match ticket.kind {
-            JobKind::Open | JobKind::List | JobKind::Import => {
-                let names_its_file = matches!(error, JobError::File(_) | JobError::NotDrawn { .. });
-                let lost = if let JobError::File(error) = &error { Lost::behind(error) } else { None };
-                return Err(match lost.filter(|_| ticket.kind == JobKind::Open) {
-                    Some(lost) => Notice::Lacks(error, lost.into()),
-                    None if names_its_file => Notice::NotOpened(error),
-                    None => Notice::OpeningFailed { title, error },
-                });
-            }
-            JobKind::Build => self.messages.build_failure = Some(error),
-            JobKind::Write => {
-                // A quit that was waiting for it would hide that it failed.
-                self.waiting.leaving.take_if(|leaving| matches!(leaving, Leaving::Quit { .. }));
-                if !ticket.progress.is_cancelled() {
-                    return Err(Notice::NotWritten(error));
-                }
-                self.messages.remark = Some(Remark::Cancelled);
-            }
-            JobKind::KeepDraft => self.messages.remark = Some(Remark::NoDraft(error)),
-            JobKind::Check => {
-                let bug = Finding::new("not-read", Severity::Warning, "The checks ran into a bug in rigscope.");
-                self.take_findings([self.findings(), &[bug]].concat(), Vec::new());
-            }
-            JobKind::OpenBaseline => return Err(Notice::NotCompared(error)),
-            JobKind::Compare => {
-                self.stop_comparing()?;
-                return Err(Notice::OpeningFailed { title, error });
-            }
-            // Only a bug gets here, and trying again would meet it again.
-            JobKind::ReadPreviews | JobKind::DrawPreview => {
-                let title = self.browser.take().map(|browser| file_title(&browser.folder)).unwrap_or_default();
-                return Err(Notice::OpeningFailed { title, error });
-            }
-            JobKind::Stretches => self.stage.selection.take_stretches(Vec::new()),
-            JobKind::MeasurePacking => {}
-        }
-        Ok(())
-    }
-
-    fn take_built(&mut self, built: Arc<Built>, figure: Figure, reread: Reread) -> Result<(), anim::Error> {
-        if !Arc::ptr_eq(&built.model, &self.document().built.model) {
-            self.forget_checks();
-            if !built.work.reloaded.is_empty() {
-                self.keep_previous_version();
-            }
-        }
-        self.editor.take_built(built.clone());
-        self.stage.show(self.editor.document(), Some(figure))?;
-        if let refused @ [_, ..] = &self.editor.retract_refused_edits()[..] {
-            self.messages.notice = Some(Notice::EditRefused(refused.to_vec()));
-        }
-
-        built.unreadable.iter().for_each(|error| log::info!("not reloaded: {error}"));
-        let asked_for = (reread == Reread::Everything && built.unreadable.is_empty()).then(|| self.document().title());
-        if let Some(title) = asked_for.or_else(|| titles(&built.work.reloaded)) {
-            log::info!("reloaded {title}");
-            self.messages.remark = Some(Remark::Reloaded { title });
-        }
-        if let Some(added) = self.waiting.added.take_if(|file| built.file(file).is_some()) {
-            self.stage.show_added(built.file(&added).map(|report| report.clips.clone()).unwrap_or_default())?;
-        }
-        Ok(())
-    }
-
     /// Does whatever has become due. Every way into the session ends here, so none of them has to know what that is.
     pub(super) fn settle(&mut self) {
+        // A write waits for any build, so that starts first. Leaving may then bring a document that needs another.
         self.start_build();
         let started = self.start_write();
         self.go_on_leaving();
@@ -448,15 +332,5 @@ fn ends_driving(action: &Action) -> bool {
         | Action::ChooseAdapter(_)
         | Action::MeasurePacking(_) => false,
         _ => true,
-    }
-}
-
-/// Such as "skin.png" or "hero.gltf and 2 more"; `None` for no files.
-fn titles(paths: &[PathBuf]) -> Option<String> {
-    let names: std::collections::BTreeSet<String> = paths.iter().map(|path| file_title(path)).collect();
-    match &Vec::from_iter(names)[..] {
-        [] => None,
-        all @ [first, _, _, ..] => Some(format!("{first} and {} more", all.len() - 1)),
-        few => Some(few.join(" and ")),
     }
 }

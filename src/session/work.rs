@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::browser::{Browser, Previewed, Wanted};
+use super::browser::{Browser, PreviewRequest, Previewed};
 use super::editor::{Editor, Reread};
 use super::graphics::{Graphics, GraphicsError};
 use super::jobs::JobKind;
@@ -14,7 +14,7 @@ use super::open::{Recovered, ToOpen};
 use super::picture::PictureJob;
 use super::previews;
 use super::stage::{Baseline, ComparisonView, Figure, Stage};
-use crate::document::folder::{Listing, PreviewCache};
+use crate::document::folder::{Listing, PreviewCache, RuledFile};
 use crate::document::rules::Target;
 use crate::document::{
     self, Built, Cache, Document, Draft, DraftFolder, Export, File, Opening, Origin, Repair, Rig, SampleSetup,
@@ -32,15 +32,16 @@ pub(super) enum Work {
     Build(Rig, Cache, Reread),
     Check(Arc<Built>, Arc<Target>),
     OpenBaseline(PathBuf, Box<Options>),
-    Compare(Baseline, Arc<Model>),
+    /// The old version, and the new one with its figure.
+    Compare(Baseline, Arc<Model>, Figure),
     Stretches(Arc<Model>, Box<Vertex>),
     MeasurePacking(Arc<Model>, ClipId),
     Export(Arc<Document>, Export, PathBuf),
     Picture(Box<PictureJob>, PathBuf),
     KeepDraft(Arc<Draft>),
     List(PathBuf),
-    ReadPreviews(Vec<Wanted>, Option<Arc<PreviewCache>>),
-    DrawPreview(Wanted, Option<Arc<PreviewCache>>),
+    ReadPreviews(Vec<PreviewRequest>, Option<Arc<PreviewCache>>),
+    DrawPreview(PreviewRequest, Option<Arc<PreviewCache>>),
 }
 
 pub(crate) struct Outcome(pub(super) Result<Done, JobError>);
@@ -65,7 +66,11 @@ pub(super) enum Done {
     Stretches(Vec<Stretch>),
     Packings(Vec<(Packing, PackingCost)>),
     Written,
-    Listed(Box<Browser>),
+    Listed {
+        browser: Box<Browser>,
+        /// Why the folder's rules could not be read. The files are then judged without any.
+        rules_failure: Option<document::Error>,
+    },
     Previewed(Vec<Previewed>),
 }
 
@@ -153,11 +158,12 @@ impl Work {
             }
             Self::OpenBaseline(path, options) => {
                 let document = Opening::of_files(&[Origin::file(path)], &options, progress)?.build_whole(progress)?;
-                Done::Baseline(Baseline::new(document.title(), document.built.clone(), Figure::new(document.model())))
+                let figure = Figure::new(document.model());
+                Done::Baseline(Baseline { title: document.title(), built: document.built.clone(), figure })
             }
-            Self::Compare(baseline, model) => {
+            Self::Compare(baseline, model, figure) => {
                 prepare(&baseline.built, &baseline.figure, graphics)?;
-                Done::Compared(Box::new(ComparisonView::new(baseline, model)))
+                Done::Compared(Box::new(ComparisonView::new(baseline, model, &figure)))
             }
             Self::Check(built, target) => {
                 let findings = target.findings(&built);
@@ -174,16 +180,12 @@ impl Work {
                 graphics.write_picture(*picture, &path, progress).map_err(JobError::Picture)?;
                 Done::Written
             }
-            Self::List(folder) => {
-                folder.read_dir().map_err(|error| document::Error::new(&folder, error))?;
-                let listing = Listing::of(std::slice::from_ref(&folder), progress);
-                Done::Listed(Box::new(Browser::new(folder, listing)))
+            Self::List(folder) => list(folder, progress)?,
+            Self::ReadPreviews(requests, cache) => {
+                Done::Previewed(requests.iter().map(|it| previews::read(it, cache.as_deref())).collect())
             }
-            Self::ReadPreviews(wanted, cache) => {
-                Done::Previewed(wanted.iter().map(|it| previews::read(it, cache.as_deref())).collect())
-            }
-            Self::DrawPreview(wanted, cache) => {
-                Done::Previewed(vec![previews::draw(&wanted, cache.as_deref(), graphics, progress)])
+            Self::DrawPreview(request, cache) => {
+                Done::Previewed(vec![previews::draw(&request, cache.as_deref(), graphics, progress)])
             }
             Self::KeepDraft(draft) => draft.flush().map(|()| Done::Written)?,
         })
@@ -203,6 +205,17 @@ impl Opened {
         graphics.prepare(&stage.scene()).map_err(|cause| JobError::NotDrawn { title: document.title(), cause })?;
         Ok(Self { editor, stage, recovered, browsed: None, starts_driving: false })
     }
+}
+
+/// Finds a folder's models, and reads the rules for each.
+fn list(folder: PathBuf, progress: &Progress) -> Result<Done, document::Error> {
+    folder.read_dir().map_err(|error| document::Error::new(&folder, error))?;
+    let Listing { files, unreadable_folders } = Listing::of(std::slice::from_ref(&folder), progress);
+    let (files, rules_failure) = match RuledFile::all(&files) {
+        Ok(ruled) => (ruled, None),
+        Err(error) => (files.into_iter().map(RuledFile::alone).collect(), Some(error)),
+    };
+    Ok(Done::Listed { browser: Box::new(Browser::new(folder, files, unreadable_folders)), rules_failure })
 }
 
 fn build(

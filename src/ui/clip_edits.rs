@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use super::shortcuts::Command;
+use super::commands::Command;
 use super::{Cx, widgets};
 use crate::document::{Change, Edit, Id, Keyed, Rule, is_name_free};
 use crate::edit::{ClipEdit, last_frame};
@@ -23,9 +23,7 @@ pub fn targets(stage: &Stage, clicked: Option<ClipId>) -> Vec<ClipId> {
     match clicked {
         Some(clip) if !selected.contains(&clip) => vec![clip],
         _ if !selected.is_empty() => selected.iter().copied().collect(),
-        _ => Vec::from_iter(
-            transport.main_clip().filter(|_| transport.mode == Mode::Clip && transport.blend().is_none()),
-        ),
+        _ => Vec::from_iter(transport.lone_clip()),
     }
 }
 
@@ -90,7 +88,7 @@ pub fn remove(clips: &[ClipId], cx: &mut Cx<'_>) {
 /// A trim starts as the range that is set on the ruler, or else as the whole clip.
 pub fn apply(mut edit: ClipEdit, clips: &[ClipId], cx: &mut Cx<'_>) {
     let (model, transport) = (cx.stage.model(), cx.stage.transport());
-    let shown = transport.main_clip().filter(|clip| transport.mode == Mode::Clip && clips.contains(clip));
+    let shown = transport.clip_view_clip().filter(|clip| clips.contains(clip));
     if let ClipEdit::Trim(frames) = &mut edit {
         let range = shown.zip(transport.chosen_range_s());
         let chosen = range

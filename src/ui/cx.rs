@@ -1,6 +1,6 @@
 //! What every panel works with.
 
-use super::shortcuts::Command;
+use super::commands::Command;
 use super::widgets::time::TimeUnit;
 use crate::document::{Change, ClipKey, FileKey, FileReport, Id, Keyed, Keys, Playback};
 use crate::import::Options;
@@ -40,7 +40,7 @@ impl<'a> Cx<'a> {
         self.stage.document().keys()
     }
 
-    /// The clip that a new cue or state starts with.
+    /// The clip that a new cue, state or transition starts with.
     pub fn main_clip_key(&self) -> Option<ClipKey> {
         let first = (!self.stage.model().clips.is_empty()).then_some(ClipId(0));
         self.stage.transport().main_clip().or(first).map(|clip| clip.key(self.keys()))

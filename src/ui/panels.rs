@@ -35,7 +35,7 @@ impl Panels {
         self.timeline.reset();
     }
 
-    /// For another egui context, to which the thumbnails have to be sent anew.
+    /// Lets go of the thumbnails: when the grid is hidden, or for another egui context, to which they are sent anew.
     pub fn forget_pictures(&mut self) {
         self.browser = browser::State::default();
     }
@@ -75,7 +75,7 @@ impl Panels {
                 Rect::ZERO
             }
             None => {
-                self.browser.hide();
+                self.forget_pictures();
                 self.panels_ui(ui, frame, size, cx);
                 viewport::ui(ui, frame, self.layout.is_bare, &mut self.viewport, cx)
             }

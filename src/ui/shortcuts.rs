@@ -2,78 +2,10 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::clip_edits;
+use super::commands::{Command, End};
 use super::layout::Side;
-use crate::model::ClipId;
 use crate::scene::Viewpoint;
-use crate::session::{Mode, Session, ShownPose, Toggle};
-
-/// Something that a key or a menu item does.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Command {
-    Open,
-    OpenFolder,
-    OpenPath,
-    Browse,
-    File(isize),
-    AddClips,
-    Compare,
-    CompareWithPrevious,
-    Reload,
-    Save,
-    SaveAs,
-    SavePicture,
-    Export,
-    Delete,
-    /// A clip that was clicked, or else the selection.
-    Rename(Option<ClipId>),
-    AddMarker,
-    LoopEnd(End),
-    Quit,
-    Undo,
-    Redo,
-    PlayPause,
-    Stop,
-    GoToEnd,
-    Frame(i32),
-    Key {
-        forwards: bool,
-    },
-    Clip(isize),
-    FindClip,
-    Loop,
-    Reverse,
-    SwitchView,
-    Drive,
-    Curves,
-    SideBySide,
-    FrameSelection,
-    FrameAll,
-    /// As steps of a drag to the right and down.
-    Orbit(i8, i8),
-    NextTravel,
-    Fold(Side),
-    HidePanels,
-    Palette,
-    Look(Viewpoint),
-    Shading(isize),
-    Toggle(Toggle),
-    Pose(ShownPose),
-    Deselect,
-    ResetTurns,
-    Statistics,
-    Help,
-    /// This one and the next have no keys.
-    About,
-    LightTheme,
-}
-
-/// Of the loop range.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum End {
-    First,
-    Last,
-}
+use crate::session::{ShownPose, Toggle};
 
 pub struct Shortcut {
     pub command: Command,
@@ -106,12 +38,12 @@ const PLAYBACK: Group = (
         on(BARE, Key::Space, Command::PlayPause, "Play or pause"),
         on(BARE, Key::Home, Command::Stop, "Stop"),
         on(BARE, Key::End, Command::GoToEnd, "Go to the end"),
-        on(BARE, Key::ArrowLeft, Command::Frame(-1), "Previous frame"),
-        on(BARE, Key::ArrowRight, Command::Frame(1), "Next frame"),
-        on(SHIFT, Key::ArrowLeft, Command::Key { forwards: false }, "Previous key"),
-        on(SHIFT, Key::ArrowRight, Command::Key { forwards: true }, "Next key"),
-        on(BARE, Key::ArrowUp, Command::Clip(-1), "Previous clip"),
-        on(BARE, Key::ArrowDown, Command::Clip(1), "Next clip"),
+        on(BARE, Key::ArrowLeft, Command::StepFrames(-1), "Previous frame"),
+        on(BARE, Key::ArrowRight, Command::StepFrames(1), "Next frame"),
+        on(SHIFT, Key::ArrowLeft, Command::StepKey { forwards: false }, "Previous key"),
+        on(SHIFT, Key::ArrowRight, Command::StepKey { forwards: true }, "Next key"),
+        on(BARE, Key::ArrowUp, Command::StepClip(-1), "Previous clip"),
+        on(BARE, Key::ArrowDown, Command::StepClip(1), "Next clip"),
         on(COMMAND, Key::F, Command::FindClip, "Find a clip"),
         on(BARE, Key::V, Command::SideBySide, "Clips side by side"),
         on(BARE, Key::L, Command::Loop, "Loop or play once"),
@@ -128,8 +60,8 @@ const FILES: Group = (
         on(COMMAND.plus(SHIFT), Key::O, Command::OpenFolder, "Open a folder…"),
         on(COMMAND, Key::L, Command::OpenPath, "Open by path…"),
         on(COMMAND, Key::B, Command::Browse, "Folder or model"),
-        on(BARE, Key::PageUp, Command::File(-1), "Previous file"),
-        on(BARE, Key::PageDown, Command::File(1), "Next file"),
+        on(BARE, Key::PageUp, Command::StepFile(-1), "Previous file"),
+        on(BARE, Key::PageDown, Command::StepFile(1), "Next file"),
         on(COMMAND, Key::I, Command::AddClips, "Add clips…"),
         on(COMMAND, Key::R, Command::Reload, "Reload"),
         on(COMMAND, Key::D, Command::Compare, "Compare with…"),
@@ -179,8 +111,8 @@ const CAMERA: Group = (
 const SURFACE: Group = (
     "Surface",
     &[
-        on(BARE, Key::S, Command::Shading(1), "Next shading"),
-        on(SHIFT, Key::S, Command::Shading(-1), "Previous shading"),
+        on(BARE, Key::S, Command::StepShading(1), "Next shading"),
+        on(SHIFT, Key::S, Command::StepShading(-1), "Previous shading"),
         on(BARE, Key::W, Command::Toggle(Toggle::Wireframe), "Wireframe"),
         on(BARE, Key::Z, Command::Toggle(Toggle::SeeThrough), "See-through"),
     ],
@@ -240,8 +172,9 @@ pub fn all() -> impl Iterator<Item = &'static Shortcut> {
     GROUPS.iter().flat_map(|(_, shortcuts)| *shortcuts)
 }
 
+/// Panics for a command that has no keys.
 pub fn of(command: Command) -> &'static Shortcut {
-    all().find(|shortcut| shortcut.command == command).expect("every command is in the table")
+    all().find(|shortcut| shortcut.command == command).expect("the command has keys")
 }
 
 /// Such as "Next frame (Right)".
@@ -260,11 +193,11 @@ pub struct Typing {
 pub fn take_pressed(ui: &Ui, Typing { in_last_frame, in_clip_search }: Typing) -> Vec<Command> {
     let typing = ui.ctx().text_edit_focused();
     let usable = |shortcut: &&Shortcut| match shortcut.command {
-        Command::Clip(_) => !typing || in_clip_search,
+        Command::StepClip(_) => !typing || in_clip_search,
         Command::Undo | Command::Redo => !typing,
         // Escape has already taken the focus from a text field.
         Command::Deselect => !typing && !in_last_frame,
-        Command::Help | Command::Statistics | Command::File(_) => true,
+        Command::Help | Command::Statistics | Command::StepFile(_) => true,
         _ => !typing || shortcut.keys.modifiers.command,
     };
     let mut commands: Vec<Command> = Vec::new();
@@ -280,37 +213,4 @@ pub fn take_pressed(ui: &Ui, Typing { in_last_frame, in_clip_search }: Typing) -
         });
     });
     commands
-}
-
-pub fn is_possible(command: Command, session: &Session) -> bool {
-    let (stage, history) = (&session.stage, session.editor.history());
-    let (document, transport) = (stage.document(), stage.transport());
-    match command {
-        Command::Open | Command::OpenFolder | Command::OpenPath | Command::Quit | Command::Palette => true,
-        Command::Help | Command::About | Command::LightTheme | Command::Deselect | Command::FindClip => true,
-        Command::Reload | Command::File(_) if session.shown_browser().is_some() => true,
-        _ if session.shown_browser().is_some() && command != Command::Browse => false,
-        Command::AddClips
-        | Command::Compare
-        | Command::Save
-        | Command::SaveAs
-        | Command::SavePicture
-        | Command::Export => !document.built.files.is_empty(),
-        Command::CompareWithPrevious => session.comparing.previous.is_some(),
-        Command::Undo => history.next_undo().is_some(),
-        Command::Redo => history.next_redo().is_some(),
-        Command::Delete => stage.selection.focus.id().is_some() || !clip_edits::targets(stage, None).is_empty(),
-        Command::Rename(clicked) => !clip_edits::targets(stage, clicked).is_empty(),
-        Command::ResetTurns => !document.recipe.playback.turns.is_empty(),
-        Command::AddMarker => transport.mode == Mode::Clip && transport.main_clip().is_some(),
-        Command::LoopEnd(_) => transport.duration_s() > 0.0,
-        Command::Browse => session.browser.is_some() && !document.built.files.is_empty(),
-        Command::File(_) => session.browser.is_some(),
-        Command::SideBySide => stage.model().clips.len() > 1,
-        Command::Reload => document.main_path().is_some() || document.recipe.rig.files.len() > 1,
-        Command::SwitchView => !stage.model().clips.is_empty() || transport.mode == Mode::Mix,
-        Command::Drive => !document.setup.parameters.is_empty() && session.editor.recipe().playback.has_cues(),
-        Command::Curves => !stage.model().clips.is_empty(),
-        _ => true,
-    }
 }

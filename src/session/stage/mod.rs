@@ -18,4 +18,5 @@ pub(crate) use overlays::{Baseline, ClipGrid, ComparisonView, CrowdCounts, Crowd
 pub(crate) use play_command::{Mode, PlayCommand};
 pub(crate) use selection::{Focus, Picked};
 pub(crate) use state::{Stage, StageAction, Toggle};
+pub(crate) use transport::FLASH_S;
 pub(crate) use viewport::{CameraMove, Travel};

@@ -10,7 +10,9 @@ use crate::model::Place;
 
 impl Stage {
     pub fn go_to_finding(&mut self, index: usize, place: Place) -> Result<(), anim::Error> {
-        self.overlays.comparison.iter_mut().for_each(|view| view.chosen = None);
+        if let Some(view) = &mut self.overlays.comparison {
+            view.chosen = None;
+        }
         self.go_to(place, Selection { focus: Focus::Findings, finding: Some(index), ..Selection::default() })
     }
 

@@ -84,7 +84,7 @@ impl Selection {
             Vertex::new(model, part, index).map(|vertex| Picked { stretches: Some(vertex.stretches(model)), vertex });
     }
 
-    /// Ignores them if another vertex has been picked since.
+    /// Ignores them if another vertex has been picked since, as that comes with its own.
     pub fn take_stretches(&mut self, stretches: Vec<Stretch>) {
         if let Some(picked) = &mut self.picked {
             picked.stretches.get_or_insert(stretches);

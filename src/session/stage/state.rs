@@ -199,6 +199,7 @@ impl Stage {
             action,
             StageAction::Play(PlayCommand::Crossfade(_) | PlayCommand::CrossfadeToBlend(_) | PlayCommand::SetMode(_))
         );
+        // A second model that comes to stand beside the character, or goes, calls for framing again.
         let has_company = |stage: &Self| {
             stage.overlays.source.is_some() || (stage.overlays.comparison.is_some() && !stage.overlays.overlays_old)
         };
@@ -211,9 +212,13 @@ impl Stage {
                 }
                 if matches!(command, PlayCommand::Crossfade(_)) {
                     selection.clips.clear();
-                    self.overlays.comparison.iter_mut().for_each(|view| view.chosen = None);
+                    if let Some(view) = &mut self.overlays.comparison {
+                        view.chosen = None;
+                    }
                     // Delete would otherwise take the edit, and not the clip that was just clicked.
-                    selection.focus = if let Focus::Edit(_) = selection.focus { Focus::Edits } else { selection.focus };
+                    if let Focus::Edit(_) = selection.focus {
+                        selection.focus = Focus::Edits;
+                    }
                 }
                 character.transport.apply(command, character.ruler_keys.steps())?;
             }
@@ -397,7 +402,9 @@ impl Stage {
             (self.look.selected, self.look.bones.marked) =
                 (self.selection.joint, self.selection.marked_joints(document));
             self.look.shown.clone_from(&document.shown_parts);
-            self.selection.revealed.iter().for_each(|part| self.look.shown[part.0] = true);
+            if let Some(part) = self.selection.revealed {
+                self.look.shown[part.0] = true;
+            }
             self.character.update_ruler(self.selection.joint);
         }
         self.character.update_pose();
@@ -418,7 +425,9 @@ impl Stage {
             let [own, theirs] =
                 [&retargeting.map.model, &retargeting.map.source].map(|it| it.joints.get(&role).copied());
             (self.look.selected, self.look.bones.marked) = (own, vec![true; self.character.model().nodes.len()]);
-            self.overlays.source.iter_mut().for_each(|source| source.show_bones(theirs));
+            if let Some(source) = &mut self.overlays.source {
+                source.show_bones(theirs);
+            }
         }
     }
 }

@@ -13,7 +13,7 @@ const LEAD_IN_S: f64 = 1.0;
 /// Moments closer than this are the same key or frame.
 pub(super) const NEAR_S: f64 = 2e-4;
 /// How long a marker glows after it is passed.
-const FLASH_S: f64 = 0.45;
+pub(crate) const FLASH_S: f64 = 0.45;
 
 #[derive(Clone)]
 pub(crate) struct Transport {
@@ -243,6 +243,16 @@ impl Transport {
             Mode::Clip => heaviest_clip(self.player.source()?),
             Mode::Mix => heaviest_clip(&self.mixer.setup().layers.iter().flat_map(|layer| &layer.cues).next()?.source),
         }
+    }
+
+    /// The main clip, but only in the Clip view.
+    pub fn clip_view_clip(&self) -> Option<ClipId> {
+        self.main_clip().filter(|_| self.mode == Mode::Clip)
+    }
+
+    /// The same, unless that is one of a blend.
+    pub fn lone_clip(&self) -> Option<ClipId> {
+        self.clip_view_clip().filter(|_| self.blend.is_none())
     }
 
     pub fn frame_rate(&self) -> f64 {

@@ -125,7 +125,8 @@ impl Viewport {
             && !path.into_iter().all(|travel| is_seen(home + travel))
     }
 
-    /// The same, and through the opening clip's poses, unless that would make the model small.
+    /// What to frame when a model opens: [`Self::points_to_hold`] and the first clip's poses, unless those would make the
+    /// model small.
     pub(super) fn opening_points(&self, character: &Character, look: &Look) -> Vec<Vec3> {
         const MOST_POINTS: usize = 20_000;
         let (model, shapes) = (character.model(), character.shapes());

@@ -8,7 +8,7 @@ use std::sync::{Arc, Weak};
 use egui::{Align, ColorImage, Frame, Layout, Panel, Rect, RichText, ScrollArea, TextureHandle, Ui, vec2};
 use image::RgbaImage;
 
-use super::shortcuts::Command;
+use super::commands::Command;
 use super::widgets::icons::Icon;
 use super::widgets::{self, form};
 use super::{Cx, theme};
@@ -35,12 +35,6 @@ pub struct State {
     pub pages_to_scroll: f32,
     textures: Textures,
     was_shown: bool,
-}
-
-impl State {
-    pub fn hide(&mut self) {
-        *self = Self::default();
-    }
 }
 
 /// Returns the grid's rectangle.
@@ -77,11 +71,7 @@ fn bar_ui(ui: &mut Ui, browser: &Browser, state: &mut State, cx: &mut Cx<'_>) {
         if std::mem::take(&mut state.wants_focus) {
             search.request_focus();
         }
-        if let Some(&first) = browser
-            .listed
-            .first()
-            .filter(|_| search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)))
-        {
+        if let Some(&first) = browser.listed.first().filter(|_| widgets::was_entered(ui, &search)) {
             cx.act(BrowseAction::Open(first));
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {

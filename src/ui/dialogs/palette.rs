@@ -3,15 +3,14 @@
 use egui::Ui;
 
 use super::answers::Outcome;
-use crate::document::SampleSetup;
-use crate::document::{Label, Rule};
+use crate::document::{Label, Rule, SampleSetup};
 use crate::edit::ClipEdit;
 use crate::model::ClipId;
 use crate::scene::{Quality, ShadingMode};
-use crate::session::{Action, FileAction, Focus, PlayCommand, StageAction, Travel};
-use crate::ui::shortcuts::{self, Command};
+use crate::session::{Action, FileAction, Focus, PlayCommand, StageAction};
+use crate::ui::commands::{self, Command};
 use crate::ui::widgets::picker::{Item, Picker};
-use crate::ui::{Cx, clip_edits};
+use crate::ui::{Cx, clip_edits, shortcuts, timeline};
 
 enum Effect {
     Run(Command),
@@ -40,10 +39,10 @@ fn entries(ui: &Ui, cx: &Cx<'_>) -> Vec<(Item, Effect)> {
         .map(|(name, it)| (name, String::new(), it));
     let possible = keyed
         .chain(others)
-        .filter(|&(.., command)| command != Command::Palette && shortcuts::is_possible(command, cx.session));
+        .filter(|&(.., command)| command != Command::Palette && commands::is_possible(command, cx.session));
     let mut entries: Vec<(Item, Effect)> =
         possible.map(|(name, aside, command)| (Item { label: name.into(), aside }, Effect::Run(command))).collect();
-    if shortcuts::is_possible(Command::Rename(None), cx.session) {
+    if commands::is_possible(Command::Rename(None), cx.session) {
         let edits = clip_edits::GROUPS.into_iter().flatten().map(|&edit| (Rule::Clip(edit, None), Effect::Edit(edit)));
         for (rule, effect) in edits.chain([(Rule::Duplicate(String::new()), Effect::Duplicate)]) {
             entries.push((
@@ -69,9 +68,7 @@ fn entries(ui: &Ui, cx: &Cx<'_>) -> Vec<(Item, Effect)> {
     for quality in [Quality::Low, Quality::Medium, Quality::High] {
         add(format!("Quality: {quality:?}").into(), "", Action::SetQuality(quality));
     }
-    for (travel, name) in
-        [(Travel::InPlace, "In place"), (Travel::Follow, "Follow"), (Travel::AsAuthored, "As authored")]
-    {
+    for (travel, name, _) in timeline::TRAVELS {
         add(format!("Travel: {name}").into(), "", StageAction::Travel(travel).into());
     }
     add("Findings".into(), "", Focus::Findings.into());

@@ -1,6 +1,6 @@
 //! Accepting a finding as intended, and the list of those that are.
 
-use egui::{Button, CollapsingHeader, Key, Label, TextEdit, Ui};
+use egui::{Button, CollapsingHeader, Label, TextEdit, Ui};
 
 use crate::check;
 use crate::document::{Acceptance, Change, Id};
@@ -9,7 +9,7 @@ use crate::session::Action;
 use crate::ui::{Cx, widgets};
 
 /// A button that opens a field for the reason.
-pub fn offer_ui(ui: &mut Ui, finding: &Finding, cx: &mut Cx<'_>) {
+pub fn accept_ui(ui: &mut Ui, finding: &Finding, cx: &mut Cx<'_>) {
     let id = egui::Id::unique(("reason", &finding.message));
     let Some(mut reason) = ui.data(|data| data.get_temp::<String>(id)) else {
         if ui.button("It is intended…").on_hover_text("Stops counting it. The reason is saved in the setup").clicked()
@@ -20,8 +20,8 @@ pub fn offer_ui(ui: &mut Ui, finding: &Finding, cx: &mut Cx<'_>) {
         return;
     };
     let field = TextEdit::singleline(&mut reason).id(id).hint_text("Why is it intended?").desired_width(f32::INFINITY);
-    let was_entered =
-        ui.add(field).accessible_name("Reason").lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    let field = ui.add(field).accessible_name("Reason");
+    let was_entered = widgets::was_entered(ui, &field);
     let has_reason = !reason.trim().is_empty();
     let buttons =
         |ui: &mut Ui| [ui.add_enabled(has_reason, Button::new("Accept")).clicked(), ui.button("Cancel").clicked()];
@@ -41,12 +41,12 @@ pub fn list_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let findings = session.findings().iter().enumerate();
     let used: Vec<(usize, &Finding, &Acceptance)> =
         findings.filter_map(|(at, it)| Some((at, it, session.acceptance(it)?))).collect();
-    let is_idle = |(_, it): &(Id, &Acceptance)| session.is_checked() && used.iter().all(|used| used.2 != *it);
-    let idle: Vec<(Id, &Acceptance)> = own.iter().filter(is_idle).collect();
-    if used.is_empty() && idle.is_empty() {
+    let is_unused = |(_, it): &(Id, &Acceptance)| session.is_checked() && used.iter().all(|used| used.2 != *it);
+    let unused: Vec<(Id, &Acceptance)> = own.iter().filter(is_unused).collect();
+    if used.is_empty() && unused.is_empty() {
         return;
     }
-    let header = CollapsingHeader::new(format!("Accepted ({})", used.len() + idle.len())).id_salt("accepted");
+    let header = CollapsingHeader::new(format!("Accepted ({})", used.len() + unused.len())).id_salt("accepted");
     header.show_unindented(ui, |ui| {
         for (index, finding, acceptance) in used {
             let card = widgets::card(ui, index, finding.code, cx.stage.selection.finding == Some(index), |ui| {
@@ -61,7 +61,7 @@ pub fn list_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
                 cx.act(Action::GoToFinding(index));
             }
         }
-        for (id, acceptance) in idle {
+        for (id, acceptance) in unused {
             widgets::hint(
                 ui,
                 &format!("No longer found: {}. {}", check::title(acceptance.code), escape_controls(&acceptance.reason)),

@@ -4,7 +4,8 @@ use egui::{Label, RichText, Ui};
 
 use crate::model::{counted, escape_controls};
 use crate::session::{FileAction, StageAction, Toggle};
-use crate::ui::{Cx, theme, widgets};
+use crate::ui::widgets::{self, form};
+use crate::ui::{Cx, theme};
 
 /// More than this are only counted.
 const MOST_LISTED: usize = 200;
@@ -21,13 +22,8 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         if widgets::segments(ui, layouts).is_some_and(|chosen| (chosen == 1) != is_overlaid) {
             cx.act(Toggle::OverlayOld);
         }
-        let heat = ui.checkbox(&mut cx.stage.is_on(Toggle::HeatMap), "Heat map");
-        if heat
-            .on_hover_text("Colours the new version by its distance from the old, in place of its materials")
-            .changed()
-        {
-            cx.act(Toggle::HeatMap);
-        }
+        form::toggle_box(ui, "Heat map", Toggle::HeatMap, cx)
+            .on_hover_text("Colours the new version by its distance from the old, in place of its materials");
     });
     if ui.button("Stop comparing").clicked() {
         cx.act(FileAction::StopComparing);

@@ -5,7 +5,7 @@ use egui::{Button, TextEdit, Ui};
 use crate::document::{Change, Edit, Keyed, check_edit};
 use crate::model::{ClipId, escape_controls};
 use crate::session::PlayCommand;
-use crate::ui::shortcuts::End;
+use crate::ui::commands::End;
 use crate::ui::timeline::move_loop_end;
 use crate::ui::widgets::form;
 use crate::ui::{Cx, widgets};

@@ -2,9 +2,9 @@
 
 use std::num::NonZeroUsize;
 
-use egui::{Frame, Label, RichText, Sense, Ui, vec2};
+use egui::{Frame, Sense, Ui, vec2};
 
-use crate::document::{Change, ClipKey, Cut, Edit, Id, Keyed, MeshEdit, Rule};
+use crate::document::{Change, ClipKey, Cut, Edit, Id, Keyed, Label, MeshEdit, Rule};
 use crate::edit::{ClipEdit, SPEEDS};
 use crate::model::{ClipId, counted, escape_controls};
 use crate::session::{Focus, Mode, PlayCommand, Toggle};
@@ -79,7 +79,7 @@ fn label(edit: &Edit, cx: &Cx<'_>) -> String {
 }
 
 fn row_ui(ui: &mut Ui, id: Id, edit: &mut Edit, has_fault: bool, cx: &mut Cx<'_>) {
-    let (label, is_open) = (crate::document::Label::new(&label(edit, cx)), cx.stage.selection.focus == Focus::Edit(id));
+    let (label, is_open) = (Label::new(&label(edit, cx)), cx.stage.selection.focus == Focus::Edit(id));
     ui.spacing_mut().item_spacing.x = 2.0;
     ui.checkbox(&mut edit.is_on, "")
         .accessible_name(format!("Apply {}", label.whole))
@@ -158,13 +158,9 @@ fn editor_ui(ui: &mut Ui, edit: &mut Edit, faults: &[(String, bool)], cx: &mut C
         widgets::facts(ui, "clips", &[(if edit.clips.len() > 1 { "Clips" } else { "From" }, names.join(", ") + more)]);
     }
     for (text, is_serious) in faults.iter().take(MOST_NAMED) {
-        ui.add(
-            Label::new(RichText::new(text).color(if *is_serious { theme::warning() } else { theme::weak() })).wrap(),
-        );
+        if *is_serious { widgets::warning(ui, text) } else { widgets::hint(ui, text) }
     }
-    if matches!(edit.rule, Rule::Clip(..))
-        && ui.checkbox(&mut cx.stage.is_on(Toggle::Unedited), "Ghost of the unedited clip").changed()
-    {
-        cx.act(Toggle::Unedited);
+    if matches!(edit.rule, Rule::Clip(..)) {
+        form::toggle_box(ui, "Ghost of the unedited clip", Toggle::Unedited, cx);
     }
 }

@@ -91,7 +91,7 @@ fn card_ui(ui: &mut Ui, index: usize, finding: &Finding, cx: &mut Cx<'_>) {
                 cx.act(Focus::Vertex);
             }
         });
-        accepted::offer_ui(ui, finding, cx);
+        accepted::accept_ui(ui, finding, cx);
     });
     if card.clicked() {
         cx.act(Action::GoToFinding(index));

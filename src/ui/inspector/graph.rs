@@ -44,7 +44,7 @@ pub fn ui(ui: &mut Ui, layer: Id, spec: &LayerSpec, cx: &mut Cx<'_>) {
     });
     let nodes: Vec<Node<'_>> = states.chain([Node { id: None, name: None, rect: box_at(Vec2::ZERO) }]).collect();
 
-    let (weights, fades) = lit(layer, count, cx);
+    let (weights, fades) = weights_and_fades(layer, count, cx);
     switches_ui(ui, spec, &nodes, &fades, cx);
     for (at, node) in nodes.iter().enumerate() {
         let grip = node_ui(ui, node, weights.get(at).copied().unwrap_or(0.0), at == 0, cx);
@@ -85,7 +85,7 @@ fn move_state(id: Id, place: glam::Vec2, cx: &mut Cx<'_>) {
 }
 
 /// Each state's share of the layer, and the switches that are fading with how far each has got.
-fn lit(layer: Id, count: usize, cx: &Cx<'_>) -> (Vec<f32>, Vec<(usize, f32)>) {
+fn weights_and_fades(layer: Id, count: usize, cx: &Cx<'_>) -> (Vec<f32>, Vec<(usize, f32)>) {
     let (transport, mut weights, mut fades) = (cx.stage.transport(), vec![0.0; count], Vec::new());
     let index = cx.playback().layers.position(layer).filter(|_| transport.mode == Mode::Mix);
     for span in index.into_iter().flat_map(|at| transport.mixer.spans_at(at, transport.position_s())) {
@@ -156,7 +156,9 @@ fn switches_ui(ui: &Ui, spec: &LayerSpec, nodes: &[Node<'_>], fades: &[(usize, f
         let fade = fades.iter().rfind(|it| it.0 == at).map(|it| it.1);
         let color = if is_chosen { theme::strong() } else { fade.map_or(theme::weak(), |_| theme::playhead()) };
         ui.painter().line_segment([start, end], (1.0, color));
-        fade.inspect(|&fade| _ = ui.painter().line_segment([start, start.lerp(end, fade)], (3.5, theme::playhead())));
+        if let Some(fade) = fade {
+            ui.painter().line_segment([start, start.lerp(end, fade)], (3.5, theme::playhead()));
+        }
         arrowhead(ui, middle, (end - start).normalized(), color);
         let when =
             if switch.when.is_always() { "always".to_owned() } else { escape_controls(&switch.when.to_string()) };

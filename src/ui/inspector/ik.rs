@@ -17,11 +17,7 @@ pub fn label(keys: &Keys, chain: &IkSpec) -> String {
 
 /// Where a joint is in the space of IK targets.
 fn position(stage: &Stage, joint: NodeId) -> Vec3 {
-    stage
-        .character
-        .carried
-        .inverse()
-        .transform_point3(stage.character.palette.model_from_node[joint.0].translation.into())
+    stage.character.carried.inverse().transform_point3(stage.character.position(joint))
 }
 
 /// A new chain starts out changing little: its target is where the joint is, or straight ahead of it.

@@ -101,6 +101,5 @@ fn transform_ui(ui: &mut Ui, space: &str, meaning: &str, transform: Transform) {
 /// At most eight characters, with no minus on a zero.
 pub(super) fn fixed(value: f32, decimals: usize) -> String {
     let decimals = if value.abs() < 1000.0 { decimals } else { 0 };
-    let text = if value.abs() < 1e7 { format!("{value:.decimals$}") } else { format!("{value:.1e}") };
-    if text.chars().all(|c| matches!(c, '-' | '0' | '.')) { text.replace('-', "") } else { text }
+    if value.abs() < 1e7 { widgets::decimal_text(value.into(), decimals) } else { format!("{value:.1e}") }
 }

@@ -47,8 +47,14 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         (Focus::Edits, "Edits"),
         (Focus::Setup, "Setup"),
     ];
-    tabs.extend(cx.session.comparing.baseline.is_some().then_some((Focus::Changes, "Changes")));
-    widgets::tabs(ui, &mut tab, &tabs);
+    ui.scope(|ui| {
+        if cx.session.comparing.baseline.is_some() {
+            tabs.push((Focus::Changes, "Changes"));
+            // With one more, the tabs fit on a line only if they are narrower.
+            ui.spacing_mut().button_padding.x = 2.0;
+        }
+        widgets::tabs(ui, &mut tab, &tabs);
+    });
     if tab != shown {
         cx.act(tab);
     }

@@ -6,7 +6,7 @@ use super::source::{self, Use};
 use super::{cuts, looks, packing};
 use crate::document::node_label;
 use crate::model::{ClipId, Mesh, PartId, escape_controls};
-use crate::session::{Action, Mode};
+use crate::session::Action;
 use crate::ui::{Cx, widgets};
 
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
@@ -32,7 +32,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         });
     }
 
-    if let Some(id) = stage.transport().main_clip().filter(|_| stage.transport().mode == Mode::Clip) {
+    if let Some(id) = stage.transport().clip_view_clip() {
         ui.separator();
         match stage.transport().blend() {
             Some(_) => blend_ui(ui, cx),

@@ -4,6 +4,7 @@ use egui::{Button, Ui};
 
 use crate::document::{Change, DriveKeys, Id};
 use crate::model::{counted, escape_controls};
+use crate::session::to_millisecond;
 use crate::ui::Cx;
 use crate::ui::viewport::driving::keys_label;
 use crate::ui::widgets::{self, form};
@@ -32,7 +33,7 @@ pub fn ui(ui: &mut Ui, id: Id, cx: &mut Cx<'_>) {
     widgets::hint(ui, &hint);
     ui.horizontal_wrapped(|ui| {
         if ui.button("Add a key").on_hover_text("At the playhead. Or double-click its lane.").clicked() {
-            parameter.set_key((now_s * 1e3).round() / 1e3, parameter.value_at(now_s));
+            parameter.set_key(to_millisecond(now_s), parameter.value_at(now_s));
         }
         if ui.add_enabled(!parameter.keys.is_empty(), Button::new("Remove its keys")).clicked() {
             *parameter = parameter.as_it_starts();

@@ -90,10 +90,8 @@ fn root_motion_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
         let (none, joints) = (found.as_deref().unwrap_or("automatic"), stage.character.shapes().joints());
         form::joint_choice(ui, "Root", ui.available_width(), keys, &mut root, none, joints)
     });
-    if mode == RootMotion::Authored
-        && ui.checkbox(&mut stage.is_on(Toggle::RootPath), "Show the path and speed").changed()
-    {
-        cx.act(Toggle::RootPath);
+    if mode == RootMotion::Authored {
+        form::toggle_box(ui, "Show the path and speed", Toggle::RootPath, cx);
     }
     if root != before.root {
         cx.act(Change::Root(root));

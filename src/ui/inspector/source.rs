@@ -49,17 +49,7 @@ fn node_ui(
     let keys = cx.keys();
     let header = ui.horizontal(|ui| {
         let was = kind_of(source);
-        let (mut kind, kinds) =
-            (was, [(Kind::Clip, "Clip"), (Kind::Blend, "Blend"), (Kind::Space, "Space"), (Kind::Plane, "Plane"), (Kind::Nothing, "Nothing")]);
-        let is_offered = |kind: Kind| match kind {
-            Kind::Clip => true,
-            Kind::Blend | Kind::Space | Kind::Plane => depth < MOST_NESTING,
-            Kind::Nothing => used_for == Use::Cue,
-        };
-        let kinds = kinds.into_iter().filter(|&(kind, _)| kind == was || is_offered(kind));
-        let meaning =
-            "One clip, a blend by weights, a space of clips along one slider, a plane of clips in two dimensions, or nothing to fade the layer out";
-        form::choice(ui, "Kind of source", 80.0, &mut kind, kinds).on_hover_text(meaning);
+        let kind = kind_ui(ui, was, used_for, depth);
         if let Some(converted) = (kind != was).then(|| convert(keys, source, kind)).flatten() {
             *source = converted;
         }
@@ -151,6 +141,27 @@ fn node_ui(
     header.inner
 }
 
+/// Returns the kind that the user wants now.
+fn kind_ui(ui: &mut Ui, was: Kind, used_for: Use, depth: usize) -> Kind {
+    const MEANING: &str = "One clip, a blend by weights, a space of clips along one slider, \
+        a plane of clips in two dimensions, or nothing to fade the layer out";
+    let kinds = [
+        (Kind::Clip, "Clip"),
+        (Kind::Blend, "Blend"),
+        (Kind::Space, "Space"),
+        (Kind::Plane, "Plane"),
+        (Kind::Nothing, "Nothing"),
+    ];
+    let is_offered = |kind: Kind| match kind {
+        Kind::Clip => true,
+        Kind::Blend | Kind::Space | Kind::Plane => depth < MOST_NESTING,
+        Kind::Nothing => used_for == Use::Cue,
+    };
+    let (mut kind, offered) = (was, kinds.into_iter().filter(|&(kind, _)| kind == was || is_offered(kind)));
+    form::choice(ui, "Kind of source", 80.0, &mut kind, offered).on_hover_text(MEANING);
+    kind
+}
+
 fn value_now(input: &Input, cx: &Cx<'_>) -> f32 {
     input.value_at(cx.stage.character.setup(), cx.stage.transport().position_s())
 }
@@ -205,6 +216,7 @@ fn place_button<P: PartialEq>(
     }
 }
 
+/// Adding zero turns -0 into 0.
 fn hundredths(value: f32) -> f32 {
     (value * 100.0).round() / 100.0 + 0.0
 }

@@ -69,9 +69,7 @@ fn collider_ui(ui: &mut Ui, node: NodeId, before: Option<f32>, cx: &mut Cx<'_>) 
 }
 
 fn overlay_switch_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
-    if ui.checkbox(&mut cx.stage.is_on(Toggle::Springs), "Show springs and colliders").changed() {
-        cx.act(Toggle::Springs);
-    }
+    form::toggle_box(ui, "Show springs and colliders", Toggle::Springs, cx);
 }
 
 pub fn list_ui(ui: &mut Ui, cx: &mut Cx<'_>) {

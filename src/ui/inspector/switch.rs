@@ -5,8 +5,8 @@ use egui::Ui;
 use crate::anim::Condition;
 use crate::document::{Change, Id, not_found};
 use crate::model::escape_controls;
+use crate::ui::Cx;
 use crate::ui::widgets::{self, form};
-use crate::ui::{Cx, theme};
 
 pub const ANY_STATE: &str = "any state";
 
@@ -31,7 +31,7 @@ pub fn ui(ui: &mut Ui, id: Id, cx: &mut Cx<'_>) {
             ui.data_mut(|data| data.remove::<[String; 2]>(draft_id));
         }
         Err(mistake) => {
-            ui.add(egui::Label::new(egui::RichText::new(escape_controls(&mistake)).color(theme::warning())).wrap());
+            widgets::warning(ui, &escape_controls(&mistake));
             ui.data_mut(|data| data.insert_temp(draft_id, [current, text]));
         }
     }

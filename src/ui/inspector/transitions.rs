@@ -2,8 +2,7 @@
 
 use egui::{Button, Ui};
 
-use crate::document::{Change, ClipKey, Id, Keyed, Keys, TransitionSpec};
-use crate::model::ClipId;
+use crate::document::{Change, ClipKey, Id, Keys, TransitionSpec};
 use crate::ui::Cx;
 use crate::ui::widgets::{self, form};
 
@@ -32,8 +31,10 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     if rows.is_empty() {
         widgets::hint(ui, "Play a clip between two others, such as sit-down between idle and sit.");
     }
-    if ui.add_enabled(!keys.model().clips.is_empty(), Button::new("Add a transition")).clicked() {
-        let via = cx.stage.transport().main_clip().unwrap_or(ClipId(0)).key(keys);
+    let clip = cx.main_clip_key();
+    if ui.add_enabled(clip.is_some(), Button::new("Add a transition")).clicked()
+        && let Some(via) = clip
+    {
         cx.act(Change::AddTransition(
             Id::fresh(),
             TransitionSpec { from: None, to: Some(via.clone()), via, fade_s: 0.2 },

@@ -1,11 +1,11 @@
 //! What the recipe asks for and the model cannot give.
 
-use egui::{Label, RichText, Ui};
+use egui::Ui;
 
 use crate::document::Change;
 use crate::model::escape_controls;
 use crate::ui::widgets::icons::{self, Icon};
-use crate::ui::{Cx, theme, widgets};
+use crate::ui::{Cx, widgets};
 
 /// The rest come up as these are dealt with.
 const MOST_LISTED: usize = 100;
@@ -21,7 +21,7 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
             }
             ui.vertical(|ui| {
                 ui.add_space(3.0);
-                ui.add(Label::new(RichText::new(text).color(theme::warning())).wrap());
+                widgets::warning(ui, &text);
             });
         });
     }

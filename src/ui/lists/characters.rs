@@ -10,7 +10,7 @@ pub fn ui(ui: &mut Ui, search: &mut String, cx: &mut Cx<'_>) {
     let models = &cx.stage.model().choices.model;
     let field = widgets::search_field(ui, search, "Find a character");
     let listed: Vec<&String> = models.all.iter().filter(|code| crate::document::matches_search(search, code)).collect();
-    let entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    let entered = widgets::was_entered(ui, &field);
     let mut picked = listed.first().copied().filter(|_| entered);
     widgets::list(ui, "characters", listed.len(), None, |ui, index| {
         let name = escape_controls(listed[index]);

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use egui::{Align, Key, Layout, Ui};
+use egui::{Align, Layout, Ui};
 
 use super::clip_row::{self, Click, Row};
 use super::{blends, tick_rate};
 use crate::document::{Keys, SourceSpec, matches_search};
 use crate::model::ClipId;
-use crate::session::{Action, Mode, PlayCommand, StageAction};
+use crate::session::{Action, PlayCommand, StageAction};
 use crate::ui::Cx;
-use crate::ui::shortcuts::Command;
+use crate::ui::commands::Command;
 use crate::ui::widgets::icons::{self, Icon};
 use crate::ui::widgets::{self, form};
 
@@ -62,7 +62,7 @@ impl State {
             cx.actions.extend(new.map(|clip| Action::SetWeight(clip, 1.0)));
             self.blending = true;
             self.search.clear();
-        } else if !transport.main_clip().is_some_and(|it| transport.mode == Mode::Clip && matches.contains(&it)) {
+        } else if !transport.clip_view_clip().is_some_and(|it| matches.contains(&it)) {
             self.step(1, cx);
         }
     }
@@ -99,7 +99,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
         search.request_focus();
     }
     state.searching = search.has_focus();
-    if search.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+    if widgets::was_entered(ui, &search) {
         state.enter(cx);
     }
     if state.blending {
@@ -121,9 +121,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
         return widgets::hint(ui, "No clip has that in its name.");
     }
 
-    let current = transport
-        .main_clip()
-        .filter(|_| transport.mode == Mode::Clip && transport.blend().is_none() && cx.stage.selection.clips.is_empty());
+    let current = transport.lone_clip().filter(|_| cx.stage.selection.clips.is_empty());
     let has_moved = std::mem::replace(&mut state.revealed, current) != current
         || (was_narrowed && state.search.is_empty())
         || search.changed();

@@ -65,7 +65,7 @@ pub fn ui(ui: &mut Ui, state: &mut State, cx: &mut Cx<'_>) {
         }
     }
     let rows = rows(cx.keys(), state);
-    if search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+    if widgets::was_entered(ui, &search) {
         cx.act(StageAction::Select(rows.first().map(|row| row.node)));
     }
     if rows.is_empty() && !model.nodes.is_empty() {

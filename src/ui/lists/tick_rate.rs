@@ -16,14 +16,13 @@ pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     ui.horizontal(|ui| {
         // Reading the file again is too slow to follow a drag, so the value waits here until it is let go.
         let id = ui.scope_id().with("tick rate");
-        let mut rate = ui.data(|data| data.get_temp(id)).unwrap_or(used);
+        let mut rate = ui.data_mut(|data| data.remove_temp(id)).unwrap_or(used);
         let field = widgets::number(&mut rate, 0.01..=1e6, 0.005 * used).max_decimals(2).update_while_editing(false);
         let field = ui.add(field).accessible_name("Tick rate");
         ui.weak("ticks a second");
         if field.dragged() {
             ui.data_mut(|data| data.insert_temp(id, rate));
         } else if rate != used {
-            ui.data_mut(|data| data.remove::<f64>(id));
             cx.reimport(&file.key, |options| options.tick_rate = Some(rate));
         }
     });

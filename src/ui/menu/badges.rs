@@ -4,8 +4,8 @@ use egui::{RichText, Ui};
 
 use crate::model::{Severity, counted};
 use crate::session::{Focus, JobKind};
-use crate::ui::shortcuts::{self, Command};
-use crate::ui::{Cx, theme};
+use crate::ui::commands::Command;
+use crate::ui::{Cx, shortcuts, theme};
 
 /// Laid out from the right.
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {

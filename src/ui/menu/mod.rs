@@ -6,13 +6,12 @@ use std::path::PathBuf;
 
 use egui::{Align, Button, Label, MenuBar, RichText, Ui};
 
+use super::commands::{Command, End};
 use super::layout::Side;
-use super::shortcuts::{self, Command, End};
 use super::widgets::icons::{self, Icon};
 use super::widgets::{self, command_item, command_items};
-use super::{Cx, Layout};
-use crate::document::SampleSetup;
-use crate::document::file_title;
+use super::{Cx, Layout, shortcuts};
+use crate::document::{SampleSetup, file_title};
 use crate::model::escape_controls;
 use crate::scene::Quality;
 use crate::session::{Action, FileAction, StageAction, Toggle};
@@ -49,8 +48,8 @@ fn folder_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let name = widgets::fitted(ui.painter(), &file_title(&browser.folder).into(), &super::theme::body(), 140.0);
     widgets::command_button(ui, Command::Browse, Icon::Tiles, &name, true, cx);
     for (by, icon) in [(-1, Icon::Back), (1, Icon::Folded)] {
-        if icons::quiet_button(ui, icon, &shortcuts::tooltip(ui, Command::File(by))).clicked() {
-            cx.run(Command::File(by));
+        if icons::quiet_button(ui, icon, &shortcuts::tooltip(ui, Command::StepFile(by))).clicked() {
+            cx.run(Command::StepFile(by));
         }
     }
     if let Some(place) = browser.current_place() {
@@ -73,7 +72,7 @@ fn file_ui(ui: &mut Ui, recent: &[PathBuf], cx: &mut Cx<'_>) {
             }
         });
     });
-    command_items(ui, &[Command::Browse, Command::File(-1), Command::File(1)], cx);
+    command_items(ui, &[Command::Browse, Command::StepFile(-1), Command::StepFile(1)], cx);
     ui.separator();
     command_items(ui, &[Command::AddClips, Command::Reload, Command::Compare, Command::CompareWithPrevious], cx);
     ui.separator();

@@ -52,3 +52,16 @@ fn a_typed_tick_rate_retimes_the_clip_and_keeps_a_marker_on_its_frame() {
     assert_eq!(window.stage().character.transport.duration_s(), 0.5);
     assert!((window.setup().markers[0].time_s - 0.25).abs() < 1e-3);
 }
+
+#[test]
+fn a_drag_that_leaves_the_tick_rate_as_it_was_does_not_bring_it_back_after_an_undo() {
+    let mut window = Window::on_fixture("x/arm.x");
+    window.click("Tick rate");
+    window.write("40");
+    window.key(Key::Enter);
+    // Right raises the rate by as much as down lowers it.
+    let field = window.rect("Tick rate").center().round();
+    window.drag(field, field + vec2(32.0, 32.0));
+    window.act(Action::Undo);
+    assert!(!window.session().editor.has_unsaved_edits());
+}

@@ -88,20 +88,14 @@ impl State {
         self.curves.iter().enumerate().filter(|(_, curve)| !self.hidden.contains(&curve.name))
     }
 
-    fn words(&self) -> (&'static str, &'static str) {
+    fn name_and_unit(&self) -> (&'static str, &'static str) {
         PROPERTIES.iter().find(|it| it.0 == self.property).map_or(("", ""), |it| (it.1, it.2))
     }
 
     fn read_out(&self, curve: &Curve, time_s: f64) -> String {
-        let unit = self.words().1;
-        number(curve.value_at(time_s), if unit.is_empty() { 3 } else { 1 }) + unit
+        let unit = self.name_and_unit().1;
+        widgets::decimal_text(curve.value_at(time_s), if unit.is_empty() { 3 } else { 1 }) + unit
     }
-}
-
-/// Never "-0.0".
-fn number(value: f64, decimals: usize) -> String {
-    let value = if value.abs() < 0.5 / 10f64.powi(decimals as i32) { 0.0 } else { value };
-    format!("{value:.decimals$}")
 }
 
 fn color(index: usize) -> Color32 {
@@ -183,7 +177,7 @@ fn advice(state: &State, stage: &Stage) -> String {
         }
         (_, Some(node)) if keyed(Some(node)) => {
             let turns = matches!(property, Property::Quaternion | Property::AngularSpeed);
-            let what = if turns { "rotation".to_owned() } else { state.words().0.to_lowercase() };
+            let what = if turns { "rotation".to_owned() } else { state.name_and_unit().0.to_lowercase() };
             format!("{name} does not key the {what} of {}. Choose another property.", node_label(model, node))
         }
         (_, Some(node)) => format!("{name} does not key {}. Choose another joint or clip.", node_label(model, node)),
@@ -225,7 +219,7 @@ fn plot_ui(ui: &mut Ui, state: &State, rect: Rect, [from_s, to_s]: [f64; 2]) {
         return;
     };
     // Rounding in a constant channel is not blown up to look like motion.
-    let least = (1e-3 * high.abs().max(low.abs())).max(if state.words().1.is_empty() { 2e-3 } else { 1.0 });
+    let least = (1e-3 * high.abs().max(low.abs())).max(if state.name_and_unit().1.is_empty() { 2e-3 } else { 1.0 });
     let (middle, reach) = (low.midpoint(high), 0.58 * (high - low).max(least));
     let (low, high) = (middle - reach, middle + reach);
 
@@ -251,7 +245,11 @@ fn plot_ui(ui: &mut Ui, state: &State, rect: Rect, [from_s, to_s]: [f64; 2]) {
     });
     let (painter, decimals) = (ui.painter().with_clip_rect(rect), (-step.log10().floor()).max(0.0) as usize);
     for (value, y) in marks.into_iter().filter(|(_, y)| rect.y_range().shrink(6.0).contains(*y)) {
-        let text = painter.layout_no_wrap(number(value, decimals) + state.words().1, theme::small(), theme::weak());
+        let text = painter.layout_no_wrap(
+            widgets::decimal_text(value, decimals) + state.name_and_unit().1,
+            theme::small(),
+            theme::weak(),
+        );
         let place = Align2::LEFT_CENTER.anchor_size(pos2(rect.left() + 3.0, y), text.size());
         painter.rect_filled(place, 2.0, theme::well().gamma_multiply(0.8));
         painter.galley(place.min, text, theme::weak());

@@ -5,7 +5,7 @@ use egui::{CursorIcon, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 use super::ruler::Scale;
 use crate::document::Change;
 use crate::session::{Mode, PlayCommand};
-use crate::ui::shortcuts::End;
+use crate::ui::commands::End;
 use crate::ui::widgets::icons::{self, Icon};
 use crate::ui::{Cx, theme};
 

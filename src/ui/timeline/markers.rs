@@ -5,14 +5,14 @@ use egui::{Color32, CursorIcon, Painter, Pos2, Rect, Role, Sense, Shape, Stroke,
 use super::ruler::Scale;
 use crate::document::{Change, Id, Keyed, MarkerSpec};
 use crate::model::{ClipId, escape_controls};
-use crate::session::{Focus, Mode, Stage};
+use crate::session::{FLASH_S, Focus, Stage};
 use crate::ui::{Cx, theme, widgets};
 
 const FLAG_HEIGHT: f32 = 15.0;
 
 /// The clip that the Clip view's ruler shows, and how many of the ruler's seconds one of its own takes.
 fn shown_clip(stage: &Stage) -> Option<(ClipId, f64)> {
-    let clip = stage.transport().main_clip().filter(|_| stage.transport().mode == Mode::Clip)?;
+    let clip = stage.transport().clip_view_clip()?;
     let own_s = f64::from(stage.model().clips[clip.0].duration_s);
     let blended = stage.transport().player.source()?.as_clip().is_none();
     Some((clip, if blended && own_s > 0.0 { stage.transport().duration_s() / own_s } else { 1.0 }))
@@ -89,7 +89,7 @@ pub fn paint_pins(painter: &Painter, track: Rect, layer: usize, scale: &Scale, s
             last_x = at.x;
             // Of a looping marker's pins, only the one just passed lights up.
             let near = (crossing.time_s - stage.transport().position_s()) * stage.transport().speed.signum();
-            let glow = if (-0.45..=0.0).contains(&near) { stage.transport().flash(crossing.marker) } else { 0.0 };
+            let glow = if (-FLASH_S..=0.0).contains(&near) { stage.transport().flash(crossing.marker) } else { 0.0 };
             let corners = [vec2(-4.0, 0.0), vec2(4.0, 0.0), vec2(0.0, 7.0)].map(|corner| at + corner * (1.0 + glow));
             painter.add(Shape::convex_polygon(
                 corners.to_vec(),

@@ -14,6 +14,7 @@ mod transport;
 use egui::{Frame, Panel, Ui};
 pub use loop_range::move_end as move_loop_end;
 pub use markers::add as add_marker;
+pub use transport::TRAVELS;
 
 use super::layout::Side;
 use super::{Cx, Layout};

@@ -36,7 +36,7 @@ impl State {
 pub fn ui(ui: &mut Ui, state: &mut State, curves: Option<&mut curves::State>, cx: &mut Cx<'_>) {
     let (stage, transport) = (cx.stage, cx.stage.transport());
     let mixing = transport.mode == Mode::Mix;
-    let subject = Some((transport.mode, transport.main_clip().filter(|_| !mixing).map(|clip| clip.key(cx.keys()))));
+    let subject = Some((transport.mode, transport.clip_view_clip().map(|clip| clip.key(cx.keys()))));
     if std::mem::replace(&mut state.subject, subject) != state.subject {
         state.fit();
     }

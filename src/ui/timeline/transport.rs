@@ -4,14 +4,15 @@ use egui::{Align, Button, Layout, Popup, PopupCloseBehavior, RichText, Ui};
 
 use super::track;
 use crate::session::{Action, Mode, PlayCommand, StageAction, Travel};
+use crate::ui::commands::{self, Command};
 use crate::ui::layout::Side;
-use crate::ui::shortcuts::{self, Command};
 use crate::ui::widgets::icons::{self, Icon};
 use crate::ui::widgets::time::MOST_S;
 use crate::ui::widgets::{self, form};
-use crate::ui::{self, Cx};
+use crate::ui::{self, Cx, shortcuts};
 
-const TRAVELS: [(Travel, &str, &str); 3] = [
+/// Each with its name and tooltip.
+pub const TRAVELS: [(Travel, &str, &str); 3] = [
     (Travel::InPlace, "In place", "Take the travel out of what is shown"),
     (Travel::Follow, "Follow", "Move the camera along with a clip that travels"),
     (Travel::AsAuthored, "As authored", "Stand the camera where it sees the whole path"),
@@ -20,7 +21,7 @@ const TRAVELS: [(Travel, &str, &str); 3] = [
 pub fn ui(ui: &mut Ui, layout: &mut ui::Layout, track: &mut track::State, curves: &mut bool, cx: &mut Cx<'_>) {
     let [is_wide, is_medium] = [1190.0, 960.0].map(|width| ui.available_width() >= width);
     ui.horizontal(|ui| {
-        ui.add_enabled_ui(shortcuts::is_possible(Command::SwitchView, cx.session), |ui| {
+        ui.add_enabled_ui(commands::is_possible(Command::SwitchView, cx.session), |ui| {
             let gap = if is_medium { 10.0 } else { 3.0 };
             ui.spacing_mut().item_spacing.x = 2.0;
             buttons_ui(ui, is_medium, cx);
@@ -47,15 +48,15 @@ pub fn ui(ui: &mut Ui, layout: &mut ui::Layout, track: &mut track::State, curves
 fn buttons_ui(ui: &mut Ui, steps_by_key: bool, cx: &mut Cx<'_>) {
     let play = if cx.stage.transport().playing { Icon::Pause } else { Icon::Play };
     let buttons = [
-        (Icon::KeyBack, Command::Key { forwards: false }),
-        (Icon::FrameBack, Command::Frame(-1)),
+        (Icon::KeyBack, Command::StepKey { forwards: false }),
+        (Icon::FrameBack, Command::StepFrames(-1)),
         (play, Command::PlayPause),
-        (Icon::FrameOn, Command::Frame(1)),
-        (Icon::KeyOn, Command::Key { forwards: true }),
+        (Icon::FrameOn, Command::StepFrames(1)),
+        (Icon::KeyOn, Command::StepKey { forwards: true }),
         (Icon::Stop, Command::Stop),
     ];
     for (icon, command) in
-        buttons.into_iter().filter(|(_, command)| steps_by_key || !matches!(command, Command::Key { .. }))
+        buttons.into_iter().filter(|(_, command)| steps_by_key || !matches!(command, Command::StepKey { .. }))
     {
         if icons::button(ui, icon, &shortcuts::tooltip(ui, command)).clicked() {
             cx.run(command);
@@ -65,7 +66,7 @@ fn buttons_ui(ui: &mut Ui, steps_by_key: bool, cx: &mut Cx<'_>) {
 
 fn drive_ui(ui: &mut Ui, cx: &mut Cx<'_>) {
     let button = Button::new("Drive").selected(cx.stage.transport().driving.is_some());
-    let button = ui.add_enabled(shortcuts::is_possible(Command::Drive, cx.session), button);
+    let button = ui.add_enabled(commands::is_possible(Command::Drive, cx.session), button);
     let button = button.on_hover_text(shortcuts::tooltip(ui, Command::Drive));
     if button
         .on_disabled_hover_text("Add a parameter for the keys to set, and a space, plane or states that follow it")

@@ -46,7 +46,9 @@ pub fn ui(ui: &Ui, viewport: Rect, cx: &mut Cx<'_>) -> bool {
                 cx.act(cancel);
             }
         }
-        notice.iter().for_each(|notice| notice_ui(ui, card_width(viewport), notice, cx));
+        if let Some(notice) = notice {
+            notice_ui(ui, card_width(viewport), notice, cx);
+        }
     });
     true
 }

@@ -1,6 +1,6 @@
 //! The crowd view's controls, in the viewport's lower left corner.
 
-use egui::{Align2, Frame, Grid, Id, Rect, RichText, Slider, Ui, vec2};
+use egui::{Grid, Rect, RichText, Slider, Ui};
 
 use super::status_line;
 use crate::scene::Crowd;
@@ -22,27 +22,22 @@ pub fn ui(ui: &Ui, viewport: Rect, held: &mut Held, cx: &mut Cx<'_>) {
     let crowd = &stage.overlays.crowd;
     let (size, room, CrowdCounts { posed, drawn }) =
         (crowd.size, crowd.room(&stage.character), crowd.counts(&stage.character));
-    let corner = viewport.left_bottom() + vec2(8.0, -8.0);
-    status_line::area(ui.ctx(), Id::unique("crowd"), Align2::LEFT_BOTTOM, corner).fade_in(false).show(ui.ctx(), |ui| {
-        Frame::popup(ui.style()).shadow(egui::Shadow::NONE).show(ui, |ui| {
-            ui.spacing_mut().slider_width = 130.0;
-            Grid::new("crowd").num_columns(2).show(ui, |ui| {
-                if let Some(posed) = count_ui(ui, "Instances", posed, room, &mut held.posed) {
-                    cx.act(StageAction::SizeCrowd(CrowdSize { posed, ..size }));
-                }
-                if let Some(most_drawn) =
-                    count_ui(ui, "Draw at most", size.most_drawn, Crowd::MOST, &mut held.most_drawn)
-                {
-                    cx.act(StageAction::SizeCrowd(CrowdSize { most_drawn, ..size }));
-                }
-            });
-            let pose_ms = 1e3 * stage.overlays.crowd.pose_time.as_secs_f64();
-            ui.label(RichText::new(format!("{posed} posed in {pose_ms:.2} ms, {drawn} drawn")).small().weak());
-            if room < Crowd::MOST {
-                let text = format!("The graphics buffer has room for {room} of this model");
-                ui.label(RichText::new(text).small().color(theme::warning()));
+    status_line::corner_card(ui, viewport, "crowd", |ui| {
+        ui.spacing_mut().slider_width = 130.0;
+        Grid::new("crowd").num_columns(2).show(ui, |ui| {
+            if let Some(posed) = count_ui(ui, "Instances", posed, room, &mut held.posed) {
+                cx.act(StageAction::SizeCrowd(CrowdSize { posed, ..size }));
+            }
+            if let Some(most_drawn) = count_ui(ui, "Draw at most", size.most_drawn, Crowd::MOST, &mut held.most_drawn) {
+                cx.act(StageAction::SizeCrowd(CrowdSize { most_drawn, ..size }));
             }
         });
+        let pose_ms = 1e3 * stage.overlays.crowd.pose_time.as_secs_f64();
+        ui.label(RichText::new(format!("{posed} posed in {pose_ms:.2} ms, {drawn} drawn")).small().weak());
+        if room < Crowd::MOST {
+            let text = format!("The graphics buffer has room for {room} of this model");
+            ui.label(RichText::new(text).small().color(theme::warning()));
+        }
     });
 }
 

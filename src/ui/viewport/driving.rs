@@ -1,6 +1,6 @@
 //! The keyboard while the user drives, and the card that says what it does.
 
-use egui::{Align2, Event, Frame, Id, Key, Rect, Ui, vec2};
+use egui::{Event, Id, Key, Rect, Ui};
 
 use super::status_line;
 use crate::document::DriveKeys;
@@ -58,18 +58,12 @@ pub fn card_ui(ui: &Ui, viewport: Rect, cx: &mut Cx<'_>) {
         .values()
         .filter_map(|it| Some((keys_label(it.drive?), escape_controls(&it.parameter.name))));
     let rows: Vec<(&str, String)> = driven.take(8).chain([("Shift", "faster".to_owned())]).collect();
-    let corner = viewport.left_bottom() + vec2(8.0, -8.0);
-    status_line::area(ui.ctx(), Id::unique("driving"), Align2::LEFT_BOTTOM, corner).fade_in(false).show(
-        ui.ctx(),
-        |ui| {
-            Frame::popup(ui.style()).shadow(egui::Shadow::NONE).show(ui, |ui| {
-                ui.set_max_width(180.0);
-                widgets::section(ui, "Recording");
-                widgets::facts(ui, "driving", &rows);
-                if ui.button("Stop driving (Esc)").clicked() {
-                    cx.act(DriveAction::Stop);
-                }
-            });
-        },
-    );
+    status_line::corner_card(ui, viewport, "driving", |ui| {
+        ui.set_max_width(180.0);
+        widgets::section(ui, "Recording");
+        widgets::facts(ui, "driving", &rows);
+        if ui.button("Stop driving (Esc)").clicked() {
+            cx.act(DriveAction::Stop);
+        }
+    });
 }

@@ -79,8 +79,7 @@ pub fn paint(painter: &Painter, viewport: Rect, stage: &Stage) {
         };
         let pulled =
             stage.model().ancestors(ik.tip).take(if is_pole { ik.bones / 2 } else { 0 }).last().unwrap_or(ik.tip);
-        let joint: Option<Pos2> =
-            on_screen(stage, viewport, stage.character.palette.model_from_node[pulled.0].translation.into());
+        let joint: Option<Pos2> = on_screen(stage, viewport, stage.character.position(pulled));
         if let Some(joint) = joint.filter(|joint| joint.distance(centre) < 1e4) {
             painter.extend(Shape::dashed_line(&[joint, centre], Stroke::new(1.0, color), 4.0, 4.0));
         }

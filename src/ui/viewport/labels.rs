@@ -32,7 +32,9 @@ pub fn labels_ui(ui: &Ui, viewport: Rect, session: &Session) {
             }
         }
     }
-    legend(stage).iter().for_each(|legend| writing.legend(legend));
+    if let Some(legend) = legend(stage) {
+        writing.legend(&legend);
+    }
     writing.marks.iter().for_each(|mark| paint_mark(painter, viewport, mark));
     paint_notes(painter, viewport, stage);
 }

@@ -18,8 +18,8 @@ use egui::{Frame, Margin, Panel, Rect, Ui};
 pub(crate) use labels::labels_ui;
 use statistics::Statistics;
 
-use super::shortcuts::{self, Command};
-use super::{Cx, theme};
+use super::commands::Command;
+use super::{Cx, shortcuts, theme};
 use crate::document::FileKey;
 
 #[derive(Default)]

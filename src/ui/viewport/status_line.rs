@@ -1,6 +1,6 @@
 //! Shares out the bottom of the viewport, so that the legend, cards and notes there do not cover each other.
 
-use egui::{Align2, Area, Context, Id, Pos2, Rect, Vec2, vec2};
+use egui::{Align2, Area, Context, Frame, Id, Pos2, Rect, Shadow, Ui, Vec2, vec2};
 
 const GAP: f32 = 3.0;
 
@@ -32,6 +32,14 @@ pub fn claim(ctx: &Context, mut wanted: Rect) -> Rect {
 pub fn area(ctx: &Context, id: Id, pivot: Align2, at: Pos2) -> Area {
     let size = ctx.memory(|memory| memory.area_rect(id)).map_or(Vec2::ZERO, |rect| rect.size());
     Area::new(id).pivot(pivot).fixed_pos(pivot.pos_in_rect(&claim(ctx, pivot.anchor_size(at, size))))
+}
+
+/// A card in the viewport's lower left corner, or above whatever is there already.
+pub fn corner_card(ui: &Ui, viewport: Rect, name: &str, contents: impl FnOnce(&mut Ui)) {
+    let corner = viewport.left_bottom() + vec2(8.0, -8.0);
+    area(ui.ctx(), Id::unique(name), Align2::LEFT_BOTTOM, corner).fade_in(false).show(ui.ctx(), |ui| {
+        Frame::popup(ui.style()).shadow(Shadow::NONE).show(ui, contents);
+    });
 }
 
 #[cfg(test)]

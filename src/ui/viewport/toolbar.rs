@@ -4,10 +4,10 @@ use egui::{ComboBox, Popup, Ui};
 
 use crate::scene::{ShadingMode, Viewpoint};
 use crate::session::{ShownPose, StageAction, Toggle};
-use crate::ui::Cx;
-use crate::ui::shortcuts::{self, Command};
+use crate::ui::commands::Command;
 use crate::ui::widgets::icons::{self, Icon};
 use crate::ui::widgets::{self, command_button};
+use crate::ui::{Cx, shortcuts};
 
 /// Names go, from the least used on, until the row fits.
 pub fn ui(ui: &mut Ui, cx: &mut Cx<'_>) {
@@ -70,5 +70,5 @@ fn shading_ui(ui: &mut Ui, width: f32, cx: &mut Cx<'_>) {
             })
         })
         .inner;
-    list.response.accessible_name("Shading").on_hover_text(shortcuts::tooltip(ui, Command::Shading(1)));
+    list.response.accessible_name("Shading").on_hover_text(shortcuts::tooltip(ui, Command::StepShading(1)));
 }

@@ -20,6 +20,11 @@ pub fn search_field(ui: &mut Ui, text: &mut String, hint: &str) -> Response {
     response
 }
 
+/// Whether Enter has just ended the typing in a text field.
+pub fn was_entered(ui: &Ui, field: &Response) -> bool {
+    field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
+}
+
 /// Gives a text field the keyboard, so that typing replaces what it holds.
 pub fn focus_and_select(ui: &Ui, field: &Response, text: &str) {
     field.request_focus();
@@ -31,9 +36,6 @@ pub fn focus_and_select(ui: &Ui, field: &Response, text: &str) {
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, choices: &[(T, &str)]) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        if choices.len() > 4 {
-            ui.spacing_mut().button_padding.x = 2.0;
-        }
         for &(value, name) in choices {
             let color = if *current == value { theme::text() } else { theme::weak() };
             let tab = egui::Button::new(RichText::new(name).color(color)).frame_when_inactive(*current == value);
@@ -143,6 +145,17 @@ pub fn section(ui: &mut Ui, name: &str) {
 
 pub fn hint(ui: &mut Ui, text: &str) {
     ui.add(Label::new(RichText::new(text).weak()).wrap());
+}
+
+/// Like a [`hint`], in the colour of warnings.
+pub fn warning(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(RichText::new(text).color(theme::warning())).wrap());
+}
+
+/// With no minus on a value that rounds to zero.
+pub fn decimal_text(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    if text.chars().all(|it| matches!(it, '-' | '0' | '.')) { text.replace('-', "") } else { text }
 }
 
 /// Names and their values, in two columns.

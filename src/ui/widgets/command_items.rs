@@ -5,8 +5,8 @@ use egui::Ui;
 use super::basic::menu_item;
 use super::icons::{self, Icon};
 use crate::session::Stage;
-use crate::ui::Cx;
-use crate::ui::shortcuts::{self, Command};
+use crate::ui::commands::{self, Command};
+use crate::ui::{Cx, shortcuts};
 
 /// Whether what the command switches is on.
 pub fn is_on(command: Command, stage: &Stage) -> bool {
@@ -30,7 +30,7 @@ pub fn command_items(ui: &mut Ui, commands: &[Command], cx: &mut Cx<'_>) {
 
 pub fn command_item(ui: &mut Ui, command: Command, name: &str, on: bool, cx: &mut Cx<'_>) {
     let item = menu_item(name, on, shortcuts::of(command).keys_text(ui));
-    if ui.add_enabled(shortcuts::is_possible(command, cx.session), item).clicked() {
+    if ui.add_enabled(commands::is_possible(command, cx.session), item).clicked() {
         cx.run(command);
     }
 }
@@ -38,7 +38,7 @@ pub fn command_item(ui: &mut Ui, command: Command, name: &str, on: bool, cx: &mu
 /// An icon, followed by `name` if it `has_room`. Its tooltip gives the command's full name and keys.
 pub fn command_button(ui: &mut Ui, command: Command, icon: Icon, name: &str, has_room: bool, cx: &mut Cx<'_>) {
     let tool = |ui: &mut Ui| icons::tool(ui, icon, name, has_room, is_on(command, cx.stage));
-    let button = ui.add_enabled(shortcuts::is_possible(command, cx.session), tool);
+    let button = ui.add_enabled(commands::is_possible(command, cx.session), tool);
     if button.on_hover_text(shortcuts::tooltip(ui, command)).clicked() {
         cx.run(command);
     }

@@ -10,8 +10,8 @@ use super::picker::{Item, Picker};
 use crate::anim::{Ease, Setup, Wait};
 use crate::document::{ClipKey, Id, Key, Keyed, Keys, Label};
 use crate::model::{ClipId, NodeId, escape_controls};
-use crate::session::Action;
-use crate::ui::shortcuts::Command;
+use crate::session::{Action, Toggle};
+use crate::ui::commands::Command;
 use crate::ui::{Cx, theme};
 
 const NAME_WIDTH: f32 = 72.0;
@@ -197,6 +197,15 @@ pub fn factor_row(ui: &mut Ui, name: &str, parameter: &mut Option<String>, cx: &
     if !cx.playback().parameters.is_empty() {
         choice_row(ui, name, "A parameter that multiplies it", parameter, parameters(cx, "no parameter"));
     }
+}
+
+/// A box that shows one of the stage's switches, and flips it.
+pub fn toggle_box(ui: &mut Ui, name: &str, toggle: Toggle, cx: &mut Cx<'_>) -> Response {
+    let response = ui.checkbox(&mut cx.stage.is_on(toggle), name);
+    if response.changed() {
+        cx.act(toggle);
+    }
+    response
 }
 
 pub fn delete_button(ui: &mut Ui, cx: &mut Cx<'_>) {

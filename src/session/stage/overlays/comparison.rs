@@ -24,12 +24,6 @@ pub(crate) struct Baseline {
     pub figure: Figure,
 }
 
-impl Baseline {
-    pub fn new(title: String, built: Arc<Built>, figure: Figure) -> Self {
-        Self { title, built, figure }
-    }
-}
-
 #[derive(Clone)]
 struct Plot {
     clip: ClipId,
@@ -39,7 +33,7 @@ struct Plot {
 
 /// What the two poses follow from.
 #[derive(Clone, PartialEq)]
-struct Moment {
+struct PoseInputs {
     shown_pose: ShownPose,
     /// Each new clip that plays, with its time and weight.
     clips: Vec<(ClipId, f32, f32)>,
@@ -60,7 +54,7 @@ pub(crate) struct ComparisonView {
     /// Of the new version as it stands.
     top_y: f32,
     /// `None` in the Mix view, where the old version is not shown.
-    moment: Option<Moment>,
+    inputs: Option<PoseInputs>,
     /// The old and the new pose, with nothing but the clips in them.
     palettes: [Palette; 2],
     look: Look,
@@ -72,18 +66,18 @@ pub(crate) struct ComparisonView {
 }
 
 impl ComparisonView {
-    /// It compares the models, which takes too long for a frame.
-    pub fn new(baseline: Baseline, new: Arc<Model>) -> Self {
+    /// It compares the models, which takes too long for a frame. `figure` is the new one's.
+    pub fn new(baseline: Baseline, new: Arc<Model>, figure: &Figure) -> Self {
         let (old, look) = (&baseline.built.model, Look::new(&baseline.built.model));
-        let (figure, left) = (Figure::new(&new), new.front.cross(Vec3::Y));
-        let [old_points, new_points] = [(old, &baseline.figure), (&new, &figure)]
+        let left = new.front.cross(Vec3::Y);
+        let [old_points, new_points] = [(old, &baseline.figure), (&new, figure)]
             .map(|(model, figure)| Look::new(model).points(model, &figure.shapes, &figure.standing));
         let farthest = |points: &[Vec3], way: Vec3| points.iter().map(|point| point.dot(way)).fold(0.0, f32::max);
         let (apart, top_y) =
             (farthest(&new_points, left) + farthest(&old_points, -left), farthest(&new_points, Vec3::Y));
         let beside = left * (apart.max(0.3 * figure.shapes.size) + GAP * figure.shapes.size);
         let (comparison, scene_from_old) = (Arc::new(Comparison::new(old, &new)), Affine3A::IDENTITY);
-        let (chosen, moment, palettes, is_overlaid, heat, plot) = Default::default();
+        let (chosen, inputs, palettes, is_overlaid, heat, plot) = Default::default();
         Self {
             baseline,
             new,
@@ -91,7 +85,7 @@ impl ComparisonView {
             chosen,
             beside,
             top_y,
-            moment,
+            inputs,
             palettes,
             look,
             scene_from_old,
@@ -114,7 +108,7 @@ impl ComparisonView {
     }
 
     pub fn is_shown(&self) -> bool {
-        self.moment.is_some()
+        self.inputs.is_some()
     }
 
     pub fn shows_heat(&self) -> bool {
@@ -128,13 +122,13 @@ impl ComparisonView {
 
     /// The name of a clip that the old version plays alone, because the new one has lost it.
     pub fn lost_clip(&self) -> Option<&str> {
-        self.moment.as_ref()?.lost_clip.map(|(clip, _)| self.old().clips[clip.0].name.as_str())
+        self.inputs.as_ref()?.lost_clip.map(|(clip, _)| self.old().clips[clip.0].name.as_str())
     }
 
     pub(super) fn update(&mut self, character: &Character, look: &Look, is_overlaid: bool, shows_heat: bool) {
         let transport = &character.transport;
         if transport.mode == Mode::Mix {
-            (self.moment, self.heat) = (None, None);
+            (self.inputs, self.heat) = (None, None);
             return;
         }
         let lost = self.chosen.map(|at| &self.changes()[at]).filter(|it| it.version == Version::Old).map(|it| it.place);
@@ -142,23 +136,23 @@ impl ComparisonView {
             (clip, transport.position_s() as f32 % self.old().clips[clip.0].duration_s.max(f32::MIN_POSITIVE))
         });
         let clips = transport.plan().into_iter().map(|it| (it.clip, it.time_s, it.weight)).collect();
-        let moment = Moment {
+        let inputs = PoseInputs {
             shown_pose: character.shown_pose,
             clips,
             lost_clip,
             shows_heat: shows_heat && lost_clip.is_none(),
         };
-        if self.moment.as_ref() != Some(&moment) {
+        if self.inputs.as_ref() != Some(&inputs) {
             let paired =
-                moment.clips.iter().map(|&(clip, time_s, weight)| (self.comparison.old_clip(clip), time_s, weight));
+                inputs.clips.iter().map(|&(clip, time_s, weight)| (self.comparison.old_clip(clip), time_s, weight));
             let of_old = lost_clip.map_or_else(|| paired.collect(), |(clip, time_s)| vec![(Some(clip), time_s, 1.0)]);
             let of_new =
-                Vec::from_iter(moment.clips.iter().map(|&(clip, time_s, weight)| (Some(clip), time_s, weight)));
+                Vec::from_iter(inputs.clips.iter().map(|&(clip, time_s, weight)| (Some(clip), time_s, weight)));
             self.palettes =
-                [posed(self.old(), moment.shown_pose, &of_old), posed(&self.new, moment.shown_pose, &of_new)];
+                [posed(self.old(), inputs.shown_pose, &of_old), posed(&self.new, inputs.shown_pose, &of_new)];
             self.heat =
-                moment.shows_heat.then(|| self.distances().of_vertices(&self.palettes[0], &self.palettes[1]).into());
-            self.moment = Some(moment);
+                inputs.shows_heat.then(|| self.distances().of_vertices(&self.palettes[0], &self.palettes[1]).into());
+            self.inputs = Some(inputs);
         }
         if transport.main_clip() != self.plot.as_ref().map(|plot| plot.clip) {
             self.plot = transport.main_clip().map(|clip| Plot { clip, points: self.distances().along(clip) });
@@ -200,13 +194,15 @@ impl ComparisonView {
     }
 }
 
-/// The weighted mean of some clips, where `None` is the rest pose.
+/// The weighted mean of some clips, each with its time and weight. `None` is the rest pose.
 fn posed(model: &Model, shown_pose: ShownPose, clips: &[(Option<ClipId>, f32, f32)]) -> Palette {
     let mut pose = if shown_pose == ShownPose::Bind { Pose::bind(model) } else { Pose::rest(model) };
     let (mut next, mut total) = (Pose::default(), 0.0);
     for &(clip, time_s, weight) in clips.iter().filter(|it| shown_pose == ShownPose::Animated && it.2 > 0.0) {
         next.reset(model);
-        clip.inspect(|&clip| anim::sample(model, clip, time_s, &mut next));
+        if let Some(clip) = clip {
+            anim::sample(model, clip, time_s, &mut next);
+        }
         total += weight;
         plain::mix(&mut pose, &next, weight / total);
     }

@@ -13,6 +13,7 @@ use crate::session::stage::play_command::Mode;
 const OTHER_POSES: usize = 2 + 2 * super::motion::GHOSTS as usize;
 /// Whatever the adapter allows, since the poses are also held in main memory and staged.
 const MOST_BYTES: u64 = 512 << 20;
+/// How many are drawn to begin with, on an adapter that draws on the CPU.
 const DRAWN_IN_SOFTWARE: usize = 25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -66,7 +66,9 @@ impl Overlays {
             self.springs = SpringRig::new(character.model(), &character.setup().springs);
         }
         let shows_heat = !self.hides_heat_map && look.shading.mode == ShadingMode::Material;
-        self.comparison.iter_mut().for_each(|view| view.update(character, look, self.overlays_old, shows_heat));
+        if let Some(view) = &mut self.comparison {
+            view.update(character, look, self.overlays_old, shows_heat);
+        }
     }
 
     /// It is always shown while a file's joint map is open.
@@ -79,7 +81,9 @@ impl Overlays {
 
     pub(super) fn draw(&self, character: &Character, look: &Look) -> Extras {
         let mut extras = Extras::default();
-        self.root_path.iter().for_each(|path| path.draw(&mut extras.overlay));
+        if let Some(path) = &self.root_path {
+            path.draw(&mut extras.overlay);
+        }
         self.motion.draw(character, look, &mut extras);
         draw_springs(&self.springs, &character.palette, &mut extras.overlay);
         self.crowd.draw(character, &mut extras);

@@ -75,10 +75,7 @@ impl Motion {
             .filter(|_| animated)
             .map(|clip| character.palette_of(clip, character.transport.position_s()));
         self.ghosts.extend(other.map(|palette| Ghost { palette, color: OTHER_CLIP }));
-        let edited = character
-            .transport
-            .main_clip()
-            .filter(|_| self.ghosts_unedited && animated && character.transport.mode == Mode::Clip);
+        let edited = character.transport.clip_view_clip().filter(|_| self.ghosts_unedited && animated);
         self.ghosts.extend(edited.map(|clip| Ghost { palette: character.unedited_palette(clip), color: UNEDITED }));
 
         if moved || (accumulates && self.shows_trails) {

@@ -54,7 +54,7 @@ fn authored_path(character: &mut Character, root: NodeId) -> Vec<Vec3> {
     let (model, transport) = (character.document.model(), &mut character.transport);
     let (mut pose, duration_s) = (Pose::rest(model), transport.duration_s());
     let position = |share: f64| {
-        match transport.main_clip().filter(|_| transport.mode == Mode::Clip) {
+        match transport.clip_view_clip() {
             Some(clip) => anim::sample(model, clip, share as f32 * model.clips[clip.0].duration_s, &mut pose),
             None => transport.mixer.pose(model, share * duration_s, &mut pose),
         }

@@ -2,15 +2,15 @@
 
 mod diagram;
 
-use egui::{Label, RichText, Ui};
+use egui::Ui;
 
 use crate::anim::humanoid::{Found, Mirror, Role};
 use crate::anim::retarget::Settings;
 use crate::document::{Change, File, FileReport, JointChoice, Key, Keyed, Keys, RetargetSpec, UP_AXES};
 use crate::model::{NodeId, Palette, Pose};
 use crate::session::{Focus, Toggle};
+use crate::ui::Cx;
 use crate::ui::widgets::{self, form};
-use crate::ui::{Cx, theme};
 
 /// One of the two skeletons of a map.
 #[derive(Clone, Copy, PartialEq)]
@@ -101,9 +101,7 @@ pub fn page_ui(ui: &mut Ui, file: usize, role: Role, cx: &mut Cx<'_>) {
     }
     widgets::section(ui, &role.name().replace('-', " "));
     for doubt in doubts.filter(|doubt| doubt.role.region() == role.region()) {
-        ui.add(
-            Label::new(RichText::new(format!("The {} {}.", role.region(), doubt.text)).color(theme::warning())).wrap(),
-        );
+        widgets::warning(ui, &format!("The {} {}.", role.region(), doubt.text));
     }
     let JointChoice { model, source } = map.choice(role);
     for (name, whose, before) in [("File", Whose::File, source), ("Model", Whose::Model, model)] {
@@ -118,13 +116,8 @@ pub fn page_ui(ui: &mut Ui, file: usize, role: Role, cx: &mut Cx<'_>) {
     }
     let mut spec = map.spec.clone();
     ui.horizontal(|ui| {
-        let mirror = ui.checkbox(&mut cx.stage.is_on(Toggle::MirrorMap), "Both sides");
-        cx.actions.extend(
-            mirror
-                .on_hover_text("Choose the mirrored joint for the other side too")
-                .changed()
-                .then(|| Toggle::MirrorMap.into()),
-        );
+        form::toggle_box(ui, "Both sides", Toggle::MirrorMap, cx)
+            .on_hover_text("Choose the mirrored joint for the other side too");
         if ui.add_enabled(!spec.joints.is_empty(), egui::Button::new("Find all again")).clicked() {
             spec.joints.clear();
         }
