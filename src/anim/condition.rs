@@ -69,6 +69,13 @@ impl Condition {
         next_s
     }
 
+    /// How many comparisons it has; at least 1.
+    pub(super) fn size(&self) -> usize {
+        let mut count = 0;
+        self.each(&mut |_| count += 1);
+        count.max(1)
+    }
+
     pub(crate) fn parameters(&self) -> Vec<&str> {
         let mut names = Vec::new();
         self.each(&mut |it| names.push(it.parameter.as_str()));

@@ -1,6 +1,6 @@
 //! One clip by its own time, with springs.
 
-use super::{Cue, Mixer, Setup, SpringSetup, sample};
+use super::{Cue, Error, Mixer, Setup, SpringSetup, sample};
 use crate::model::{Channel, Clip, ClipId, Model, Pose};
 
 /// A joint whose first and last keys are nearer than this closes a loop.
@@ -13,11 +13,15 @@ pub(crate) struct LoneClip {
 }
 
 impl LoneClip {
-    /// `springs` must suit the model.
-    pub fn new(model: &Model, clip: ClipId, springs: &SpringSetup) -> Self {
+    /// Fails if the springs do not suit the model, or are too many.
+    pub fn new(model: &Model, clip: ClipId, springs: &SpringSetup) -> Result<Self, Error> {
         let cue = Cue { looping: ends_as_it_starts(&model.clips[clip.0]), ..Cue::new(clip, 0.0, 0.0) };
         let setup = Setup { springs: springs.clone(), ..Setup::from_cues([cue]) };
-        Self { clip, past: Mixer::new(model, setup).expect("a clip of the model suits it") }
+        Ok(Self { clip, past: Mixer::new(model, setup)? })
+    }
+
+    pub fn pose_cost(&self) -> usize {
+        self.past.pose_cost()
     }
 
     /// As [`sample`], and then the springs swing.

@@ -28,6 +28,10 @@ pub struct Mixer {
     lanes: Vec<Lane>,
     /// How far states that never settle have been followed; infinite if there are none.
     horizon_s: f64,
+    /// Why they could not be followed further.
+    shortfall: Option<Error>,
+    /// What its costliest pose takes of a budget, in steady play.
+    pose_cost: usize,
     /// Found on first use, since that reads every clip.
     root: Option<Option<Root>>,
     travel: Travel,
@@ -49,6 +53,8 @@ impl Mixer {
             setup: Setup::default(),
             lanes: Vec::new(),
             horizon_s: f64::INFINITY,
+            shortfall: None,
+            pose_cost: 0,
             root: None,
             travel: Travel::new(0.0, Stride::default()),
             steps: Vec::new(),
@@ -75,7 +81,9 @@ impl Mixer {
             Some(from_s) => (self.lanes.clone(), from_s),
             None => (setup.layers.iter().map(|layer| Lane::new(model, &setup, layer)).collect(), f64::NEG_INFINITY),
         };
-        self.horizon_s = schedule(model, &setup, &mut lanes, from_s.min(self.horizon_s), 0.0)?;
+        let horizon_s = schedule(model, &setup, &mut lanes, from_s.min(self.horizon_s), 0.0)?;
+        self.pose_cost = budget::check_pose(model, &setup, &lanes)?;
+        (self.horizon_s, self.shortfall) = (horizon_s, None);
         if setup.root != self.setup.root {
             self.root = None;
         }
@@ -140,12 +148,35 @@ impl Mixer {
 
     /// Follows states that never settle until well past a time.
     #[inline]
-    fn look_ahead(&mut self, model: &Model, time_s: f64) {
+    pub(super) fn look_ahead(&mut self, model: &Model, time_s: f64) {
         if time_s + LOOK_AHEAD_S / 2.0 > self.horizon_s {
             // Past the limits, the states stay where they have got to.
             let horizon_s = schedule(model, &self.setup, &mut self.lanes, self.horizon_s, time_s);
+            self.shortfall = horizon_s.clone().err();
             self.horizon_s = horizon_s.unwrap_or(f64::INFINITY);
         }
+    }
+
+    /// Fails if the states cannot be followed, or root motion added up, as far as a time.
+    #[cfg(feature = "app")]
+    pub(crate) fn check_reach(&mut self, model: &Model, time_s: f64) -> Result<(), Error> {
+        let longest_s = travel::longest_s(&self.lanes);
+        if self.setup.root_motion == RootMotion::Accumulate && time_s > longest_s {
+            let cause =
+                format!("{time_s} s is past the limit of {longest_s:.0} s to which its root motion is added up");
+            return Err(Error::new(cause));
+        }
+        self.look_ahead(model, time_s);
+        self.shortfall().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Why the states have stopped short of a time that was posed.
+    pub(crate) fn shortfall(&self) -> Option<&Error> {
+        self.shortfall.as_ref()
+    }
+
+    pub(crate) fn pose_cost(&self) -> usize {
+        self.pose_cost
     }
 
     /// The name of the state that a layer is in, or is fading to; `None` if it has no states.
@@ -270,13 +301,6 @@ impl Mixer {
     /// for less if more than three sources play at once.
     pub fn travel(&mut self, model: &Model, time_s: f64) -> Affine3A {
         self.stride_so_far(model, time_s).to_affine()
-    }
-
-    /// The time up to which root motion is added up: a day, or less for a timeline of very many sources. The character
-    /// travels no further after it.
-    #[cfg(feature = "app")]
-    pub(crate) fn longest_travel_s(&self) -> f64 {
-        travel::longest_s(&self.lanes)
     }
 
     /// How fast root motion carries the character over the ground at a time, in units a second.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::budget::spend_span;
 use super::source::Tree;
 use super::span::Span;
 use super::{Cue, Ease, Error, Layer, Setup, Source, Transition, Wait};
@@ -87,6 +88,7 @@ impl Scheduler<'_> {
 
     pub fn place(&mut self, call: Call<'_>, start_s: f64) -> Result<(), Error> {
         self.spans.truncate(self.left_by(call));
+        spend_span(self.budget, self.setup, self.spans, start_s)?;
         let (setup, cues, Call { switch, ease, .. }) = (self.setup, &self.layer.cues, call);
         let span = |cue: &Cue, tree: Arc<Tree>, start_s: f64, fade_s: f64| {
             let mut span = Span::new(setup, call.cue, cue, tree, start_s);
@@ -102,6 +104,7 @@ impl Scheduler<'_> {
         };
         let once = Cue { looping: false, ..Cue::new(clip, start_s, fade_s) };
         let mut via = span(&once, Arc::new(Tree::new(self.model, setup, &once.source, false)), start_s, fade_s);
+        self.budget.spend("transitions times markers", 8 + via.tree.marks.len(), 128)?;
         via.via = Some(clip);
         let blend_out_s = via.wait_out(None, start_s, &[], self.budget)?;
         let end_s = via.wait_out(Some(&Wait::End), start_s, &[], self.budget)?;

@@ -81,12 +81,14 @@ impl<'a> Scheduler<'a> {
         let mut open: Vec<(usize, &Switch)> = layer.switches.iter().enumerate().filter(|it| leaves(it.1)).collect();
         open.sort_by_key(|it| it.1.from.is_some());
         spend_steps(self.budget, layer.switches.len() / 16)?;
+        // Each comparison looks its parameter up by name.
+        let tries = open.iter().map(|it| it.1.when.size()).sum::<usize>() * (1 + setup.parameters.len() / 32);
 
         let mut now_s = quiet_until_s.min(self.spans[last].first_asked_s).max(entered_s);
         self.spans[last].first_asked_s = f64::INFINITY;
         let mut best: Option<((f64, bool, usize), Call<'a>)> = None;
         while now_s.is_finite() && best.is_none_or(|((start_s, ..), _)| now_s <= start_s) {
-            spend_steps(self.budget, open.len())?;
+            spend_steps(self.budget, tries)?;
             let fires = |(_, switch): &mut (usize, &Switch)| {
                 let holds = |side: TimeSide| switch.when.holds(setup, now_s, side);
                 // What held only at the instant of coming here may be the very thing that has just ceased.

@@ -23,11 +23,12 @@ pub struct Error {
     /// The layer that cannot be played out, and the switch there that is to blame.
     pub(crate) layer: Option<usize>,
     pub(crate) switch: Option<usize>,
+    pub(crate) is_over_budget: bool,
 }
 
 impl Error {
     pub(super) fn new(cause: String) -> Self {
-        Self { cause, layer: None, switch: None }
+        Self { cause, layer: None, switch: None, is_over_budget: false }
     }
 
     pub(super) fn in_layer(self, layer: usize) -> Self {

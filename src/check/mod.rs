@@ -36,6 +36,10 @@ use crate::model::{Finding, Model, Place, Severity};
 ///
 /// Notes that many clips share are one finding, placed at the worst of them. Warnings and errors are one for each clip.
 pub fn findings(model: &Model) -> Vec<Finding> {
+    findings_of(&CheckedSkeleton::new(model))
+}
+
+pub(crate) fn findings_of(rig @ CheckedSkeleton { model, .. }: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let checks: [fn(&CheckedSkeleton<'_>) -> Vec<Finding>; 18] = [
         stray::stray_weights,
         skin::rest_against_bind,
@@ -56,9 +60,8 @@ pub fn findings(model: &Model) -> Vec<Finding> {
         feet::foot_slides,
         damaged_images,
     ];
-    let rig = CheckedSkeleton::new(model);
     let mut all = model.findings.clone();
-    all.par_extend(checks.par_iter().flat_map_iter(|check| check(&rig)));
+    all.par_extend(checks.par_iter().flat_map_iter(|check| check(rig)));
     all.extend(rig.over_budget.as_ref().map(|cause| {
         let message =
             format!("Only the first {} of its {} clips were checked: {cause}.", rig.clips.len(), model.clips.len());

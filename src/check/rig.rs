@@ -4,8 +4,6 @@ use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
 use super::flesh::Flesh;
-#[cfg(feature = "app")]
-pub(crate) use super::words::number;
 use crate::anim::{model_from_vertex, plain::sample};
 use crate::model::{
     Bounds, Budget, Channel, Clip, ClipId, Influence, Model, NodeId, OverBudget, Palette, PartId, Place, Pose,
@@ -55,7 +53,7 @@ impl<'a> CheckedSkeleton<'a> {
         let (rest, bind) = (Palette::new(model, &Pose::rest(model)), Palette::new(model, &Pose::bind(model)));
         let bound: Vec<Vec<Vec3>> = model.part_ids().map(|part| positions(model, &bind, part)).collect();
         let of_meshes = bound.iter().flatten().copied().collect::<Bounds>().diagonal();
-        let of_nodes = rest.model_from_node.iter().map(|it| it.translation.into()).collect::<Bounds>().diagonal();
+        let of_nodes = crate::model::skeleton_size(&rest.model_from_node);
         let size = [of_meshes, of_nodes].into_iter().find(|it| it.is_normal()).unwrap_or(1.0);
 
         let bare = !model.has_surface();
@@ -175,8 +173,7 @@ impl<'a> CheckedSkeleton<'a> {
 
 /// As many of the first clips as the budget for checking covers, and why that is not all of them.
 fn clips_within_budget(model: &Model) -> (&[Clip], Option<OverBudget>) {
-    let budget = Budget::new("checking it");
-    budget.allow_for_model(model);
+    let budget = Budget::for_model("checking it", model);
     for covered in 0..model.clips.len() {
         // A check poses every node some hundred times in a clip, however few keys that has.
         if let Err(cause) = budget.spend("clips times nodes", model.nodes.len() + model.parts.len(), 800) {

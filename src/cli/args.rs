@@ -196,7 +196,7 @@ impl Posing {
         let model = self.packed(document);
         let mut timeline =
             document.setup_path.as_ref().map(|_| Mixer::new(&model, document.setup.clone())).transpose()?;
-        let mut clip = clip.map(|clip| LoneClip::new(&model, clip, &document.setup.springs));
+        let mut clip = clip.map(|clip| LoneClip::new(&model, clip, &document.setup.springs)).transpose()?;
         let mut as_set_up = Palette::default();
         document.configure(&mut as_set_up);
         let skinning = match self.skinning {
@@ -218,19 +218,16 @@ impl Posing {
         })
     }
 
-    /// Refuses a time to which the timeline's root motion is not added up.
+    /// Refuses a time to which the timeline cannot be played out.
     pub fn check_time(&self, document: &Document, time_s: f64) -> Result<(), Failure> {
-        if document.setup.root_motion != RootMotion::Accumulate || self.clip(document)?.is_some() {
+        let setup = &document.setup;
+        let has_a_past =
+            setup.root_motion == RootMotion::Accumulate || setup.layers.iter().any(|it| !it.states.is_empty());
+        if !has_a_past || self.clip(document)?.is_some() {
             return Ok(());
         }
-        let (title, longest_s) =
-            (document.title(), Mixer::new(document.model(), document.setup.clone())?.longest_travel_s());
-        match time_s > longest_s {
-            true => Err(Failure::Failed(format!(
-                "{title}: {time_s} s is past the limit of {longest_s:.0} s to which its root motion is added up"
-            ))),
-            false => Ok(()),
-        }
+        let reached = Mixer::new(document.model(), setup.clone())?.check_reach(document.model(), time_s);
+        reached.map_err(|error| Failure::Failed(format!("{}: {error}", document.title())))
     }
 
     /// The document's model, in the form that is asked for.

@@ -43,7 +43,9 @@ fn compare(args: &DiffArgs) -> Result<(), Failure> {
     let open = |path: &PathBuf| Opening::of_files(&[Origin::file(path)], &options, &progress)?.build_whole(&progress);
     let (old, new) = rayon::join(|| open(&args.old), || open(&args.new));
     let (old, new): (Document, Document) = (old?, new?);
-    let changes = Comparison::new(old.model(), new.model()).changes;
+    let files = escape_controls(&format!("{} to {}", args.old.display(), args.new.display()));
+    let comparison = Comparison::new(old.model(), new.model());
+    let changes = comparison.map_err(|cause| Failure::Failed(format!("{files}: {cause}")))?.changes;
 
     if args.json {
         let as_json = |Change { kind, message, place, version, amount }: &Change| {
@@ -54,9 +56,8 @@ fn compare(args: &DiffArgs) -> Result<(), Failure> {
         print_json(&json!({"changes": changes.iter().map(as_json).collect::<Value>()}))?;
     } else {
         let count = if changes.is_empty() { "no changes".to_owned() } else { counted(changes.len(), "change") };
-        let heading = escape_controls(&format!("{} to {}: {count}", args.old.display(), args.new.display()));
         let lines: String = changes.iter().map(|it| format!("  {}: {}\n", it.kind.words()[0], it.message)).collect();
-        print(&format!("{heading}\n{lines}"))?;
+        print(&format!("{files}: {count}\n{lines}"))?;
     }
     if changes.is_empty() { Ok(()) } else { Err(Failure::Differs) }
 }

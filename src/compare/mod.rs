@@ -29,7 +29,7 @@ use parts::PairedPart;
 use rayon::prelude::*;
 use versions::Versions;
 
-use crate::model::{ClipId, Model, NodeId, PartId};
+use crate::model::{Budget, ClipId, Model, NodeId, OverBudget, PartId};
 
 /// Its indices are into the two models that it was made of.
 #[derive(Debug)]
@@ -43,8 +43,16 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
-    pub fn new(old: &Model, new: &Model) -> Self {
+    pub fn new(old: &Model, new: &Model) -> Result<Self, OverBudget> {
+        let budget = Budget::for_model("comparing the two", old);
+        budget.allow_for_model(new);
         let versions = &Versions::new(old, new);
+        // Each clip is compared at each pair of nodes, together with any above that only one model has.
+        let clips = old.clips.len().max(new.clips.len()) + 1;
+        budget.spend("clips times nodes", clips, 100 * (old.nodes.len() + new.nodes.len()))?;
+        for pair in versions.node_pairs() {
+            budget.spend("clips times nodes", clips, 20 * versions.chains(pair).iter().map(Vec::len).sum::<usize>())?;
+        }
         let (part_pairs, parts) = parts::pair(versions);
         let mut changes = joints::changes(versions);
         let resting = rest::changes(versions, &parts);
@@ -60,7 +68,7 @@ impl Comparison {
         let clips = clips::pair(versions);
         changes.extend(clips::changes(versions, &clips, &parts));
         changes.sort_by(|a, b| b.kind.rank().cmp(&a.kind.rank()).then(b.amount.total_cmp(&a.amount)));
-        Self { changes, nodes: versions.nodes.clone(), clips, parts, size: versions.new.size }
+        Ok(Self { changes, nodes: versions.nodes.clone(), clips, parts, size: versions.new.size })
     }
 
     pub fn old_clip(&self, new: ClipId) -> Option<ClipId> {

@@ -33,7 +33,7 @@ fn dressed() -> Builder {
 fn changes(edit: impl FnOnce(&mut Builder)) -> Vec<Change> {
     let mut new = dressed();
     edit(&mut new);
-    Comparison::new(&dressed().build().unwrap(), &new.build().unwrap()).changes
+    Comparison::new(&dressed().build().unwrap(), &new.build().unwrap()).unwrap().changes
 }
 
 fn kinds(edit: impl FnOnce(&mut Builder)) -> Vec<Kind> {
@@ -93,10 +93,10 @@ fn another_order_of_vertices_rate_of_keys_or_holder_is_no_change() {
 fn the_sample_and_its_export_are_the_same_and_so_are_two_empty_models() {
     let sample = import::from_bytes(include_bytes!("../../assets/sample.glb")).unwrap();
     let written = crate::export::glb(&sample, &Default::default()).unwrap();
-    assert_eq!(Comparison::new(&sample, &import::from_bytes(&written).unwrap()).changes, []);
+    assert_eq!(Comparison::new(&sample, &import::from_bytes(&written).unwrap()).unwrap().changes, []);
     let empty = Builder::default().build().unwrap();
-    assert_eq!(Comparison::new(&empty, &empty).changes, []);
-    assert!(Comparison::new(&sample, &empty).changes.iter().all(|it| it.version == Version::Old));
+    assert_eq!(Comparison::new(&empty, &empty).unwrap().changes, []);
+    assert!(Comparison::new(&sample, &empty).unwrap().changes.iter().all(|it| it.version == Version::Old));
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn a_changed_rest_pose_is_blamed_on_its_own_joint_and_not_on_clips_or_the_joints
         it.nodes[FOOT.0].rest.rotation = Quat::from_rotation_y(FRAC_PI_2);
         it.skins[0].joint_from_mesh[2] = Affine3A::from_rotation_y(-FRAC_PI_2) * it.skins[0].joint_from_mesh[2];
     });
-    let larger = Comparison::new(&leg(1.0).build().unwrap(), &leg(100.0).build().unwrap()).changes;
+    let larger = Comparison::new(&leg(1.0).build().unwrap(), &leg(100.0).build().unwrap()).unwrap().changes;
     assert_eq!(Vec::from_iter(larger.iter().map(|it| it.message.as_str())), ["The whole model is 100 times as large."]);
 }
 
@@ -230,7 +230,7 @@ fn distances_are_those_of_the_posed_vertices() {
     let (old, mut new) = (dressed().build().unwrap(), dressed());
     new.clips[0].channels.push(Channel::Translation(FOOT, ramp(Vec3::NEG_Y, Vec3::new(0.0, -1.0, 0.6), 1.0)));
     let new = new.build().unwrap();
-    let comparison = Comparison::new(&old, &new);
+    let comparison = Comparison::new(&old, &new).unwrap();
     let (distances, size) = (Distances { comparison: &comparison, old: &old, new: &new }, Vec2::new(0.2, 3.0).length());
     let each = distances.of_vertices(&palette_at(&old, Some(0.5)), &palette_at(&new, Some(0.5)));
     assert!(each[0][39] < 1e-6 && (each[0][40] * size - 0.3).abs() < 1e-4, "{each:?}");
@@ -254,7 +254,7 @@ fn swapped_names_a_prop_in_the_other_hand_and_a_moved_armature_are_told_as_such(
     let kinds = |edit: &dyn Fn(&mut Builder)| {
         let mut new = sample.clone();
         edit(&mut new);
-        Vec::from_iter(Comparison::new(&old, &new.build().unwrap()).changes.iter().map(|it| it.kind))
+        Vec::from_iter(Comparison::new(&old, &new.build().unwrap()).unwrap().changes.iter().map(|it| it.kind))
     };
     for names in [["thigh.L", "thigh.R"], ["hand.L", "hand.R"]] {
         let [left, right] = names.map(|name| at(&sample, name));

@@ -479,6 +479,7 @@ fn forget(recipe: &mut Recipe, problem: &Problem) {
                 None => layer.cues = Default::default(),
             }
         }
+        Problem::TooManyMarkers => (playback.markers, playback.ignores_file_markers) = (Default::default(), true),
         Problem::ChainTooLong { tip, above } => playback.ik.retain(|it| it.tip != *tip || it.bones <= Some(*above)),
         Problem::BadEdit { at, clip, .. } => {
             let mut places = 0..;

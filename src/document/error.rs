@@ -74,6 +74,10 @@ pub(crate) enum Fault {
     Mixer(#[from] anim::Error),
     #[error(transparent)]
     Export(#[from] export::Error),
+    #[error(transparent)]
+    OverBudget(#[from] crate::model::OverBudget),
+    #[error("it is listed with more than the limit of {0} different ways to read it")]
+    ReadTooOften(usize),
 }
 
 impl From<io::Error> for Fault {

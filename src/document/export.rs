@@ -18,7 +18,7 @@ use crate::anim::{Mixer, SpringSetup};
 use crate::edit::{self, ClipEdit, Subject};
 use crate::export::{self, Contents, Only, Options};
 use crate::import::{Progress, with_more_clips, with_other_clips};
-use crate::model::{ClipId, Model, NodeId};
+use crate::model::{Budget, ClipId, Model, NodeId};
 
 /// What to export.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -122,28 +122,32 @@ impl Document {
     pub fn export(&self, export: &Export, path: &Path, progress: &Progress) -> Result<Vec<String>, Error> {
         let paths = self.export_paths(export, path);
         paths.iter().try_for_each(|path| self.check_output(path))?;
+        let budget = export::budget_for(self.model());
         let gather = || {
+            let of_file =
+                2000 * self.model().nodes.len() + if export.has_mesh() { self.model().mesh_bytes() } else { 0 };
+            budget.spend_waiting("files", paths.len(), of_file)?;
             progress.report("Gathering clips", 0.0)?;
             let wants_vrm = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vrm"));
             if wants_vrm && !(self.model().kept.is_vrm() && export.has_mesh()) {
                 return Err(Fault::NotVrm);
             }
-            let (model, clips) = self.exported_model(export)?;
+            let (model, clips) = self.exported_model(export, &budget)?;
             if paths.is_empty() {
                 return Err(Fault::NoClips);
             }
             let mut springs = self.setup.springs.clone();
-            let (model, remarks) = edited(model, &clips, export, self.setup.root, &mut springs)?;
+            let (model, remarks) = edited(model, &clips, export, self.setup.root, &mut springs, &budget)?;
             progress.report("Baking springs and expressions", 0.2)?;
             let written = if export.has_clips() { &clips[..] } else { &[] };
-            Ok((export::flattened(&model, written, &springs)?.into_owned(), clips, remarks))
+            Ok((export::flattened(&model, written, &springs, &budget)?.into_owned(), clips, remarks))
         };
         let (model, clips, remarks) = gather().map_err(|fault: Fault| Error::new(path, fault))?;
 
         let write = |(at, path): (usize, &PathBuf)| -> Result<PendingFile, Fault> {
             progress.report("Writing", 0.3 + 0.7 * at as f32 / paths.len() as f32)?;
             let own = if export.splits_clips() { vec![clips[at]] } else { clips.clone() };
-            let container = export::write(&model, &self.contents(&model, export, own))?;
+            let container = export::write(&model, &self.contents(&model, export, own), &budget)?;
             progress.report("Writing", 0.3 + 0.7 * (at + 1) as f32 / paths.len() as f32)?;
             let (pending, file) = PendingFile::new(path)?;
             container.write_to(BufWriter::new(&file)).and_then(|()| sync(&file))?;
@@ -177,7 +181,7 @@ impl Document {
     }
 
     /// The model with the setup's markers and skinning, every file's copyright and any baked clip; and the clips to write.
-    fn exported_model(&self, export: &Export) -> Result<(Model, Vec<ClipId>), Fault> {
+    fn exported_model(&self, export: &Export, budget: &Budget) -> Result<(Model, Vec<ClipId>), Fault> {
         let (mut model, mut chosen) = (self.model().clone(), self.chosen_clips(export)?);
         model.skinning = self.recipe.playback.skinning.unwrap_or(model.skinning);
         model.clips.iter_mut().for_each(|clip| clip.markers.clear());
@@ -198,7 +202,7 @@ impl Document {
             chosen.push(ClipId(model.clips.len()));
             model = with_more_clips(
                 &model,
-                vec![export::bake(self.model(), &mut mixer, &self.baked_name(), duration_s)?],
+                vec![export::bake_within(self.model(), &mut mixer, &self.baked_name(), duration_s, budget)?],
                 Vec::new(),
             )?;
         }
@@ -214,6 +218,7 @@ fn edited(
     export: &Export,
     mut root: Option<NodeId>,
     springs: &mut SpringSetup,
+    budget: &Budget,
 ) -> Result<(Model, Vec<String>), Fault> {
     if let Some(Ok(meshes)) = export.max_influences.map(|most| edit::limit_influences(&Subject::new(&model), most)) {
         model.set_influences(meshes);
@@ -229,6 +234,7 @@ fn edited(
     let (subject, mut clips, mut remarks) = (Subject::new(&model), model.clips.clone(), Vec::new());
     for &edit in export.edits.iter().filter(|_| export.has_clips()) {
         let (word, mut faults, mut is_made) = (Rule::Clip(edit, None).words().word, Vec::new(), false);
+        chosen.iter().try_for_each(|clip| budget.spend("frames to edit", edit.cost(&model, &clips[clip.0]), 1))?;
         let results: Vec<_> = chosen.par_iter().map(|clip| edit.apply(&subject, &clips[clip.0], root)).collect();
         for (clip, result) in chosen.iter().zip(results) {
             let name = clips[clip.0].name.clone();

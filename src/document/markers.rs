@@ -18,6 +18,9 @@ use crate::anim::{MAX_MAGNITUDE, Wait};
 use crate::edit::{ClipEdit, Timing};
 use crate::model::ClipId;
 
+/// By all cuts and copies together, counting those that are cut away. A long name counts as several.
+pub(super) const MOST_INHERITED: usize = 500_000;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Own,
@@ -51,6 +54,24 @@ pub(super) fn lineage_of(key: &ClipKey, built: &Built) -> Option<usize> {
         .or_else(|| built.lineages.find_removed(key))
 }
 
+/// Whether cuts and copies would inherit more than [`MOST_INHERITED`].
+pub(super) fn are_too_many(playback: &Playback, built: &Built) -> bool {
+    let (lineages, size) = (&built.lineages.all, |name: &str| 1 + name.len() / 64);
+    let (mut counts, mut inherited) = (vec![0; lineages.len()], 0);
+    for marker in playback.markers.values() {
+        lineage_of(&marker.clip, built).into_iter().for_each(|at| counts[at] += size(&marker.name));
+    }
+    for (at, lineage) in lineages.iter().enumerate() {
+        match lineage.copy_of {
+            _ if counts[at] > 0 => {}
+            Some((source, _)) => (counts[at], inherited) = (counts[source], inherited + counts[source]),
+            None => counts[at] = lineage.unedited.markers.iter().map(|(name, _)| size(name)).sum(),
+        }
+        counts[at] += lineage.footsteps.len();
+    }
+    inherited > MOST_INHERITED
+}
+
 /// The recipe's own in order, and then the others by clip.
 fn stored(playback: &Playback, built: &Built) -> Vec<Stored> {
     let lineages = &built.lineages.all;
@@ -62,10 +83,12 @@ fn stored(playback: &Playback, built: &Built) -> Vec<Stored> {
     let mut by_lineage: Vec<Vec<(String, f64)>> = vec![Vec::new(); lineages.len()];
     all.iter().for_each(|it| by_lineage[it.lineage].push((it.name.clone(), it.time_s)));
 
+    let copies_inherit = !are_too_many(playback, built);
+    let names_of = |markers: &[(String, f64)]| BTreeSet::from_iter(markers.iter().map(|(name, _)| name.clone()));
     for (at, lineage) in lineages.iter().enumerate() {
-        let has_name = |markers: &[(String, f64)], name: &str| markers.iter().any(|(other, _)| other == name);
         let inherited = match lineage.copy_of {
             _ if !by_lineage[at].is_empty() || unmarked.contains(&at) => Vec::new(),
+            Some(_) if !copies_inherit => Vec::new(),
             Some((source, timing)) => {
                 let follow =
                     |(name, time_s): &(String, f64)| timing.marker(name, *time_s, lineages[source].unedited.duration_s);
@@ -74,8 +97,9 @@ fn stored(playback: &Playback, built: &Built) -> Vec<Stored> {
             None if playback.ignores_file_markers => Vec::new(),
             None => lineage.unedited.markers.clone(),
         };
-        let inherited = inherited.into_iter().filter(|(name, _)| !has_name(&lineage.footsteps, name));
-        let footsteps = lineage.footsteps.iter().filter(|(name, _)| !has_name(&by_lineage[at], name)).cloned();
+        let (of_footsteps, own) = (names_of(&lineage.footsteps), names_of(&by_lineage[at]));
+        let inherited = inherited.into_iter().filter(|(name, _)| !of_footsteps.contains(name));
+        let footsteps = lineage.footsteps.iter().filter(|(name, _)| !own.contains(name)).cloned();
         let given: Vec<_> = (0..)
             .zip(inherited)
             .map(|it| (Kind::Inherited, it))

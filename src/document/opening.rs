@@ -185,7 +185,7 @@ impl Opening {
     }
 }
 
-/// Reads a setup for the sample character, whatever files it names, plays it and writes it back.
+/// Reads a setup, with the sample character in place of any file on disk, plays it and writes it back.
 #[cfg(fuzzing)]
 pub fn fuzz_setup(text: &str) {
     static SAMPLE: std::sync::LazyLock<Cache> = std::sync::LazyLock::new(|| {
@@ -194,9 +194,13 @@ pub fn fuzz_setup(text: &str) {
     let path = Path::new("fuzzed.toml");
     let Ok(parsed) = Parsed::new(text, path) else { return };
     let mut opening = Opening { cache: SAMPLE.clone(), ..Opening::of_parsed(parsed) };
-    opening.recipe.rig.files = vec![File::new(Origin::Sample, &Options::default())];
+    let on_disk = opening.recipe.rig.files.iter_mut().filter(|file| file.origin.path().is_some());
+    on_disk.for_each(|file| file.origin = Origin::Sample);
     let Ok(document) = opening.build(&Progress::default()) else { return };
-    let mut mixer = crate::anim::Mixer::new(document.model(), document.setup.clone()).expect("what resolves can play");
+    let mut mixer = match crate::anim::Mixer::new(document.model(), document.setup.clone()) {
+        Err(error) if error.is_over_budget => return,
+        mixer => mixer.expect("what resolves can play"),
+    };
     let (mut pose, duration_s) = (Default::default(), mixer.duration_s());
     for time_s in [0.0, 0.3, 0.6 * duration_s, duration_s] {
         mixer.pose(document.model(), time_s, &mut pose);

@@ -2,6 +2,7 @@
 
 use super::edits::Edit;
 use super::keys::{ClipKey, Key, Keyed, Keys, MorphKey};
+use super::markers::MOST_INHERITED;
 use super::names::suggestion;
 use crate::edit::Refusal;
 use crate::model::PartId;
@@ -12,6 +13,9 @@ pub(crate) enum Problem {
     Missing(Missing),
     #[error("\"bones\" must be at most {above}, the joints above \"{tip}\"")]
     ChainTooLong { tip: Key, above: usize },
+    /// The copies then inherit none.
+    #[error("cuts and copies of clips inherit more markers than the limit of {MOST_INHERITED}")]
+    TooManyMarkers,
     /// A layer that the mixer cannot play out. Its switches, or else all its cues, are left out. `switch` is the place of the one to blame among the layer's.
     #[error("{cause}")]
     Unplayable { layer: usize, switch: Option<usize>, cause: String },

@@ -47,7 +47,9 @@ impl Document {
         for marker in playback.markers.values().filter(|marker| markers::lineage_of(&marker.clip, &built).is_none()) {
             resolver.clip(&marker.clip);
         }
-        for Shown { id, clip, spec, .. } in markers::shown(playback, &built).into_iter().filter(|it| !it.is_passive) {
+        let shown = markers::shown(playback, &built);
+        resolver.others.extend(markers::are_too_many(playback, &built).then_some(Problem::TooManyMarkers));
+        for Shown { id, clip, spec, .. } in shown.into_iter().filter(|it| !it.is_passive) {
             setup.markers.push(Marker::new(clip, &spec.name, spec.time_s));
             markers.push(id, spec);
         }
@@ -164,19 +166,25 @@ impl Document {
     }
 }
 
-/// Empties the layers that only playing them out shows to be at fault.
+/// Empties the layers that only playing them out shows to be at fault. Each try plays out all of them, so after a few, or a
+/// costly one, the later layers go too.
 fn drop_unplayable(model: &Model, setup: &mut Setup) -> Vec<Problem> {
+    const MOST_TRIES: usize = 8;
     let mut problems = Vec::new();
     let is_driven = !setup.parameters.is_empty() || setup.layers.iter().any(|layer| !layer.switches.is_empty());
     while is_driven
         && let Err(error) = Mixer::new(model, setup.clone())
         && let Some(at) = error.layer
     {
+        problems.push(Problem::Unplayable { layer: at, switch: error.switch, cause: error.to_string() });
+        if error.is_over_budget || problems.len() == MOST_TRIES {
+            setup.layers[at..].iter_mut().for_each(|it| (it.cues, it.states, it.switches) = Default::default());
+            break;
+        }
         let layer = &mut setup.layers[at];
         if std::mem::take(&mut layer.switches).is_empty() {
             (layer.cues, layer.states) = Default::default();
         }
-        problems.push(Problem::Unplayable { layer: at, switch: error.switch, cause: error.to_string() });
     }
     problems
 }
@@ -288,7 +296,11 @@ impl Resolver<'_> {
     /// Each once, after those of the build.
     fn into_problems(mut self, of_build: &[Problem]) -> Vec<Problem> {
         self.others.dedup();
-        let own = self.missing.into_iter().map(Problem::Missing).chain(self.others);
-        of_build.iter().cloned().chain(own.filter(|problem| !of_build.contains(problem))).collect()
+        for problem in of_build {
+            if let Problem::Missing(missing) = problem {
+                self.missing.remove(missing);
+            }
+        }
+        of_build.iter().cloned().chain(self.missing.into_iter().map(Problem::Missing)).chain(self.others).collect()
     }
 }

@@ -1,8 +1,9 @@
 //! The edits that make one clip of another.
 
 use super::{Refusal, Subject, Timing, cycles, feet, keys, mirror, time, travel};
+use crate::anim::humanoid::frame_count;
 use crate::import::tidy_keys;
-use crate::model::{Clip, NodeId};
+use crate::model::{Clip, Model, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ClipEdit {
@@ -38,6 +39,15 @@ impl ClipEdit {
     /// Whether it has to know which joint travels.
     pub fn needs_root(self) -> bool {
         matches!(self, Self::Loop | Self::InPlace | Self::RootMotion | Self::Recentre | Self::CloseSeam)
+    }
+
+    /// What it takes of a budget, beyond copying the clip's keys.
+    pub fn cost(self, model: &Model, clip: &Clip) -> usize {
+        match self {
+            Self::Trim(_) | Self::Reverse | Self::Retime(_) => 0,
+            // The others pose every frame.
+            _ => frame_count(clip, model.nodes.len()) * 16 * model.nodes.len().max(clip.channels.len() / 3),
+        }
     }
 
     /// `root` is the joint that travels, in place of the one that is found.

@@ -74,7 +74,12 @@ fn refit(given: &[Influence], point: Vec3, skins: &[&[Affine3A]], most: usize) -
     if given.len() <= most {
         return given.to_vec();
     }
-    let count = given.len().min(MOST_CANDIDATES.max(most + 1));
+    if most >= MOST_CANDIDATES {
+        let mut heaviest = given[..most].to_vec();
+        normalise(&mut heaviest);
+        return heaviest;
+    }
+    let count = given.len().min(MOST_CANDIDATES);
     let (mut products, mut offsets) = (vec![vec![0.0f64; count]; count], Vec::new());
     for matrices in skins {
         offsets.clear();

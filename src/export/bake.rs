@@ -8,7 +8,7 @@ use super::json::widened;
 use super::keys::{Key, holds, thinned};
 use super::tolerance::tolerances;
 use crate::anim::{Marker, Mixer};
-use crate::model::{Channel, Clip, Interpolation, Model, MorphId, NodeId, Pose, Track, Transform, Value};
+use crate::model::{Budget, Channel, Clip, Interpolation, Model, MorphId, NodeId, Pose, Track, Transform, Value};
 
 /// A multiple of the usual frame rates, so that most source keys are met exactly.
 const SAMPLES_PER_S: f64 = 120.0;
@@ -16,18 +16,30 @@ const SAMPLES_PER_S: f64 = 120.0;
 const SHARE: f32 = 3e-4;
 /// Enough to pin down two jumps between neighbouring samples.
 const MOST_EXTRA_SAMPLES: usize = 64;
-/// The poses of only this many samples are held at a time.
+/// The poses of only this many steps are held at a time, and fewer once they have this many nodes and scalars in all.
 const BATCH: usize = 1024;
+const MOST_HELD: usize = 1 << 21;
 /// Together these bound the time and the memory that a bake takes.
 const LONGEST_S: f64 = 4.0 * 3600.0;
 const MOST_KEYS: usize = 1 << 26;
 
 /// A clip that poses as the mixer does from 0 to `duration_s`, with the markers that it passes. Add it to the model
-/// through [`crate::import::Builder::clips`]. Fails if the timeline is over four hours long, or has too many keys or markers.
+/// through [`crate::import::Builder::clips`]. Fails if the timeline is over four hours long, or has too many keys, markers or sources.
 ///
 /// # Panics
 /// If the mixer was made for another model.
 pub fn bake(model: &Model, mixer: &mut Mixer, name: &str, duration_s: f64) -> Result<Clip, Error> {
+    bake_within(model, mixer, name, duration_s, &super::budget_for(model))
+}
+
+/// [`bake`], as one part of an export.
+pub(crate) fn bake_within(
+    model: &Model,
+    mixer: &mut Mixer,
+    name: &str,
+    duration_s: f64,
+    budget: &Budget,
+) -> Result<Clip, Error> {
     let duration_s = duration_s.max(0.0);
     let mut passed = Vec::new();
     if duration_s <= LONGEST_S && !mixer.find_crossings(0.0, duration_s, &mut passed) {
@@ -36,7 +48,12 @@ pub fn bake(model: &Model, mixer: &mut Mixer, name: &str, duration_s: f64) -> Re
                 .into(),
         ));
     }
-    let channels = bake_channels(model, duration_s, |_| true, |time_s, pose| mixer.pose(model, time_s, pose))?;
+    let pose_cost = mixer.pose_cost();
+    let pose_at = |time_s: f64, pose: &mut Pose| mixer.pose(model, time_s, pose);
+    let channels = bake_channels(model, duration_s, |_| true, pose_at, pose_cost, budget)?;
+    if let Some(cause) = mixer.shortfall() {
+        return Err(Error(cause.to_string()));
+    }
     // Points to enter and leave a source by mean nothing in the whole.
     let passed = passed.into_iter().filter(|crossing| crossing.weight >= 0.5);
     let markers = passed.map(|crossing| (mixer.setup().markers[crossing.marker].name.clone(), crossing.time_s));
@@ -53,21 +70,31 @@ pub(super) fn bake_channels(
     duration_s: f64,
     is_wanted: impl Fn(usize) -> bool,
     mut pose_at: impl FnMut(f64, &mut Pose),
+    pose_cost: usize,
+    budget: &Budget,
 ) -> Result<Vec<Channel>, Error> {
     if duration_s > LONGEST_S {
         return Err(Error(format!("the timeline lasts {duration_s} s, and at most {LONGEST_S} s can be baked")));
     }
+    // Each sample also takes a pose halfway to the next.
+    let sample_cost = 2 * (pose_cost + 24 * (model.nodes.len() + model.rest.scalars.len()));
+    let charge = |samples: usize| budget.spend_waiting("poses to bake", samples, sample_cost);
+    let steps = (duration_s * SAMPLES_PER_S).ceil() as usize;
+    charge(steps + 64)?;
     // No sample is ever added for a property that may stray without end, and none of its keys is kept.
     let tolerances = tolerances(model, SHARE).into_iter().enumerate();
     let tolerances: Vec<f32> =
         tolerances.map(|(property, it)| if is_wanted(property) { it } else { f32::INFINITY }).collect();
     let mut of_scalars: Vec<Keys<f32>> = vec![Keys::default(); model.rest.scalars.len()];
     let mut of_nodes: Vec<NodeKeys> = vec![Default::default(); model.nodes.len()];
-    let steps = (duration_s * SAMPLES_PER_S).ceil() as usize;
     let time_of = |step: usize| (step as f64 / SAMPLES_PER_S).min(duration_s) as f32;
-    let mut count = 0;
-    for first in (0..steps.max(1)).step_by(BATCH) {
-        let samples = sample(model, &mut pose_at, (first..=steps.min(first + BATCH)).map(time_of), &tolerances);
+    let (mut count, mut next) = (0, Some(0));
+    while let Some(first) = next {
+        let mut last = first;
+        let times = (first..=steps.min(first + BATCH)).inspect(|&step| last = step).map(time_of);
+        let samples = sample(model, &mut pose_at, times, &tolerances);
+        charge(samples.len().saturating_sub(last + 1 - first))?;
+        next = (last < steps).then_some(last);
         let of_node = |(index, (moved, turned, scaled)): (usize, &mut NodeKeys)| {
             moved.extend(&samples, |pose| pose.locals[index].translation, tolerances[3 * index])
                 + turned.extend(&samples, |pose| pose.locals[index].rotation, tolerances[3 * index + 1])
@@ -102,7 +129,8 @@ pub(super) fn bake_channels(
     Ok(channels)
 }
 
-/// Poses at these times, and more wherever a straight line between two would miss a bend or a jump.
+/// Poses at these times, and more wherever a straight line between two would miss a bend or a jump. It stops
+/// early once they take too much room.
 fn sample(
     model: &Model,
     pose_at: &mut impl FnMut(f64, &mut Pose),
@@ -133,6 +161,9 @@ fn sample(
             } else if from.0 < to.0 {
                 samples.push(to);
             }
+        }
+        if samples.len() * (model.nodes.len() + model.rest.scalars.len()) > MOST_HELD {
+            break;
         }
     }
     samples

@@ -13,9 +13,10 @@ use super::material::Looks;
 use super::scene::Scene;
 use super::thin::Thinner;
 use super::tolerance::tolerances;
-use super::{Contents, Only};
+use super::{Contents, Error, Only};
+use crate::anim::humanoid::frame_count;
 use crate::model::{
-    Channel, Clip, Control, Interpolation, MaterialId, MaterialProperty, Model, MorphId, NodeId, PartId, Track,
+    Budget, Channel, Clip, Control, Interpolation, MaterialId, MaterialProperty, Model, MorphId, NodeId, PartId, Track,
 };
 
 /// The error allowed along a chain of joints, as a share of the model's size: where a spline has to become straight
@@ -122,11 +123,20 @@ pub(super) fn write(
     keyed: &Keyed,
     scene: &mut Scene<'_>,
     buffer: &mut Buffer,
-) -> Vec<Value> {
+    budget: &Budget,
+) -> Result<Vec<Value>, Error> {
+    let clips = || contents.clips.iter().map(|clip| &model.clips[clip.0]);
+    for clip in clips() {
+        budget.spend("morphs times keys", joined_keys(model, clip), 4)?;
+        if contents.tolerance.is_some() {
+            budget.spend_waiting("frames to thin", frame_count(clip, model.nodes.len()), 400 * model.nodes.len())?;
+        }
+    }
     let writer = Writer::new(model, contents, looks, keyed);
     let animation = |clip: &Clip| {
         let mut curves = writer.curves(clip, &scene.carriers);
         let padding = if contents.pads_clips { writer.padding(&curves, &scene.carriers) } else { Vec::new() };
+        budget.spend("clips times the channels that they lack", padding.len(), 1600)?;
         let padded_channels: usize = padding.iter().map(|it| it.channel_count).sum();
         curves.extend(padding);
         let empty = curves.is_empty();
@@ -159,9 +169,21 @@ pub(super) fn write(
             ("padding", json!((padded_channels > 0).then_some(padded_channels))),
             ("keepsName", json!(contents.options.only == Some(Only::Clips))),
         ]);
-        with_plain(json!({"name": clip.name, "channels": channels, "samplers": samplers, "extras": extras}), &clip.kept)
+        let own = json!({"name": clip.name, "channels": channels, "samplers": samplers, "extras": extras});
+        Ok(with_plain(own, &clip.kept))
     };
-    contents.clips.iter().map(|clip| &model.clips[clip.0]).map(animation).collect()
+    clips().map(animation).collect()
+}
+
+/// How many morph keys a clip comes to, once all of a part's morphs have the same times.
+fn joined_keys(model: &Model, clip: &Clip) -> usize {
+    let mut times: HashMap<PartId, HashSet<u32>> = HashMap::new();
+    for channel in &clip.channels {
+        if let Channel::Morph(morph, track) = channel {
+            times.entry(morph.part).or_default().extend(track.times().iter().map(|time_s| time_s.to_bits()));
+        }
+    }
+    times.iter().map(|(part, times)| times.len() * model.parts[part.0].morph_weights.len()).sum()
 }
 
 fn held<T: Key>(value: T) -> Track<T> {

@@ -7,13 +7,14 @@ use std::collections::HashSet;
 use super::Error;
 use super::bake::bake_channels;
 use crate::anim::{LoneClip, SpringRig, SpringSetup};
-use crate::model::{Channel, Clip, ClipId, Control, Model, NodeId, Pose};
+use crate::model::{Budget, Channel, Clip, ClipId, Control, Model, NodeId, Pose};
 
 /// The model with each of `clips` keying all that follows from it.
 pub(crate) fn flattened<'a>(
     model: &'a Model,
     clips: &[ClipId],
     springs: &SpringSetup,
+    budget: &Budget,
 ) -> Result<Cow<'a, Model>, Error> {
     let swung = SpringRig::new(model, springs).joints.into_iter().map(|joint| joint.node);
     let turned: Vec<NodeId> = swung.chain(model.avatar.constraints.iter().map(|it| it.node)).collect();
@@ -24,9 +25,10 @@ pub(crate) fn flattened<'a>(
         if clip.is_baked || clip.channels.is_empty() || derived.is_empty() {
             continue;
         }
-        let mut poser = LoneClip::new(model, id, springs);
+        let mut poser = LoneClip::new(model, id, springs).map_err(|cause| Error(cause.to_string()))?;
+        let (is_wanted, pose_cost) = (|property: usize| derived.contains(&property), poser.pose_cost());
         let pose_at = |time_s: f64, pose: &mut Pose| poser.pose(model, time_s as f32, pose);
-        let baked = bake_channels(model, clip.duration_s.into(), |property| derived.contains(&property), pose_at)?;
+        let baked = bake_channels(model, clip.duration_s.into(), is_wanted, pose_at, pose_cost, budget)?;
         let own = clip.channels.iter().filter(|it| !derived.contains(&model.property(it)));
         let flat = flat.to_mut();
         (flat.clips[id.0].channels, flat.packed[id.0]) = (own.cloned().chain(baked).collect(), Default::default());

@@ -38,6 +38,8 @@ use glam::Vec3;
 use serde_json::json;
 
 pub use bake::bake;
+#[cfg(feature = "app")]
+pub(crate) use bake::bake_within;
 use buffer::Buffer;
 use container::Container;
 pub(crate) use contents::Contents;
@@ -45,7 +47,7 @@ pub(crate) use flatten::flattened;
 use json::{numbers, object, own_extras, says_something};
 use kept::{extensions_in, with_kept, with_plain};
 
-use crate::model::{Model, Skinning};
+use crate::model::{Budget, Model, OverBudget, Skinning};
 
 /// What to write, and how.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,27 +84,39 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<OverBudget> for Error {
+    fn from(cause: OverBudget) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+/// For all the baking and writing of one export.
+pub(crate) fn budget_for(model: &Model) -> Budget {
+    Budget::for_model("exporting it", model)
+}
+
 /// The bytes of a .glb file that poses as the model does. What an avatar's expressions, gaze and constraints do in a clip
 /// becomes plain keys. Fails if the model is beyond the format's limits, or those that `docs/limits.md` gives for exporting
 /// and baking.
 pub fn glb(model: &Model, options: &Options) -> Result<Vec<u8>, Error> {
     let contents = Contents::whole(model, *options);
     let written = if contents.has(Only::Clips) { &contents.clips[..] } else { &[] };
-    write(&*flattened(model, written, &Default::default())?, &contents).map(|it| it.to_bytes())
+    let budget = budget_for(model);
+    write(&*flattened(model, written, &Default::default(), &budget)?, &contents, &budget).map(|it| it.to_bytes())
 }
 
 /// The clips that are written must be [`flattened`].
-pub(crate) fn write(model: &Model, contents: &Contents) -> Result<Container, Error> {
+pub(crate) fn write(model: &Model, contents: &Contents, budget: &Budget) -> Result<Container, Error> {
     let keyed = controls::Keyed::new(model, contents);
     let (mut buffer, mut scene) = (Buffer::default(), scene::Scene::new(model, contents, &keyed));
     let mut looks = material::Looks::new(model, contents.materials(model, &keyed), &keyed)?;
     if contents.has(Only::Mesh) {
-        scene.place_parts(&looks, &mut buffer)?;
+        scene.place_parts(&looks, &mut buffer, budget)?;
     } else if contents.has(Only::Clips) {
         scene.place_stand_ins(&looks, &mut buffer);
     }
     let animations = if contents.has(Only::Clips) {
-        clips::write(model, contents, &looks, &keyed, &mut scene, &mut buffer)
+        clips::write(model, contents, &looks, &keyed, &mut scene, &mut buffer, budget)?
     } else {
         Vec::new()
     };

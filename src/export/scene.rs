@@ -88,10 +88,8 @@ impl<'a> Scene<'a> {
         self.placed.insert(node, placed);
     }
 
-    pub fn place_parts(&mut self, looks: &Looks, buffer: &mut Buffer) -> Result<(), Error> {
+    pub fn place_parts(&mut self, looks: &Looks, buffer: &mut Buffer, budget: &Budget) -> Result<(), Error> {
         let (model, contents, mut written) = (self.model, self.contents, HashMap::new());
-        let budget = Budget::new("exporting it");
-        budget.allow_for_model(model);
         for id in contents.part_ids().filter(|&id| mesh::has_faces(model.mesh_of(id))) {
             let (part, mesh) = (&model.parts[id.0], model.mesh_of(id));
             let (mut skin, mut carried) = (None, Carried::Rigidly);
@@ -100,6 +98,7 @@ impl<'a> Scene<'a> {
                 (skin, carried) = (Some(own.0), Carried::BySkin(None));
                 if !(0..mesh.positions.len()).all(weighted) {
                     // glTF has no unweighted vertex, so those follow one more joint, at the part's own node.
+                    budget.spend("parts times joints", model.skins[own.0].joints.len(), 256)?;
                     let mut wider = model.skins[own.0].clone();
                     let full = |_| Error(escape_controls(&format!("\"{}\" needs more than 65536 joints", part.name)));
                     carried = Carried::BySkin(Some(u16::try_from(wider.joints.len()).map_err(full)?));
@@ -116,7 +115,13 @@ impl<'a> Scene<'a> {
             if !written.contains_key(&(part.mesh, carried)) {
                 // glTF lists every morph again for each surface.
                 let targets = mesh.surfaces.len().saturating_mul(mesh.morphs.len());
-                budget.spend("surfaces times morphs", targets, 1600).map_err(|cause| Error(cause.to_string()))?;
+                budget.spend("surfaces times morphs", targets, 1600)?;
+                // And it gives every vertex as many weights as any has.
+                budget.spend(
+                    "vertices times weights",
+                    mesh.positions.len(),
+                    16 * mesh.influences.most().saturating_sub(4),
+                )?;
             }
             let mesh = *written.entry((part.mesh, carried)).or_insert_with(|| {
                 self.meshes.push(mesh::write(mesh, &model.materials, looks, carried, contents.options.compact, buffer));

@@ -162,6 +162,7 @@ fn clips_in_files_of_their_own_key_the_same_channels_and_read_back_without_the_p
         let bytes = write(
             &model,
             &Contents { clips: vec![ClipId(clip)], pads_clips: true, ..Contents::whole(&model, options) },
+            &super::budget_for(&model),
         )
         .unwrap()
         .to_bytes();
@@ -188,7 +189,7 @@ fn a_tolerance_bounds_the_error_of_every_vertex_and_a_looser_one_keeps_fewer_key
     let keys = [0.0, 0.0005, 0.005].map(|share| {
         let contents =
             Contents { tolerance: Some(share), ..Contents::whole(&model, Options { only: None, compact: true }) };
-        let back = from_bytes(&write(&model, &contents).unwrap().to_bytes()).unwrap();
+        let back = from_bytes(&write(&model, &contents, &super::budget_for(&model)).unwrap().to_bytes()).unwrap();
         for time_s in (0..200).map(|step| step as f32 * 0.0199) {
             let errors =
                 vertices(&back, 0, time_s).into_iter().zip(vertices(&model, 0, time_s)).map(|(a, b)| a.distance(b));

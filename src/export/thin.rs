@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::keys::thinned_channel;
 use crate::anim::humanoid::{Sampler, frame_times};
-use crate::model::{Bounds, Channel, Clip, Interpolation, Model, Palette, Track};
+use crate::model::{Bounds, Channel, Clip, Interpolation, Model, Palette, Track, skeleton_size};
 
 /// The factor is between 1 and a half to the power of this.
 const MOST_HALVINGS: f32 = 8.0;
@@ -112,10 +112,8 @@ impl<'a> Thinner<'a> {
 
     /// The model's size, or that of its skeleton at rest or in the clip's first pose if that is smaller but of its order.
     fn size(&self, clip: &Clip) -> f32 {
-        let of_nodes =
-            |placed: &[Affine3A]| placed.iter().map(|it| it.translation.into()).collect::<Bounds>().diagonal();
-        let skeleton =
-            of_nodes(&self.rest.model_from_node).min(of_nodes(Sampler::new(self.model).sample_clip(clip, 0.0)));
+        let skeleton = skeleton_size(&self.rest.model_from_node)
+            .min(skeleton_size(Sampler::new(self.model).sample_clip(clip, 0.0)));
         if self.mesh_size > 0.0 { skeleton.clamp(0.5 * self.mesh_size, self.mesh_size) } else { skeleton }
     }
 

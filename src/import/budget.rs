@@ -9,6 +9,10 @@ pub(super) struct Cost(&'static str, usize);
 
 impl Cost {
     pub const UNPACKED_BYTE: Self = Self("unpacked bytes", 1);
+    /// ufbx's own limit counts only the memory that one file takes at a time.
+    pub const PARSED_BYTE: Self = Self("bytes to parse", 8);
+    pub const KEPT_BYTE: Self = Self("copies of names and extras", 32);
+    pub const SEARCH: Self = Self("files to look for", 80_000);
     pub const NAME_BYTE: Self = Self("letters of names", 4);
     pub const NUMBER: Self = Self("numbers", 6);
     /// Text takes longer to read than its numbers take room.

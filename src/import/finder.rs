@@ -235,7 +235,7 @@ impl<'a> Finder<'a> {
             Arc::new(listing)
         };
         // One folder has many spellings, through `..` and links.
-        let key = folder.canonicalize().ok().filter(|_| self.zip.is_none()).unwrap_or_else(|| folder.to_owned());
+        let key = self.zip.is_none().then(|| folder.canonicalize().ok()).flatten().unwrap_or_else(|| folder.to_owned());
         self.listings.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(list).clone()
     }
 }

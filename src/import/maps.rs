@@ -65,12 +65,23 @@ pub(super) struct Deriver<'a> {
     /// Those that only stand in for an image that could not be read.
     lost: &'a [ImageId],
     made: HashMap<([Option<ImageId>; 2], Vec<u32>), ImageId>,
+    /// What [`judge_opacity`] said of each map.
+    opacities: HashMap<(ImageId, bool), Option<(usize, bool)>>,
     pixels: usize,
+}
+
+/// The channel that holds a map's opacity, and whether much of it is neither clear nor solid. Hair and leaves have hard
+/// edges, and need no sorting. Glass and smoke have not.
+fn judge_opacity(map: &Image, must_be_alpha: bool) -> Option<(usize, bool)> {
+    let rgba = map.read_whole().ok()?;
+    let pixels = rgba.as_chunks::<4>().0;
+    let channel = if must_be_alpha || pixels.iter().any(|it| it[3] < 255) { 3 } else { 1 };
+    Some((channel, 4 * pixels.iter().filter(|it| (32..224).contains(&it[channel])).count() > pixels.len()))
 }
 
 impl<'a> Deriver<'a> {
     pub fn new(images: &'a mut Vec<Image>, lost: &'a [ImageId]) -> Self {
-        Self { images, lost, made: HashMap::new(), pixels: 0 }
+        Self { images, lost, made: HashMap::new(), opacities: HashMap::new(), pixels: 0 }
     }
 
     /// Joins the roughness and metalness maps into one texture. Each map takes the place of its factor.
@@ -93,13 +104,10 @@ impl<'a> Deriver<'a> {
         if base.is_some() && self.unless_lost(base.clone()).is_none() {
             return None;
         }
-        let rgba = self.images[map.image.0].read_whole().ok()?;
-        let pixels = rgba.as_chunks::<4>().0;
         // The colours of a picture that serves as both say nothing about its holes.
         let is_base = base.as_ref().is_some_and(|base| self.images[base.image.0].is_same_as(&self.images[map.image.0]));
-        let channel = if is_base || pixels.iter().any(|it| it[3] < 255) { 3 } else { 1 };
-        // Hair and leaves have hard edges, and need no sorting. Glass and smoke have not.
-        let is_soft = 4 * pixels.iter().filter(|it| (32..224).contains(&it[channel])).count() > pixels.len();
+        let judged = self.opacities.entry((map.image, is_base));
+        let (channel, is_soft) = (*judged.or_insert_with(|| judge_opacity(&self.images[map.image.0], is_base)))?;
         let is_aligned = base.as_ref().is_none_or(|base| base.image_from_uv == map.image_from_uv);
         let pixel = move |[[r, g, b, _], map]: [[u8; 4]; 2]| [r, g, b, map[channel]];
         let key = vec![u32::MAX, channel as u32];

@@ -1,6 +1,6 @@
 //! Bounds the work that a small input can ask for, by referring to the same data again and again.
 //!
-//! Each operation has one budget: reading a file, building a rig, checking it, resolving a timeline, exporting. It counts
+//! Each operation has one budget: reading a file, building a rig, checking, comparing, resolving a timeline, exporting. It counts
 //! bytes of memory, and time at about 3 ns a byte.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,6 +13,8 @@ const FREE_BYTES: usize = 400 << 20;
 const FOR_A_FILE_BYTE: usize = 200;
 /// Or for each byte of the keys and vertices that it starts from.
 const FOR_A_MODEL_BYTE: usize = 10;
+/// How many times as long a result may take that the user asked for and waits for, such as a bake.
+const PATIENCE: usize = 50;
 
 #[derive(Debug)]
 pub(crate) struct Budget {
@@ -32,9 +34,18 @@ impl std::fmt::Display for OverBudget {
     }
 }
 
+impl std::error::Error for OverBudget {}
+
 impl Budget {
     pub fn new(operation: &'static str) -> Self {
         Self { operation, limit: FREE_BYTES.into(), spent: 0.into() }
+    }
+
+    /// For an operation that starts from a model.
+    pub fn for_model(operation: &'static str, model: &Model) -> Self {
+        let budget = Self::new(operation);
+        budget.allow_for_model(model);
+        budget
     }
 
     pub fn allow_for_file(&self, bytes: usize) {
@@ -55,6 +66,11 @@ impl Budget {
         let (bytes, limit) = (count.saturating_mul(bytes_each), self.limit.load(Ordering::Relaxed));
         let add = |spent: usize| spent.checked_add(bytes).filter(|&total| total <= limit);
         self.spent.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).map(drop).map_err(|_| self.exceeded(what))
+    }
+
+    /// For time alone, on a result that the user waits for.
+    pub fn spend_waiting(&self, what: &str, count: usize, bytes_each: usize) -> Result<(), OverBudget> {
+        self.spend(what, count.saturating_mul(bytes_each) / PATIENCE, 1)
     }
 
     pub fn exceeded(&self, what: &str) -> OverBudget {

@@ -98,7 +98,7 @@ impl Session {
             JobKind::OpenBaseline => return Err(Notice::NotCompared(error)),
             JobKind::Compare => {
                 self.stop_comparing()?;
-                return Err(Notice::OpeningFailed { title, error });
+                return Err(Notice::NotCompared(error));
             }
             // Only a bug gets here, and trying again would meet it again.
             JobKind::ReadPreviews | JobKind::DrawPreview => {

@@ -94,6 +94,8 @@ pub(crate) enum JobError {
     Picture(GraphicsError),
     #[error(transparent)]
     Mixer(#[from] crate::anim::Error),
+    #[error(transparent)]
+    OverBudget(#[from] crate::model::OverBudget),
     #[error("it was cancelled")]
     Cancelled,
     #[error("it ran into a bug in rigscope")]
@@ -163,7 +165,7 @@ impl Work {
             }
             Self::Compare(baseline, model, figure) => {
                 prepare(&baseline.built, &baseline.figure, graphics)?;
-                Done::Compared(Box::new(ComparisonView::new(baseline, model, &figure)))
+                Done::Compared(Box::new(ComparisonView::new(baseline, model, &figure)?))
             }
             Self::Check(built, target) => {
                 let findings = target.findings(&built);

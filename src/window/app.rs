@@ -57,8 +57,8 @@ pub(super) struct App {
     input: egui_winit::State,
     store: Store,
     occluded: bool,
-    /// Whether the user has chosen another adapter, which takes over between two frames.
-    is_adapter_stale: bool,
+    /// An adapter that the user has just chosen, which takes over between two frames.
+    next_adapter: Option<String>,
     /// When the last frame began, if it was playing.
     played_at: Option<Instant>,
     title: String,
@@ -88,7 +88,7 @@ impl App {
             winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "rigscope", "rigscope");
         let window = Arc::new(event_loop.create_window(attributes).map_err(Error::no_display)?);
         let display = event_loop.owned_display_handle();
-        let screen = connect(&display, &window, &preferences)?;
+        let screen = connect(&display, &window, &preferences, wanted_adapter())?;
         let input = new_input(&screen);
 
         let mut session = Session::new(DraftFolder::of_user(), PreviewCache::of_user());
@@ -114,7 +114,7 @@ impl App {
             proxy,
             choosing: false,
             occluded: false,
-            is_adapter_stale: false,
+            next_adapter: None,
             played_at: None,
             title: String::new(),
             texture_note: None,
@@ -195,12 +195,13 @@ impl App {
         }
         log::info!("making a new device, since {error}");
         self.losses.push(Instant::now());
-        Ok(self.reconnect()?)
+        Ok(self.reconnect(&self.screen.gpu.name())?)
     }
 
     /// Everything on the old device is left behind. Models go up again as they are drawn, and the panels start afresh.
-    fn reconnect(&mut self) -> Result<(), GpuError> {
-        self.screen = connect(&self.display, &self.screen.window, &self.preferences)?;
+    fn reconnect(&mut self, first_choice: &str) -> Result<(), GpuError> {
+        let on = |wanted: Option<String>| connect(&self.display, &self.screen.window, &self.preferences, wanted);
+        self.screen = on(Some(first_choice.to_owned())).or_else(|_| on(None))?;
         (self.input, self.thumbnails) = (new_input(&self.screen), Arc::default());
         self.panels.forget_pictures();
         self.suit_session_to_screen();
@@ -246,8 +247,8 @@ impl App {
                     self.preferences.quality = Some(quality);
                 }
                 Request::ChooseAdapter(name) => {
-                    self.preferences.adapter = Some(name);
-                    self.is_adapter_stale = true;
+                    self.preferences.adapter = Some(name.clone());
+                    self.next_adapter = Some(name);
                 }
                 Request::Quit => self.quitting = true,
             }
@@ -281,8 +282,8 @@ impl App {
         if self.is_hidden() && !self.title.is_empty() {
             return Ok(());
         }
-        if std::mem::take(&mut self.is_adapter_stale) {
-            self.reconnect()?;
+        if let Some(name) = self.next_adapter.take() {
+            self.reconnect(&name)?;
         }
         // No driver loses a device on request, so the tests of a debug build ask for that with a file.
         if cfg!(debug_assertions)
@@ -369,10 +370,15 @@ impl App {
     }
 }
 
-/// The environment's choice of adapter has to be met. The remembered one may have been taken out since.
-fn connect(display: &OwnedDisplayHandle, window: &Arc<Window>, preferences: &Preferences) -> Result<Screen, GpuError> {
+/// A `wanted` adapter has to be had. The remembered one may have been taken out since.
+fn connect(
+    display: &OwnedDisplayHandle,
+    window: &Arc<Window>,
+    preferences: &Preferences,
+    wanted: Option<String>,
+) -> Result<Screen, GpuError> {
     let on = |adapter: Option<&str>| Screen::new(display, window.clone(), preferences.quality(), adapter);
-    match (wanted_adapter(), &preferences.adapter) {
+    match (wanted, &preferences.adapter) {
         (Some(wanted), _) => on(Some(&wanted)),
         (None, Some(remembered)) => on(Some(remembered)).or_else(|_| on(None)),
         (None, None) => on(None),

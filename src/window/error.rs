@@ -25,6 +25,8 @@ impl Error {
     /// A program that was started from an icon has no terminal, and would just vanish.
     pub(super) fn show_if_unread(&self) {
         if !is_stderr_read() {
+            // A log file gets it even if nobody closes the box.
+            log::error!("{}", escape_controls(&self.to_string()));
             let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error);
             dialog.set_title("rigscope has to close").set_description(escape_controls(&self.to_string())).show();
         }

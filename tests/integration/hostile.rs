@@ -192,3 +192,56 @@ fn a_usage_error_repeats_no_escape_code() {
     let run = Folder::new().run("pose --time \u{1b}]0;title\u{7} flag.gltf");
     assert!(run.stderr.contains("title") && !run.stderr.contains(['\u{1b}', '\u{7}']), "{:?}", run.stderr);
 }
+
+#[test]
+fn a_setup_that_multiplies_its_work_is_refused_by_what_it_has_too_much_of() {
+    let folder = Folder::new();
+    let (walk, later) = ("[[layers]]\n[[layers.cues]]\nclip='walk'\n", "[[layers.cues]]\nclip='run'\nat=3000\n");
+    let numbered = |count: usize, table: fn(usize) -> String| (0..count).map(table).collect::<String>();
+    let copies = numbered(600, |it| format!("[[edits]]\ndo='duplicate'\nclip='run'\nname='{it}'\n"));
+    let states = "[[layers]]\nstates=[{name='a',clip='run'},{name='b',clip='run'}]\n\
+                  switches=[{from='a',to='b',wait='end'},{from='b',to='a',wait='end'}]\n";
+    let cases = [
+        ("export -o out.glb", walk.repeat(500) + later, "poses to bake"),
+        (
+            "pose",
+            "[[springs]]\njoint='root'\n".to_owned() + &"[[colliders]]\njoint='head'\nradius=1\n".repeat(20_000),
+            "springs in one pose",
+        ),
+        ("pose", "[[layers]]\n".to_owned() + &"[[layers.cues]]\nclip='run'\nfade=9\n".repeat(11_000), "fades at once"),
+        ("pose --time 1e6", states.to_owned(), "switch more often than the limit"),
+        ("info", copies + &"[[markers]]\nclip='run'\nname='a'\ntime=0\n".repeat(1000), "inherit more markers"),
+        ("info", "[[edits]]\ndo='fill-weights'\npart='Body'\n".repeat(2000), "edits of weights"),
+    ];
+    for (command, tables, cause) in cases {
+        folder.write("much.toml", format!("files=['rigscope:sample']\n{tables}"));
+        folder.run(&format!("{command} much.toml")).fails(1, &[cause, "limit"]);
+    }
+    let imports = numbered(40, |it| format!("[[imports]]\nfile='arm.x'\ntick_rate={}\n", it + 1));
+    folder.copy("x/arm.x");
+    folder.write("much.toml", format!("files=[{}]\n{imports}", "'arm.x',".repeat(40)));
+    folder.run("info much.toml").fails(1, &["arm.x", "32 different ways"]);
+}
+
+#[test]
+fn many_clips_on_many_nodes_are_refused_where_each_clip_would_visit_each_node() {
+    let (folder, mut flag) = (Folder::new(), fixture::flag());
+    flag["nodes"].as_array_mut().unwrap().extend(vec![json!({}); 5000]);
+    (flag["scenes"], flag["animations"]) = (json!([]), json!(vec![flag["animations"][0].clone(); 3000]));
+    folder.write("wide.gltf", flag.to_string());
+    folder.run("diff wide.gltf wide.gltf").fails(2, &["wide.gltf", "clips times nodes"]);
+    for (flags, cause) in
+        [("--each-clip", "files"), ("--tolerance 1", "frames to thin"), ("--edit loop", "frames to edit")]
+    {
+        folder.run(&format!("export wide.gltf -o out.glb {flags}")).fails(1, &[&format!("so many {cause}")]);
+    }
+    folder.run("export wide.gltf -o out.glb").succeeds();
+}
+
+#[test]
+fn the_setup_that_seeds_the_fuzzer_uses_every_table_without_a_mistake() {
+    let folder = Folder::new();
+    folder.write("all.toml", include_str!("../setups/every-table.toml"));
+    let poses = folder.run("pose all.toml --time 2").succeeds().stdout;
+    assert!(poses.contains("(prop)"), "{poses}");
+}

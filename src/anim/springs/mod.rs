@@ -28,7 +28,8 @@ use crate::model::{Model, Pose, Value};
 /// In steps.
 const BLOCK: i64 = 60;
 /// How far back the pose at a time can depend on the timeline.
-pub(super) const MEMORY_S: f64 = (3 * BLOCK + 1) as f64 * STEP_S;
+pub(super) const MEMORY_S: f64 = WARM_UP_STEPS as f64 * STEP_S;
+pub(super) const WARM_UP_STEPS: usize = 3 * BLOCK as usize + 1;
 /// How many steps' results are kept, so that scrubbing a little way back needs no new warm-up.
 const RECENT: i64 = 256;
 

@@ -19,6 +19,21 @@ pub(crate) struct SpringSetup {
     pub colliders: Vec<(NodeId, f32)>,
 }
 
+impl SpringSetup {
+    /// What one step costs of a budget; 0 if nothing swings.
+    pub(in crate::anim) fn step_cost(&self, model: &Model) -> usize {
+        let of_joint = |colliders: usize| 100 + 5 * (colliders + self.colliders.len());
+        let mut is_chosen = vec![false; if self.chains.is_empty() { 0 } else { model.nodes.len() }];
+        self.chains.iter().for_each(|&(node, _)| is_chosen[node.0] = true);
+        for at in 0..is_chosen.len() {
+            is_chosen[at] |= model.nodes[at].parent.is_some_and(|parent| is_chosen[parent.0]);
+        }
+        let of_file = model.avatar.springs.iter().filter(|_| self.uses_file_springs);
+        is_chosen.iter().filter(|&&it| it).count() * of_joint(model.avatar.colliders.len())
+            + of_file.map(|joint| of_joint(joint.colliders.len())).sum::<usize>()
+    }
+}
+
 /// As in VRM, but in proportion to the model's size, so that the same numbers suit any unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SpringSettings {

@@ -129,10 +129,10 @@ fn a_player_shows_a_moment_alike_played_or_sought_and_forgets_a_fade_without_a_j
 #[test]
 fn they_bake_into_a_clip_that_still_loops() {
     let (model, springs) = (animal(1.0), swinging([]).springs);
-    let flat = flattened(&model, &[SWAY], &springs).unwrap();
+    let flat = flattened(&model, &[SWAY], &springs, &crate::export::budget_for(&model)).unwrap();
     let read = crate::import::from_bytes(&glb(&flat, &Options::default()).unwrap()).unwrap();
     let (mut live, [mut wanted, mut found]) =
-        (LoneClip::new(&model, SWAY, &springs), [Pose::default(), Pose::default()]);
+        (LoneClip::new(&model, SWAY, &springs).unwrap(), [Pose::default(), Pose::default()]);
     for time_s in [0.0, 0.13, 0.5, 0.8] {
         live.pose(&model, time_s, &mut wanted);
         sample(&read, SWAY, time_s, &mut found);

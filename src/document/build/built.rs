@@ -55,11 +55,9 @@ impl Built {
 
     /// The edits that could not be made, and what they lack.
     pub(in crate::document) fn problems(&self) -> Vec<Problem> {
-        let mut problems = Vec::new();
+        let (mut problems, mut seen) = (Vec::new(), BTreeSet::new());
         for (at, (edit, outcome)) in self.rig.edits.values().zip(&self.outcomes).enumerate() {
-            for missing in outcome.missing.iter().cloned().map(Problem::Missing) {
-                problems.extend((!problems.contains(&missing)).then_some(missing));
-            }
+            problems.extend(outcome.missing.iter().filter(|&it| seen.insert(it)).cloned().map(Problem::Missing));
             let faults = outcome.refusals.iter().filter(|(_, refusal)| !refusal.is_needless());
             problems.extend(faults.map(|(clip, refusal)| Problem::bad_edit(at, edit, clip.clone(), refusal.clone())));
         }

@@ -7,8 +7,7 @@ use super::imports::Imported;
 use crate::anim::humanoid::frame_count;
 use crate::document::error::Error;
 use crate::edit::ClipEdit;
-use crate::import;
-use crate::model::{Budget, Clip, Model};
+use crate::model::{Budget, Clip, Model, OverBudget};
 
 pub(super) struct Costs<'a> {
     budget: Budget,
@@ -25,12 +24,13 @@ impl<'a> Costs<'a> {
             .iter()
             .filter(|it| earned.insert(Arc::as_ptr(&it.model)))
             .for_each(|it| costs.budget.allow_for_model(&it.model));
-        let own_nodes = files[0].model.nodes.len();
+        let mut own_nodes = files[0].model.nodes.len();
         for added @ Imported { file, model, .. } in &files[1..] {
             costs.spend(added, "added keys", model.key_bytes(), 1)?;
             costs.spend(added, "added files times nodes", own_nodes + model.nodes.len(), 256)?;
             if file.attach || file.prop.is_some() {
                 costs.spend(added, "attached vertices", model.mesh_bytes(), 2)?;
+                own_nodes += if file.prop.is_some() { model.nodes.len() } else { 0 };
             }
             if file.retarget.is_some() {
                 let frames = model.clips.iter().map(|clip| frame_count(clip, own_nodes.max(model.nodes.len()))).sum();
@@ -43,19 +43,20 @@ impl<'a> Costs<'a> {
     /// Charges for editing `share` of a clip, from 0 to 1. With no `edit`, it is cut or copied.
     pub fn charge_edit(&self, model: &Model, clip: &Clip, share: f32, edit: Option<ClipEdit>) -> Result<(), Error> {
         self.spend(self.main, "edited keys", (clip.key_bytes() as f32 * share) as usize, 2)?;
-        match edit {
-            None | Some(ClipEdit::Trim(_) | ClipEdit::Reverse | ClipEdit::Retime(_)) => Ok(()),
-            // The others pose every frame.
-            Some(_) => {
-                self.spend(self.main, "frames to edit", frame_count(clip, model.nodes.len()), 16 * model.nodes.len())
-            }
-        }
+        self.spend(self.main, "frames to edit", edit.map_or(0, |edit| edit.cost(model, clip)), 1)
+    }
+
+    /// Each edit of weights looks at the whole model, and at its vertices in every clip.
+    pub fn charge_mesh_edits(&self, model: &Model, count: usize) -> Result<(), Error> {
+        let spent = self.budget.spend_waiting("edits of weights", count, 32 * (model.mesh_bytes() + model.key_bytes()));
+        spent.map_err(|cause| Self::blame(self.main, cause))
     }
 
     fn spend(&self, blamed: &Imported<'_>, what: &str, count: usize, bytes_each: usize) -> Result<(), Error> {
-        self.budget.spend(what, count, bytes_each).map_err(|cause| {
-            let origin = &blamed.file.origin;
-            Error::new(origin.path().unwrap_or(origin.title().as_ref()), import::Error::from(cause))
-        })
+        self.budget.spend(what, count, bytes_each).map_err(|cause| Self::blame(blamed, cause))
+    }
+
+    fn blame(Imported { file, .. }: &Imported<'_>, cause: OverBudget) -> Error {
+        Error::new(file.origin.path().unwrap_or(file.origin.title().as_ref()), cause)
     }
 }

@@ -1,5 +1,6 @@
 //! The first stage: each file as it is on its own, read again only once it has changed on disk.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
@@ -18,6 +19,8 @@ const SAMPLE: &[u8] = include_bytes!("../../../assets/sample.glb");
 const SAMPLE_MOVES: &[u8] = include_bytes!("../../../assets/sample-moves.glb");
 /// How many imports are kept that the rig no longer uses, so that undoing a recent change reads nothing.
 const MOST_SPARE: usize = 4;
+/// Each way of reading a file has a budget of its own.
+const MOST_READINGS: usize = 32;
 
 /// Stands in for an added file that has never been read.
 static NOT_READ: LazyLock<Read> =
@@ -125,6 +128,15 @@ impl Imports {
         work: &mut Work,
         progress: &Progress,
     ) -> Result<Vec<Imported<'a>>, Error> {
+        let mut readings: BTreeMap<&Origin, Vec<&Options>> = BTreeMap::new();
+        for File { origin, options, .. } in files {
+            let ways = readings.entry(origin).or_default();
+            ways.extend((!ways.contains(&options)).then_some(options));
+            if ways.len() > MOST_READINGS {
+                let fault = Fault::ReadTooOften(MOST_READINGS);
+                return Err(Error::new(origin.path().unwrap_or(origin.title().as_ref()), fault));
+            }
+        }
         let mut used: Vec<Entry> = Vec::new();
         for file in files {
             if !used.iter().any(|entry| entry.is_of(file)) {

@@ -25,6 +25,7 @@ use mend::Mended;
 use merge::Merged;
 use rayon::prelude::*;
 
+use super::edits::Rule;
 use super::error::Error;
 use super::keys::Keys;
 use super::lost::Lost;
@@ -109,6 +110,8 @@ pub(crate) fn build(rig: &Rig, cache: &mut Cache, progress: &Progress) -> Result
         None => Arc::new(Merged::new(body, bindings, &imported, file_keys)?),
     };
     progress.report("Mending meshes", 0.94)?;
+    let mesh_edits = rig.edits.values().filter(|edit| edit.is_on && matches!(edit.rule, Rule::Mesh(_)));
+    costs.charge_mesh_edits(&merged.model, mesh_edits.count())?;
     let mended = Mended::of(merged, rig, cache.mended.as_ref())?;
     cache.mended = Some(mended.clone());
 

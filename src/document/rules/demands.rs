@@ -48,11 +48,10 @@ impl Demands {
         }
     }
 
-    pub fn unmet(&self, built: &Built) -> Vec<Finding> {
+    pub fn unmet(&self, built: &Built, rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
         if *self == Self::default() {
             return Vec::new();
         }
-        let rig = &CheckedSkeleton::new(&built.model);
         let budgets = [
             self.max_joints.and_then(|most| joints_over(rig, most)),
             self.max_influences.and_then(|most| influences_over(rig, most)),

@@ -10,16 +10,21 @@ use crate::document::names::suggestion;
 use crate::document::origin::Origin;
 use crate::document::toml_table::{Field, Result};
 use crate::import::Progress;
+use crate::model::Budget;
+
+/// Each model that is listed raises the budget as a file of this size does.
+const LEAST_MODEL_BYTES: usize = 1000;
 
 /// Finds models from one folder, and lists no folder twice.
 pub(super) struct Finder {
     folder: PathBuf,
     listings: HashMap<PathBuf, Vec<PathBuf>>,
+    budget: Budget,
 }
 
 impl Finder {
     pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), listings: HashMap::new() }
+        Self { folder: folder.to_owned(), listings: HashMap::new(), budget: Budget::new("applying the rules") }
     }
 
     /// At least one. Either slash separates folders and letter case is ignored, so that rules hold on every system. A folder stands for
@@ -40,10 +45,21 @@ impl Finder {
         let pattern = Pattern::new(&rest)
             .map_err(|error| field.mistake(format!("\"{typed}\" is not a valid pattern: {}", error.msg)))?;
 
-        let under = self.listings.entry(base.clone()).or_insert_with(|| models_under(&base));
+        let under = self.listings.entry(base.clone()).or_insert_with(|| {
+            let models = models_under(&base);
+            self.budget.allow_for_file(LEAST_MODEL_BYTES * models.len());
+            models
+        });
+        let charge = |count: usize, bytes_each: usize| {
+            self.budget
+                .spend("patterns times files", count, bytes_each)
+                .map_err(|cause| field.mistake(cause.to_string()))
+        };
+        charge(under.len(), 200)?;
         let options = MatchOptions { case_sensitive: false, require_literal_separator: true, ..MatchOptions::new() };
         let matching = under.iter().filter(|path| path.ancestors().any(|it| pattern.matches_path_with(it, options)));
         let files: Vec<Origin> = matching.map(|path| Origin::file(base.join(path))).collect();
+        charge(files.len(), 2000)?;
         if files.is_empty() {
             let start = PathBuf::from_iter(&steps[..known]);
             let paths: Vec<String> = under.iter().map(|path| start.join(path).display().to_string()).collect();

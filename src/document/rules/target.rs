@@ -1,7 +1,7 @@
 //! One character to check: a model, the files whose clips go on it, and what the rules say of it.
 
 use super::demands::Demands;
-use crate::check;
+use crate::check::{self, rig::CheckedSkeleton};
 use crate::document::accept::Acceptance;
 use crate::document::build::Built;
 use crate::document::error::Error;
@@ -74,8 +74,9 @@ impl Target {
 
     /// What the checks find, and each rule that is broken, worst first.
     pub fn findings(&self, built: &Built) -> Vec<Finding> {
-        let mut findings = check::findings(&built.model);
-        findings.extend(self.demands.unmet(built));
+        let rig = CheckedSkeleton::new(&built.model);
+        let mut findings = check::findings_of(&rig);
+        findings.extend(self.demands.unmet(built, &rig));
         check::sort(&mut findings);
         findings
     }

@@ -49,6 +49,7 @@ impl Parsed {
             Problem::Unplayable { layer, switch, .. } => {
                 layers.get(*layer).map(|it| switch.and_then(|at| it.switches.get(at).copied()).unwrap_or(it.offset))
             }
+            Problem::TooManyMarkers => None,
             Problem::BadEdit { at, .. } => edits.get(*at).copied(),
         };
         let (offset, problem) =

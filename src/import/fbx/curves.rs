@@ -54,8 +54,8 @@ pub(super) struct Sampler<'a> {
     pub start_s: f64,
     pub end_s: f64,
     pub frame_s: f64,
-    /// A few keys can ask for any number of turns or repeats.
-    pub added: Meter<'a>,
+    /// Many nodes can share one curve, and a few keys can ask for any number of turns or repeats.
+    pub keys: Meter<'a>,
 }
 
 impl Sampler<'_> {
@@ -107,6 +107,7 @@ impl Sampler<'_> {
     fn times(&self, curves: &[Curve<'_>]) -> Result<Vec<f64>, Error> {
         let mut times = Vec::new();
         for Curve { source, .. } in curves {
+            self.keys.spend(source.keyframes.len())?;
             times.extend(source.keyframes.iter().map(|key| key.time).filter(|time_s| time_s.is_finite()));
         }
         let runs_on = |Curve { source, .. }: &Curve<'_>| {
@@ -115,7 +116,7 @@ impl Sampler<'_> {
         };
         if curves.iter().any(runs_on) {
             let frames = ((self.end_s - self.start_s) / self.frame_s).ceil() as usize;
-            self.added.spend(frames)?;
+            self.keys.spend(frames)?;
             times.extend((0..=frames).map(|frame| self.start_s + frame as f64 * self.frame_s));
         }
         times.iter_mut().for_each(|time_s| *time_s = time_s.clamp(self.start_s, self.end_s));
@@ -145,7 +146,7 @@ impl Sampler<'_> {
         };
         let turn_deg: f64 = curves.iter().filter(|curve| curve.turns).map(sweep).sum();
         let pieces = ((turn_deg / MOST_TURN_DEG).ceil() as usize).max(1);
-        self.added.spend(pieces - 1)?;
+        self.keys.spend(pieces - 1)?;
         for piece in 1..pieces {
             let time_s = from_s + (last.0 - from_s) * piece as f64 / pieces as f64;
             let key = (time_s, value(time_s));
@@ -153,7 +154,7 @@ impl Sampler<'_> {
             keys.push(key);
         }
         halve(keys, last, value, MOST_HALVINGS);
-        self.added.spend(keys.len() - before - (pieces - 1))
+        self.keys.spend(keys.len() - before - (pieces - 1))
     }
 }
 

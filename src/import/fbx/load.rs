@@ -3,6 +3,7 @@
 use ufbx::{ElementType, ErrorType, ProgressResult, SubdivisionDisplayMode, WarningType};
 
 use super::curves::is_constant;
+use crate::import::budget::Cost;
 use crate::import::limits::FBX_DEPTH;
 use crate::import::{Context, Error};
 use crate::model::{Finding, Severity, counted};
@@ -21,6 +22,7 @@ pub(super) enum Source<'a> {
 
 /// Parses a file. ufbx is given bytes only, and opens nothing itself.
 pub(super) fn scene(bytes: &[u8], source: Source<'_>, context: &Context<'_>) -> Result<ufbx::SceneRoot, Error> {
+    Cost::PARSED_BYTE.of(&context.budget).spend(bytes.len())?;
     let error = match parse(bytes, source, 1 << 16, context).0 {
         Ok(scene) => return Ok(scene),
         Err(error) => error,

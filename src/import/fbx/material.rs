@@ -11,7 +11,7 @@ use super::names::{Names, raw_path};
 use crate::import::maps::{self, Deriver, SeparateMaps};
 use crate::import::texture::Textures;
 use crate::import::{Builder, phong};
-use crate::model::{AlphaMode, Material, MaterialId, Texture, Wrap};
+use crate::model::{AlphaMode, ImageId, Material, MaterialId, Texture, Wrap};
 
 /// How one mesh uses a material.
 #[derive(Clone, Copy)]
@@ -27,13 +27,15 @@ pub(super) struct Materials<'a> {
     folder: &'a Path,
     names: &'a Names,
     ids: HashMap<u32, MaterialId>,
+    /// By where ufbx holds the bytes, which many textures may share.
+    embedded: HashMap<*const u8, ImageId>,
     converted: Vec<(Material, SeparateMaps)>,
 }
 
 impl<'a> Materials<'a> {
     /// `folder` is where the paths of textures start, relative to the model's folder.
     pub fn new(textures: Textures<'a>, folder: &'a Path, names: &'a Names) -> Self {
-        Self { textures, folder, names, ids: HashMap::new(), converted: Vec::new() }
+        Self { textures, folder, names, ids: HashMap::new(), embedded: HashMap::new(), converted: Vec::new() }
     }
 
     pub fn look(&mut self, source: &ufbx::Material, mesh: &ufbx::Mesh) -> Look {
@@ -124,7 +126,9 @@ impl<'a> Materials<'a> {
         let path = self.names.path(source);
         let image = match content(source) {
             [] => self.textures.external(&self.folder.join(path.replace(HIDDEN_HASH, "#")).to_string_lossy()),
-            bytes => self.textures.embedded(&path, bytes.to_vec()),
+            bytes => {
+                *self.embedded.entry(bytes.as_ptr()).or_insert_with(|| self.textures.embedded(&path, bytes.to_vec()))
+            }
         };
         let option = |name: &str| ufbx::find_prop(&source.element.props, name);
         let pair = |name: &str| option(name).map(|it| Vec2::new(it.value_vec4.x as f32, it.value_vec4.y as f32));

@@ -9,9 +9,10 @@ use super::names::Names;
 use super::nodes::PlacedNode;
 use super::shapes::{self, Shape};
 use super::space::{Space, vector};
+use crate::import::budget::Cost;
 use crate::import::error::place;
 use crate::import::polygons::{Corner, Polygons};
-use crate::import::{Builder, Error, Progress};
+use crate::import::{Builder, Context, Error};
 use crate::model::{
     Finding, Influence, Influences, MeshId, MorphId, Part, PartId, Severity, Skin, SkinId, Skinning, counted,
     linear_from_srgb,
@@ -25,11 +26,11 @@ pub(super) fn convert(
     places: &[Option<PlacedNode>],
     materials: &mut Materials<'_>,
     builder: &mut Builder,
-    progress: &Progress,
+    context: &Context<'_>,
 ) -> Result<Vec<(MorphId, Shape)>, Error> {
     let mut morphs = Vec::new();
     for (index, source) in scene.meshes.iter().enumerate().filter(|(_, mesh)| mesh.num_triangles > 0) {
-        progress.report("Reading meshes", 0.5 + 0.15 * index as f32 / scene.meshes.len() as f32)?;
+        context.progress.report("Reading meshes", 0.5 + 0.15 * index as f32 / scene.meshes.len() as f32)?;
         let shapes = shapes::of(source);
         let mut skin = None;
         // Materials belong to the node, so instances share a mesh only if they share those too.
@@ -42,11 +43,16 @@ pub(super) fn convert(
             let used = if node.materials.is_empty() { &source.materials } else { &node.materials };
             let fresh = MeshId(builder.meshes.len());
             let mesh = *variants.entry(used.iter().map(|it| it.element.typed_id).collect()).or_insert(fresh);
+            Cost::CORNER.of(&context.budget).spend(shapes.len())?;
             if mesh == fresh {
+                Cost::CORNER.of(&context.budget).spend(source.num_indices + source.vertices.len())?;
                 let looks: Vec<Look> = used.iter().map(|material| materials.look(material, source)).collect();
                 let mut polygons = polygons(source, name, &looks, space);
-                polygons.morphs =
-                    shapes.iter().map(|it| it.target(scene, names, source.vertices.len(), space)).collect();
+                for shape in &shapes {
+                    let target = shape.target(scene, names, source.vertices.len(), space);
+                    Cost::CORNER.of(&context.budget).spend(target.deltas.len())?;
+                    polygons.morphs.push(target);
+                }
                 builder.meshes.push(polygons.into_mesh().map_err(|error| error.at(place("mesh", index, name)))?);
             }
             builder.blame_next_part(first_finding);

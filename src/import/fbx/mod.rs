@@ -52,7 +52,7 @@ fn convert(
     builder.former_names = names.former(scene);
     let places = nodes::convert(scene, &rig, &names, &mut builder);
     let mut materials = material::Materials::new(Textures::new(context), texture_folder, &names);
-    let morphs = mesh::convert(scene, space, &names, &places, &mut materials, &mut builder, context.progress)?;
+    let morphs = mesh::convert(scene, space, &names, &places, &mut materials, &mut builder, context)?;
     visibility::show_if_all_hidden(&mut builder);
     takes::convert(scene, &rig, &names, &places, &morphs, &mut builder, context)?;
     context.progress.report("Reading textures", 0.8)?;

@@ -40,10 +40,10 @@ pub(super) fn convert(
     let layers: usize = scene.anim_stacks.iter().map(|stack| stack.layers.len().max(1)).sum();
     Cost::NODE_IN_TAKE.of(budget).spend(layers.saturating_mul(places.len() + morphs.len()))?;
     let frame_rate = Some(scene.settings.frames_per_second).filter(|rate| (1.0..=1000.0).contains(rate));
-    let added = Cost::KEY.of(budget);
+    let meter = Cost::KEY.of(budget);
     for (index, stack) in scene.anim_stacks.iter().enumerate() {
         let (name, (start_s, end_s)) = (names.of(&stack.element).to_owned(), range(stack));
-        let sampler = Sampler { start_s, end_s, frame_s: 1.0 / frame_rate.unwrap_or(30.0), added };
+        let sampler = Sampler { start_s, end_s, frame_s: 1.0 / frame_rate.unwrap_or(30.0), keys: meter };
         let share = 0.65 + 0.15 * index as f32 / scene.anim_stacks.len() as f32;
         // Of ufbx's types only the scene may cross threads, so each job looks its take up again.
         let take = || progress.report("Reading takes", share).map(|()| Take::new(scene, index, sampler));

@@ -208,6 +208,9 @@ impl<'a> Converter<'a> {
                 let strength = stated.extensions.emission.emissive_strength.unwrap_or(1.0);
                 let colors = self.tracks_at(clip, index, &property.gltf_path(), &stated.emissive_factor)?;
                 let strengths = self.tracks_at(clip, index, EMISSIVE_STRENGTH, &[strength])?;
+                self.reader
+                    .file
+                    .spend(Cost::KEY, 8 * colors.iter().chain(&strengths).map(|it| it.times().len()).sum::<usize>())?;
                 colors.iter().map(|color| product(color, &strengths[0])).collect()
             }
             _ => keys.lanes(self.reader, output, property.width())?,

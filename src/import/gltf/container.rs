@@ -24,6 +24,8 @@ pub(super) struct Container<'a> {
     pub json: Root,
     /// The plain bytes of the views that were compressed, by view.
     pub unpacked: HashMap<usize, Vec<u8>>,
+    /// One for each texture.
+    pub stated_textures: Vec<std::sync::Arc<crate::model::StatedTexture>>,
     /// Empty where no view reads one.
     buffers: Vec<Cow<'a, [u8]>>,
     context: &'a Context<'a>,
@@ -36,7 +38,9 @@ impl<'a> Container<'a> {
         super::extensions::check_required(&json)?;
         let source = |view: &BufferView| view.meshopt().map_or(view.buffer, |packed| packed.buffer);
         let in_use: HashSet<Int> = json.buffer_views.iter().map(source).collect();
-        let mut container = Self { json, unpacked: HashMap::new(), buffers: Vec::new(), context };
+        let mut container =
+            Self { json, unpacked: HashMap::new(), stated_textures: Vec::new(), buffers: Vec::new(), context };
+        container.stated_textures = super::keep::stated_textures(&container)?;
         // Each file raises the budget, but many buffers may be one file, so a length counts only once. The files in an
         // archive were counted with the archive.
         let mut lengths = HashSet::new();

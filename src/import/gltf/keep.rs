@@ -10,6 +10,8 @@ use serde_json::{Map, Value, json};
 use super::container::{Container, data_uri};
 use super::extensions::{self, ABSORBED};
 use super::schema::{self, Int, Primitive, Root};
+use crate::import::Error;
+use crate::import::budget::Cost;
 use crate::import::error::place;
 use crate::import::texture::{kept_file, read_undecoded};
 use crate::import::{Builder, Context};
@@ -170,7 +172,16 @@ pub(super) fn of_primitive(primitive: &Primitive) -> Kept {
     kept
 }
 
-pub(super) fn stated_texture(json: &Root, source: &schema::Texture) -> Arc<StatedTexture> {
+pub(super) fn stated_textures(file: &Container<'_>) -> Result<Vec<Arc<StatedTexture>>, Error> {
+    let charged = |stated: Arc<StatedTexture>| {
+        // Many textures may share a sampler or an image.
+        let shared = stated.sampler.values().chain(stated.image.values());
+        file.spend(Cost::KEPT_BYTE, shared.map(|it| it.to_string().len()).sum()).map(|()| stated)
+    };
+    file.json.textures.iter().map(|source| charged(stated_texture(&file.json, source))).collect()
+}
+
+fn stated_texture(json: &Root, source: &schema::Texture) -> Arc<StatedTexture> {
     let sampler = source.sampler.and_then(|index| json.samplers.get(index.0)).map(|sampler| {
         let among = |code: Option<u64>, allowed: &[u64]| json!(code.filter(|code| allowed.contains(code)));
         let wrap = |Int(code): Int| among(Some(code as u64), &[10497, 33071, 33648]);
@@ -269,7 +280,7 @@ impl Keeper<'_> {
 
     fn texture(&mut self, index: usize, uv_sets: usize) -> Option<Link> {
         let source = self.file.json.textures.get(index)?;
-        Some(Link::Texture(stated_texture(&self.file.json, source), self.image(source.images().next()?.0)?, uv_sets))
+        Some(Link::Texture(self.file.stated_textures[index].clone(), self.image(source.images().next()?.0)?, uv_sets))
     }
 
     fn image(&mut self, index: usize) -> Option<Encoded> {

@@ -94,7 +94,7 @@ fn convert_texture(info: &TextureInfo, uses_second_uvs: bool, images: &mut Image
         wrap,
         pixelated: sampler.mag_filter == NEAREST,
         uses_second_uvs,
-        stated: Some(super::keep::stated_texture(json, source)),
+        stated: Some(images.file.stated_textures[info.index.0].clone()),
         ..Texture::new(image)
     };
     texture.set_layout(Layout { offset: transform.offset.into(), rotation_rad: transform.rotation, scale });

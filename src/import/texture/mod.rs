@@ -20,7 +20,7 @@ use super::budget::Cost;
 use super::finder::{Finder, Wanted};
 use super::{Builder, Context, files};
 use crate::import::limits::TEXTURE_PIXELS;
-use crate::model::{Encoded, Image, ImageId, Material, PartId, Surface, Texture, Undecoded, unreadable_texture};
+use crate::model::{Encoded, Image, ImageId, Material, PartId, Texture, Undecoded, unreadable_texture};
 
 type Opened = Result<Arc<Undecoded>, String>;
 
@@ -93,7 +93,11 @@ impl<'a> Textures<'a> {
                     shared::open(std::mem::take(bytes))
                 }
                 Some(Err(cause)) => Err(cause.clone()),
-                None => from_disk(finder.as_ref().ok_or(files::NO_FOLDER)?, name),
+                None => Cost::SEARCH
+                    .of(&self.context.budget)
+                    .spend(1)
+                    .map_err(|error| error.to_string())
+                    .and_then(|()| from_disk(finder.as_ref().ok_or(files::NO_FOLDER)?, name)),
             }
         };
         let opened: Vec<Opened> = self.wanted.par_iter_mut().map(open).collect();
@@ -122,19 +126,14 @@ impl<'a> Textures<'a> {
         let bases: HashSet<ImageId> =
             builder.materials.iter().filter_map(|it| Some(it.base_texture.as_ref()?.image)).collect();
         let (images, mut lost) = (self.open_all(), Vec::new());
+        let users = if images.iter().any(Result::is_err) { first_users(builder) } else { HashMap::new() };
         for ((request, image), id) in self.wanted.iter().zip(images).zip((0..).map(ImageId)) {
             builder.images.push(image.unwrap_or_else(|cause| {
                 let remedy = if bases.contains(&id) { "Plain grey stands in for it" } else { "It is left out" };
-                let uses_it = |surface: &Surface| {
-                    let material = surface.material.and_then(|it| builder.materials.get(it.0));
-                    material.is_some_and(|it| it.textures().any(|texture| texture.image == id))
-                };
-                let user =
-                    builder.parts.iter().position(|part| builder.meshes[part.mesh.0].surfaces.iter().any(uses_it));
                 let sought = request.embedded.is_none().then_some(request.name.as_str());
                 builder
                     .findings
-                    .push(unreadable_texture(&request.name, &cause, remedy, user.map(PartId)).seeking(sought));
+                    .push(unreadable_texture(&request.name, &cause, remedy, users.get(&id).copied()).seeking(sought));
                 lost.push(id);
                 Image::new(1, 1, Image::STAND_IN)
             }));
@@ -142,6 +141,17 @@ impl<'a> Textures<'a> {
         builder.materials.iter_mut().for_each(|material| drop_lost_maps(material, &lost));
         lost
     }
+}
+
+/// The first part that draws with each image.
+fn first_users(builder: &Builder) -> HashMap<ImageId, PartId> {
+    let (mut users, mut meshes) = (HashMap::new(), HashSet::new());
+    for (at, part) in builder.parts.iter().enumerate().filter(|(_, part)| meshes.insert(part.mesh)) {
+        let materials =
+            builder.meshes[part.mesh.0].surfaces.iter().filter_map(|it| builder.materials.get(it.material?.0));
+        materials.flat_map(Material::textures).for_each(|it| _ = users.entry(it.image).or_insert(PartId(at)));
+    }
+    users
 }
 
 /// The bytes of an image file that is only kept, and never decoded.

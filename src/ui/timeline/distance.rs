@@ -3,7 +3,7 @@
 use egui::{Align2, Painter, Pos2, Rect, Shape, pos2, vec2};
 
 use super::ruler::Scale;
-use crate::check::rig::number;
+use crate::check::words::number;
 use crate::ui::theme;
 
 /// The room that it takes under the ruler.

@@ -85,7 +85,7 @@ fn a_vrm_points_at_the_same_things_after_they_are_numbered_anew() {
     }});
     let model = file.model();
     let without_hair = Contents { parts: vec![false, true], ..Contents::whole(&model, Options::default()) };
-    let bytes = write(&model, &without_hair).unwrap().to_bytes();
+    let bytes = write(&model, &without_hair, &crate::export::budget_for(&model)).unwrap().to_bytes();
     let (json, binary) = parts_of(&bytes);
     let vrm = &json["extensions"]["VRM"];
     assert_eq!((&json["nodes"][0]["name"], &vrm["humanoid"]["humanBones"][0]["node"]), (&json!("hips"), &json!(0)));
@@ -144,7 +144,7 @@ fn a_material_that_a_written_part_has_as_a_variant_stays_when_its_own_part_is_le
     file.json["materials"] = json!([{"name": "plain"}, {"name": "gold"}]);
     let model = file.model();
     let without_hat = Contents { parts: vec![true, false], ..Contents::whole(&model, Options::default()) };
-    let json = parts_of(&write(&model, &without_hat).unwrap().to_bytes()).0;
+    let json = parts_of(&write(&model, &without_hat, &crate::export::budget_for(&model)).unwrap().to_bytes()).0;
     assert_eq!(json["meshes"][0]["primitives"][0]["extensions"], body["primitives"][0]["extensions"]);
     assert_eq!(json["materials"][1]["name"], "gold");
 }

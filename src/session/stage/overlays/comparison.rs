@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3};
 use crate::anim::{self, plain};
 use crate::compare::{Change, Comparison, Distances, Version};
 use crate::document::Built;
-use crate::model::{ClipId, Model, Palette, Pose};
+use crate::model::{ClipId, Model, OverBudget, Palette, Pose};
 use crate::scene::{Actor, Extras, Ghost, Look};
 use crate::session::stage::character::{Character, Figure, ShownPose};
 use crate::session::stage::play_command::Mode;
@@ -67,7 +67,7 @@ pub(crate) struct ComparisonView {
 
 impl ComparisonView {
     /// It compares the models, which takes too long for a frame. `figure` is the new one's.
-    pub fn new(baseline: Baseline, new: Arc<Model>, figure: &Figure) -> Self {
+    pub fn new(baseline: Baseline, new: Arc<Model>, figure: &Figure) -> Result<Self, OverBudget> {
         let (old, look) = (&baseline.built.model, Look::new(&baseline.built.model));
         let left = new.front.cross(Vec3::Y);
         let [old_points, new_points] = [(old, &baseline.figure), (&new, figure)]
@@ -76,9 +76,9 @@ impl ComparisonView {
         let (apart, top_y) =
             (farthest(&new_points, left) + farthest(&old_points, -left), farthest(&new_points, Vec3::Y));
         let beside = left * (apart.max(0.3 * figure.shapes.size) + GAP * figure.shapes.size);
-        let (comparison, scene_from_old) = (Arc::new(Comparison::new(old, &new)), Affine3A::IDENTITY);
+        let (comparison, scene_from_old) = (Arc::new(Comparison::new(old, &new)?), Affine3A::IDENTITY);
         let (chosen, inputs, palettes, is_overlaid, heat, plot) = Default::default();
-        Self {
+        Ok(Self {
             baseline,
             new,
             comparison,
@@ -92,7 +92,7 @@ impl ComparisonView {
             is_overlaid,
             heat,
             plot,
-        }
+        })
     }
 
     pub fn changes(&self) -> &[Change] {
