@@ -148,8 +148,8 @@ impl Opening {
         let unreadable: Vec<Error> =
             document.built.unreadable.iter().map(|it| self.with_setup_line(it.clone())).collect();
         // The names that such a file would have provided are no mistake.
-        match self.parsed.as_ref().filter(|_| unreadable.is_empty()).and_then(|parsed| parsed.first_mistake(&document))
-        {
+        let parsed = self.parsed.as_ref().filter(|_| unreadable.is_empty());
+        match parsed.and_then(|it| it.first_mistake(&document).or_else(|| it.refusal_to_play(&document))) {
             Some(error) => Err(error),
             None => Ok((document, unreadable)),
         }

@@ -30,6 +30,8 @@ pub(super) const TEXTURE_SIDE: u32 = 16_384;
 pub(super) const TEXTURE_PIXELS: u64 = 1 << 30;
 
 pub(super) const ZIP_MEMBERS: usize = 20_000;
+/// As many as a setup may list.
+pub(super) const ZIP_CLIP_FILES: usize = 2000;
 
 pub(super) fn check(count: usize, limit: usize, what: &str) -> Result<(), super::Error> {
     if count > limit {

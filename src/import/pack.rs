@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::sources::folded;
 use super::zip_file::ZipFile;
-use super::{Context, EXTENSIONS, Error, decode};
+use super::{Context, EXTENSIONS, Error, decode, limits};
 use crate::model::{Choice, Finding, Model, Severity};
 
 /// What a file gives. Only a .zip has files of clips.
@@ -89,6 +89,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Pack, Error> {
     let ranked: HashSet<(String, _)> = clip_files.iter().map(|it| (it.stem(), rank(it))).collect();
     let ranks: HashSet<_> = ranked.iter().map(|(_, rank)| *rank).collect();
     clip_files.retain(|it| !ranks.iter().any(|&other| other < rank(it) && ranked.contains(&(it.stem(), other))));
+    limits::check(clip_files.len(), limits::ZIP_CLIP_FILES, "files of clips")?;
     clip_files.sort_by_key(|it| it.path);
     Ok(Pack { model, clip_files: clip_files.into_iter().map(|it| (it.path.to_owned(), it.model)).collect() })
 }

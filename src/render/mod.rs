@@ -17,6 +17,7 @@ mod pipelines;
 mod poses;
 mod preparer;
 mod readback;
+mod recent;
 mod renderer;
 mod resolve;
 mod sampler;

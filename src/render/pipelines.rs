@@ -1,11 +1,12 @@
 //! The variants of the surface shader, each compiled when it is first needed.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Instant;
 
 use super::Gpu;
 use super::material::{Maps, Shader};
 use super::mesh::Vertex;
+use super::recent::Recent;
 use super::shaders::Module;
 use crate::model::Skinning;
 
@@ -136,7 +137,7 @@ impl PipelineSpec<'_> {
 pub(super) struct SurfacePipelines {
     /// By [`Shader`], and then by whether it is shadowed.
     shaders: Arc<[[OnceLock<wgpu::ShaderModule>; 2]; 3]>,
-    compiled: Arc<Mutex<HashMap<SurfaceKey, Arc<OnceLock<wgpu::RenderPipeline>>>>>,
+    compiled: Arc<Mutex<Recent<SurfaceKey, Arc<OnceLock<wgpu::RenderPipeline>>>>>,
 }
 
 impl SurfacePipelines {
@@ -154,7 +155,7 @@ impl SurfacePipelines {
 
     /// Compiling one variant holds up no other.
     pub fn get(&self, gpu: &Gpu, output: Output, key: SurfaceKey) -> wgpu::RenderPipeline {
-        let slot = self.compiled.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let slot = self.compiled.lock().unwrap_or_else(PoisonError::into_inner).get(key, Instant::now());
         let pipeline = slot.get_or_init(|| {
             let (masked, blended) = (key.coverage == Coverage::Masked, key.coverage == Coverage::Blended);
             let flags = [("UNLIT", key.unlit), ("MASKED", masked), ("BLENDED", blended)];

@@ -215,7 +215,9 @@ fn a_setup_that_multiplies_its_work_is_refused_by_what_it_has_too_much_of() {
     ];
     for (command, tables, cause) in cases {
         folder.write("much.toml", format!("files=['rigscope:sample']\n{tables}"));
-        folder.run(&format!("{command} much.toml")).fails(1, &[cause, "limit"]);
+        folder
+            .run(&format!("{command} much.toml"))
+            .fails(1, &[if command.starts_with("export") { "out.glb" } else { "much.toml" }, cause, "limit"]);
     }
     let imports = numbered(40, |it| format!("[[imports]]\nfile='arm.x'\ntick_rate={}\n", it + 1));
     folder.copy("x/arm.x");

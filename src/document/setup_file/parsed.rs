@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::read::{Places, read};
-use crate::anim::Wait;
+use crate::anim::{Mixer, Wait};
 use crate::document::error::{Error, Fault};
+use crate::document::origin::Origin;
 use crate::document::problem::Problem;
 use crate::document::recipe::Recipe;
 use crate::document::resolve::Document;
@@ -30,12 +31,18 @@ impl Parsed {
 
     /// If the error is about one of the setup's files, adds the line that lists it.
     pub fn locate_error(&self, error: Error) -> Error {
-        match self.places.files.iter().find(|(origin, _)| origin.path().is_some() && origin.path() == error.path()) {
+        let is_blamed = |origin: &Origin| error.path() == Some(origin.path().unwrap_or(origin.title().as_ref()));
+        match self.places.files.iter().find(|(origin, _)| is_blamed(origin)) {
             Some(&(_, offset)) => {
                 Error::new(&self.path, Fault::Listed { line: line_at(&self.text, offset), error: error.into() })
             }
             None => error,
         }
+    }
+
+    /// Why the mixer would not take the timeline as a whole, which no one line is to blame for.
+    pub fn refusal_to_play(&self, document: &Document) -> Option<Error> {
+        Mixer::new(document.model(), document.setup.clone()).err().map(|error| Error::new(&self.path, error))
     }
 
     /// The one of the document's problems that comes first in the text.
