@@ -114,7 +114,7 @@ impl Player {
     pub fn tick(&mut self, step_s: f64) -> &[Crossing] {
         let (before_s, step_s) = (self.clock_s, step_s * self.speed.abs());
         self.clock_s += if step_s.is_finite() { step_s.max(0.0) } else { 0.0 };
-        self.clock_s = self.clock_s.min(super::MAX_MAGNITUDE);
+        self.clock_s = self.clock_s.min(super::validate::MAX_MAGNITUDE);
         self.mixer.look_ahead(&self.model, self.clock_s);
         self.mixer.find_crossings(before_s, self.clock_s, &mut self.crossed);
 
