@@ -94,9 +94,9 @@ fn likeliest_start_s(versions: &Versions<'_>, [old, new]: [&Clip; 2]) -> Option<
     tracks.sort_by_key(|(_, track)| {
         std::cmp::Reverse(track.values().iter().map(|it| degrees(*it, track.values()[0]) as u32).max())
     });
-    let old_track = |node: NodeId| rotations(old).find(|it| Some(it.0.0) == versions.nodes.old_of(node.0));
-    let pairs =
-        Vec::from_iter(tracks.into_iter().filter_map(|(node, track)| Some((old_track(node)?.1, track))).take(4));
+    let old_tracks: HashMap<NodeId, _> = rotations(old).collect();
+    let old_track = |node: NodeId| old_tracks.get(&NodeId(versions.nodes.old_of(node.0)?));
+    let pairs = Vec::from_iter(tracks.into_iter().filter_map(|(node, track)| Some((old_track(node)?, track))).take(4));
     let misfit = |start_s: f32| {
         let times = MOMENTS.map(|share| share * new.duration_s);
         pairs

@@ -54,6 +54,9 @@ impl Comparison {
             budget.spend("clips times nodes", clips, 20 * versions.chains(pair).iter().map(Vec::len).sum::<usize>())?;
         }
         let (part_pairs, parts) = parts::pair(versions);
+        for [before, after] in parts.iter().map(|part| part.meshes(versions)) {
+            budget.spend("surfaces times surfaces", before.surfaces.len(), 16 * after.surfaces.len())?;
+        }
         let mut changes = joints::changes(versions);
         let resting = rest::changes(versions, &parts);
         let is_posed_alike = resting.is_empty() && changes.is_empty();

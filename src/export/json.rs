@@ -41,11 +41,3 @@ pub(super) fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) ->
 pub(super) fn own_extras<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     object([("rigscope", object(entries))])
 }
-
-/// The place of `item` in a list, to which it is added if it is new.
-pub(super) fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-    list.iter().position(|known| *known == item).unwrap_or_else(|| {
-        list.push(item);
-        list.len() - 1
-    })
-}

@@ -1,17 +1,19 @@
 //! Materials, textures and images.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use glam::{Affine2, Vec3, Vec4};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
+use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::Error;
 use super::buffer::Buffer;
 use super::controls::Keyed;
-use super::json::{index_in, number, numbers_unless, object};
+use super::json::{number, numbers_unless, object};
 use super::kept::with_kept;
 use crate::model::{
     AlphaMode, Encoded, Image, ImageId, Layout, Link, Map, Material, MaterialId, MaterialProperty, Model,
@@ -34,10 +36,12 @@ pub(super) struct Looks {
     /// The materials that are written, in order.
     ids: Vec<MaterialId>,
     materials: Vec<Value>,
-    textures: Vec<Value>,
-    samplers: Vec<Value>,
+    textures: IndexSet<Value>,
+    samplers: IndexSet<Value>,
     /// Each with its further entries.
-    images: Vec<(Encoded, Entries)>,
+    images: IndexMap<Encoded, Entries>,
+    /// The place among `images` of the bytes at each address, so that a file is hashed once however often it is used.
+    image_at: HashMap<usize, usize>,
     /// What is written for each of the model's images.
     files: HashMap<ImageId, Encoded>,
 }
@@ -85,7 +89,7 @@ impl Looks {
     }
 
     pub fn required_extensions(&self) -> BTreeSet<&'static str> {
-        self.images.iter().filter_map(|(file, _)| file.extension).collect()
+        self.images.keys().filter_map(|file| file.extension).collect()
     }
 
     pub fn finish(self, buffer: &mut Buffer) -> [(&'static str, Value); 4] {
@@ -96,8 +100,8 @@ impl Looks {
         });
         [
             ("materials", self.materials.into()),
-            ("textures", self.textures.into()),
-            ("samplers", self.samplers.into()),
+            ("textures", self.textures.into_iter().collect()),
+            ("samplers", self.samplers.into_iter().collect()),
             ("images", images.collect()),
         ]
     }
@@ -159,15 +163,17 @@ impl Looks {
             None => own["source"] = json!(source),
         }
         if !sampler.is_empty() {
-            own["sampler"] = json!(index_in(&mut self.samplers, sampler.into()));
+            own["sampler"] = json!(self.samplers.insert_full(sampler.into()).0);
         }
-        index_in(&mut self.textures, own)
+        self.textures.insert_full(own).0
     }
 
     fn add_image(&mut self, file: &Encoded, entries: &Entries) -> usize {
-        self.images.iter().position(|(known, _)| known == file).unwrap_or_else(|| {
-            self.images.push((file.clone(), entries.clone()));
-            self.images.len() - 1
+        *self.image_at.entry(Arc::as_ptr(&file.bytes).addr()).or_insert_with(|| {
+            let image = self.images.entry(file.clone());
+            let index = image.index();
+            image.or_insert_with(|| entries.clone());
+            index
         })
     }
 }

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::error::{Error, item, place};
-use super::limits::{self, CORNERS, DEPTH, JOINTS, KEYS, NODES, PARTS, SLOTS};
+use super::limits::{self, AIM_STEPS, CORNERS, DEPTH, JOINTS, KEYS, NODES, PARTS, SLOTS};
 use super::{frame_rate, repair};
 use crate::model::{
-    Avatar, Channel, Choices, Clip, Control, Finding, Image, KeptFile, Material, Mesh, MeshId, Model, Node, NodeId,
-    Part, PartId, Place, PlacingOrder, Pose, Skin, SkinId, Skinning, Transform, bind_pose,
+    Avatar, Channel, Choices, Clip, ConstraintKind, Control, Finding, Image, KeptFile, Material, Mesh, MeshId, Model,
+    Node, NodeId, Part, PartId, Place, PlacingOrder, Pose, Skin, SkinId, Skinning, Transform, bind_pose,
 };
 
 /// A model under construction, by an importer or by hand. Ids are indices into its lists.
@@ -206,6 +206,9 @@ impl Builder {
         for node in &self.nodes {
             depths.push(node.parent.map_or(0, |parent| depths[parent.0]) + usize::from(!node.helper));
         }
+        let aims = self.avatar.constraints.iter().filter(|it| matches!(it.kind, ConstraintKind::Aim(_)));
+        let aim_steps = aims.map(|it| depths[it.node.0] + depths[it.source.0]).sum();
+        limits::check(aim_steps, AIM_STEPS, "levels above the nodes of its aim constraints")?;
         limits::check(depths.into_iter().max().unwrap_or(0), DEPTH, "levels of nested nodes")?;
         let corners = self.parts.iter().map(|part| self.meshes[part.mesh.0].indices.len()).sum();
         limits::check(corners, CORNERS, "triangle corners, counting every instance")?;

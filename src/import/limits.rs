@@ -25,6 +25,9 @@ pub(super) const KEYS: usize = 1 << 27;
 /// Each of an avatar's spring joints times its colliders. All are tried at every step.
 pub(super) const SPRING_CONTACTS: usize = 250_000;
 
+/// The depths of all nodes that aim or are aimed at, added up. Each pose walks up from every one.
+pub(super) const AIM_STEPS: usize = 100_000;
+
 pub(super) const TEXTURE_SIDE: u32 = 16_384;
 /// For all of a model's images together. A few bytes can describe a huge blank image, many times over.
 pub(super) const TEXTURE_PIXELS: u64 = 1 << 30;

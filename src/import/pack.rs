@@ -33,12 +33,18 @@ impl Member<'_> {
         self.model.clips.iter().filter(|clip| clip.moves()).count()
     }
 
-    /// Whether it is one clip that was saved with the other's mesh, as Mixamo does unless told not to.
-    fn is_clip_of(&self, other: &Self) -> bool {
-        let outline = |it: &Self| -> Vec<usize> { it.model.meshes.iter().map(|mesh| mesh.indices.len()).collect() };
-        self.moving_clips() == 1 && format_rank(self.path) == format_rank(other.path) && outline(self) == outline(other)
+    /// Its format and the sizes of its meshes.
+    fn outline(&self) -> Outline {
+        (format_rank(self.path), self.model.meshes.iter().map(|mesh| mesh.indices.len()).collect())
+    }
+
+    /// Whether it is one clip that was saved with the mesh of such a character, as Mixamo does unless told not to.
+    fn is_clip_of(&self, characters: &HashSet<Outline>) -> bool {
+        self.moving_clips() == 1 && characters.contains(&self.outline())
     }
 }
+
+type Outline = (Option<usize>, Vec<usize>);
 
 /// Where a file's extension stands in [`EXTENSIONS`], which starts with the formats that say the most.
 fn format_rank(path: &str) -> Option<usize> {
@@ -84,7 +90,8 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Pack, Error> {
     model.findings.splice(..0, unread.map(|message| Finding::new("not-read", Severity::Error, message)));
 
     // A pack often has each clip in several formats. The character's own suits it best.
-    clip_files.retain(|it| !it.model.has_surface() || it.is_clip_of(&character));
+    let outlines = HashSet::from([character.outline()]);
+    clip_files.retain(|it| !it.model.has_surface() || it.is_clip_of(&outlines));
     let rank = |it: &Member<'_>| (format_rank(it.path) != format_rank(character.path), format_rank(it.path));
     let ranked: HashSet<(String, _)> = clip_files.iter().map(|it| (it.stem(), rank(it))).collect();
     let ranks: HashSet<_> = ranked.iter().map(|(_, rank)| *rank).collect();
@@ -101,9 +108,11 @@ fn characters_and_clip_files(mut members: Vec<Member<'_>>) -> (Vec<Member<'_>>, 
         (!it.model.has_surface(), it.model.skins.is_empty(), format_rank(it.path), it.moving_clips() == 1, depth)
     });
     let (mut characters, mut clip_files): (Vec<Member<'_>>, Vec<Member<'_>>) = Default::default();
+    let mut outlines = HashSet::new();
     for member in members {
-        let is_new = member.model.has_surface() && !characters.iter().any(|other| member.is_clip_of(other));
+        let is_new = member.model.has_surface() && !member.is_clip_of(&outlines);
         if is_new || characters.is_empty() {
+            outlines.insert(member.outline());
             characters.push(member);
         } else if !member.model.clips.is_empty() {
             clip_files.push(member);

@@ -72,7 +72,7 @@ pub(crate) struct StatedTexture {
 }
 
 /// An image file in a format that glTF can hold.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Encoded {
     pub mime_type: &'static str,
     /// What a texture needs to name it, unless it is PNG or JPEG.

@@ -15,7 +15,10 @@ fn a_file_past_a_limit_is_refused_by_that_limit() {
     };
     let mut instanced = fixture::flag();
     (instanced["nodes"], instanced["scenes"]) = (json!(vec![json!({ "mesh": 0 }); 70_000]), json!([]));
+    let aim = json!({ "VRMC_node_constraint": { "constraint": { "aim": { "source": 0, "aimAxis": "PositiveX" } } } });
+    let aiming = (1..=1000).map(|next| json!({ "children": [next], "extensions": aim })).chain([json!({})]);
     let cases = [
+        ("aims.gltf", with_nodes(aiming.collect()), "aim constraints, and the limit is 100000"),
         ("chain.gltf", chain(100_000), "levels of nested nodes, and the limit is 4096"),
         ("many.gltf", with_nodes(vec![json!({}); 250_001]), "limit of 250000"),
         ("instanced.gltf", instanced.to_string(), "parts, and the limit is 65536"),
@@ -246,4 +249,12 @@ fn the_setup_that_seeds_the_fuzzer_uses_every_table_without_a_mistake() {
     folder.write("all.toml", include_str!("../setups/every-table.toml"));
     let poses = folder.run("pose all.toml --time 2").succeeds().stdout;
     assert!(poses.contains("(prop)"), "{poses}");
+}
+
+#[test]
+fn a_mesh_with_too_many_surfaces_to_pair_is_not_compared() {
+    let (folder, mut flag) = (Folder::new(), fixture::flag());
+    flag["meshes"][0]["primitives"] = json!(vec![flag["meshes"][0]["primitives"][0].clone(); 6000]);
+    folder.write("cut.gltf", flag.to_string());
+    folder.run("diff cut.gltf cut.gltf").fails(2, &["cut.gltf", "surfaces times surfaces"]);
 }

@@ -2,7 +2,7 @@
 
 use super::names::Names;
 use super::rig::{self, ScalePlan};
-use super::visibility;
+use super::visibility::{Visibility, is_passed_on};
 use crate::import::Builder;
 use crate::model::{Node, NodeId, Transform};
 
@@ -26,6 +26,7 @@ pub(super) fn convert(
     builder: &mut Builder,
 ) -> Vec<Option<PlacedNode>> {
     let mut places: Vec<Option<PlacedNode>> = vec![None; scene.nodes.len()];
+    let visibility = Visibility::new(scene);
     let mut waiting: Vec<&ufbx::Node> = scene.root_node.children.iter().rev().map(|node| &**node).collect();
     while let Some(source) = waiting.pop() {
         if places[rig::index(source)].is_some() || is_editor_camera(source) {
@@ -46,17 +47,17 @@ pub(super) fn convert(
             let scale = rig::stretch(rig::whole_at_rest(source));
             place.scaled = add_helper(Node::STRETCH_SUFFIX, node, Transform { scale, ..Transform::IDENTITY });
         }
-        let (can_hide, passes_on) = (visibility::can_hide(source, scene), visibility::is_passed_on(source, scene));
+        let (can_hide, passes_on) = (visibility.can_hide(source), is_passed_on(source, scene));
         place.geometry = match source.mesh.is_some() && (source.has_geometry_transform || can_hide && !passes_on) {
             true => add_helper(" (geometry)", place.scaled, rig.space.transform(&source.geometry_transform)),
             false => place.scaled,
         };
-        if visibility::level_of_detail(source).is_some_and(|level| level > 0) {
+        if visibility.is_lower_level_of_detail(source) {
             builder.nodes[node.0].is_hidden = true;
         } else if can_hide {
             place.switch = if passes_on { Some(node) } else { source.mesh.as_ref().map(|_| place.geometry) };
             if let Some(switch) = place.switch {
-                builder.nodes[switch.0].is_hidden = visibility::is_hidden(source);
+                builder.nodes[switch.0].is_hidden = visibility.is_hidden(source);
             }
         }
         places[rig::index(source)] = Some(place);

@@ -104,12 +104,16 @@ fn named_morphs(source: &schema::Mesh, accessors: &[schema::Accessor]) -> Vec<Mo
     let mut extras = std::iter::once(&source.extras).chain(source.primitives.iter().map(|primitive| &primitive.extras));
     let names = extras.find_map(|extras| extras.get("targetNames"));
     let count = source.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
-    let of_accessor = |index: usize| {
-        let positions = source.primitives.iter().find_map(|it| it.targets.get(index)?.get("POSITION"))?;
-        Some(accessors.get(positions.0)?.name.as_str())
-    };
+    let mut first_positions: Vec<Option<&Int>> = vec![None; count];
+    for primitive in &source.primitives {
+        first_positions
+            .iter_mut()
+            .zip(&primitive.targets)
+            .for_each(|(first, it)| *first = first.or(it.get("POSITION")));
+    }
+    let of_accessors = first_positions.into_iter().filter_map(|it| Some(accessors.get(it?.0)?.name.as_str()));
     // Other exporters call every such accessor "positions" or the like.
-    let own: Vec<&str> = (0..count).filter_map(of_accessor).filter(|it| !is_stock_name(it)).collect();
+    let own: Vec<&str> = of_accessors.filter(|it| !is_stock_name(it)).collect();
     let are_names = own.len() == count && HashSet::<&&str>::from_iter(&own).len() == count;
     let name = |index: usize| match names {
         Some(names) => names[index].as_str().unwrap_or_default(),
