@@ -25,6 +25,8 @@ pub(crate) mod plain;
 mod plan;
 mod player;
 #[cfg(feature = "app")]
+mod probe;
+#[cfg(feature = "app")]
 pub(crate) mod retarget;
 pub(crate) mod root;
 mod schedule;
@@ -57,6 +59,8 @@ pub use mixer::Mixer;
 pub use parameter::{Input, Parameter};
 pub use plan::Playing;
 pub use player::Player;
+#[cfg(feature = "app")]
+pub(crate) use probe::Probe;
 #[cfg(feature = "app")]
 pub(crate) use root::root_node;
 pub use setup::{Cue, Ease, Layer, LayerMode, Marker, Member, RootMotion, Setup, Source, Spot, Stop, Transition, Wait};

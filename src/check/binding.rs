@@ -34,7 +34,7 @@ pub(crate) fn suitability(rig: &CheckedSkeleton<'_>, source: &Model) -> Suitabil
     };
     let is_shown_joint = |node: NodeId| rig.is_joint[node.0] && rig.shows[node.0];
     let bound = moved().filter(|node| matches[node.0].is_some()).count();
-    let is_foreign = 3 * bound < moved().count().min(rig.node_ids().filter(|&it| is_shown_joint(it)).count());
+    let is_foreign = 3 * bound < moved().count().min(rig.model.node_ids().filter(|&it| is_shown_joint(it)).count());
 
     // For each of the source's nodes, a joint that shows and binds at or below it.
     let mut below: Vec<Option<NodeId>> = matches.iter().map(|it| it.filter(|node| rig.shows[node.0])).collect();
@@ -44,7 +44,9 @@ pub(crate) fn suitability(rig: &CheckedSkeleton<'_>, source: &Model) -> Suitabil
     // For each of the model's nodes, a child that nothing binds to, and which may be a stray one under another name.
     let (taken, mut left_out): (BTreeSet<&NodeId>, _) =
         (matches.iter().flatten().collect(), vec![None; model.nodes.len()]);
-    for node in rig.node_ids().filter(|&it| is_shown_joint(it) && !taken.contains(&it) && !model.nodes[it.0].helper) {
+    for node in
+        rig.model.node_ids().filter(|&it| is_shown_joint(it) && !taken.contains(&it) && !model.nodes[it.0].helper)
+    {
         model.listed_parent(node).inspect(|parent| left_out[parent.0] = Some(node));
     }
     let deprived_by = |lost: NodeId| below[lost.0].or_else(|| left_out[matches[source.listed_parent(lost)?.0]?.0]);
@@ -69,7 +71,7 @@ pub(crate) fn suitability(rig: &CheckedSkeleton<'_>, source: &Model) -> Suitabil
             node,
         ))
     };
-    let bones: Vec<(f32, bool, NodeId)> = (0..source.nodes.len()).map(NodeId).filter_map(bone).collect();
+    let bones: Vec<(f32, bool, NodeId)> = source.node_ids().filter_map(bone).collect();
     let misfits = || bones.iter().filter(|it| it.1);
     let share = misfits().map(|it| it.0).sum::<f32>() / bones.iter().map(|it| it.0).sum::<f32>();
     let longest = misfits().max_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| 3.0 * share > 1.0);

@@ -17,7 +17,7 @@ pub(crate) fn joints_named(rig: &CheckedSkeleton<'_>, words: &[&str]) -> Vec<Nod
         let name = rig.model.nodes[node.0].name.to_lowercase();
         rig.is_joint[node.0] && rig.shows[node.0] && words.iter().any(|word| name.contains(word))
     };
-    rig.node_ids().filter(is_named).collect()
+    rig.model.node_ids().filter(is_named).collect()
 }
 
 /// Feet are known by name. A clip that plays in place has no ground to judge them against.

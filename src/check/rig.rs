@@ -93,13 +93,9 @@ impl<'a> CheckedSkeleton<'a> {
         Self { flesh: Flesh::new(&rig), ..rig }
     }
 
-    pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
-        (0..self.model.nodes.len()).map(NodeId)
-    }
-
     /// Where something that concerns the file as a whole leads: the top of its hierarchy.
     pub fn top(&self) -> Place {
-        self.node_ids().find(|node| self.shows[node.0]).map_or(Place::default(), Place::of_node)
+        self.model.node_ids().find(|node| self.shows[node.0]).map_or(Place::default(), Place::of_node)
     }
 
     pub fn bind_position(&self, node: NodeId) -> Vec3 {

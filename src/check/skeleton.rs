@@ -10,7 +10,7 @@ use crate::model::{Channel, ClipId, Finding, NodeId, Place, Severity, counted};
 
 pub(super) fn duplicate_names(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     let mut by_name: BTreeMap<&str, Vec<NodeId>> = BTreeMap::new();
-    for (node, id) in rig.model.nodes.iter().zip(rig.node_ids()) {
+    for (node, id) in rig.model.nodes.iter().zip(rig.model.node_ids()) {
         if rig.is_joint[id.0] && !node.helper && !node.name.is_empty() {
             by_name.entry(&node.name).or_default().push(id);
         }
@@ -56,7 +56,7 @@ pub(super) fn scales(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     }
     // By whether the scale is keyed, and how it is odd: each joint's worst.
     let mut groups: BTreeMap<(bool, Oddity), BTreeMap<NodeId, (Vec3, Place)>> = BTreeMap::new();
-    for node in rig.node_ids().filter(|node| matters[node.0]) {
+    for node in rig.model.node_ids().filter(|node| matters[node.0]) {
         let (scale, place) = (nodes[node.0].rest.scale, Place::of_node(node));
         oddity(scale, 0.1).map(|odd| groups.entry((false, odd)).or_default().insert(node, (scale, place)));
     }
@@ -115,7 +115,7 @@ pub(super) fn partly_keyed(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     }
     let partly = |node: &NodeId| keyed_in[node.0] < keyed.len() && 2 * moved_in[node.0] >= keyed.len();
     let mut nodes: Vec<NodeId> =
-        rig.node_ids().filter(|it| rig.is_joint[it.0] && rig.shows[it.0] && partly(it)).collect();
+        rig.model.node_ids().filter(|it| rig.is_joint[it.0] && rig.shows[it.0] && partly(it)).collect();
     nodes.sort_by_key(|node| std::cmp::Reverse(keyed_in[node.0]));
     let Some(&node) = nodes.first() else { return Vec::new() };
     let Some((clip, ..)) = keyed.iter().find(|it| !it.1.contains(&node)) else { return Vec::new() };

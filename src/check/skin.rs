@@ -55,10 +55,12 @@ pub(super) fn rest_against_bind(rig: &CheckedSkeleton<'_>) -> Vec<Finding> {
     };
     let cause = chain().max_by(|a, b| share(*a).total_cmp(&share(*b))).unwrap_or(joint);
     let bones =
-        rig.node_ids().filter(|it| rig.is_joint[it.0] && rig.shows[it.0] && !rig.carries[it.0]).filter_map(|node| {
-            let [a, b] = [both(node).0, both(node).1].map(|it| rig.in_model(node, it.translation).length());
-            (a.max(b) > 0.02 * rig.size).then_some(a.max(b) > 2.0 * a.min(b))
-        });
+        rig.model.node_ids().filter(|it| rig.is_joint[it.0] && rig.shows[it.0] && !rig.carries[it.0]).filter_map(
+            |node| {
+                let [a, b] = [both(node).0, both(node).1].map(|it| rig.in_model(node, it.translation).length());
+                (a.max(b) > 0.02 * rig.size).then_some(a.max(b) > 2.0 * a.min(b))
+            },
+        );
     let resized = bones.map(|changed| if changed { 1 } else { -1 }).sum::<i32>() > 0;
     let (severity, how) =
         if resized { (Severity::Warning, ", with bones of other lengths") } else { (Severity::Note, "") };

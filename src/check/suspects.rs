@@ -65,8 +65,9 @@ struct Bones(Vec<(Vec3, Vec<Vec3>)>);
 
 impl Bones {
     fn new(rig: &CheckedSkeleton<'_>) -> Self {
-        let mut bones: Vec<(Vec3, Vec<Vec3>)> = rig.node_ids().map(|it| (rig.bind_position(it), Vec::new())).collect();
-        for node in rig.node_ids().filter(|node| rig.is_joint[node.0] || rig.shows[node.0]) {
+        let mut bones: Vec<(Vec3, Vec<Vec3>)> =
+            rig.model.node_ids().map(|it| (rig.bind_position(it), Vec::new())).collect();
+        for node in rig.model.node_ids().filter(|node| rig.is_joint[node.0] || rig.shows[node.0]) {
             let tips = rig.model.nodes[node.0].parent.map(|parent| &mut bones[parent.0].1);
             tips.into_iter().filter(|tips| tips.len() < MOST_BONES).for_each(|tips| tips.push(rig.bind_position(node)));
         }

@@ -120,10 +120,10 @@ fn seams(rig: &CheckedSkeleton<'_>) -> Vec<Seam> {
 fn bone_directions(rig: &CheckedSkeleton<'_>) -> Vec<Option<Vec3>> {
     let offset = |node: NodeId| Some(rig.bind_position(node) - rig.bind_position(rig.model.nodes[node.0].parent?));
     let mut longest = vec![Vec3::ZERO; rig.model.nodes.len()];
-    for node in rig.node_ids().filter(|node| !rig.holds_part[node.0]) {
+    for node in rig.model.node_ids().filter(|node| !rig.holds_part[node.0]) {
         if let Some((parent, bone)) = rig.model.nodes[node.0].parent.zip(offset(node)) {
             longest[parent.0] = if bone.length() > longest[parent.0].length() { bone } else { longest[parent.0] };
         }
     }
-    rig.node_ids().map(|node| longest[node.0].try_normalize().or_else(|| offset(node)?.try_normalize())).collect()
+    rig.model.node_ids().map(|node| longest[node.0].try_normalize().or_else(|| offset(node)?.try_normalize())).collect()
 }

@@ -11,7 +11,7 @@ use super::output::{print, print_json, table};
 use crate::anim::Mixer;
 use crate::anim::timing::{PoseTimes, time_poses};
 use crate::capture::Canvas;
-use crate::model::{Clip, ClipId, Model, Palette, escape_controls};
+use crate::model::{Model, Palette, escape_controls};
 use crate::render::{Gpu, GpuError};
 use crate::scene::{Actor, BoneShapes, Look, View};
 
@@ -52,8 +52,7 @@ struct Report<'a> {
 pub(super) fn run(args: &BenchArgs) -> Result<(), Failure> {
     let document = args.input.open()?;
     let (model, chosen) = (&*args.posing.packed(&document), args.posing.clip(&document)?);
-    let first = model.clips.iter().position(Clip::moves).or((!model.clips.is_empty()).then_some(0)).map(ClipId);
-    let clip = chosen.or(first);
+    let clip = chosen.or(model.opening_clip());
     let has_timeline = document.setup.layers.iter().any(|layer| !layer.cues.is_empty());
     let played = if has_timeline { chosen } else { clip };
     let duration_s = match played {

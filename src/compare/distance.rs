@@ -1,13 +1,9 @@
 //! How far the new model's surface is from the old one's, in any two poses.
 
-use std::collections::HashMap;
-
-use glam::Vec3;
-
 use super::Comparison;
 use crate::anim::plain::sample;
-use crate::anim::{deform, model_from_vertex};
-use crate::model::{ClipId, Model, Palette, PartId, Pose};
+use crate::anim::{Probe, deform};
+use crate::model::{ClipId, Model, Palette, Pose};
 
 /// A clip is measured at its frames, or if they are more at about this many moments, and on about this many vertices.
 const MOST_MOMENTS: usize = 240;
@@ -18,34 +14,6 @@ pub(crate) struct Distances<'a> {
     pub comparison: &'a Comparison,
     pub old: &'a Model,
     pub new: &'a Model,
-}
-
-/// A vertex that can be posed on its own.
-struct Probe {
-    part: PartId,
-    vertex: usize,
-    /// Each morph that moves it, and by how much.
-    shifts: Vec<(usize, Vec3)>,
-}
-
-impl Probe {
-    fn all(model: &Model, part: PartId, vertices: &[usize]) -> Vec<Self> {
-        let mut shifts: HashMap<usize, Vec<(usize, Vec3)>> =
-            vertices.iter().map(|&vertex| (vertex, Vec::new())).collect();
-        for (target, morph) in model.mesh_of(part).morphs.iter().enumerate() {
-            for delta in &morph.deltas {
-                shifts.get_mut(&(delta.vertex as usize)).into_iter().for_each(|own| own.push((target, delta.position)));
-            }
-        }
-        vertices.iter().map(|&vertex| Self { part, vertex, shifts: shifts[&vertex].clone() }).collect()
-    }
-
-    fn posed(&self, model: &Model, palette: &Palette) -> Vec3 {
-        let weights = palette.morph_weights(model, self.part);
-        let morphed = self.shifts.iter().map(|&(target, shift)| shift * weights[target]).sum::<Vec3>();
-        model_from_vertex(model, palette, self.part, self.vertex)
-            .transform_point3(model.mesh_of(self.part).positions[self.vertex] + morphed)
-    }
 }
 
 impl Distances<'_> {

@@ -75,7 +75,7 @@ impl Motion {
         }
         // A joint that only turns shows in points beside it. A morph stands as a point that its weight moves.
         let reach = 0.05 * rig.size;
-        let joints: Vec<NodeId> = rig.node_ids().filter(|it| rig.shows[it.0]).collect();
+        let joints: Vec<NodeId> = rig.model.node_ids().filter(|it| rig.shows[it.0]).collect();
         let points_in = |space: Space, sampler: &mut Sampler<'_>, frame: usize| {
             let time_s = (frame as f64 * step_s) as f32;
             let at = travel.times.partition_point(|&it| it < time_s - 0.1 * step_s as f32).min(travel.times.len() - 1);

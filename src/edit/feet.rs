@@ -59,7 +59,7 @@ pub(super) fn plant(subject: &Subject<'_>, clip: &Clip) -> Result<Clip, Refusal>
 
     let is_bent = |node: NodeId| body.legs().any(|leg| [leg.upper, leg.lower, leg.last()].contains(&node));
     let moves = |node: NodeId| node == body.hips || body.carriers[node.0] != model.nodes[node.0].parent;
-    let keyed = (0..model.nodes.len()).map(NodeId).filter(|&it| is_bent(it) || moves(it)).map(|it| (it, moves(it)));
+    let keyed = model.node_ids().filter(|&it| is_bent(it) || moves(it)).map(|it| (it, moves(it)));
     let state = || (Sampler::new(model), Stance::new(&body, &body.skeleton.placed));
     let channels = record(
         &times,

@@ -73,7 +73,7 @@ pub(crate) fn with_ground_root(
             || model.skins.iter().any(|skin| skin.joints.contains(&node) && skin.joints.contains(&carrier));
         model.nodes[node.0].parent == parent && (node == carrier || is_in_skin())
     };
-    let adopted: Vec<NodeId> = rig.node_ids().filter(|&node| is_adopted(node)).collect();
+    let adopted: Vec<NodeId> = rig.model.node_ids().filter(|&node| is_adopted(node)).collect();
     let lowered = Reframe::new(Transform::from_translation(-own.translation), Transform::IDENTITY, own);
     for node in &adopted {
         let node = &mut builder.nodes[node.0];

@@ -86,7 +86,7 @@ fn keyed_beside(model: &Model, clip: &Clip, carrier: NodeId) -> impl Iterator<It
     positions.filter_map(Channel::node).chain([carrier]).for_each(|node| is_keyed[node.0] = true);
     model.ancestors(carrier).for_each(|node| is_keyed[node.0] = false);
     let is_topmost = |node: &NodeId| is_keyed[node.0] && !model.ancestors(*node).any(|above| is_keyed[above.0]);
-    Vec::from_iter((0..model.nodes.len()).map(NodeId).filter(|node| *node != carrier).filter(is_topmost)).into_iter()
+    Vec::from_iter(model.node_ids().filter(|node| *node != carrier).filter(is_topmost)).into_iter()
 }
 
 pub(super) fn in_place(subject: &Subject<'_>, clip: &Clip, root: Option<NodeId>) -> Result<Clip, Refusal> {
@@ -117,7 +117,7 @@ pub(super) fn onto_root(subject: &Subject<'_>, clip: &Clip, root: Option<NodeId>
         |node: &NodeId| !line.contains(node) && model.nodes[node.0].parent.is_some_and(|it| line.contains(&it));
     let rig = subject.rig();
     let hanging: Vec<NodeId> =
-        rig.node_ids().filter(is_hanging).filter(|it| rig.shows[it.0] || rig.is_joint[it.0]).collect();
+        rig.model.node_ids().filter(is_hanging).filter(|it| rig.shows[it.0] || rig.is_joint[it.0]).collect();
     let back = travel.way_back();
     let channels = [(&[root][..], &travel.strides), (&hanging, &back)]
         .map(|(nodes, strides)| carried(model, clip, nodes, &travel.times, strides));

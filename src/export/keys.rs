@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::model::{Channel, Control, Interpolation, Track, Value};
+use crate::model::{Channel, Control, Interpolation, Track, Value, chord};
 
 /// How often the gap between two keys of a spline may be halved to follow it with straight lines.
 const MOST_HALVINGS: u32 = 8;
@@ -56,7 +56,7 @@ impl Key for Quat {
     }
 
     fn apart(self, other: Self) -> f32 {
-        2.0 * (self - other).length().min((self + other).length())
+        2.0 * chord(self, other)
     }
 
     fn is_allowed(self) -> bool {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use super::{Control, Kept, Model, MorphId, NodeId, Pose, Track};
+use super::{Control, Kept, Model, MorphId, NodeId, Pose, Track, chord};
 
 /// A track and the property that it drives.
 #[derive(Clone, Debug)]
@@ -80,7 +80,7 @@ impl Channel {
             Self::Translation(_, track) | Self::Scale(_, track) => {
                 track.varies(|a, b| a.distance(b) > 1e-4 * b.length().max(0.01))
             }
-            Self::Rotation(_, track) => track.varies(|a, b| (a - b).length().min((a + b).length()) > 1e-4),
+            Self::Rotation(_, track) => track.varies(|a, b| chord(a, b) > 1e-4),
             Self::Morph(_, track) | Self::Control(_, track) => track.varies(|a, b| (a - b).abs() > 1e-4),
         }
     }

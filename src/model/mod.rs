@@ -30,6 +30,7 @@ mod palette;
 mod point_index;
 mod pose;
 mod reframe;
+mod rotation;
 mod srgb;
 mod toon;
 mod track;
@@ -75,6 +76,7 @@ pub(crate) use palette::{PlacingOrder, accumulate, depths, subtree_sizes};
 pub(crate) use point_index::PointIndex;
 pub use pose::Pose;
 pub(crate) use reframe::Reframe;
+pub(crate) use rotation::{arc, chord};
 pub(crate) use srgb::{linear_from_srgb, linear_from_srgba};
 pub(crate) use toon::Toon;
 pub use track::{Interpolation, Track, Value};
@@ -353,6 +355,22 @@ impl Model {
 
     pub(crate) fn mesh_of(&self, part: PartId) -> &Mesh {
         &self.meshes[self.parts[part.0].mesh.0]
+    }
+
+    pub(crate) fn node_ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone + use<> {
+        (0..self.nodes.len()).map(NodeId)
+    }
+
+    /// The nodes that the user is shown: all but the helpers.
+    #[cfg(feature = "app")]
+    pub(crate) fn listed_nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> {
+        self.node_ids().filter(|node| !self.nodes[node.0].helper)
+    }
+
+    /// The clip that plays unless another is chosen: the first that moves, or else the first.
+    #[cfg(feature = "app")]
+    pub(crate) fn opening_clip(&self) -> Option<ClipId> {
+        self.clips.iter().position(Clip::moves).or((!self.clips.is_empty()).then_some(0)).map(ClipId)
     }
 
     pub(crate) fn part_ids(&self) -> impl Iterator<Item = PartId> + use<> {

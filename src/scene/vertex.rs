@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::overlays::{Line, Overlay};
 use super::shapes::position;
-use crate::anim;
+use crate::anim::{self, Probe};
 use crate::model::{ClipId, Model, NodeId, Palette, PartId, Pose};
 
 /// Frames times nodes that one search for stretch may pose. Past it, frames are skipped evenly.
@@ -18,14 +18,7 @@ pub(crate) struct Vertex {
     /// Heaviest first.
     pub joints: Vec<(NodeId, f32)>,
     /// The vertex itself, and then those that share an edge with it.
-    corners: Vec<Corner>,
-}
-
-#[derive(Clone, Debug)]
-struct Corner {
-    index: usize,
-    /// Each morph target that moves it, and by how much at weight 1.
-    morphs: Vec<(usize, Vec3)>,
+    probes: Vec<Probe>,
 }
 
 /// A moment, and how many times its length in the bind pose a vertex's most stretched edge has then.
@@ -49,35 +42,20 @@ impl Vertex {
         others.sort_unstable();
         others.dedup();
 
-        let indices = std::iter::once(index).chain(others.iter().map(|&other| other as usize));
-        let mut corners: Vec<Corner> = indices.map(|index| Corner { index, morphs: Vec::new() }).collect();
-        for (target, morph) in mesh.morphs.iter().enumerate() {
-            for delta in morph.deltas.iter().filter(|delta| delta.position != Vec3::ZERO) {
-                let other = others.binary_search(&delta.vertex).ok().map(|at| at + 1);
-                if let Some(at) = other.or((delta.vertex as usize == index).then_some(0)) {
-                    corners[at].morphs.push((target, delta.position));
-                }
-            }
-        }
+        let indices = Vec::from_iter(std::iter::once(index).chain(others.iter().map(|&other| other as usize)));
         let influences = mesh.influences.of(index).iter();
         let joints = influences.filter_map(|it| Some((skin?.joints[usize::from(it.joint)], it.weight))).collect();
-        Some(Self { part, index, joints, corners })
+        Some(Self { part, index, joints, probes: Probe::all(model, part, &indices) })
     }
 
     /// Each morph target that moves it, and by how much at weight 1.
     pub fn morphs(&self) -> &[(usize, Vec3)] {
-        &self.corners[0].morphs
+        &self.probes[0].morphs
     }
 
     /// Where it is, and then where its neighbours are.
     pub fn positions(&self, model: &Model, palette: &Palette) -> Vec<Vec3> {
-        let (bound, weights) = (&model.mesh_of(self.part).positions, palette.morph_weights(model, self.part));
-        let place = |corner: &Corner| {
-            let morphed: Vec3 = corner.morphs.iter().map(|&(target, delta)| delta * weights[target]).sum();
-            anim::model_from_vertex(model, palette, self.part, corner.index)
-                .transform_point3(bound[corner.index] + morphed)
-        };
-        self.corners.iter().map(place).collect()
+        self.probes.iter().map(|probe| probe.posed(model, palette)).collect()
     }
 
     /// The worst frame of each clip.

@@ -22,14 +22,6 @@ pub(super) fn frame(up: Vec3, left: Vec3) -> Option<Quat> {
     Some(Quat::from_mat3(&Mat3::from_cols(up.cross(ahead), up, ahead)).normalize())
 }
 
-/// The shortest turn from one direction to another; none if either has no length.
-pub(crate) fn arc(from: Vec3, to: Vec3) -> Quat {
-    let Some((from, to)) = from.try_normalize().zip(to.try_normalize()) else { return Quat::IDENTITY };
-    // glam gives no turn at all below a twentieth of a degree, which a planted foot would show.
-    let half_way = from.cross(to).extend(1.0 + from.dot(to));
-    if half_way.w > 1e-3 { Quat::from_vec4(half_way).normalize() } else { Quat::from_rotation_arc(from, to) }
-}
-
 /// The part of a turn that is about a unit axis, from -π to π.
 pub(crate) fn roll_rad(turn: Quat, axis: Vec3) -> f32 {
     2.0 * (turn.xyz().dot(axis) * turn.w.signum()).atan2(turn.w.abs())

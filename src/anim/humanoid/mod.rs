@@ -28,7 +28,7 @@ mod vocabulary;
 pub(crate) use body::{Body, Limb};
 pub(crate) use fingers::finger_joints;
 pub(crate) use flesh::Outline;
-pub(crate) use geometry::{arc, fading, least_by, orientation, place, quantile, roll_rad, snapped};
+pub(crate) use geometry::{fading, least_by, orientation, place, quantile, roll_rad, snapped};
 pub(crate) use ground::UpAxis;
 pub(crate) use mapping::{Confidence, Found, find};
 pub(crate) use recording::{Sampler, frame_count, frame_times, record};

@@ -7,9 +7,9 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::body::{Body, Limb};
 use super::fingers::finger_joints;
-use super::geometry::{agreement, arc, frame, least_by, nearest_axis, orientation, place, snapped, squared};
+use super::geometry::{agreement, frame, least_by, nearest_axis, orientation, place, snapped, squared};
 use super::roles::{Bone, FINGERS, Role};
-use crate::model::{NodeId, unit_or_identity};
+use crate::model::{NodeId, arc, unit_or_identity};
 
 /// How far from symmetric a base pose may be, in legs. Without a mesh, anything less than exact is a frame of the motion.
 const MOST_LOPSIDED: f32 = 0.12;

@@ -4,9 +4,9 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::body::{Body, Limb};
 use super::flesh::Outline;
-use super::geometry::{arc, orientation, place};
+use super::geometry::{orientation, place};
 use super::planting::{Correction, LimbMarks, Marks};
-use crate::model::{NodeId, Pose, Transform};
+use crate::model::{NodeId, Pose, Transform, arc};
 
 /// How each node has moved from one pose, the **start**.
 pub(crate) struct Stance<'a> {

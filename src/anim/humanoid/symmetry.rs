@@ -40,7 +40,7 @@ impl Mirror {
     /// For each node, the one whose name differs only in its side, or else the one at the mirrored place under its parent's
     /// twin. A node with neither is its own twin.
     pub fn twins(&self, model: &Model, placed: &[Affine3A]) -> Vec<NodeId> {
-        let ids = || (0..model.nodes.len()).map(NodeId);
+        let ids = || model.node_ids();
         let reach = 0.02 * skeleton_size(placed);
         let mut twins = self.twins_by_name(model, placed, reach);
         let mut children: HashMap<Option<NodeId>, Vec<NodeId>> = HashMap::new();
@@ -65,7 +65,7 @@ impl Mirror {
 
     /// A pair must also be equally deep in the tree, or within `reach` of each other's images.
     fn twins_by_name(&self, model: &Model, placed: &[Affine3A], reach: f32) -> Vec<NodeId> {
-        let ids = || (0..model.nodes.len()).map(NodeId);
+        let ids = || model.node_ids();
         let (mut twins, depths): (Vec<NodeId>, Vec<u32>) = (ids().collect(), depths(&model.nodes));
         for spelling in [std::convert::identity, without_serial] {
             let mut sides: HashMap<String, [Vec<NodeId>; 2]> = HashMap::new();

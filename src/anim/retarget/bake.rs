@@ -8,10 +8,10 @@ use super::drivers::{Driver, drivers};
 use super::twist::{Twisted, twisted_bones};
 use crate::anim::humanoid::planting::{Correction, Following, Marks, looped};
 use crate::anim::humanoid::{
-    Body, Outline, Sampler, Stance, arc, fading, frame_times, low_pass, orientation, place, record, roll_rad,
+    Body, Outline, Sampler, Stance, fading, frame_times, low_pass, orientation, place, record, roll_rad,
 };
 use crate::anim::root::travelling_root;
-use crate::model::{Channel, ClipId, Interpolation, NodeId, Track};
+use crate::model::{Channel, ClipId, Interpolation, NodeId, Track, arc};
 
 /// A body that strays less than this from its start, in legs, plays in place.
 const LEAST_TRAVEL: f32 = 0.3;

@@ -2,9 +2,9 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::anim::humanoid::{Body, Bone, Role, arc, finger_joints, place};
+use crate::anim::humanoid::{Body, Bone, Role, finger_joints, place};
 use crate::anim::match_nodes;
-use crate::model::{NodeId, Value};
+use crate::model::{NodeId, Value, arc};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Driver {

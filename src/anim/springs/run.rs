@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::STEP_S;
 use super::rig::SpringRig;
-use crate::model::{Model, Pose, Shape, SpringJoint, Transform, accumulate};
+use crate::model::{Model, Pose, Shape, SpringJoint, Transform, accumulate, arc};
 
 /// A joint that moves by this share of the skeleton's size in one step has been put there, as when a clip that travels loops.
 const LEAP: f32 = 0.1;
@@ -105,16 +105,8 @@ impl Tail {
         }
         let center_from_model = model_from_center.map_or(Affine3A::IDENTITY, |it| it.inverse());
         (self.before, self.now) = (center_from_model.transform_point3(now), center_from_model.transform_point3(next));
-        let towards = (model_from_joint.matrix3.inverse() * (next - head)).try_normalize();
-        self.swing = joint.tail.try_normalize().zip(towards).map_or(Quat::IDENTITY, |(from, to)| arc(from, to));
+        self.swing = arc(joint.tail, model_from_joint.matrix3.inverse() * (next - head));
     }
-}
-
-/// The shortest turn from one direction to another. glam's rounds the smallest ones off to nothing, which makes a slow
-/// swing move in jerks.
-fn arc(from: Vec3, to: Vec3) -> Quat {
-    let halfway = (from + to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
-    Quat::from_vec4(from.cross(halfway).extend(from.dot(halfway))).normalize()
 }
 
 impl Shape {

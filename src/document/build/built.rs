@@ -144,10 +144,7 @@ impl FileReport {
             let keyed = model.clips.iter().flat_map(|clip| &clip.channels).filter_map(Channel::node);
             let name = |node: NodeId| model.nodes[node.0].name.as_str();
             let bone = |node: NodeId| Some((name(model.listed_parent(node)?), name(node)));
-            (
-                BTreeSet::from_iter(keyed.filter_map(bone)),
-                BTreeSet::from_iter((0..model.nodes.len()).map(NodeId).filter_map(bone)),
-            )
+            (BTreeSet::from_iter(keyed.filter_map(bone)), BTreeSet::from_iter(model.node_ids().filter_map(bone)))
         });
         let is_within = |keyed: &BTreeSet<(&str, &str)>, all: &BTreeSet<(&str, &str)>| {
             10 * keyed.intersection(all).count() > 9 * keyed.len()

@@ -13,7 +13,7 @@ use super::stack::{Kind, Step, from_rows};
 use super::tree::Placed;
 use crate::import::budget::Meter;
 use crate::import::{Builder, Error};
-use crate::model::{Channel, Interpolation, NodeId, Track, Transform};
+use crate::model::{Channel, Interpolation, NodeId, Track, Transform, chord};
 
 /// How far a track may stray: in radians, or as a share of the distance or scale at hand.
 const TOLERANCE: f32 = 5e-4;
@@ -217,9 +217,4 @@ fn stray(from: Transform, to: Transform, share: f32, truth: Transform) -> f32 {
     (mixed.translation.distance(truth.translation) / reach)
         .max(2.0 * chord(mixed.rotation, truth.rotation))
         .max(mixed.scale.distance(truth.scale) / truth.scale.length())
-}
-
-/// About half the angle between two close rotations.
-fn chord(a: glam::Quat, b: glam::Quat) -> f32 {
-    (a - b).length().min((a + b).length())
 }

@@ -8,7 +8,7 @@ use ufbx::Interpolation::{ConstantNext, ConstantPrev, Cubic};
 
 use crate::import::Error;
 use crate::import::budget::Meter;
-use crate::model::{Interpolation, Track, Value};
+use crate::model::{Interpolation, Track, Value, chord};
 
 /// Times closer than this are one.
 pub(super) const INSTANT_S: f64 = 1e-5;
@@ -36,7 +36,7 @@ impl Sampled for Vec3 {
 
 impl Sampled for Quat {
     fn is_near(self, other: Self) -> bool {
-        (self - other).length().min((self + other).length()) <= 5e-4
+        chord(self, other) <= 5e-4
     }
 }
 

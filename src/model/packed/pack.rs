@@ -7,7 +7,7 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::timeline::Timelines;
 use super::{ExactTracks, Leverage, LinearTracks, PackedClip, Packing, Slot, small};
-use crate::model::{Channel, Clip, Interpolation, Model, NodeSet, Track};
+use crate::model::{Channel, Clip, Interpolation, Model, NodeSet, Track, chord};
 
 /// A clip of no more keys than this has nothing to gain from rounding, and keeps every bit.
 const FEW_KEYS: usize = 128;
@@ -145,8 +145,7 @@ fn constant(model: &Model, channel: &Channel, still: Stillness) -> Option<(Vec4,
         Channel::Rotation(node, track) => {
             // A spline between a key and its negation passes through other rotations.
             let may_flip = track.interpolation() != Interpolation::Cubic;
-            let chord = |a: Quat, b: Quat| (a - b).length().min(if may_flip { (a + b).length() } else { f32::MAX });
-            let apart = |a: Quat, b: Quat| 2.0 * chord(a, b) > still.turn_rad;
+            let apart = |a: Quat, b: Quat| 2.0 * if may_flip { chord(a, b) } else { (a - b).length() } > still.turn_rad;
             let (first, rest) = (track.sample(f32::NEG_INFINITY), model.nodes[node.0].rest.rotation);
             (!track.varies(apart)).then(|| (first.into(), !apart(first, rest)))
         }

@@ -6,7 +6,7 @@ use super::driving::HeldKeys;
 use super::play_command::{Mode, PlayCommand};
 use crate::anim::{self, Crossing, Cue, Mixer, Player, Playing, RootMotion, Setup, Source, Wait};
 use crate::document::{Document, Id, SourceSpec};
-use crate::model::{Clip, ClipId, NodeId, Pose};
+use crate::model::{ClipId, NodeId, Pose};
 
 /// How long the first clip of a laid-out crossfade plays before the fade.
 const LEAD_IN_S: f64 = 1.0;
@@ -70,9 +70,8 @@ impl Transport {
         };
         transport.take_setup()?;
         let blend = playback.blends.iter().rev().find_map(|(id, blend)| Some((id, blend.resolve_in(document.keys())?)));
-        let first_clip = model.clips.iter().position(Clip::moves).or((!model.clips.is_empty()).then_some(0));
         transport.blend = blend.as_ref().map(|(id, _)| *id);
-        if let Some(source) = blend.map(|(_, source)| source).or(first_clip.map(|clip| ClipId(clip).into())) {
+        if let Some(source) = blend.map(|(_, source)| source).or(model.opening_clip().map(Source::from)) {
             transport.player.play(source, true)?;
         }
         Ok(transport)

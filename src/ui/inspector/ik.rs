@@ -70,8 +70,7 @@ pub fn ui(ui: &mut Ui, id: Id, cx: &mut Cx<'_>) {
     });
     form::factor_row(ui, "Weight by", &mut chain.weight_parameter, cx);
     form::row(ui, "Follows", "A joint that the target moves with, such as the hand that holds a sword", |ui| {
-        let joints =
-            (0..stage.model().nodes.len()).map(NodeId).filter(|&it| it != tip && !stage.model().nodes[it.0].helper);
+        let joints = stage.model().listed_nodes().filter(|&it| it != tip);
         form::joint_choice(ui, "Follows", ui.available_width(), cx.keys(), &mut chain.follows, "no joint", joints)
     });
     let [old_space, space] = [&before.follows, &chain.follows]

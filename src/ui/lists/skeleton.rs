@@ -31,7 +31,7 @@ struct Row {
 /// The rows in view, depth first; or while searching, a flat list of the matches.
 fn rows(keys: &Keys, state: &State) -> Vec<Row> {
     let model = keys.model();
-    let ids = (0..model.nodes.len()).map(NodeId).filter(|node| !model.nodes[node.0].helper);
+    let ids = model.listed_nodes();
     if !state.search.trim().is_empty() {
         let found = ids.filter(|&node| crate::document::matches_search(&state.search, &node_label(model, node)));
         return found.map(|node| Row { node, depth: 0, has_children: false, folded: false }).collect();

@@ -106,7 +106,7 @@ pub fn page_ui(ui: &mut Ui, file: usize, role: Role, cx: &mut Cx<'_>) {
     let JointChoice { model, source } = map.choice(role);
     for (name, whose, before) in [("File", Whose::File, source), ("Model", Whose::Model, model)] {
         let (keys, mut joint) = (map.sides[whose as usize].0, before.clone());
-        let nodes = (0..keys.model().nodes.len()).map(NodeId).filter(|node| !keys.model().nodes[node.0].helper);
+        let nodes = keys.model().listed_nodes();
         form::row(ui, name, "Choose here, or click a bone in the viewport", |ui| {
             form::joint_choice(ui, name, ui.available_width(), keys, &mut joint, "none", nodes)
         });
