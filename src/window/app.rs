@@ -303,16 +303,13 @@ impl App {
         self.wake_at = None;
         self.serve_requests();
 
-        let frame = Frame {
-            scene: &self.session.stage.scene(),
-            viewport,
-            panels: &self.screen.tessellate(&ctx, output.shapes, output.pixels_per_point),
-            pixels_per_point: output.pixels_per_point,
-        };
+        let scene = &self.session.stage.scene();
+        let frame =
+            Frame { scene, viewport, ctx: &ctx, panels: output.shapes, pixels_per_point: output.pixels_per_point };
         self.screen.set_timed(self.panels.viewport.statistics.is_some());
-        let shown = self.screen.draw(&frame, output.textures_delta)?;
+        let shown = self.screen.draw(frame, output.textures_delta)?;
         if let Some(statistics) = self.panels.viewport.statistics.as_mut().filter(|_| shown) {
-            statistics.record(now.elapsed(), self.screen.gpu_time(), self.screen.usage(frame.scene));
+            statistics.record(now.elapsed(), self.screen.gpu_time(), self.screen.usage(scene));
         }
         self.update_title();
         self.tell_of_reduced_textures();

@@ -9,6 +9,7 @@ mod graphics;
 mod preferences;
 mod queue;
 mod screen;
+mod still_panels;
 mod watch;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

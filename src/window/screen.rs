@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::epaint::{ClippedPrimitive, ClippedShape};
+use egui::epaint::ClippedShape;
 use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::fills::Fills;
+use super::still_panels::{Canvas, StillPanels};
 use crate::render::{Adapters, Gpu, GpuError, GpuTimer, Preparer, Renderer, Target};
 use crate::scene::{GpuTime, Quality, Scene, Usage};
 
@@ -20,7 +21,8 @@ pub(super) struct Frame<'a> {
     pub scene: &'a Scene<'a>,
     /// In points.
     pub viewport: egui::Rect,
-    pub panels: &'a [ClippedPrimitive],
+    pub ctx: &'a egui::Context,
+    pub panels: Vec<ClippedShape>,
     pub pixels_per_point: f32,
 }
 
@@ -32,6 +34,8 @@ pub(super) struct Screen {
     renderer: Renderer,
     painter: egui_wgpu::Renderer,
     fills: Fills,
+    /// Only on a software adapter.
+    still_panels: Option<StillPanels>,
     /// How many times the surface has been made anew since it last gave a frame.
     losses: u32,
     painted_at: Instant,
@@ -53,7 +57,7 @@ impl Screen {
         let connection = Adapters::connect(descriptor, |it| it.create_surface(window.clone()).map(Some), adapter)?;
         let (gpu, adapters) = (connection.gpu, connection.adapters);
         let surface = connection.surface.expect("a surface was asked for");
-        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        let wgpu::SurfaceCapabilities { formats, usages, .. } = surface.get_capabilities(&gpu.adapter);
         let unencoded =
             [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgb10a2Unorm];
         let format = unencoded.into_iter().find(|format| formats.contains(format));
@@ -67,7 +71,9 @@ impl Screen {
             let painter = egui_wgpu::Renderer::new(&gpu.device, format, options);
             Ok((Renderer::new(&gpu, format, quality.antialiases()), painter, Fills::new(&gpu, format)))
         })?;
-        let config = wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::Fifo, ..defaults };
+        let still_panels = (gpu.is_software() && usages.contains(StillPanels::USAGE)).then(StillPanels::default);
+        let mut config = wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::Fifo, ..defaults };
+        config.usage.set(StillPanels::USAGE, still_panels.is_some());
         Ok(Self {
             surface,
             config,
@@ -75,6 +81,7 @@ impl Screen {
             renderer,
             painter,
             fills,
+            still_panels,
             losses: 0,
             painted_at: Instant::now(),
             quality,
@@ -123,24 +130,11 @@ impl Screen {
         self.renderer.usage(scene)
     }
 
-    pub fn tessellate(
-        &self,
-        ctx: &egui::Context,
-        mut shapes: Vec<ClippedShape>,
-        pixels_per_point: f32,
-    ) -> Vec<ClippedPrimitive> {
-        // A rectangle that could not be replaced is drawn by egui, and a lost device shows when drawing.
-        _ = self.gpu.checked(|| {
-            self.fills.substitute(&self.gpu.device, &mut shapes);
-            Ok(())
-        });
-        ctx.tessellate(shapes, pixels_per_point)
-    }
-
     /// Returns whether the frame was shown. It is not while the window is covered or changing size.
-    pub fn draw(&mut self, frame: &Frame<'_>, mut textures: egui::TexturesDelta) -> Result<bool, GpuError> {
+    pub fn draw(&mut self, frame: Frame<'_>, mut textures: egui::TexturesDelta) -> Result<bool, GpuError> {
         let shown = self.gpu.clone().checked(|| {
             for (id, deltas) in textures.set.drain() {
+                self.still_panels.iter_mut().for_each(StillPanels::forget);
                 deltas
                     .iter()
                     .for_each(|delta| self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, delta));
@@ -194,11 +188,12 @@ impl Screen {
         Ok(None)
     }
 
-    fn paint(&mut self, frame: &Frame<'_>, output: wgpu::SurfaceTexture) -> Result<(), GpuError> {
+    fn paint(&mut self, mut frame: Frame<'_>, output: wgpu::SurfaceTexture) -> Result<(), GpuError> {
         let (gpu, pixels_per_point) = (&self.gpu, frame.pixels_per_point);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let rect = frame.viewport * pixels_per_point;
-        let viewport = [rect.left(), rect.top(), rect.width(), rect.height()].map(|pixels| pixels.round() as u32);
+        let rect = egui::Rect::from_min_size(rect.min.round(), rect.size().round());
+        let viewport = [rect.left(), rect.top(), rect.width(), rect.height()].map(|pixels| pixels as u32);
         let target = Target { texture: &output.texture, viewport, pixels_per_point };
         // Textures on their way get up to half of the time, however slow the frames are.
         self.renderer.take_in_textures(self.painted_at.elapsed().min(LONGEST_TEXTURE_WAIT));
@@ -208,9 +203,14 @@ impl Screen {
             timer.finish(&mut encoder);
         }
 
+        let window = egui::Rect::from_x_y_ranges(0.0..=self.config.width as f32, 0.0..=self.config.height as f32);
+        let canvas = Canvas { window, viewport: rect, pixels_per_point, background: frame.scene.background };
+        let bands = self.still_panels.as_mut().map(|still| still.thin(canvas, &mut frame.panels));
+        self.fills.substitute(&gpu.device, &mut frame.panels);
+        let panels = frame.ctx.tessellate(frame.panels, pixels_per_point);
         let screen =
             egui_wgpu::ScreenDescriptor { size_in_pixels: [self.config.width, self.config.height], pixels_per_point };
-        let uploads = self.painter.update_buffers(&gpu.device, &gpu.queue, &mut encoder, frame.panels, &screen);
+        let uploads = self.painter.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &panels, &screen);
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &output.texture.create_view(&Default::default()),
@@ -220,7 +220,10 @@ impl Screen {
             })],
             ..Default::default()
         });
-        self.painter.render(&mut pass.forget_lifetime(), frame.panels, &screen);
+        self.painter.render(&mut pass.forget_lifetime(), &panels, &screen);
+        if let Some((still, bands)) = self.still_panels.as_mut().zip(bands) {
+            still.complete(gpu, &mut encoder, &output.texture, &bands);
+        }
         gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
         self.window.pre_present_notify();
         gpu.queue.present(output);
