@@ -1,8 +1,8 @@
 //! The binary chunk, with its views and accessors. Equal data is stored once.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
 
+use bytes::Bytes;
 use glam::Vec3;
 use serde_json::{Value, json};
 
@@ -18,7 +18,7 @@ const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 /// Some of the chunk. Each starts at a multiple of four bytes, and they are only joined as they are written.
-pub(super) type Piece = Arc<Vec<u8>>;
+pub(super) type Piece = Bytes;
 
 /// What an accessor is for, which decides the view that it shares.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,14 +46,7 @@ pub(super) struct Data {
 impl Data {
     fn new<const N: usize>(component: u32, lanes: usize, values: impl Iterator<Item = [u8; N]>) -> Self {
         let bytes: Vec<u8> = values.flatten().collect();
-        Self {
-            count: bytes.len() / N / lanes,
-            bytes: Arc::new(bytes),
-            component,
-            normalized: false,
-            lanes,
-            bounds: None,
-        }
+        Self { count: bytes.len() / N / lanes, bytes: bytes.into(), component, normalized: false, lanes, bounds: None }
     }
 
     pub fn floats(lanes: usize, values: &[f32]) -> Self {

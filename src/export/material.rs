@@ -1,7 +1,7 @@
 //! Materials, textures and images.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::ops::Range;
 
 use glam::{Affine2, Vec3, Vec4};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
@@ -41,7 +41,7 @@ pub(super) struct Looks {
     /// Each with its further entries.
     images: IndexMap<Encoded, Entries>,
     /// The place among `images` of the bytes at each address, so that a file is hashed once however often it is used.
-    image_at: HashMap<usize, usize>,
+    image_at: HashMap<Range<*const u8>, usize>,
     /// What is written for each of the model's images.
     files: HashMap<ImageId, Encoded>,
 }
@@ -169,7 +169,7 @@ impl Looks {
     }
 
     fn add_image(&mut self, file: &Encoded, entries: &Entries) -> usize {
-        *self.image_at.entry(Arc::as_ptr(&file.bytes).addr()).or_insert_with(|| {
+        *self.image_at.entry(file.bytes.as_ptr_range()).or_insert_with(|| {
             let image = self.images.entry(file.clone());
             let index = image.index();
             image.or_insert_with(|| entries.clone());

@@ -38,6 +38,8 @@ mod zip_file;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use bytes::Bytes;
+
 use budget::Cost;
 pub use builder::Builder;
 #[cfg(feature = "app")]
@@ -85,8 +87,8 @@ pub(crate) fn open_noting(
     let read = || {
         options.encoding.as_deref().map(text::encoding_of_label).transpose()?;
         progress.report("Reading the file", 0.0)?;
-        let bytes = sources.read(path).map_err(Error::new)?;
-        unpack(&bytes, &Context { path: Some(path), ..Context::new(options, progress, sources) })
+        let bytes = Bytes::from(sources.read(path).map_err(Error::new)?);
+        unpack(&bytes, &Context { path: Some(path), file: Some(&bytes), ..Context::new(options, progress, sources) })
     };
     read().map_err(|error| error.in_file(path))
 }
@@ -100,6 +102,8 @@ pub fn from_bytes(bytes: &[u8]) -> Result<Model, Error> {
 struct Context<'a> {
     /// `None` for a model in memory.
     path: Option<&'a Path>,
+    /// The bytes of the file on disk, which its images may share.
+    file: Option<&'a Bytes>,
     /// The archive that `path` is in, if any.
     zip: Option<&'a ZipFile>,
     options: &'a Options,
@@ -119,6 +123,7 @@ impl<'a> Context<'a> {
     fn new(options: &'a Options, progress: &'a Progress, sources: &'a Sources) -> Self {
         Self {
             path: None,
+            file: None,
             zip: None,
             options,
             progress,

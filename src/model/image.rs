@@ -4,6 +4,8 @@ use std::ops::ControlFlow;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
 
+use bytes::Bytes;
+
 use super::{Encoded, Finding, ImageId, Model, PartId, Place, Severity, Surface};
 
 /// Takes some whole rows of RGBA, from the top down, and says whether it wants more.
@@ -18,7 +20,7 @@ pub(crate) trait ImageSource: Send + Sync + UnwindSafe + RefUnwindSafe {
     fn read_rows(&self, take: TakeRows<'_>) -> Result<(), String>;
 
     /// The file that it is, if it is one.
-    fn file(&self) -> Option<&Arc<Vec<u8>>> {
+    fn file(&self) -> Option<&Bytes> {
         None
     }
 

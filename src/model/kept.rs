@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use serde_json::{Map, Value};
 
 use super::{MaterialId, MeshId, NodeId};
@@ -77,12 +78,12 @@ pub(crate) struct Encoded {
     pub mime_type: &'static str,
     /// What a texture needs to name it, unless it is PNG or JPEG.
     pub extension: Option<&'static str>,
-    pub bytes: Arc<Vec<u8>>,
+    pub bytes: Bytes,
 }
 
 impl Encoded {
     /// `None` for any other format.
-    pub fn new(bytes: Arc<Vec<u8>>) -> Option<Self> {
+    pub fn new(bytes: Bytes) -> Option<Self> {
         let (mime_type, extension) = match image::guess_format(&bytes) {
             Ok(image::ImageFormat::Png) => ("image/png", None),
             Ok(image::ImageFormat::Jpeg) => ("image/jpeg", None),

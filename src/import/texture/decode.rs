@@ -2,8 +2,8 @@
 
 use std::io::Cursor;
 use std::ops::Range;
-use std::sync::Arc;
 
+use bytes::Bytes;
 use image::{DynamicImage, ImageDecoder, ImageFormat};
 
 use super::{ktx2, png_rows};
@@ -15,7 +15,7 @@ use crate::model::{ImageSource, TakeRows};
 
 /// Of a file with layers or faces, this is the first image.
 pub(super) struct ImageFile {
-    bytes: Arc<Vec<u8>>,
+    bytes: Bytes,
     size: [u32; 2],
     coding: Coding,
 }
@@ -33,7 +33,8 @@ enum Coding {
 impl ImageFile {
     /// Recognises the format by content, since file names and MIME types are often wrong. It finds what damage it can
     /// without decoding.
-    pub fn open(bytes: Vec<u8>) -> Result<Self, String> {
+    pub fn open(bytes: impl Into<Bytes>) -> Result<Self, String> {
+        let bytes: Bytes = bytes.into();
         let (size, coding) = guarded(|| match image::guess_format(&bytes) {
             Ok(ImageFormat::Dds) => dds_header(&bytes),
             Ok(ImageFormat::Png) => {
@@ -46,7 +47,7 @@ impl ImageFile {
             _ => Err("it is not a PNG, JPEG, TGA, BMP, DDS, WebP or KTX2 image".to_owned()),
         })?;
         check_sides(size)?;
-        Ok(Self { bytes: Arc::new(bytes), size, coding })
+        Ok(Self { bytes, size, coding })
     }
 
     /// RGBA.
@@ -86,7 +87,7 @@ impl ImageSource for ImageFile {
         }
     }
 
-    fn file(&self) -> Option<&Arc<Vec<u8>>> {
+    fn file(&self) -> Option<&Bytes> {
         Some(&self.bytes)
     }
 

@@ -81,6 +81,8 @@ impl<'a> Textures<'a> {
     /// Too many pixels are refused before any is decoded. Once the load is cancelled nothing more is read.
     fn open_all(&mut self) -> Vec<Result<Image, String>> {
         let finder = Finder::new(self.context, Wanted::Image).ok();
+        let embedded = self.wanted.iter().filter_map(|it| it.embedded.as_ref()?.as_deref().ok());
+        let kept = self.context.file.filter(|file| shared::is_worth_keeping(file, embedded));
         let open = |Request { name, embedded, .. }: &mut Request<'_>| {
             self.context.progress.report("Reading textures", 0.7).map_err(|error| error.to_string())?;
             match embedded {
@@ -90,7 +92,7 @@ impl<'a> Textures<'a> {
                         .of(&self.context.budget)
                         .spend(bytes.len())
                         .map_err(|error| error.to_string())?;
-                    shared::open(std::mem::take(bytes))
+                    shared::open(std::mem::take(bytes), kept)
                 }
                 Some(Err(cause)) => Err(cause.clone()),
                 None => Cost::SEARCH
@@ -162,8 +164,8 @@ pub(super) fn read_undecoded(context: &Context<'_>, written: &str) -> Option<Vec
 
 /// Such a file for an export. If a material uses it too, the two share its bytes.
 pub(super) fn kept_file(bytes: &[u8]) -> Option<Encoded> {
-    let shared = shared::open(Cow::Borrowed(bytes)).ok().and_then(|it| it.source.file().cloned());
-    Encoded::new(shared.unwrap_or_else(|| Arc::new(bytes.to_vec())))
+    let shared = shared::open(Cow::Borrowed(bytes), None).ok().and_then(|it| it.source.file().cloned());
+    Encoded::new(shared.unwrap_or_else(|| bytes.to_vec().into()))
 }
 
 /// A factor goes with its map, which it was only meant to scale: alone, it would make the whole surface metal or glow.
@@ -194,7 +196,7 @@ fn from_disk(finder: &Finder<'_>, written: &str) -> Opened {
             let image = finder.sources.doubts(&found.path).then(|| Image::undecoded(written, opened.clone()));
             image.as_ref().and_then(Image::fault).map_or(Ok(opened), |cause| Err(cause.to_owned()))
         };
-        match finder.read(&found).and_then(|bytes| shared::open(bytes.into())).and_then(verified) {
+        match finder.read(&found).and_then(|bytes| shared::open(bytes.into(), None)).and_then(verified) {
             Ok(opened) => return Ok(opened),
             Err(cause) => faults.push((found.path, cause)),
         }

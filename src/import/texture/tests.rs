@@ -324,6 +324,26 @@ fn pixels_are_decoded_only_for_a_caller_and_models_share_a_file() {
 }
 
 #[test]
+fn images_share_their_models_file_only_while_it_is_mostly_new_images() {
+    // No other test has an image of this length.
+    let mut image = encoded(flag(), ImageFormat::Png);
+    image.resize(77_777, 0);
+    let read = |other_bytes: usize| {
+        let file = bytes::Bytes::from([&image[..], &vec![0; other_bytes]].concat());
+        let (options, progress, sources) = Default::default();
+        let context = Context { file: Some(&file), ..Context::new(&options, &progress, &sources) };
+        let (mut textures, mut builder) = (Textures::new(&context), Builder::default());
+        textures.embedded("skin", &file[..image.len()]);
+        textures.finish(&mut builder);
+        assert_is_flag(&builder.images[0].decoded(), 0);
+        (!file.is_unique(), builder)
+    };
+    assert!(!read(100_000).0);
+    let (shares, _still_open) = read(100);
+    assert!(shares && !read(100).0);
+}
+
+#[test]
 fn damage_that_only_decoding_finds_is_found_by_the_checks() {
     let tga = encoded(flag(), ImageFormat::Tga);
     let model = model_of(&[tga[..20].to_vec(), tga]);
