@@ -44,9 +44,7 @@ pub(crate) fn suitability(rig: &CheckedSkeleton<'_>, source: &Model) -> Suitabil
     // For each of the model's nodes, a child that nothing binds to, and which may be a stray one under another name.
     let (taken, mut left_out): (BTreeSet<&NodeId>, _) =
         (matches.iter().flatten().collect(), vec![None; model.nodes.len()]);
-    for node in
-        rig.model.node_ids().filter(|&it| is_shown_joint(it) && !taken.contains(&it) && !model.nodes[it.0].helper)
-    {
+    for node in model.listed_nodes().filter(|&it| is_shown_joint(it) && !taken.contains(&it)) {
         model.listed_parent(node).inspect(|parent| left_out[parent.0] = Some(node));
     }
     let deprived_by = |lost: NodeId| below[lost.0].or_else(|| left_out[matches[source.listed_parent(lost)?.0]?.0]);

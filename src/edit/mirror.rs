@@ -30,7 +30,7 @@ struct Symmetry<'a> {
 
 pub(super) fn mirror(subject: &Subject<'_>, clip: &Clip) -> Result<Clip, Refusal> {
     let (model, symmetry) = (subject.model, Symmetry::of(subject)?);
-    let at_rest = subject.rig().model.node_ids().flat_map(|node| symmetry.uneven_rest(node));
+    let at_rest = model.node_ids().flat_map(|node| symmetry.uneven_rest(node));
     let mirrored = clip.with_channels(at_rest.collect());
     let mirrored = mirrored.overlaid(model, clip.channels.iter().map(|it| symmetry.channel(it)).collect());
     Ok(mirrored.overlaid(model, symmetry.misplaced_channels(clip, &mirrored)))

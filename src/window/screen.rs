@@ -9,7 +9,7 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::fills::Fills;
-use super::still_panels::{Canvas, StillPanels};
+use super::still_panels::{Backdrop, StillPanels};
 use crate::render::{Adapters, Gpu, GpuError, GpuTimer, Preparer, Renderer, Target};
 use crate::scene::{GpuTime, Quality, Scene, Usage};
 
@@ -204,8 +204,8 @@ impl Screen {
         }
 
         let window = egui::Rect::from_x_y_ranges(0.0..=self.config.width as f32, 0.0..=self.config.height as f32);
-        let canvas = Canvas { window, viewport: rect, pixels_per_point, background: frame.scene.background };
-        let bands = self.still_panels.as_mut().map(|still| still.thin(canvas, &mut frame.panels));
+        let backdrop = Backdrop { window, viewport: rect, pixels_per_point, background: frame.scene.background };
+        let bands = self.still_panels.as_mut().map(|still| still.thin(backdrop, &mut frame.panels));
         self.fills.substitute(&gpu.device, &mut frame.panels);
         let panels = frame.ctx.tessellate(frame.panels, pixels_per_point);
         let screen =

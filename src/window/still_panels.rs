@@ -15,14 +15,14 @@ const FRINGE_PX: f32 = 2.0;
 
 /// What the panels' pixels depend on, besides their shapes. Its rectangles are in whole pixels.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Canvas {
+pub(super) struct Backdrop {
     pub window: Rect,
     pub viewport: Rect,
     pub pixels_per_point: f32,
     pub background: Option<[u8; 3]>,
 }
 
-impl Canvas {
+impl Backdrop {
     /// They cover the window but for the viewport.
     fn bands(&self) -> impl Iterator<Item = Rect> {
         let (all, hole) = (self.window, self.viewport.intersect(self.window));
@@ -44,13 +44,13 @@ impl Canvas {
 
 /// One frame's shapes, and the pixels that each may touch.
 struct Drawn {
-    canvas: Canvas,
+    backdrop: Backdrop,
     shapes: Vec<(ClippedShape, Rect)>,
 }
 
 impl Drawn {
-    fn new(canvas: Canvas, shapes: &[ClippedShape]) -> Self {
-        Self { canvas, shapes: shapes.iter().map(|it| (it.clone(), canvas.reach(it))).collect() }
+    fn new(backdrop: Backdrop, shapes: &[ClippedShape]) -> Self {
+        Self { backdrop, shapes: shapes.iter().map(|it| (it.clone(), backdrop.reach(it))).collect() }
     }
 
     fn shapes_in(&self, band: Rect) -> impl Iterator<Item = &ClippedShape> {
@@ -66,15 +66,15 @@ pub(super) struct Bands {
 
 impl Bands {
     fn between(last: Option<&Drawn>, now: &Drawn) -> Self {
-        let last = last.filter(|last| last.canvas == now.canvas);
+        let last = last.filter(|last| last.backdrop == now.backdrop);
         let is_still = |band: &Rect| last.is_some_and(|last| last.shapes_in(*band).eq(now.shapes_in(*band)));
-        let (still, changed) = now.canvas.bands().partition(is_still);
+        let (still, changed) = now.backdrop.bands().partition(is_still);
         Self { still, changed }
     }
 
     /// Whether the copies will cover all that a shape draws.
-    fn hide(&self, canvas: &Canvas, reach: Rect) -> bool {
-        let mut drawn_anew = self.changed.iter().chain([&canvas.viewport]);
+    fn hide(&self, backdrop: &Backdrop, reach: Rect) -> bool {
+        let mut drawn_anew = self.changed.iter().chain([&backdrop.viewport]);
         !self.still.is_empty() && !drawn_anew.any(|it| it.intersect(reach).is_positive())
     }
 }
@@ -96,11 +96,11 @@ impl StillPanels {
     }
 
     /// Takes out the shapes that need not be drawn. [`Self::complete`] must follow the drawing of the rest.
-    pub fn thin(&mut self, canvas: Canvas, shapes: &mut Vec<ClippedShape>) -> Bands {
-        let now = Drawn::new(canvas, shapes);
+    pub fn thin(&mut self, backdrop: Backdrop, shapes: &mut Vec<ClippedShape>) -> Bands {
+        let now = Drawn::new(backdrop, shapes);
         let bands = Bands::between(self.last.as_ref(), &now);
         let mut reaches = now.shapes.iter().map(|(_, reach)| *reach);
-        shapes.retain(|_| reaches.next().is_some_and(|reach| !bands.hide(&canvas, reach)));
+        shapes.retain(|_| reaches.next().is_some_and(|reach| !bands.hide(&backdrop, reach)));
         self.last = Some(now);
         bands
     }
@@ -127,7 +127,7 @@ mod tests {
 
     use super::*;
 
-    const CANVAS: Canvas = Canvas {
+    const BACKDROP: Backdrop = Backdrop {
         window: Rect { min: pos2(0.0, 0.0), max: pos2(800.0, 600.0) },
         viewport: Rect { min: pos2(200.0, 30.0), max: pos2(700.0, 500.0) },
         pixels_per_point: 2.0,
@@ -148,25 +148,30 @@ mod tests {
 
     #[test]
     fn bands_cover_all_but_the_viewport_once() {
-        assert_eq!(CANVAS.bands().map(|it| it.area()).sum::<f32>(), CANVAS.window.area() - CANVAS.viewport.area());
+        assert_eq!(
+            BACKDROP.bands().map(|it| it.area()).sum::<f32>(),
+            BACKDROP.window.area() - BACKDROP.viewport.area()
+        );
         assert!(
-            CANVAS.bands().all(|it| CANVAS.window.contains_rect(it) && !it.intersect(CANVAS.viewport).is_positive())
+            BACKDROP
+                .bands()
+                .all(|it| BACKDROP.window.contains_rect(it) && !it.intersect(BACKDROP.viewport).is_positive())
         );
     }
 
     #[test]
     fn only_what_touches_a_change_or_the_viewport_is_drawn_again() {
         let mut panels = StillPanels::default();
-        let mut drawn = |canvas, playhead| {
+        let mut drawn = |backdrop, playhead| {
             let mut left = shapes(playhead);
-            panels.thin(canvas, &mut left);
+            panels.thin(backdrop, &mut left);
             Vec::from_iter((0..4).filter(|&at| left.contains(&shapes(playhead)[at])))
         };
-        assert_eq!(drawn(CANVAS, 5.0), [0, 1, 2, 3]);
-        assert_eq!(drawn(CANVAS, 5.0), [1]);
-        assert_eq!(drawn(CANVAS, 6.0), [1, 2, 3]);
-        assert_eq!(drawn(Canvas { background: Some([9; 3]), ..CANVAS }, 6.0), [0, 1, 2, 3]);
-        assert_eq!(drawn(Canvas { viewport: Rect::ZERO, ..CANVAS }, 6.0), [0, 1, 2, 3]);
-        assert_eq!(drawn(Canvas { viewport: Rect::ZERO, ..CANVAS }, 6.0), [0, 1, 2, 3]);
+        assert_eq!(drawn(BACKDROP, 5.0), [0, 1, 2, 3]);
+        assert_eq!(drawn(BACKDROP, 5.0), [1]);
+        assert_eq!(drawn(BACKDROP, 6.0), [1, 2, 3]);
+        assert_eq!(drawn(Backdrop { background: Some([9; 3]), ..BACKDROP }, 6.0), [0, 1, 2, 3]);
+        assert_eq!(drawn(Backdrop { viewport: Rect::ZERO, ..BACKDROP }, 6.0), [0, 1, 2, 3]);
+        assert_eq!(drawn(Backdrop { viewport: Rect::ZERO, ..BACKDROP }, 6.0), [0, 1, 2, 3]);
     }
 }

@@ -40,12 +40,11 @@ impl Mirror {
     /// For each node, the one whose name differs only in its side, or else the one at the mirrored place under its parent's
     /// twin. A node with neither is its own twin.
     pub fn twins(&self, model: &Model, placed: &[Affine3A]) -> Vec<NodeId> {
-        let ids = || model.node_ids();
         let reach = 0.02 * skeleton_size(placed);
         let mut twins = self.twins_by_name(model, placed, reach);
         let mut children: HashMap<Option<NodeId>, Vec<NodeId>> = HashMap::new();
-        ids().for_each(|node| children.entry(model.nodes[node.0].parent).or_default().push(node));
-        for node in ids() {
+        model.node_ids().for_each(|node| children.entry(model.nodes[node.0].parent).or_default().push(node));
+        for node in model.node_ids() {
             let (parent, image) = (model.nodes[node.0].parent, self.image(place(placed, node)));
             let opposite = parent.map(|it| twins[it.0]);
             let is_off_centre = opposite != parent || image.distance(place(placed, node)) > 0.1 * reach;
@@ -65,11 +64,10 @@ impl Mirror {
 
     /// A pair must also be equally deep in the tree, or within `reach` of each other's images.
     fn twins_by_name(&self, model: &Model, placed: &[Affine3A], reach: f32) -> Vec<NodeId> {
-        let ids = || model.node_ids();
-        let (mut twins, depths): (Vec<NodeId>, Vec<u32>) = (ids().collect(), depths(&model.nodes));
+        let (mut twins, depths): (Vec<NodeId>, Vec<u32>) = (model.node_ids().collect(), depths(&model.nodes));
         for spelling in [std::convert::identity, without_serial] {
             let mut sides: HashMap<String, [Vec<NodeId>; 2]> = HashMap::new();
-            for node in ids().filter(|it| twins[it.0] == *it) {
+            for node in model.node_ids().filter(|it| twins[it.0] == *it) {
                 if let Some((side, rest)) = without_side(spelling(&model.nodes[node.0].name)) {
                     sides.entry(rest).or_default()[side as usize].push(node);
                 }

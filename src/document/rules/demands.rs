@@ -112,7 +112,7 @@ impl Demands {
 fn joints_over(rig: &CheckedSkeleton<'_>, most: usize) -> Option<(String, Place)> {
     let mut joints: BTreeSet<NodeId> = rig.model.skins.iter().flat_map(|skin| &skin.joints).copied().collect();
     if joints.is_empty() {
-        joints.extend(rig.model.node_ids().filter(|node| rig.is_joint[node.0] && !rig.model.nodes[node.0].helper));
+        joints.extend(rig.model.listed_nodes().filter(|node| rig.is_joint[node.0]));
     }
     let place = Place::of_node(*joints.iter().nth(most)?);
     Some((format!("The skeleton has {}, and the rules allow {most}.", counted(joints.len(), "joint")), place))
